@@ -1,0 +1,1 @@
+"""Scores, comparisons, explanations and curve fits, as plain result objects."""

@@ -1,0 +1,1 @@
+"""Glossary, units, ions and equations: pure functions."""

@@ -1,0 +1,1 @@
+"""Features, regressors, protocols, intervals and the Predictor."""

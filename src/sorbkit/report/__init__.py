@@ -1,0 +1,1 @@
+"""Figures, pages and workbooks, drawn from finished results."""

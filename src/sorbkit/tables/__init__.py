@@ -1,0 +1,1 @@
+"""From a file to validated, audited experiments, and back to files."""

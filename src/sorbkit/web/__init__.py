@@ -1,0 +1,1 @@
+"""The local web app, a thin front on the api."""
