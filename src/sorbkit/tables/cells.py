@@ -1,0 +1,142 @@
+"""From cells as people type them to numbers and labels."""
+
+import datetime
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.errors import InputError
+from sorbkit.tables.headers import tidy
+
+_GAP = re.compile(r"|[-–—−/?.*]+|n[./]?[adrm]\.?|nan|null|<na>|tbd|bdl|b\.d\.l?\.?|unknown|missing|not \w+|#.*[!?]|#n/a|"
+                  r"未检出|未测|未报道|未知", re.IGNORECASE)  # fmt: skip
+_DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
+_CELL = re.compile(
+    rf"(?P<bound><=?|≤|~|≈|ca\.?|about)? ?(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})"
+    r"(?:(?:e| ?[x×*] ?10\^?)(?P<power>[-+]?\d{1,3}))?"
+    rf"(?: ?(?:±|\+/?-) ?{_DIGITS} ?[a-e]{{0,3}}(?![a-z]))?(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{{0,24}})?",
+    re.IGNORECASE,
+)
+_GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's values; the unit typed beside each, if any; and the cells that were limits or not numbers."""
+
+    values: pd.Series
+    units: pd.Series
+    limits: pd.Series
+    unreadable: pd.Series
+
+    @property
+    def mostly_text(self) -> bool:
+        return bool(self.unreadable.sum() > self.values.notna().sum())
+
+
+def _clean(cell: str) -> str:
+    raised = re.sub(r"(?<=10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", r"^\1", cell[:200])
+    return re.sub("[−–‐‑]", "-", tidy(raised)).lstrip("'")
+
+
+def _decimal_mark(digits: str) -> str | None:
+    """The decimal mark that a number proves; `1,440` and `1.440` prove none."""
+    marks = re.findall(r"[.,]", digits)
+    if len(set(marks)) == 2:
+        return marks[-1]
+    if len(marks) > 1:
+        return ("," if marks[0] == "." else ".") if _GROUPED[marks[0]].fullmatch(digits) else None
+    return marks[0] if marks and not _GROUPED[marks[0]].fullmatch(digits) else None
+
+
+def decimal_marks(column: pd.Series) -> Counter[str]:
+    """How many of a column's different cells prove each decimal mark."""
+    texts = [cell for cell in column.iloc[:5000].unique() if isinstance(cell, str)]
+    matches = (_CELL.fullmatch(_clean(text)) for text in texts)
+    return Counter(mark for m in matches if m and not m["unit"] and (mark := _decimal_mark(m["digits"])))
+
+
+def _number(digits: str, usual: str | None) -> float | None:
+    digits = re.sub("[ ']", "", digits)
+    if "," not in digits and "." not in digits:
+        return float(digits)
+    mark = _decimal_mark(digits) or usual or ("." if "," not in digits else None)
+    if mark is None:
+        if not _GROUPED[","].fullmatch(digits):
+            return None
+        raise InputError("")
+    whole, _, fraction = digits.partition(mark)
+    other = "," if mark == "." else "."
+    if not (fraction.isdigit() or not fraction) or (other in whole and not _GROUPED[other].fullmatch(whole)):
+        return None
+    return float(f"{whole.replace(other, '') or 0}.{fraction}")
+
+
+def parse_cell(cell: Any, decimal: str | None) -> tuple[float, str, bool, bool]:
+    """Value, unit, whether it was a detection limit, and whether it was unreadable."""
+    if not isinstance(cell, str):
+        if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+            return math.nan, "", False, True
+        value = math.nan if pd.isna(cell) else float(cell)
+        return (math.nan, "", False, True) if math.isinf(value) else (value, "", False, False)
+    text = _clean(cell)
+    if _GAP.fullmatch(text) or text.casefold() == "none":
+        return math.nan, "", False, False
+    match = _CELL.fullmatch(text)
+    number = _number(match["digits"], decimal) if match else None
+    if match is None or number is None or math.isinf(value := float(f"{match['sign']}{number:.17f}e{match['power'] or 0}")):
+        return math.nan, "", False, True
+    limit = (match["bound"] or "") in ("<", "<=", "≤")
+    return value / 2 if limit else value, match["unit"] or "", limit, False
+
+
+def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
+    """A column as numbers. The table's other cells say whether `1,440` is large or small."""
+    marks = table_marks if len(table_marks) == 1 else decimal_marks(column)
+    decimal = next(iter(marks)) if len(marks) == 1 else None
+    if decimal == "," and table_marks["."] > table_marks[","] and marks[","] < 3:
+        decimal = None  # one slip of a comma does not make every point in the column a thousands mark
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    parsed = []
+    for code, cell in enumerate(distinct):
+        if isinstance(cell, str) and decimal != "," and re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell, re.ASCII):
+            parsed.append((float(cell), "", False, False))
+            continue
+        try:
+            parsed.append(parse_cell(cell, decimal))
+        except InputError:
+            raise InputError(
+                f"row {column.index[np.argmax(codes == code)]}, column '{column.name}': the comma in '{cell}' may mark "
+                "decimals or thousands. Type the number without a thousands mark, or with a decimal point."
+            ) from None
+    return Numbers(*(pd.Series(np.array(part)[codes], column.index) for part in zip(*parsed, strict=True)))
+
+
+def _label(cell: Any) -> str | None:
+    if not isinstance(cell, str):
+        return None if pd.isna(cell) else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    # The apostrophe is the one that keeps text from being taken for a formula.
+    text = re.sub(r"^'(?=[-=+@])", "", tidy(cell))
+    return None if _GAP.fullmatch(text) and text not in ("Na", "Nd") else text
+
+
+def label_key(text: str) -> str:
+    """What two spellings of one label share."""
+    return re.sub(r"^(https?://(dx\.)?doi\.org/|doi:? ?)", "", text.casefold()).rstrip(".")
+
+
+def parse_labels(column: pd.Series, *, unify: bool = True) -> pd.Series:
+    """A column as text. With `unify`, spellings that differ only in case take the commonest one."""
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    labels = [_label(cell) for cell in distinct]
+    if unify:
+        usual: dict[str, str] = {}
+        for code in np.argsort(-np.bincount(codes), kind="stable"):
+            if text := labels[code]:
+                labels[code] = usual.setdefault(label_key(text), text)
+    return pd.Series(np.array(labels, dtype=object)[codes], column.index, dtype="str")

@@ -1,0 +1,110 @@
+"""From recognised columns to a frame in the glossary's names and units."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.ions import IONS, molar_mass, parse_solute
+from sorbkit.chemistry.units import is_unit, parse_unit
+from sorbkit.errors import InputError
+from sorbkit.tables.cells import Numbers, parse_labels
+from sorbkit.tables.columns import Column
+from sorbkit.tables.findings import Finding, flag, row_list
+
+_AMOUNTS = ("q", "c0", "ce", "ceiling")
+
+
+def convert(
+    cells: pd.DataFrame, columns: list[Column], numbers: Callable[[str], Numbers], text: frozenset[str] | None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """The columns in use; molar amounts are still in mmol. `text` names a model's own text inputs."""
+    frame, findings = {}, []
+    for column in columns:
+        if column.quantity is None and column.role in ("ignored", "outcome"):
+            continue
+        if column.quantity:
+            is_text = GLOSSARY[column.quantity].dimension is None
+        elif text is None:
+            parsed = numbers(column.header)
+            is_text = parsed.mostly_text or any(not is_unit(unit) for unit in parsed.units.mode()[:1] if unit)
+        else:
+            is_text = column.name in text
+        if is_text:
+            frame[column.name] = parse_labels(cells[column.header], unify=column.quantity != "material")
+        else:
+            frame[column.name], found = _values(column, cells[column.header], numbers(column.header))
+            findings += found
+    return pd.DataFrame(frame, index=cells.index), findings
+
+
+def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Series, list[Finding]]:
+    unit, unreadable = column.parsed_unit, numbers.unreadable.copy()
+    values = numbers.values * unit.factor + unit.offset if unit else numbers.values.copy()
+    for spelling in filter(None, numbers.units.unique()):
+        rows = numbers.units == spelling
+        own = parse_unit(spelling, str(GLOSSARY[column.quantity].dimension)) if column.quantity else None
+        if own and unit and own.molar == unit.molar and own.basis in (None, unit.basis):
+            values[rows] = numbers.values[rows] * own.factor + own.offset
+        elif column.quantity or spelling != numbers.units[numbers.units != ""].mode()[0] or not is_unit(spelling):
+            values[rows], unreadable[rows] = np.nan, True
+    example = str(cells[unreadable].iloc[0])[:40] if unreadable.any() else ""
+    unread = f"'{column.header}' has cells that are not one number, such as '{example}'. They are gaps: type one value."
+    limit = f"'{column.header}' has values below a detection limit. Half the limit is used."
+    return values, flag("unreadable_cell", unreadable, unread, column.name) + flag("detection_limit", numbers.limits, limit, column.name)
+
+
+def name_solutes(frame: pd.DataFrame) -> pd.DataFrame:
+    """Solutes under the ion table's names, with any basis that a name states moved to `basis`."""
+    if "solute" not in frame:
+        return frame
+    parsed = {text: parse_solute(text) for text in frame["solute"].dropna().unique()}
+    stated = frame["solute"].map({text: basis for text, (_, basis) in parsed.items()}).astype("str")
+    names = frame["solute"].map({text: ion.name if ion else text for text, (ion, _) in parsed.items()}).astype("str")
+    if stated.notna().any():
+        frame = frame.assign(basis=frame["basis"].fillna(stated) if "basis" in frame else stated)
+    return frame.assign(solute=names)
+
+
+def to_milligrams(frame: pd.DataFrame, columns: list[Column], target: str | None) -> tuple[pd.DataFrame, list[Finding]]:
+    """Molar amounts in mg, and each solute on one basis: `target` if given, else the one stated most often."""
+    units = {c.name: unit for c in columns if c.name in _AMOUNTS and c.name in frame and (unit := c.parsed_unit)}
+    by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
+    headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]
+    if not (headed or by_row.notna().any() or target or any(unit.molar for unit in units.values())):
+        return frame.drop(columns="basis", errors="ignore"), []
+    frame, findings = frame.copy(), []
+    solutes = frame["solute"].fillna("") if "solute" in frame else pd.Series("", frame.index)
+    chosen = pd.Series(np.nan, frame.index, dtype="str")
+    for solute, rows in frame.groupby(solutes).groups.items():
+        stated = by_row[rows].fillna(headed[0]) if headed else by_row[rows]
+        ion = IONS.get(str(solute)) or next((i for i in IONS.values() if not solute and set(stated.dropna()) & set(i.bases)), None)
+        bases = ion.bases if ion else {}
+        if bases and (wrong := set(stated.dropna()) - set(bases)):
+            raise InputError(f"{solute or 'the solute'} cannot be given as {min(wrong)}. Use {' or '.join(bases)}.")
+        basis = target if target in bases else stated.mode()[0] if bases and stated.notna().any() else None
+        for name, unit in units.items():
+            if unit.molar:
+                frame.loc[rows, name] *= _molar_mass(frame.loc[rows], ion.name if ion else str(solute), basis, name)
+            elif basis:
+                source = pd.Series(unit.basis, rows) if unit.basis else stated.fillna(basis)
+                frame.loc[rows, name] *= bases[basis] / source.map(bases).astype(float)
+                message = f"{name} was converted to mg of {basis}, the basis of the other amounts."
+                findings += flag("basis_converted", source != basis, message, name)
+        chosen[rows] = basis
+    return (frame.assign(basis=chosen) if chosen.notna().any() else frame.drop(columns="basis", errors="ignore")), findings
+
+
+def _molar_mass(rows: pd.DataFrame, solute: str, basis: str | None, name: str) -> float | pd.Series:
+    if solute in IONS and IONS[solute].bases and basis is None:
+        raise InputError(f"{name} is in moles of {solute}, which weigh differently as {' and as '.join(IONS[solute].bases)}. "
+                         f"Say which the results are to be in, for example --set basis={IONS[solute].element}.")  # fmt: skip
+    if mass := molar_mass(solute, basis):
+        return mass
+    if "molar_mass" in rows and rows["molar_mass"].notna().all():
+        return rows["molar_mass"]
+    if rows[name].isna().all():
+        return np.nan
+    raise InputError(f"{row_list(rows.index)}: {name} is in moles, but the molar mass of {solute or 'the solute'} is "
+                     "unknown. Give --set solute=NAME, or a 'Molar mass (g/mol)' column.")  # fmt: skip

@@ -1,0 +1,140 @@
+"""What a header means, judged by its words alone."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sorbkit.chemistry.glossary import GLOSSARY, Quantity
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.units import Unit, is_unit, parse_unit
+
+_SHORT = {"temp": "temperature", "conc": "concentration", "dosage": "dose", "avg": "average", "mean": "average",
+          "carbonisation": "carbonization", "sulphur": "sulfur", "aluminum": "aluminium", "the": ""}  # fmt: skip
+_OF_SOLUTE = ("c0", "ce", "q", "removal")
+_SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
+# A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
+_ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
+_BOOKKEEPING = re.compile(
+    r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
+    r"(no|id|number|order)|run|exp|experiment|rep|replicate|series|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
+    r"sourcerow|year|date|journal|title|url|operator|analyst|.*label|unnamed\d*|level|序号|编号|备注|日期|年份|实验号)"
+)
+_OUTCOME = re.compile(
+    r"(qm|qmax|qmaxexp|kd|logkd|lnkd|lnq|logq|qecal|qpred|qlow|qhigh|cepred|removalpred|absorbance|abs|c[et]?/c0|ce/qe?|"
+    r"t/qt?|q[et]?(sd|se|std|error)|sd|se|stdev|maximumadsorptioncapacity|distributioncoefficient|最大吸附量|吸光度)"
+)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`unit` is None where the header gives none; `strange` is a unit that the quantity cannot have."""
+
+    quantity: str
+    unit: Unit | None = None
+    basis: str | None = None
+    strange: str | None = None
+    solute: str | None = None
+
+
+def tidy(text: str) -> str:
+    """Text with ordinary spaces, letters and digits, and no control characters."""
+    text = re.sub(r"\x1b\[[\d;]*m|[\u200b\ufeff\u00ad]", "", unicodedata.normalize("NFKC", text))
+    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", tidy(name))
+    return [_SHORT.get(word, word) for word in re.findall(r"[^\W_]+|[/+]", spaced.casefold())]
+
+
+def key(name: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return "".join(_words(name))
+
+
+def _aliases() -> dict[str, list[Quantity]]:
+    table: dict[str, list[Quantity]] = {}
+    # Conditions and outcomes first: a bare `Ce` is a concentration, not cerium.
+    for quantity in sorted(GLOSSARY.values(), key=lambda quantity: quantity.role == "property"):
+        spellings = [quantity.name, quantity.label, *filter(None, quantity.headers.split("|"))]
+        for spelled in dict.fromkeys(map(key, spellings)):
+            table.setdefault(spelled, []).append(quantity)
+    # The unit tells a dose from a mass, whichever the header calls it.
+    for quantities in table.values():
+        for one, other in (("dose", "mass"), ("mass", "dose")):
+            if quantities[0].name == one:
+                quantities.append(GLOSSARY[other])
+    return table
+
+
+_ALIASES = _aliases()
+
+
+def splits(header: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a header as a name and a unit, the longest name first."""
+    text = tidy(header)[:160].replace("【", "[").replace("】", "]")
+    yield text, ""
+    for mark in reversed(list(re.finditer(r"\sin\s|[\s,_/:(\[{]|(?=[%°])", text))):
+        if mark.start():
+            yield text[: mark.start()], text[mark.end() :].strip(" ()[]{}")
+    if leading := re.fullmatch(r"%\s*(.+)", text):
+        yield leading[1], "%"
+
+
+def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
+    """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
+    if key(name) in _ALIASES:
+        found = _ALIASES[key(name)]
+        return (found[::-1] if name.strip() == "t" else found), None, None
+    if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$))\s*([^()]+)\)?", name):  # "Initial concentration (C0)"
+        shared = [q for q in _ALIASES.get(key(both[1]), []) if q in _ALIASES.get(key(both[2]), [])]
+        if shared:
+            return shared, None, None
+    parts = re.split(r"[\s_]+|(?<=[\u4e00-\u9fff])(?=[A-Z])|(?<=[\w)+])(?=初始|吸附|去除|平衡)", name)
+    solutes = [part for part in parts if parse_solute(part)[0]]
+    rest = key(" ".join(part for part in parts if part not in solutes and part.casefold() not in _SOLUTE_WORDS))
+    found = [q for q in _ALIASES.get(rest, []) if q.name in _OF_SOLUTE and rest != "concentration"]
+    ion, basis = parse_solute(solutes[0]) if solutes else (None, None)
+    return found, ion.name if ion else None, basis
+
+
+@lru_cache(maxsize=8192)
+def meaning(header: str) -> Meaning | None:
+    """The glossary's reading of a header, or None for a column of the user's own."""
+    strange = None
+    for name, spelling in splits(header):
+        quantities, solute, basis = _named(name)
+        for quantity in quantities:
+            if not spelling and quantity.dimension and tidy(header).endswith(("%", "%)")) != (quantity.dimension == "percent"):
+                if "%" in header:
+                    continue  # "Ce (%)" is cerium, though its letters are those of a bare "Ce"
+            if not spelling:
+                return Meaning(quantity.name, None, basis, solute=solute)
+            unit = parse_unit(spelling, quantity.dimension or "none")
+            if unit and (len(spelling) > 1 or "/" not in header[: len(name) + 1][-1:] or len(name) > 1 or name in "tTmV"):
+                return Meaning(quantity.name, unit, unit.basis or basis, solute=solute)
+        bracketed = re.search(r"[(\[]\s*" + re.escape(spelling), tidy(header))
+        if spelling and quantities and quantities[0].name in _ESSENTIAL and (bracketed or is_unit(spelling)):
+            if key(name) not in ("co", "loading", "concentration") and not _OUTCOME.fullmatch(key(header)):
+                strange = strange or Meaning(quantities[0].name, strange=spelling)
+    if key(header) == "g/l":
+        return Meaning("dose", parse_unit("g/L", "dose"))
+    return strange
+
+
+def recognised(cells: Iterable[object]) -> int:
+    """How many different quantities a row of cells names."""
+    meanings = (meaning(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 160)
+    return len({found.quantity for found in meanings if found})
+
+
+def is_bookkeeping(header: str) -> bool:
+    """Row numbers, notes and the like."""
+    return bool(_BOOKKEEPING.fullmatch(key(header)))
+
+
+def is_outcome(header: str) -> bool:
+    """Names of things computed from the measurement, such as qmax or Kd."""
+    return any(_OUTCOME.fullmatch(key(name)) for name, unit in splits(header) if not unit or is_unit(unit))

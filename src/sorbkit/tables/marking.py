@@ -1,0 +1,55 @@
+"""A copy of the user's table with the audit's cells marked and explained."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from sorbkit.tables.audit import EXCLUDING
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.findings import Finding, row_list
+from sorbkit.tables.writing import add_sheet, workbook, write_cell
+
+# These describe whole blocks of good cells; colouring them would hide the faults.
+_UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted")
+_MOST_COMMENTS = 3000
+
+
+def marks(experiments: Experiments, cells: pd.DataFrame) -> dict[tuple[int, str], list[Finding]]:
+    """The findings on each cell, by row number and header."""
+    marked: dict[tuple[int, str], list[Finding]] = {}
+    for finding in (finding for finding in experiments.findings if finding.code not in _UNMARKED):
+        headers = [column.header for column in experiments.columns if column.name in finding.names]
+        for row in (row for row in finding.rows if row in cells.index):
+            for header in headers or [cells.columns[0]]:
+                marked.setdefault((row, header), []).append(finding)
+    return marked
+
+
+def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    rows = [(f.code, len(f.rows), row_list(f.rows, most=500), f.message) for f in findings]
+    return pd.DataFrame(rows, columns=["Finding", "Count", "Spreadsheet rows", "Cause, and what was done"])
+
+
+def columns_table(experiments: Experiments) -> pd.DataFrame:
+    rows = [(c.header, c.quantity or "", c.role, c.unit or "", c.note) for c in experiments.columns]
+    return pd.DataFrame(rows, columns=["Header", "Quantity", "Role", "Unit", "Note"])
+
+
+def write_marked(experiments: Experiments, cells: pd.DataFrame, path: Path) -> None:
+    """Red cells keep their row out of training; yellow ones deserve a look."""
+    marked = marks(experiments, cells)
+    remarks: dict[int, dict[str, None]] = {}
+    for (row, _), findings in marked.items():
+        remarks.setdefault(row, {}).update(dict.fromkeys(finding.message for finding in findings))
+    table = cells.assign(**{"Source row": cells.index, "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index]})
+    with workbook(path) as book:
+        sheet = add_sheet(book, "Table", table)
+        red, yellow = (book.add_format({"bg_color": colour}) for colour in ("#F8C9C4", "#FFF0B3"))
+        for count, ((row, header), findings) in enumerate(marked.items()):
+            place = cells.index.get_loc(row) + 1, cells.columns.get_loc(header)
+            write_cell(sheet, *place, cells.at[row, header], red if any(f.code in EXCLUDING for f in findings) else yellow)
+            if count < _MOST_COMMENTS:  # Excel crawls with more; the last column has them all
+                sheet.write_comment(*place, "\n".join(f.message for f in findings), {"x_scale": 2.5, "y_scale": 1.5})
+        add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)
+        add_sheet(book, "Columns", columns_table(experiments)).set_column(0, 4, 28)

@@ -1,0 +1,125 @@
+"""Read rows to predict, or new measurements, in the terms of a model's own table."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, label
+from sorbkit.chemistry.units import parse_unit
+from sorbkit.errors import InputError
+from sorbkit.tables import derived
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.findings import Finding, row_list
+from sorbkit.tables.headers import key
+from sorbkit.tables.labels import keys
+from sorbkit.tables.layout import Sheet
+from sorbkit.tables.translation import Options, Table, naming, open_sheet, translate
+
+
+@dataclass(frozen=True)
+class Query:
+    """`cells` as the user gave them and `frame` as the model reads them, row for row; `notes` are for each row."""
+
+    cells: pd.DataFrame
+    frame: pd.DataFrame
+    notes: pd.Series
+    findings: tuple[Finding, ...] = ()
+
+
+def read_query(table: Table, like: Experiments, options: Options, *, measured: bool = False, partial: bool = False) -> Query:
+    """`measured` rows must give q; `partial` ones, which describe a material, need no conditions."""
+    with naming(table):
+        sheet = open_sheet(table, options)
+        cells, factors = _own_inputs(sheet.cells, like)
+        if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
+            cells = cells.drop(columns=[c.header for c in like.columns if c.quantity == "q"], errors="ignore")
+        read = translate(replace(sheet, cells=cells), options, like, needs_q=measured)
+        frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
+        if not set(frame) & {*like.inputs, "material"} - {"solute"}:
+            raise InputError("none of its headers is an input of this model. If they look garbled, give --encoding.")
+        frame, notes = _complete(frame, sheet, like)
+        for finding in read.findings:
+            if finding.code in ("unreadable_cell", "impossible_value", "detection_limit") and finding.names[0] in like.inputs:
+                notes[list(finding.rows)] += f"{finding.code.replace('_', ' ')}: {finding.names[0]}; "
+        if not partial:
+            _require(frame, like)
+        if measured:
+            frame = derived.with_uptake(frame)[0]
+            if frame["q"].isna().all():
+                raise InputError("no row has a measurement. Fill in Ce, removal or q.")
+        unused = [c.header for c in read.columns if not c.role and c.name not in like.inputs]
+        extra = [Finding("unused", (), f"The model has no input called {', '.join(map(repr, unused))}.")] if unused else []
+        kept = [finding for finding in read.findings if finding.code in ("not_data", "other_sheets")]
+        return Query(sheet.cells, frame, notes, (*kept, *extra))
+
+
+def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
+    """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
+
+    def parts(header: str) -> tuple[str, str]:
+        match = re.fullmatch(r"(.+?)\s*[(\[（](.*)[)\]）]\s*", header)
+        return (key(match[1]), match[2]) if match else (key(header), "")
+
+    renamed, factors = {}, {}
+    for column in (c for c in like.columns if c.quantity is None and c.name in like.inputs and c.header not in cells):
+        name, unit = parts(column.header)
+        for header in cells:
+            other, given = parts(header)
+            if key(header) == key(column.header) or (other == name and not given):
+                renamed[header] = column.header
+            elif other == name:
+                pairs = [(parse_unit(given, d), parse_unit(unit, d)) for d in ("mass", "volume", "time", "dose", "molarity")]
+                factor = next((a.factor / b.factor for a, b in pairs if a and b), None)
+                if factor is None:
+                    raise InputError(f"'{header}' is in another unit than the model's '{column.header}'. Convert it.")
+                renamed[header], factors[column.name] = column.header, factor
+    return cells.rename(columns=renamed), factors
+
+
+def _complete(frame: pd.DataFrame, sheet: Sheet, like: Experiments) -> tuple[pd.DataFrame, pd.Series]:
+    """Add what the model's table already says: a known material's description, and a dose that never varied."""
+    notes = pd.Series("", sheet.cells.index, dtype=object)
+    train = like.frame
+    if "dose" in train and train["dose"].nunique() == 1 and not {"dose", "mass", "ceiling"} & set(frame):
+        frame = frame.assign(dose=train["dose"].dropna().iloc[0])
+        notes += f"dose {frame['dose'].iloc[0]:g} g/L, as in every training row; "
+    absent = [name for name in like.named(*MATERIAL_ROLES) if name not in frame]
+    if "material" in frame and "material" in train and absent:
+        first = train.groupby(like.groups["material"]).head(1)
+        by = ["study", "material"] if "study" in frame and "study" in train else ["material"]
+        first = first.set_axis(pd.MultiIndex.from_arrays([keys(first, name) for name in by]))
+        first = first[~first.index.duplicated(keep=False) & first["material"].notna()]
+        found = first.reindex(pd.MultiIndex.from_arrays([keys(frame, name) for name in by])).set_axis(frame.index)
+        for name in (name for name in like.named(*MATERIAL_ROLES) if name in frame and not like.is_text(name)):
+            found = found.mask(frame[name].notna() & ~np.isclose(frame[name], found[name], rtol=0.01), axis=0)
+        known = found["material"].notna()
+        frame = frame.assign(**{name: found[name] for name in absent})
+        if any(c.name in absent for c in like.columns):
+            notes[known] += "material described as in the training table; "
+    return conform(derived.with_descriptions(derived.follow(frame)), like), notes
+
+
+def conform(frame: pd.DataFrame, like: Experiments) -> pd.DataFrame:
+    """The frame with a column, of gaps if need be, for each of the model's inputs."""
+    gaps = {name: pd.Series(np.nan, frame.index, like.frame[name].dtype) for name in like.inputs if name not in frame}
+    return frame.assign(**gaps)
+
+
+def required(like: Experiments) -> list[str]:
+    """Inputs without which a prediction would be a guess."""
+    usual = [name for name in ("c0", "dose", "ceiling") if derived.column(like.frame, name).notna().mean() > 0.5]
+    usual = usual[:2] if len(usual) == 3 else usual
+    return usual + (["solute"] if like.count("ion") > 1 and like.frame["solute"].nunique() > 1 else [])
+
+
+def _require(frame: pd.DataFrame, like: Experiments) -> None:
+    for name in required(like):
+        if (missing := frame[name].isna()).any():
+            what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"
+            where = "the table lacks" if missing.all() else f"{row_list(frame.index[missing])}: no usable value of"
+            hint = f" or give --set {name}=VALUE" if name in GLOSSARY else ""
+            raise InputError(f"{where} {what}, which a prediction needs. Fill it in{hint}.")
+    if (blank := derived.column(frame, "dose") == 0).any():
+        raise InputError(f"{row_list(frame.index[blank])}: the dose is zero, so there is no uptake to predict. Remove the row.")

@@ -1,0 +1,95 @@
+"""Read a table to learn from: translate it, audit it, and keep the usable rows."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
+from sorbkit.errors import InputError
+from sorbkit.tables import audit, derived, labels
+from sorbkit.tables.columns import Column
+from sorbkit.tables.experiments import Experiments, Source
+from sorbkit.tables.findings import Finding
+from sorbkit.tables.translation import Options, Table, Translation, naming, open_sheet, table_name, translate
+
+
+def read_experiments(table: Table, options: Options) -> Experiments:
+    """The validated table, with the audit's findings."""
+    with naming(table):
+        return audited(translate(open_sheet(table, options), options), table_name(table), options)
+
+
+def audited(read: Translation, name: str, options: Options) -> Experiments:
+    """Derive what follows, apply the audit's rules, and leave out the rows that cannot be learned from."""
+    findings = [*read.findings, *audit.ratios(read.frame)]
+    frame, found = derived.with_uptake(derived.follow(read.frame))
+    columns, leaks = _find_outcomes(frame, read.columns)
+    frame = frame.drop(columns=[c.name for c in columns if c.quantity is None and c.role == "outcome"], errors="ignore")
+    frame, dragged = labels.undrag(frame, [c.name for c in columns if c.role in MATERIAL_ROLES and c.name in frame])
+    columns = [replace(column, role=column.role or _own_role(frame, column.name)) for column in columns]
+    frame = derived.with_descriptions(frame)
+    findings += [*found, *leaks, *dragged, *(finding for rule in audit.RULES for finding in rule(frame))]
+    _refuse_wrong_units(frame, columns, findings)
+    excluded = {row for finding in findings if finding.code in audit.EXCLUDING for row in finding.rows}
+    usable = frame[~frame.index.isin(excluded)].dropna(axis=1, how="all")
+    if usable.empty:
+        raise InputError(
+            "no row has a usable q. Give a column such as 'q (mg/g)', or C0 and the dose with Ce or removal "
+            "(a constant that the sheet leaves out: --set dose=1 --set c0=50)."
+        )
+    usable = usable[[name for name in GLOSSARY if name in usable] + sorted(name for name in usable if name not in GLOSSARY)]
+    roles = {name: GLOSSARY[name].role for name in usable if name in GLOSSARY} | {c.name: c.role for c in columns if c.role != "ignored"}
+    inputs = {name: roles[name] for name in usable if roles.get(name) in INPUT_ROLES}
+    simulated = any("simulated" in str(text).casefold() for text in (name, read.sheet.sheet, *usable.get("study", pd.Series()).iloc[:1]))
+    constants = {quantity: str(value) for quantity, value in options.constants.items()}
+    source = Source(name, read.sheet.sheet, read.sheet.encoding, len(frame), simulated, constants)
+    return Experiments(usable, inputs, tuple(columns), (*findings, *_what_is_missing(usable)), source)
+
+
+def _find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
+    result = []
+    for column in columns:
+        if not column.role and pd.api.types.is_numeric_dtype(frame[column.name]) and (mirrored := audit.gives_q_away(frame, column.name)):
+            column = replace(column, role="outcome", note=f"it mirrors {mirrored}")
+        result.append(column)
+    findings = [
+        Finding("outcome", (), f"'{c.header}' gives q away{f' ({c.note})' if c.note and not c.quantity else ''}, so it is never an input.", (c.name,))
+        for c in result
+        if c.role == "outcome"
+    ]
+    return result, findings
+
+
+def _own_role(frame: pd.DataFrame, name: str) -> str:
+    """Preparation is the cautious reading: it keeps rows that share the value in one material."""
+    if "material" not in frame:
+        return "preparation"
+    varies = frame[name].groupby([labels.keys(frame, "study"), frame["material"]]).nunique().gt(1).any()
+    return "condition" if varies else "preparation"
+
+
+def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: list[Finding]) -> None:
+    headers = {column.name: f"'{column.header}' (read as {column.unit})" for column in columns}
+    for finding in findings:
+        name = finding.names[0] if finding.code == "impossible_value" else ""
+        if name in ("q", "c0", "dose", "time", "temperature", "ph") and len(finding.rows) > max(2, frame[name].count()):
+            raise InputError(f"most values of {headers.get(name, name)} are impossible, so its unit is probably wrong. "
+                             "Correct the header, or describe the column with --columns.")  # fmt: skip
+    over = [row for finding in findings if finding.code == "mass_balance" for row in finding.rows]
+    if len(over) > frame["q"].count() / 2:
+        suspects = ", ".join(headers[name] for name in ("q", "dose", "mass", "volume", "c0", "ceiling") if name in headers)
+        raise InputError(f"in {len(over)} of {len(frame)} rows q is above what the flask held (C0/dose), so a unit is wrong. "
+                         f"{audit.explaining_factor(frame.loc[over])} Check {suspects}; correct the header, or use --columns.")  # fmt: skip
+
+
+def _what_is_missing(frame: pd.DataFrame) -> list[Finding]:
+    findings = []
+    if "ceiling" not in frame:
+        wanted = "volume=0.05" if "mass" in frame else "dose=1" if "c0" in frame else "c0=50" if "dose" in frame else "c0=50 --set dose=1"
+        message = (f"Without C0 and the dose there is no ceiling. With your value, as in --set {wanted}, predictions "
+                   "would keep to the mass balance and come with removal and Ce.")  # fmt: skip
+        findings.append(Finding("no_ceiling", (), message))
+    if "solute" not in frame:
+        message = "No solute is named. With it, as in --set solute=phosphate, sorbkit would check its chemistry and notice rows of another solute."
+        findings.append(Finding("no_solute", (), message))
+    return findings

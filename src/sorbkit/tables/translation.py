@@ -1,0 +1,162 @@
+"""The one door for every table: from a file or DataFrame to a frame in the glossary's names and units."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.errors import ColumnError, InputError
+from sorbkit.tables import audit, derived, labels
+from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers
+from sorbkit.tables.columns import Column, ColumnMap, column_map_text, described, load_column_map, map_entry, map_lines
+from sorbkit.tables.conversion import convert, name_solutes, to_milligrams
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.files import read_grids
+from sorbkit.tables.findings import Finding
+from sorbkit.tables.headers import key, meaning
+from sorbkit.tables.layout import Sheet, find_table, frame_sheet, header_merit
+from sorbkit.tables.recognition import recognise
+
+Table = str | os.PathLike[str] | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read a table: `--sheet`, `--encoding`, `--set` and `--columns`."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    constants: Mapping[str, object] = field(default_factory=dict)
+    columns: str | Path | ColumnMap | None = None
+
+
+@dataclass(frozen=True)
+class Translation:
+    """Every row of a sheet, translated; nothing is excluded yet."""
+
+    sheet: Sheet
+    frame: pd.DataFrame
+    columns: list[Column]
+    findings: list[Finding]
+
+
+def table_name(table: Table) -> str:
+    return "table" if isinstance(table, pd.DataFrame) else Path(table).name
+
+
+@contextmanager
+def naming(table: Table) -> Iterator[None]:
+    """Put the file's name in front of any refusal."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{table_name(table)}: {error}",)
+        raise
+
+
+def open_sheet(table: Table, options: Options) -> Sheet:
+    """The table's cells. Of several sheets, the first that holds experiments is read."""
+    if isinstance(table, pd.DataFrame):
+        return frame_sheet(table)
+    grids = read_grids(Path(table), options.sheet, options.encoding)
+    if not grids:
+        raise InputError("the workbook has no visible sheet. Name one with --sheet.")
+    tables = [grid for grid in grids if header_merit(grid)[0]]
+    sheet = find_table(tables[0] if tables else max(grids, key=lambda grid: (header_merit(grid), len(grid.cells))))
+    if len(tables) > 1:
+        others = ", ".join(f"'{grid.sheet}'" for grid in tables[1:])
+        message = f"Only the sheet '{sheet.sheet}' was read. {others} may hold experiments too: choose with --sheet."
+        sheet = replace(sheet, findings=(*sheet.findings, Finding("other_sheets", (), message)))
+    return sheet
+
+
+def ask(columns: list[Column], problem: str, asked: list[Column]) -> ColumnError:
+    """One message on the few columns to describe, with their lines of the column map."""
+    message = (
+        f"{problem} Put the unit in the header, or save these lines as columns.toml, replace each ?, and add "
+        f"--columns columns.toml (`sorbkit check --write-columns columns.toml` writes the whole map):\n{map_lines(asked)}"
+    )
+    changed = {column.header: column for column in asked}
+    return ColumnError(message, column_map_text(changed.get(c.header, c) for c in columns), tuple(changed))
+
+
+def _constant_columns(constants: Mapping[str, object], own: list[str]) -> dict[str, str]:
+    """`--set` values as cells under a header, so that `time=24 h` is read like any other cell."""
+    cells = {}
+    for name, value in constants.items():
+        found = meaning(name)
+        mine = next((header for header in own if key(name) in (key(header), key(re.sub(r"\(.*", "", header)))), None)
+        if mine is None and (found is None or found.strange):
+            raise InputError(f"--set {name}: there is no such quantity. Use a name such as dose, c0, time, ph or solute.")
+        typed = re.fullmatch(r"[-+\d.,]+\s*(m?mol.*|[mµ]?M|.*\b(P|PO4|N)\b.*)", str(value).strip())
+        header = mine or (f"{name} ({typed[1]})" if typed and found and GLOSSARY[found.quantity].unit else name)
+        cells[f"{header}\u200b"] = str(value)  # an invisible suffix, so that it cannot replace a real column
+    return cells
+
+
+def translate(sheet: Sheet, options: Options, like: Experiments | None = None, needs_q: bool = True) -> Translation:
+    """Translate a sheet. With `like`, a model's table, its headers keep their meaning and its basis is used."""
+    own = [name for name in like.inputs if name not in GLOSSARY] if like else []
+    constants = _constant_columns(options.constants, own)
+    cells = sheet.cells.assign(**constants)
+    marks = sum((decimal_marks(sheet.cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]())
+
+    @cache
+    def numbers(header: str) -> Numbers:
+        return parse_numbers(cells[header], Counter() if header in constants else marks)
+
+    remembered = {c.header: map_entry(c) for c in like.columns if c.note != "empty"} if like else None
+    fixed = [described(header, {}) for header in constants]
+    real = recognise(sheet.cells, numbers, load_column_map(options.columns), remembered, fixed)
+    columns = real + fixed
+    if needs_q:
+        _require_uptake(real)
+    if asked := [column for column in columns if column.question]:
+        raise ask(real, f"{len(asked)} column{'s need' if len(asked) > 1 else ' needs'} describing.", asked)
+
+    text = frozenset(name for name in own if like and like.is_text(name)) if like else None
+    frame, findings = convert(cells, real, numbers, text)
+    for column in fixed:
+        values, unread = convert(cells, [column], numbers, text)
+        if unread or values.isna().any().any() or values.empty or audit.without_impossible(values)[1]:
+            raise InputError(f"--set {column.name}={cells[column.header].iloc[0]}: that is not a possible value.")
+        frame = frame.assign(**{name: frame[name].fillna(values[name]) if name in frame else values[name] for name in values})
+    if like is None:
+        frame, found = labels.fill_down(frame)
+        findings += found
+    frame = _implied(frame, columns, like)
+    stated = [column for column in columns if column in real or column.name not in {c.name for c in real}]
+    frame, weighed = to_milligrams(name_solutes(frame), stated, like.basis if like else None)
+    frame, impossible = audit.without_impossible(frame)
+    frame, dosed = derived.with_dose(frame)
+    return Translation(sheet, frame, real, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
+
+
+def _may_be_numeric(header: str) -> bool:
+    found = meaning(header)
+    return not found or GLOSSARY[found.quantity].dimension is not None
+
+
+def _implied(frame: pd.DataFrame, columns: list[Column], like: Experiments | None) -> pd.DataFrame:
+    """The solute that the headers name, or else the only one that the model knows."""
+    solutes = {found.solute for column in columns if (found := meaning(column.header)) and found.solute}
+    if like and not solutes and "solute" in like.frame:
+        solutes = set(like.frame["solute"].dropna())
+    return frame.assign(solute=solutes.pop()) if len(solutes) == 1 and "solute" not in frame else frame
+
+
+def _require_uptake(real: list[Column]) -> None:
+    if {"q", "ce", "removal"} & {column.quantity for column in real}:
+        return
+    unknown = [column for column in real if column.quantity is None and column.role != "ignored"]
+    asked = [column for column in real if column.question]
+    asked += [replace(column, question="is this q (mg/g or mmol/g), ce or removal? If not, delete this line") for column in unknown[-3:]]
+    asked += [replace(c, question="in mg/L or mmol/L? If it is C0/dose, the quantity is ceiling") for c in real if c.quantity == "c0" and c.note]
+    raise ask(real, "no column was recognised as the uptake q, nor as Ce or removal. If the headers look garbled, give --encoding.", asked)
