@@ -8,6 +8,8 @@ from sorbkit.chemistry.glossary import FLAGS, INORGANIC
 from sorbkit.tables.findings import Finding, flag
 
 _WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
+# Every biochar has traces of Ca, K or S; a flag is for more than a trace.
+PRESENT_PERCENT = 0.5
 RATIOS = {"h_c": ("hydrogen",), "o_c": ("oxygen",), "n_c": ("nitrogen",), "on_c": ("oxygen", "nitrogen")}
 
 
@@ -86,7 +88,7 @@ def with_descriptions(frame: pd.DataFrame) -> pd.DataFrame:
     ).iloc[codes].set_axis(frame.index)  # fmt: skip
     described = described.astype({"feedstock_family": "str", "modification_kind": "str"})
     for symbol, (name, _) in INORGANIC.items():
-        described.loc[column(frame, name) > 0, FLAGS[symbol]] = 1.0
+        described.loc[column(frame, name) >= PRESENT_PERCENT, FLAGS[symbol]] = 1.0
     has_source = (texts != "").any().any() or any(name in frame for name, _ in INORGANIC.values())
     wanted = [name for name in described if name in frame or (has_source and described[name].notna().any())]
     return frame.assign(**{n: frame[n].fillna(described[n]) if n in frame else described[n] for n in wanted})

@@ -1,0 +1,71 @@
+"""Locally adaptive conformal intervals in which each group counts once."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sorbkit.learning.scale import Scale
+
+
+def groups_needed(confidence: float) -> int:
+    """The fewest groups that can guarantee a confidence: nine for 90%."""
+    return max(1, math.ceil(confidence / (1 - confidence) - 1e-9))
+
+
+def conformal_quantile(scores: np.ndarray, groups: np.ndarray, confidence: float) -> float:
+    """The score that a new group's rows stay under with this confidence.
+
+    Each of the G groups weighs 1/(G + 1), and the last share is kept for the new group (hierarchical conformal
+    prediction); with one row a group this is the usual finite-sample rank. With too few groups that share cannot
+    be spared, and the worst group's own quantile is the best estimate.
+    """
+    _, index, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    if len(sizes) < groups_needed(confidence):
+        return max(float(np.quantile(scores[index == group], confidence, method="higher")) for group in range(len(sizes)))
+    order = np.argsort(scores, kind="stable")
+    reached = np.cumsum(1 / sizes[index][order]) / (len(sizes) + 1)
+    return float(scores[order][min(np.searchsorted(reached, confidence - 1e-9), len(scores) - 1)])
+
+
+def _signs(q: np.ndarray, spread: np.ndarray, top: np.ndarray, scale: Scale) -> np.ndarray:
+    """What tells a hard row from an easy one: the members' disagreement, and how much of the solute is taken up."""
+    share = np.nan_to_num(q / np.maximum(top, 1e-12), nan=0.5)
+    return np.column_stack([np.log(spread + 0.03), share, np.log(share + 0.02) / 3, np.log(q + scale.floor) / 4])
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """One level's held-out errors, each divided by σ = exp(`weights` · (signs − `centre`)), within ×4 of 1."""
+
+    centre: np.ndarray
+    weights: np.ndarray
+    scores: np.ndarray
+    groups: np.ndarray
+
+    @classmethod
+    def learn(cls, measured: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, groups: np.ndarray, scale: Scale) -> "Calibration":
+        """From out-of-fold estimates. σ has four weights, held near a prior where groups are few."""
+        errors = np.abs(scale.forward(measured, top) - scale.forward(q, top))
+        signs, share = _signs(q, spread, top, scale), 1 / np.bincount(groups)[groups]
+        centre = np.average(signs, axis=0, weights=share)
+        # Tiny errors would dominate a logarithm, and it is the large ones that an interval must reach.
+        size = np.log(errors + 0.5 * np.average(errors, weights=share) + 1e-9)
+        x, prior = signs - centre, np.array([0.5, 0, 0, 0])
+        weights = prior + np.linalg.solve(x.T * share @ x + 2 * np.eye(4), x.T * share @ (1.4 * size - x @ prior))
+        return cls(centre, weights, errors / np.exp(np.clip(x @ weights, -np.log(4), np.log(4))), groups)
+
+    @property
+    def count(self) -> int:
+        return int(self.groups.max()) + 1
+
+    def half_width(self, q: np.ndarray, spread: np.ndarray, top: np.ndarray, scale: Scale, confidence: float) -> np.ndarray:
+        """Half the interval's width on the scale."""
+        sigma = np.exp(np.clip((_signs(q, spread, top, scale) - self.centre) @ self.weights, -np.log(4), np.log(4)))
+        return conformal_quantile(self.scores, self.groups, confidence) * sigma
+
+
+def bounds(q: np.ndarray, half_width: np.ndarray, top: np.ndarray, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """The interval in mg/g: never below zero, never above the ceiling."""
+    u = scale.forward(q, top)
+    return np.minimum(scale.inverse(u - half_width, top), q), np.maximum(scale.inverse(u + half_width, top), q)

@@ -1,0 +1,27 @@
+"""Folds that keep each group on one side."""
+
+import numpy as np
+
+Fold = tuple[np.ndarray, np.ndarray]
+FOLDS = 5
+_MOST_IONS_LEFT_OUT = 8
+
+
+def group_folds(groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Fold]:
+    """Training and held-out positions; fewer folds where there are fewer groups."""
+    _, index = np.unique(groups, return_inverse=True)
+    count = min(count, index.max() + 1)
+    fold = (np.random.default_rng(seed).permutation(index.max() + 1) % count)[index]
+    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
+
+
+def level_folds(groups: dict[str, np.ndarray], level: str, seed: int) -> list[Fold]:
+    """Five folds; ions are left out one at a time, up to eight."""
+    return group_folds(groups[level], seed, _MOST_IONS_LEFT_OUT if level == "ion" else FOLDS)
+
+
+def random_split(rows: int, test_share: float, seed: int) -> Fold:
+    """Random rows, as the published protocols split them."""
+    order = np.random.default_rng(seed).permutation(rows)
+    cut = round(rows * test_share)
+    return np.sort(order[cut:]), np.sort(order[:cut])
