@@ -59,7 +59,7 @@ def _outer_fold(table: Experiments, settings: Settings, level: str, fold: Fold) 
     low, high = bounds(q, calibration.half_width(q, spread, top, scale, CONFIDENCE), top, scale)
     flask = Experiments(table.frame, {name: table.inputs[name] for name in table.named("condition", "solute")})
     mean = np.full(len(q), train.q.mean())
-    return pd.DataFrame({"q_pred": q, "q_low": low, "q_high": high, "mean": mean, "position": fold[1],
+    return pd.DataFrame({"q_pred": q, "q_low": low, "q_high": high, "mean": mean, "position": fold[1], "fold": fold[1][0],
                          "conditions_only": held_out(flask, recipe, fold)[0] if flask.inputs else mean})  # fmt: skip
 
 
@@ -82,9 +82,12 @@ def _with_uncertainty(rows: pd.DataFrame, seed: int) -> dict[str, Any]:
     return _measures(arrays) | {"uncertainty": spread.to_dict("list"), "rows": len(rows), "groups": len(members)}
 
 
-def ranking(table: Experiments, predicted: np.ndarray) -> dict[str, Any]:
-    """How often two materials of a study, under the same conditions and over 10% apart, are put in the right order."""
-    rows = pd.DataFrame({"study": table.groups["study"], "flask": codes(table.frame, table.named("condition", "solute")),
+def ranking(table: Experiments, predicted: np.ndarray, fold: np.ndarray) -> dict[str, Any]:
+    """How often two materials of a study, under the same conditions and over 10% apart, are put in the right order.
+
+    Both must be in one fold: otherwise each was predicted by a model that knew the other, which reverses them.
+    """
+    rows = pd.DataFrame({"study": table.groups["study"], "flask": codes(table.frame, table.named("condition", "solute")) * (fold.max() + 1) + fold,
                          "material": table.groups["material"], "q": table.q, "predicted": predicted})  # fmt: skip
     means = rows.groupby(["study", "flask", "material"], as_index=False).mean().groupby(["study", "flask"]).head(40)
     pairs = means.merge(means, on=["study", "flask"]).query("q_x > 1.1 * q_y")
@@ -102,7 +105,7 @@ def _level_scores(table: Experiments, rows: pd.DataFrame, level: str, seed: int)
         "per_study": {"mae": group_mean(np.abs(predicted - q), study), "typical_error": float(np.exp(errors.mean()))},
         "baselines": {name: accuracy(q, rows[name].to_numpy()) for name in ("mean", "conditions_only")},
         "solutes": {str(name): _with_uncertainty(part, seed) for name, part in rows.groupby("solute")} if 1 < table.count("ion") <= 30 else {},
-        "ranking": ranking(table, predicted) if level in ("material", "study") else None,
+        "ranking": ranking(table, predicted, rows["fold"].to_numpy()) if level in ("material", "study") else None,
     }
 
 

@@ -36,7 +36,11 @@ def verdict(scores: dict[str, dict[str, Any]], simulated: bool) -> list[str]:
             lines.append(f"{subject}: this table cannot tell, so do not rely on it.")
     if widest := next((scores[level] for level in ("study", "material") if level in scores), None):
         if not widest["mae"] < 0.95 * widest["baselines"]["conditions_only"]["mae"]:
-            lines.append("On new materials it does no better than a model given the conditions alone: do not use it to choose between biochars.")
+            lines.append("On new materials its error is no smaller than that of a model given the conditions alone.")
+        if widest["ranking"]["pairs"] >= 20:
+            share = widest["ranking"]["correct"]
+            use = "enough for a shortlist" if share >= 0.7 else "so do not use it to choose between them"
+            lines.append(f"It puts two new materials in the right order {share:.0%} of the time (chance is 50%), {use}.")
         if grade(widest) != "good":
             lines.append("For a biochar of your own, run three assays (sorbkit suggest) and calibrate on them.")
     return lines

@@ -1,5 +1,6 @@
 """Locally adaptive conformal intervals in which each group counts once."""
 
+import bisect
 import math
 from dataclasses import dataclass
 
@@ -16,16 +17,21 @@ def groups_needed(confidence: float) -> int:
 def conformal_quantile(scores: np.ndarray, groups: np.ndarray, confidence: float) -> float:
     """The score that a new group's rows stay under with this confidence.
 
-    Each of the G groups weighs 1/(G + 1), and the last share is kept for the new group (hierarchical conformal
-    prediction); with one row a group this is the usual finite-sample rank. With too few groups that share cannot
-    be spared, and the worst group's own quantile is the best estimate.
+    It is the least score at which the G groups, and one more as badly covered as the worst of them, miss at most
+    1 − confidence of their rows on average. With one row a group this is the usual finite-sample rank. Counting the
+    extra group as wholly missed would be exact for any sizes, but covers 98% at the group counts of real tables.
+    With too few groups for the rank, the worst group's own quantile is the best estimate.
     """
     _, index, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < groups_needed(confidence):
         return max(float(np.quantile(scores[index == group], confidence, method="higher")) for group in range(len(sizes)))
-    order = np.argsort(scores, kind="stable")
-    reached = np.cumsum(1 / sizes[index][order]) / (len(sizes) + 1)
-    return float(scores[order][min(np.searchsorted(reached, confidence - 1e-9), len(scores) - 1)])
+
+    def enough(score: float) -> bool:
+        missed = np.bincount(index, scores > score) / sizes
+        return bool(missed.sum() + missed.max() <= (1 - confidence) * (len(sizes) + 1) + 1e-9)
+
+    ordered = np.sort(scores)
+    return float(ordered[bisect.bisect_left(ordered, True, key=enough)])
 
 
 def _signs(q: np.ndarray, spread: np.ndarray, top: np.ndarray, scale: Scale) -> np.ndarray:

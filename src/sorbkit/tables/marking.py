@@ -26,8 +26,8 @@ def marks(experiments: Experiments, cells: pd.DataFrame) -> dict[tuple[int, str]
     return marked
 
 
-def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
-    rows = [(f.code, len(f.rows), row_list(f.rows, most=500), f.message) for f in findings]
+def findings_table(findings: Iterable[Finding], spans: int = 2000) -> pd.DataFrame:
+    rows = [(f.code, len(f.rows), row_list(f.rows, most=spans), f.message) for f in findings]
     return pd.DataFrame(rows, columns=["Finding", "Count", "Spreadsheet rows", "Cause, and what was done"])
 
 

@@ -40,6 +40,9 @@ def recognise(cells: pd.DataFrame, numbers: NumbersOf, stated: ColumnMap, rememb
         if column.header not in settled and column.quantity and GLOSSARY[column.quantity].dimension and not column.question:
             if exported and column.header == column.quantity:
                 columns[i] = replace(column, unit=GLOSSARY[column.quantity].unit)
+            elif len(columns) == 2 and column.quantity == "time" and column.unit is None:
+                # A bare curve: its fit is the same in any unit, and only the rate's label depends on it.
+                columns[i] = replace(column, unit="min", note="no unit given; min assumed")
             else:
                 columns[i] = settle_unit(column, numbers(column.header))
     columns = [settle_dose(column, constants + columns, numbers) for column in columns]

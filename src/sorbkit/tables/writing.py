@@ -1,6 +1,8 @@
 """Write tables so that they appear whole or not at all, open correctly in Excel, and keep text as text."""
 
 import io
+import json
+import math
 import os
 import re
 import uuid
@@ -9,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sorbkit.errors import InputError
@@ -26,7 +29,8 @@ def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[object]
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
     for source in (Path(source) for source in inputs if isinstance(source, str | os.PathLike)):
-        if source.exists() and path.exists() and (path.samefile(source) or source.resolve() in path.resolve().parents):
+        of_run = source.is_dir() and path.resolve() == (source / "tables.xlsx").resolve()
+        if source.exists() and path.exists() and (path.samefile(source) or of_run):
             raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another name.")
 
 
@@ -48,6 +52,20 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(text: str, path: Path) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
+
+
+def plain(value: Any) -> Any:
+    """Strict JSON's own types; NaN and infinity become null."""
+    if isinstance(value, dict):
+        return {str(name): plain(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(inner) for inner in (value.tolist() if isinstance(value, np.ndarray) else value)]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+def to_json(value: Any, indent: int | None = 1) -> str:
+    return json.dumps(plain(value), indent=indent, allow_nan=False, default=str)
 
 
 def _inert(cell: Any) -> Any:

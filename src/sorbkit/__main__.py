@@ -1,0 +1,6 @@
+"""`python -m sorbkit`."""
+
+from sorbkit.cli.main import main
+
+if __name__ == "__main__":
+    main()

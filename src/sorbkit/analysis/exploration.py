@@ -1,0 +1,31 @@
+"""What the table holds, before any model."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sorbkit.chemistry.glossary import INPUT_ROLES
+from sorbkit.learning.domain import given_inputs
+from sorbkit.tables.derived import column
+from sorbkit.tables.experiments import Experiments
+
+_MOST_DRAWN = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """`values` holds the numeric inputs that vary and q, as far as figures can show them."""
+
+    statistics: pd.DataFrame
+    missing: pd.Series
+    correlation: pd.DataFrame
+    values: pd.DataFrame
+    solute: pd.Series
+
+
+def explore(table: Experiments) -> Exploration:
+    given = table.frame[[*given_inputs(table, *INPUT_ROLES), "q"]]
+    numeric = given.select_dtypes("number")
+    varying = [name for name in numeric if name != "q" and numeric[name].nunique() > 1]
+    values = numeric[[*varying[: _MOST_DRAWN - 1], "q"]]
+    return Exploration(numeric.describe().T, given.isna().mean(), values.corr(), values, column(table.frame, "solute"))

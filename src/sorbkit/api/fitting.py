@@ -1,0 +1,52 @@
+"""Fit and score a model."""
+
+from contextlib import AbstractContextManager
+
+from sorbkit.analysis import scorecard
+from sorbkit.api.model import Model, log
+from sorbkit.api.reading import as_experiments
+from sorbkit.learning.boosters import MISSING_HELP
+from sorbkit.learning.fitting import check_fit, fit_predictor
+from sorbkit.learning.parallel import Progress, Runner, open_runner, silent
+from sorbkit.learning.protocols import Selection, protocol_for, select
+from sorbkit.learning.settings import Recipe, Settings
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.translation import Table
+
+# Below this, starting worker processes takes longer than the fit.
+_FEW_ROWS = 200
+
+
+def _runner(table: Experiments, settings: Settings, jobs: int | None, scheduler: str | None, progress: Progress) -> AbstractContextManager[Runner]:
+    quick = len(table) < _FEW_ROWS and protocol_for(settings) is None
+    return open_runner(1 if jobs is None and quick else jobs, scheduler, progress)
+
+
+def fit_model(table: Experiments, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
+    """The model, and what its protocol found on the way."""
+    check_fit(table)
+    protocol = protocol_for(settings)
+    selection = select(table, protocol, settings.seed, runner) if protocol else None
+    if selection and selection.missing:
+        log.warning("Going on without %s, which cannot be imported. %s", " and ".join(selection.missing), MISSING_HELP)
+    return Model(fit_predictor(table, selection.recipe if selection else Recipe(seed=settings.seed), runner), settings), selection
+
+
+def fit(
+    table: Table | Experiments, *, protocol: str = "auto", model: str | None = None, trials: int | None = None, seed: int = 0,
+    jobs: int | None = None, scheduler: str | None = None, progress: Progress = silent,
+) -> Model:  # fmt: skip
+    """Fit a model with its intervals. The scorecard is a separate step: see `evaluate`."""
+    settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
+    with _runner(experiments, settings, jobs, scheduler, progress) as runner:
+        return fit_model(experiments, settings, runner)[0]
+
+
+def evaluate(
+    table: Table | Experiments, *, protocol: str = "auto", model: str | None = None, seed: int = 0,
+    jobs: int | None = None, scheduler: str | None = None, progress: Progress = silent,
+) -> scorecard.Scorecard:  # fmt: skip
+    """Score the method on held-out rows, materials, studies and ions."""
+    settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
+    with _runner(experiments, settings, jobs, scheduler, progress) as runner:
+        return scorecard.evaluate(experiments, settings, runner)

@@ -1,0 +1,93 @@
+"""The jobs that plan experiments and judge them: `suggest`, `optimize` and `validate`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.api.analysing import results_folder, write_results
+from sorbkit.api.model import Model
+from sorbkit.api.reading import TABLE_TYPES
+from sorbkit.chemistry.glossary import INPUT_ROLES, label
+from sorbkit.errors import InputError
+from sorbkit.learning.domain import given_inputs
+from sorbkit.learning.parallel import Runner
+from sorbkit.planning import suggest
+from sorbkit.planning.optimize import Plan, Request
+from sorbkit.planning.space import design_space
+from sorbkit.planning.validate import Validation
+from sorbkit.report.plans import plan_page, plan_tables, validation_page
+from sorbkit.tables.headers import meaning
+from sorbkit.tables.presenting import as_typed
+from sorbkit.tables.queries import required
+from sorbkit.tables.translation import Options, Table
+from sorbkit.tables.writing import check_output, write_table, write_workbook
+
+
+def _learning_assays(model: Model, described: Table | None, count: int, options: Options) -> pd.DataFrame:
+    """Assays from a grid of usual conditions, for a material described in a table or by constants."""
+    train = model.predictor.train
+    if described is None:
+        named = any(getattr(meaning(name), "quantity", None) == "material" for name in options.constants)
+        described = pd.DataFrame({"Material": [None if named else "New material"]})
+    frame = model.query(described, options, partial=True).frame
+    if "solute" in required(train) and frame["solute"].isna().any():
+        raise InputError(f"the model knows several solutes. Name one, as in --set solute={train.frame['solute'].mode()[0]}.")
+    grid = suggest.condition_grid(frame, train)
+    rows = grid.iloc[suggest.most_informative(model.predictor, grid, count)]
+    shown = [name for name in ("study", "material", *given_inputs(train, *INPUT_ROLES)) if name in rows and rows[name].notna().any()]
+    if "ceiling" in shown and not {"c0", "dose"} & set(shown):  # a flask needs both; at 1 g/L, C0 equals the ceiling
+        rows, shown = rows.assign(c0=rows["ceiling"], dose=1.0), [*(name for name in shown if name != "ceiling"), "c0", "dose"]
+    return as_typed(rows[shown], train)
+
+
+def bench_sheet(model: Model, candidates: Table | None, count: int, goal: str, vary: Mapping[str, object], fix: Mapping[str, object], options: Options) -> pd.DataFrame:
+    """The runs to do, with an empty column for the result; `calibrate` and `validate` read it back."""
+    train = model.predictor.train
+    if goal not in suggest.GOALS:
+        raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(suggest.GOALS)}.")
+    if (vary or fix) and (goal == "learn" or candidates is not None):
+        raise InputError("--vary and --fix go with --goal maximize and no --candidates. Describe a material or its water with --set.")
+    given = model.query(candidates, options, partial=True).frame if candidates is not None else None
+    if given is not None and (goal == "maximize" or given[required(train)].notna().any().all()) and (len(given) > 1 or count == 1):
+        sheet = model.suggest(candidates, count, goal, options=options)
+        outcomes = [header for header in sheet if getattr(meaning(str(header)), "quantity", None) in ("q", "ce", "removal")]
+        sheet = sheet.drop(columns=outcomes).assign(**{name: value for name, value in options.constants.items() if name not in sheet})
+    elif goal == "learn":
+        sheet = _learning_assays(model, candidates, count, options)
+    else:
+        space = design_space(train, vary, {**options.constants, **fix})
+        sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)
+    read = model.query(sheet, Options(columns=options.columns)).frame
+    results = {f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)": np.nan}
+    if not {"c0", "dose"} <= set(read):  # Ce alone would not give q
+        results[label("q", train.basis)] = np.nan
+    return sheet.reset_index(drop=True).assign(**results)
+
+
+def write_plan(plan: Plan, request: Request, model: Model, out: Path, run: Path) -> None:
+    """A CSV of the recipes or trade-off, a workbook of all tables, or a folder with a page and the figure too."""
+    train = model.predictor.train
+    tables = plan_tables(plan, train)
+    if train.source.simulated:
+        tables = {name: table.assign(source="simulated") for name, table in tables.items()}
+    if not out.suffix:
+        with results_folder(out, [run]) as target:
+            summary = {"reachable": plan.reachable, "remarks": plan.remarks} | {name: t.to_dict("records") for name, t in tables.items()}
+            write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
+        return
+    check_output(out, TABLE_TYPES, [run])
+    if out.suffix.lower() == ".csv":
+        write_table(tables.get("Trade-off", tables["Recipes"]), out)
+    else:
+        write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": plan.remarks})}, out)
+
+
+def validation_summary(results: dict[str, Validation]) -> dict[str, object]:
+    return {"models": [{"run": name, **result.to_dict()} for name, result in results.items()]}
+
+
+def write_validation(results: dict[str, Validation], simulated: bool, out: Path, inputs: list[object]) -> None:
+    with results_folder(out, inputs) as target:
+        write_results(validation_page(results, simulated), validation_summary(results), target, Runner())

@@ -1,0 +1,56 @@
+"""The `sorbkit` program. Commands import what they need when they run, so that `--help` is instant."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from sorbkit.cli import fitting, planning, tables, using
+from sorbkit.errors import InputError
+
+app = typer.Typer(
+    help="Honest models of adsorption on biochar, from a spreadsheet of batch experiments. Start with: sorbkit demo",
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)  # fmt: skip
+for command in (
+    fitting.demo, tables.check, fitting.fit, using.predict, using.explain, planning.optimize, planning.suggest,
+    planning.calibrate, planning.validate, tables.curves, tables.datasets, using.app,
+):  # fmt: skip
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"sorbkit {version('sorbkit')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False) -> None:
+    pass
+
+
+class _Remarks(logging.Handler):
+    """Looks up standard error each time, so that remarks pass above a live progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        typer.echo(record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit with 0 when done, 2 for refused input, and 1 with a traceback for a bug."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console that lacks ² must not stop the program
+    log = logging.getLogger("sorbkit")
+    log.handlers, log.level = [_Remarks()], logging.INFO
+    try:
+        app(arguments, prog_name="sorbkit")
+    except InputError as error:
+        typer.echo(f"sorbkit: {error}", err=True)
+        sys.exit(2)

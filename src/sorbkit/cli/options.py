@@ -1,0 +1,41 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sorbkit.errors import InputError
+
+if TYPE_CHECKING:
+    from sorbkit.tables.translation import Options
+
+TableArgument = Annotated[Path, typer.Argument(help="An xlsx, xls, ods, csv or tsv file.", readable=False)]
+RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet's name or number.")]
+Encoding = Annotated[str | None, typer.Option(help="A text file's encoding, such as utf-8, gbk or cp1252.")]
+Constants = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A constant that the sheet leaves out, such as dose=1.")]
+Columns = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A column map.")]
+Confidence = Annotated[float, typer.Option(help="The confidence of the intervals.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing run.")]
+Jobs = Annotated[int | None, typer.Option(help="Processes to use; by default every core, up to 8.")]
+Vary = Annotated[list[str] | None, typer.Option(metavar="NAME[=RANGE]", help="low:high, low:high:step or a,b,c; by default the data's range.")]
+Fix = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="What is given, such as c0=50.")]
+
+
+def pairs(texts: list[str] | None, option: str, *, bare: bool = False) -> dict[str, str]:
+    """`NAME=VALUE` options as a mapping; with `bare`, a name alone is allowed."""
+    result = {}
+    for text in texts or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not (value or bare) or name in result:
+            raise InputError(f"{option} {text}: write NAME=VALUE, and each name once.")
+        result[name] = value
+    return result
+
+
+def reading(sheet: str | None, encoding: str | None, constants: list[str] | None, columns: Path | None) -> "Options":
+    from sorbkit.tables.translation import Options
+
+    return Options(sheet, encoding, pairs(constants, "--set"), columns)

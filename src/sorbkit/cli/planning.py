@@ -1,0 +1,109 @@
+"""Commands for the bench: `optimize`, `suggest`, `calibrate` and `validate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sorbkit.cli.options import Columns, Confidence, Constants, Encoding, Fix, Json, Overwrite, RunArgument, Sheet, Vary, pairs, reading
+from sorbkit.cli.terminal import show, show_json
+from sorbkit.errors import InputError
+
+_SIMULATED = "This model is of simulated data."
+
+
+def optimize(
+    run: RunArgument,
+    goal: Annotated[str | None, typer.Option(help="uptake (the default), removal, or dose: the least that meets --limit.")] = None,
+    limit: Annotated[float | None, typer.Option(metavar="CE", help="The highest Ce allowed, in mg/L.")] = None,
+    vary: Vary = None,
+    fix: Fix = None,
+    against: Annotated[list[str] | None, typer.Option(metavar="NAME[=PRICE]", help="Trade off against an input, or a sum of priced ones.")] = None,
+    count: Annotated[int, typer.Option("-n", help="How many recipes.")] = 5,
+    confidence: Confidence = 0.9,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="OUT", help="A csv or xlsx file, or a folder for a page too.")] = None,
+) -> None:
+    """Find the best recipes, or the least dose that meets a limit."""
+    from sorbkit.api.model import load
+    from sorbkit.api.planning import write_plan
+    from sorbkit.planning import optimize as job
+    from sorbkit.report.plans import plan_tables
+
+    try:
+        cost = {name: float(price or 1) for name, price in pairs(against, "--against", bare=True).items()}
+    except ValueError as error:
+        raise InputError("--against: write NAME or NAME=PRICE, with a number as the price.") from error
+    request = job.Request(goal or ("uptake" if limit is None else "dose"), limit, pairs(vary, "--vary", bare=True), pairs(fix, "--fix"), cost, confidence, count)
+    model = load(run)
+    plan, train = job.optimize(model.predictor, request), model.predictor.train
+    if output:
+        write_plan(plan, request, model, output, run)
+    for title, table in plan_tables(plan, train).items():
+        shown = table.drop(columns="notes", errors="ignore").dropna(axis=1, how="all")
+        if title == "Trade-off":
+            shown = shown.loc[:, shown.nunique() > 1].iloc[:: len(shown) // 12 + 1]
+        show(shown, title, sideways=title in ("Recipes", "Best measured run"))
+    typer.echo("\n".join(plan.remarks + [_SIMULATED] * train.source.simulated))
+
+
+def suggest(
+    run: RunArgument,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The bench sheet, csv or xlsx.")],
+    candidates: Annotated[Path | None, typer.Option(metavar="TABLE", help="Runs to choose from, or a row that describes a material.")] = None,
+    count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many runs.")] = 3,
+    goal: Annotated[str, typer.Option(help="learn about a new material, or maximize uptake.")] = "learn",
+    vary: Vary = None, fix: Fix = None, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
+) -> None:  # fmt: skip
+    """Choose the next experiments, and write them as a bench sheet."""
+    from sorbkit.api.model import load
+    from sorbkit.api.planning import bench_sheet
+    from sorbkit.api.reading import TABLE_TYPES
+    from sorbkit.tables.writing import check_output, write_table
+
+    check_output(output, TABLE_TYPES, [candidates, run])
+    if output.exists():
+        raise InputError(f"{output} exists, and may hold your measurements. Choose another name, or delete it.")
+    table = bench_sheet(load(run), candidates, count, goal, pairs(vary, "--vary", bare=True), pairs(fix, "--fix"), reading(sheet, encoding, constants, columns))
+    write_table(table, output, sheet="Bench sheet")
+    show(table, "Runs to do", sideways=count <= 8)
+    typer.echo(f"Wrote {output}. Fill in Ce, then {'run `sorbkit calibrate`' if goal == 'learn' else 'add the rows to your table and fit again'}.")
+
+
+def calibrate(
+    run: RunArgument,
+    measured: Annotated[Path, typer.Argument(help="1 to 20 assays of a material, such as a filled bench sheet.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="NEW_RUN", help="The folder to write.")],
+    overwrite: Overwrite = False, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
+) -> None:  # fmt: skip
+    """Make a model follow a few assays of a new material."""
+    from sorbkit.api.running import calibrate_run
+
+    _, table = calibrate_run(run, measured, output, reading(sheet, encoding, constants, columns), overwrite=overwrite)
+    show(table, "Assays", sideways=len(table) <= 8)
+    typer.echo(f"Wrote {output}. Predict with it, giving the material the same label or description.")
+
+
+def validate(
+    paths: Annotated[list[Path], typer.Argument(metavar="RUN... MEASURED", help="One run or more, then the table of confirmation runs.")],
+    json: Json = False,
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page with the figure.")] = None,
+    confidence: Confidence = 0.9, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
+) -> None:  # fmt: skip
+    """Compare confirmation runs with the predictions of one model or several."""
+    from sorbkit.api.model import load
+    from sorbkit.api.planning import validation_summary, write_validation
+    from sorbkit.report.plans import validation_table
+
+    if len(paths) < 2:
+        raise InputError("give one run or more, then the table of measurements.")
+    models, options = {str(run): load(run) for run in paths[:-1]}, reading(sheet, encoding, constants, columns)
+    results = {name: model.validate(paths[-1], confidence, options=options) for name, model in models.items()}
+    simulated = any(model.predictor.train.source.simulated for model in models.values())
+    if output:
+        write_validation(results, simulated, output, list(paths))
+    if json:
+        show_json({"simulated": simulated} | validation_summary(results))
+        return
+    show(validation_table(results).drop(columns=["q_sd", "replicates_inside", "deviation"]))
+    typer.echo("\n".join([*(f"{name}: {result.verdict}" for name, result in results.items()), *[_SIMULATED] * simulated]))
+    typer.echo(f"Open {output / 'report.html'}" if output else "For the figure, add -o DIR.", err=not output)

@@ -1,0 +1,56 @@
+"""Progress on standard error, and tables on standard output."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from sorbkit.learning.parallel import Runner
+
+
+@contextmanager
+def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"]:
+    """A runner that shows a bar per stage on a terminal, and a line per stage elsewhere."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    from sorbkit.learning.parallel import open_runner
+
+    live = sys.stderr.isatty()
+    bars = Progress("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=Console(stderr=True), redirect_stdout=False)
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if done:
+            bars.update(bars.task_ids[-1], completed=done)
+        elif total:
+            bars.add_task(stage, total=total)
+            bars.start() if live else typer.echo(f"{stage}...", err=True)
+
+    try:
+        with open_runner(jobs, scheduler, progress) as runner:
+            yield runner
+    finally:
+        if live:
+            bars.stop()
+
+
+def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
+    """Print a DataFrame as aligned text; `sideways` suits a few rows of many columns."""
+    from rich.cells import cell_len
+
+    from sorbkit.report.page import cell_text
+
+    rows = [[str(header) for header in frame.columns], *([cell_text(value) for value in row] for row in frame.itertuples(index=False))]
+    rows = [[" ".join("".join(filter(str.isprintable, cell.replace("\n", " "))).split()) for cell in row] for row in (zip(*rows, strict=True) if sideways else rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+    typer.echo("\n".join([*([title] if title else []), *(f"  {line}" for line in lines), ""]))
+
+
+def show_json(value: Any) -> None:
+    from sorbkit.tables.writing import to_json
+
+    typer.echo(to_json(value))

@@ -1,0 +1,1 @@
+"""Figures. Each function draws a finished result and returns a Matplotlib Figure."""

@@ -1,0 +1,59 @@
+"""Figures of isotherms, kinetics and trade-offs."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sorbkit.analysis.curves import Series
+from sorbkit.report.figures.style import BLUE, COLOURS, RED, panels, short
+
+_DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
+
+
+def _draw(ax: Axes, series: Series, every_fit: bool) -> None:
+    x = np.unique([*np.linspace(series.x[series.x > 0].min(), series.x.max(), 80), *np.geomspace(series.x[series.x > 0].min(), series.x.max(), 60)])
+    best, top = series.fits[series.best], series.rows["q"].max() * 1.3
+    curve, half = best.band(x)
+    ax.plot(x, curve, color=RED, label=f"{best.equation.label} (best)")
+    if every_fit:
+        ax.fill_between(x, curve - half, curve + half, color=RED, alpha=0.12, linewidth=0, label="95% band of the best")
+        others = [fit for name, fit in series.fits.items() if name != series.best]
+        for fit, colour, dashes in zip(others, COLOURS[2:], _DASHES, strict=False):
+            ax.plot(x, fit.band(x)[0], color=colour, linestyle=dashes, linewidth=0.8, label=fit.equation.label)
+    if (model := series.predicted) is not None:
+        ax.fill_between(model["x"], model["q_low"], model["q_high"], color=BLUE, alpha=0.18, linewidth=0, label="90% interval")
+        ax.plot(model["x"], model["q_pred"], color=BLUE, label="Model")
+    ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured")
+    ax.set(xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, top))
+
+
+def _title(series: Series, width: int) -> str:
+    return short(", ".join(series.labels[name] for name in ("material", "solute") if name in series.labels), width, 1)
+
+
+def one_series(series: Series) -> Figure:
+    figure, [ax] = panels(1, 1, 2.9, 5.4)
+    _draw(ax, series, every_fit=True)
+    ax.set_title(f"{_title(series, 50)}\n{short(series.conditions, 62)}".strip(), size=7)
+    figure.legend(loc="outside right center")
+    return figure
+
+
+def gallery(several: list[Series]) -> Figure:
+    figure, axes = panels(len(several), 3, 2.6)
+    for ax, series in zip(axes, several, strict=True):
+        _draw(ax, series, every_fit=False)
+        ax.set_title(_title(series, 30))
+        ax.legend(loc="upper center", bbox_to_anchor=(0.45, -0.27), ncols=2, fontsize=6, columnspacing=0.8, handlelength=1.4)
+    return figure
+
+
+def trade_off(front: pd.DataFrame, cost: str, result: str) -> Figure:
+    """`front` has `cost`, and the result as `middle`, `low` and `high`."""
+    figure, [ax] = panels(1, 1, 2.8, 4.6)
+    ax.fill_between(front["cost"], front["low"], front["high"], color=BLUE, alpha=0.2, linewidth=0, label="Interval")
+    ax.plot(front["cost"], front["middle"], "o-", color=BLUE, markersize=3, label="Best recipe at this cost")
+    ax.set(xlabel=short(cost, 60), ylabel=result, ylim=(0, None))
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure

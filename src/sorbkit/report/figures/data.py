@@ -1,0 +1,59 @@
+"""Figures of the table itself."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from sorbkit.analysis.effects import is_wide
+from sorbkit.analysis.exploration import Exploration
+from sorbkit.report.figures.style import BLUE, log_axis, named, panels, short
+
+
+def histograms(data: Exploration) -> Figure:
+    figure, axes = panels(data.values.shape[1], 4, 1.35)
+    for index, (ax, name) in enumerate(zip(axes, data.values, strict=True)):
+        values = data.values[name].dropna()
+        if is_wide(values):
+            log_axis(ax, "x")
+        ax.stairs(*np.histogram(values, np.geomspace(values.min(), values.max(), 17) if is_wide(values) else 16), fill=True, color=BLUE)
+        ax.locator_params(axis="y", nbins=3)
+        ax.set(xlabel=named(name, 25), ylabel="" if index % 4 else "Rows")
+    return figure
+
+
+def box_plots(data: Exploration) -> Figure:
+    solutes = data.solute.value_counts().index[:10].tolist() or ["All rows"]
+    names = [*data.values.columns[:-1].to_series().loc[lambda n: data.values[n].count().nlargest(15).index], "q"]
+    figure, axes = panels(len(names), 4, 0.75 + 0.14 * len(solutes))
+    for index, (ax, name) in enumerate(zip(axes, names, strict=True)):
+        values = data.values[name].dropna()
+        parts = [values[data.solute[values.index].fillna("All rows") == solute] for solute in solutes]
+        ax.boxplot(parts, orientation="horizontal", widths=0.6, patch_artist=True, boxprops={"facecolor": "#BBD9EC", "linewidth": 0.6},
+                   medianprops={"color": "black"}, whiskerprops={"linewidth": 0.6}, showcaps=False, flierprops={"markersize": 1.2, "rasterized": True})  # fmt: skip
+        if is_wide(values):
+            log_axis(ax, "x")
+        ax.set(xlabel=named(name, 24), yticks=[] if index % 4 else range(1, len(solutes) + 1))
+        ax.set_yticklabels([] if index % 4 else [short(solute, 12, 1) for solute in solutes])
+    return figure
+
+
+def missingness(data: Exploration) -> Figure:
+    gaps = 100 * data.missing[data.missing > 0].sort_values()[-30:]
+    figure, [ax] = panels(1, 1, 0.7 + 0.17 * len(gaps), 5)
+    ax.barh([named(name, 40, 1) for name in gaps.index], gaps, color=BLUE)
+    ax.set(xlabel="Rows with a gap (%)", xlim=(0, 100))
+    return figure
+
+
+def correlations(data: Exploration) -> Figure:
+    matrix, count = data.correlation.to_numpy(), len(data.correlation)
+    size = min(2.6 + 0.3 * count, 7.2)
+    figure, [ax] = panels(1, 1, size - 0.6, size)
+    image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
+    names = [named(name, 36, 1) for name in data.correlation]
+    ax.set_xticks(range(count), names, rotation=55, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(count), names)
+    for (row, column), value in np.ndenumerate(matrix):
+        if count <= 14 and np.isfinite(value):
+            ax.text(column, row, f"{value:.2f}", ha="center", va="center", size=5.5, color="white" if abs(value) > 0.6 else "black", in_layout=False)
+    figure.colorbar(image, shrink=0.6, label="Pearson's r")
+    return figure

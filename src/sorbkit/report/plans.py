@@ -1,0 +1,43 @@
+"""The pages of `optimize` and `validate`."""
+
+from functools import partial
+
+import pandas as pd
+
+from sorbkit.planning.optimize import Plan, Request
+from sorbkit.planning.validate import Validation
+from sorbkit.report.page import Chart, Page, Section, Table
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.presenting import as_typed
+
+
+def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
+    """The plan under the user's own headers."""
+    tables = {"Recipes": as_typed(plan.recipes, train), "About as good": plan.window, "Best measured run": as_typed(plan.best_measured, train).reset_index(names="Row")}
+    return {name: table for name, table in (tables | ({"Trade-off": as_typed(plan.front, train)} if plan.front is not None else {})).items() if len(table)}
+
+
+def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
+    from sorbkit.report.figures.curves import trade_off
+
+    sections = [Section(name, [Table(name, table)]) for name, table in plan_tables(plan, train).items()]
+    if (front := plan.front) is not None:
+        per_q = 1 if request.goal == "uptake" else front["removal_pred"] / front["q_pred"]
+        curve = front.assign(middle=front["q_pred"] * per_q, low=front["q_low"] * per_q, high=front["q_high"] * per_q)
+        cost = " + ".join(name if price == 1 else f"{price:g} × {name}" for name, price in request.cost.items())
+        draw = partial(trade_off, curve, f"Cost: {cost}", "q (mg/g)" if request.goal == "uptake" else "Removal (%)")
+        sections[-1].parts.insert(0, Chart("trade_off", "The best that each cost can buy.", draw))
+    return Page(f"Recipes for {train.source.name}", f"Goal: {request.goal}; {request.confidence:.0%} intervals", plan.remarks, sections, train.source.simulated)
+
+
+def validation_table(results: dict[str, Validation]) -> pd.DataFrame:
+    return pd.concat({name: result.runs for name, result in results.items()}, names=["model"]).reset_index(level=0)
+
+
+def validation_page(results: dict[str, Validation], simulated: bool) -> Page:
+    from sorbkit.report.figures.scores import confirmation
+
+    chart = Chart("validation", "Measured runs, and each model's prediction with its interval.", partial(confirmation, {n: r.runs for n, r in results.items()}))
+    sections = [Section("Runs", [chart, Table("Validation", validation_table(results))])]
+    subtitle = "Replicates count as one run. The deviation is (predicted − measured) / measured."
+    return Page("Confirmation runs", subtitle, [f"{name}: {result.verdict}" for name, result in results.items()], sections, simulated)
