@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.errors import ColumnError
-from sorbkit.tables.columns import ColumnMap, column_map_text
+from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.marking import write_marked
 from sorbkit.tables.reading import audited, read_experiments
@@ -47,7 +46,7 @@ def check(table: Table, options: Options, *, export: Path | None = None, marked:
             experiments = audited(translate(sheet, options), table_name(table), options)
     except ColumnError as error:
         if column_map:
-            write_text(error.column_map, column_map)
+            write_text(column_map_text(error.columns), column_map)
         raise
     if export:
         write_table(experiments.frame, export)

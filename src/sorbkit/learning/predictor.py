@@ -50,6 +50,11 @@ class Predictor:
             return self.train
         return replace(self.train, frame=pd.concat([self.train.frame, self.assays], ignore_index=True))
 
+    @cached_property
+    def blind(self) -> "Predictor":
+        """This predictor before any assay."""
+        return replace(self, assays=pd.DataFrame())
+
     def located(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The rows' coordinates among a material's flasks, and their blind estimates."""
         q = self.point.estimate(frame)[0]

@@ -122,3 +122,16 @@ def column_map_text(columns: Iterable[Column]) -> str:
         f"# Quantities: {', '.join(name for name in GLOSSARY if not name.startswith('has_'))}\n\n"
         f"[columns]\n{map_lines(columns)}\n"
     )
+
+
+class ColumnError(InputError):
+    """A refusal that describing some columns may cure. `columns` is how all were read, any questions included."""
+
+    def __init__(self, problem: str, columns: Iterable[Column] = ()) -> None:
+        self.problem, self.columns = problem, tuple(columns)
+        if lines := map_lines(column for column in self.columns if column.question):
+            problem += (
+                " Put the unit in the header, or save these lines as columns.toml, replace each ?, and add --columns "
+                f"columns.toml (`sorbkit check --write-columns columns.toml` writes the whole map):\n{lines}"
+            )
+        super().__init__(problem)

@@ -5,9 +5,8 @@ from dataclasses import replace
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
-from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels
-from sorbkit.tables.columns import Column
+from sorbkit.tables.columns import Column, ColumnError
 from sorbkit.tables.experiments import Experiments, Source
 from sorbkit.tables.findings import Finding
 from sorbkit.tables.translation import Options, Table, Translation, naming, open_sheet, table_name, translate
@@ -33,9 +32,9 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
     excluded = {row for finding in findings if finding.code in audit.EXCLUDING for row in finding.rows}
     usable = frame[~frame.index.isin(excluded)].dropna(axis=1, how="all")
     if usable.empty:
-        raise InputError(
+        raise ColumnError(
             "no row has a usable q. Give a column such as 'q (mg/g)', or C0 and the dose with Ce or removal "
-            "(a constant that the sheet leaves out: --set dose=1 --set c0=50)."
+            "(a constant that the sheet leaves out: --set dose=1 --set c0=50).", columns
         )
     usable = usable[[name for name in GLOSSARY if name in usable] + sorted(name for name in usable if name not in GLOSSARY)]
     roles = {name: GLOSSARY[name].role for name in usable if name in GLOSSARY} | {c.name: c.role for c in columns if c.role != "ignored"}
@@ -73,13 +72,13 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
     for finding in findings:
         name = finding.names[0] if finding.code == "impossible_value" else ""
         if name in ("q", "c0", "dose", "time", "temperature", "ph") and len(finding.rows) > max(2, frame[name].count()):
-            raise InputError(f"most values of {headers.get(name, name)} are impossible, so its unit is probably wrong. "
-                             "Correct the header, or describe the column with --columns.")  # fmt: skip
+            raise ColumnError(f"most values of {headers.get(name, name)} are impossible, so its unit is probably wrong. "
+                             "Correct the header, or describe the column with --columns.", columns)  # fmt: skip
     over = [row for finding in findings if finding.code == "mass_balance" for row in finding.rows]
     if len(over) > frame["q"].count() / 2:
         suspects = ", ".join(headers[name] for name in ("q", "dose", "mass", "volume", "c0", "ceiling") if name in headers)
-        raise InputError(f"in {len(over)} of {len(frame)} rows q is above what the flask held (C0/dose), so a unit is wrong. "
-                         f"{audit.explaining_factor(frame.loc[over])} Check {suspects}; correct the header, or use --columns.")  # fmt: skip
+        raise ColumnError(f"in {len(over)} of {len(frame)} rows q is above what the flask held (C0/dose), so a unit is wrong. "
+                         f"{audit.explaining_factor(frame.loc[over])} Check {suspects}; correct the header, or use --columns.", columns)  # fmt: skip
 
 
 def _what_is_missing(frame: pd.DataFrame) -> list[Finding]:

@@ -12,10 +12,10 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.errors import ColumnError, InputError
+from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels
 from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers
-from sorbkit.tables.columns import Column, ColumnMap, column_map_text, described, load_column_map, map_entry, map_lines
+from sorbkit.tables.columns import Column, ColumnError, ColumnMap, described, load_column_map, map_entry
 from sorbkit.tables.conversion import convert, name_solutes, to_milligrams
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.files import read_grids
@@ -77,16 +77,6 @@ def open_sheet(table: Table, options: Options) -> Sheet:
     return sheet
 
 
-def ask(columns: list[Column], problem: str, asked: list[Column]) -> ColumnError:
-    """One message on the few columns to describe, with their lines of the column map."""
-    message = (
-        f"{problem} Put the unit in the header, or save these lines as columns.toml, replace each ?, and add "
-        f"--columns columns.toml (`sorbkit check --write-columns columns.toml` writes the whole map):\n{map_lines(asked)}"
-    )
-    changed = {column.header: column for column in asked}
-    return ColumnError(message, column_map_text(changed.get(c.header, c) for c in columns), tuple(changed))
-
-
 def _constant_columns(constants: Mapping[str, object], own: list[str]) -> dict[str, str]:
     """`--set` values as cells under a header, so that `time=24 h` is read like any other cell."""
     cells = {}
@@ -119,7 +109,7 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
     if needs_q:
         _require_uptake(real)
     if asked := [column for column in columns if column.question]:
-        raise ask(real, f"{len(asked)} column{'s need' if len(asked) > 1 else ' needs'} describing.", asked)
+        raise ColumnError(f"{len(asked)} column{'s need' if len(asked) > 1 else ' needs'} describing.", real)
 
     text = frozenset(name for name in own if like and like.is_text(name)) if like else None
     frame, findings = convert(cells, real, numbers, text)
@@ -156,7 +146,9 @@ def _require_uptake(real: list[Column]) -> None:
     if {"q", "ce", "removal"} & {column.quantity for column in real}:
         return
     unknown = [column for column in real if column.quantity is None and column.role != "ignored"]
-    asked = [column for column in real if column.question]
-    asked += [replace(column, question="is this q (mg/g or mmol/g), ce or removal? If not, delete this line") for column in unknown[-3:]]
-    asked += [replace(c, question="in mg/L or mmol/L? If it is C0/dose, the quantity is ceiling") for c in real if c.quantity == "c0" and c.note]
-    raise ask(real, "no column was recognised as the uptake q, nor as Ce or removal. If the headers look garbled, give --encoding.", asked)
+    questions = dict.fromkeys(unknown[-3:], "is this q (mg/g or mmol/g), ce or removal? If not, leave it out of the map")
+    questions |= {c: "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling" for c in real if c.quantity == "c0" and c.note}
+    raise ColumnError(
+        "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. If the headers look garbled, give --encoding.",
+        [replace(column, question=questions.get(column, column.question)) for column in real],
+    )

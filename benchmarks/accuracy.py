@@ -1,0 +1,55 @@
+"""Score `sorbkit.fit` and `predict` on the fixed folds: python benchmarks/accuracy.py [TABLE...]"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from common import LABS, LITERATURE, Q, load, show, splits
+
+import sorbkit
+from sorbkit.analysis.scorecard import ranking
+from sorbkit.learning.metrics import accuracy, group_mean, inside, log_errors
+from sorbkit.learning.scale import ceilings
+
+POINTS = 60
+
+
+def curve_faults(model: sorbkit.Model, test: pd.DataFrame) -> pd.DataFrame:
+    """For sweeps of C0 and time from a fifth to five times a held-out row's: does q fall over 2%, or jump over 10%?"""
+    faults = []
+    for header in (h for h in ("C0 (mg/L)", "C0/dose (mg/g)", "Contact time (min)") if h in test):
+        rows = test.sample(10, random_state=0).drop(columns=Q)
+        rows = rows.loc[rows.index.repeat(POINTS)].reset_index(drop=True)
+        rows[header] *= np.tile(np.geomspace(0.2, 5, POINTS), 10)
+        q = model.predict(rows)["q_pred"].to_numpy().reshape(10, POINTS)
+        falls = (q / np.maximum.accumulate(q, axis=1)).min(1) < 0.98
+        steps = (np.abs(np.diff(q)).max(1) / q.max(1)) > 0.1
+        faults.append(pd.DataFrame({"sweep": "time" if "time" in header else "c0", "falls": falls, "steps": steps}))
+    return pd.concat(faults)
+
+
+def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
+    parts, faults = [], []
+    for train, test in splits(table, folds):
+        model = sorbkit.fit(train)
+        parts.append(model.predict(test.drop(columns=Q)))
+        faults.append(curve_faults(model, test))
+    result, known = pd.concat(parts).sort_index(), sorbkit.read(table)
+    q, low, high = (result[column].to_numpy() for column in ("q_pred", "q_low", "q_high"))
+    top, study, swept = ceilings(known.frame), known.groups["study"], pd.concat(faults)
+    return {
+        "table": name, "level": level, **accuracy(known.q, q),
+        "coverage": group_mean(inside(known.q, low, high, top), known.groups[level]),
+        "width": np.sqrt(np.median(high / np.maximum(low, 1e-12))), "width_mg": np.median(high - low),
+        "impossible": np.mean((low < 0) | (high > top)),
+        "study_mae": group_mean(np.abs(q - known.q), study),
+        "study_error": np.exp(pd.Series(log_errors(known.q, q)).groupby(study).median().mean()),
+        "ranked": ranking(known, q, folds.to_numpy())["correct"] if level != "row" else None,
+        **swept.groupby("sweep")["falls"].mean().add_prefix("falls_"), "steps": swept["steps"].mean(),
+    }  # fmt: skip
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or (*LITERATURE, *LABS):
+        table, folds = load(name)
+        show([score(name, level, table, folds[level]) for level in folds])

@@ -1,0 +1,36 @@
+"""The JSON endpoints."""
+
+import pandas as pd
+from fastapi import APIRouter
+from fastapi.responses import Response
+from pydantic import BaseModel, Field
+
+from sorbkit.api.exploring import curves_through
+from sorbkit.web.responses import Here, json_response
+
+router = APIRouter(prefix="/api/runs/{name}")
+Cell = float | str | None
+
+
+class Rows(BaseModel, extra="forbid"):
+    """Rows under any headers that a spreadsheet may have."""
+
+    rows: list[dict[str, Cell]] = Field(min_length=1)
+    confidence: float = 0.9
+
+
+class Setting(BaseModel, extra="forbid"):
+    material: int
+    values: dict[str, Cell]
+    axes: list[str] = Field(max_length=4)
+
+
+@router.post("/predict")
+def predict(here: Here, name: str, body: Rows) -> Response:
+    """Each row with q_pred, q_low and q_high (mg/g), its level and notes. A refusal is 400, with `detail`."""
+    return json_response({"predictions": here.model(name).predict(pd.DataFrame(body.rows), body.confidence).to_dict("records")})
+
+
+@router.post("/curves", include_in_schema=False)
+def curves(here: Here, name: str, body: Setting) -> Response:
+    return json_response(curves_through(here.model(name), body.material, body.values, body.axes))

@@ -1,0 +1,74 @@
+"""What the routes share: the workspace, forms, pages and downloads."""
+
+import io
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from starlette.datastructures import UploadFile
+
+from sorbkit.errors import InputError
+from sorbkit.report.page import templates
+from sorbkit.tables.writing import to_json
+from sorbkit.web.workspace import Workspace
+
+_TEMPLATES = templates(__package__)
+_TEMPLATES.filters["segment"] = lambda text: quote(text, safe="")
+_TEMPLATES.policies["json.dumps_function"] = lambda value, **_: to_json(value, None)
+
+
+def _workspace(request: Request) -> Workspace:
+    return request.app.state.workspace
+
+
+async def _fields(request: Request) -> dict[str, str]:
+    return {name: value.strip() for name, value in (await request.form(max_fields=5000)).items() if isinstance(value, str)}
+
+
+async def _file(request: Request) -> tuple[str, bytes]:
+    file = (await request.form()).get("file")
+    if not isinstance(file, UploadFile) or not file.filename:
+        raise InputError("no file was chosen.")
+    return file.filename, await file.read()
+
+
+Here = Annotated[Workspace, Depends(_workspace)]
+Fields = Annotated[dict[str, str], Depends(_fields)]
+File = Annotated[tuple[str, bytes], Depends(_file)]
+
+
+def page(template: str, status: int = 200, **context: Any) -> Response:
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(context), status)
+
+
+def see(address: str) -> Response:
+    return RedirectResponse(quote(address), 303)
+
+
+def json_response(value: Any, status: int = 200) -> Response:
+    return Response(to_json(value, None), status, media_type="application/json")
+
+
+def _attachment(name: str, data: bytes) -> Response:
+    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"})
+
+
+def download(name: str, write: Callable[[Path], object]) -> Response:
+    """The file that `write` makes."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(Path(folder, name))
+        return _attachment(name, Path(folder, name).read_bytes())
+
+
+def zipped_figures(folder: Path) -> Response:
+    memory = io.BytesIO()
+    with zipfile.ZipFile(memory, "w") as archive:
+        for file in sorted((folder / "figures").glob("*")):
+            if not file.is_symlink():
+                archive.write(file, file.name)
+    return _attachment("figures.zip", memory.getvalue())

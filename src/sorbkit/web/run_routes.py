@@ -1,0 +1,130 @@
+"""A run's pages: report, explorer, predictions, recipes and assays."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from sorbkit.api import exploring
+from sorbkit.api.planning import bench_sheet, write_plan
+from sorbkit.api.running import calibrate_run, read_summary
+from sorbkit.errors import InputError
+from sorbkit.planning.optimize import Request, optimize
+from sorbkit.report.plans import plan_tables
+from sorbkit.tables.translation import Options, Table
+from sorbkit.tables.writing import write_table
+from sorbkit.web import jobs
+from sorbkit.web.responses import Fields, File, Here, download, page, see
+from sorbkit.web.table_routes import served
+from sorbkit.web.workspace import Workspace, upload
+
+router = APIRouter(prefix="/runs/{name}", include_in_schema=False)
+
+
+def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Response:
+    model = here.model(name)
+    return page(template, run=name, tab=template, source=model.predictor.train.source, inputs=exploring.inputs(model), **context)
+
+
+def _number(fields: dict[str, str], name: str) -> float:
+    try:
+        return float(fields.get(name, "").replace(",", "."))
+    except ValueError as error:
+        raise InputError(f"the {name} must be a number.") from error
+
+
+def _prefixed(fields: dict[str, str], prefix: str) -> dict[str, str]:
+    return {name.removeprefix(prefix): value for name, value in fields.items() if name.startswith(prefix) and value}
+
+
+@router.get("")
+def report(here: Here, name: str) -> Response:
+    return _run_page("report", here, name, present={path.name for path in here.run(name).iterdir()})
+
+
+@router.get("/files/{file:path}")
+def run_file(here: Here, name: str, file: str) -> Response:
+    return served(here.run(name), file)
+
+
+@router.get("/explore")
+def explore(here: Here, name: str) -> Response:
+    findings = read_summary(here.run(name)).get("calibration", {}).get("findings", [])
+    return _run_page("explore", here, name, materials=exploring.materials(here.model(name)), findings=findings)
+
+
+@router.get("/predict")
+def predict_form(here: Here, name: str) -> Response:
+    return _run_page("predict", here, name)
+
+
+@router.post("/predict")
+def predict_upload(here: Here, name: str, file: File) -> Response:
+    folder = here.store(*file)
+    try:
+        return _run_page("predict", here, name, predictions=here.model(name).predict(upload(folder)[0]), token=folder.name)
+    except InputError as error:
+        return _run_page("predict", here, name, problem=str(error))
+
+
+@router.get("/predictions/{token}")
+def predictions(here: Here, name: str, token: str) -> Response:
+    table = here.model(name).predict(upload(here.find("tables", token))[0])
+    return download("predictions.xlsx", lambda path: write_table(table, path, "Predictions"))
+
+
+@router.api_route("/recipes", methods=["GET", "POST"])
+def recipes(here: Here, name: str, fields: Fields) -> Response:
+    model, context = here.model(name), dict[str, Any]()
+    if fields:
+        try:
+            goal, settings = fields.get("goal", "uptake"), _prefixed(fields, "in:")
+            vary = {key: value for key, value in settings.items() if ":" in value}
+            fix = {key: value for key, value in settings.items() if key not in vary}
+            cost = {fields["against"]: 1.0} if fields.get("against") else {}
+            request = Request(goal, _number(fields, "limit") if goal == "dose" else None, vary, fix, cost, _number(fields, "confidence"))
+            plan = optimize(model.predictor, request)
+            if "download" in fields:
+                return download("recipes.xlsx", lambda path: write_plan(plan, request, model, path, here.run(name)))
+            context = {"plan": plan, "tables": plan_tables(plan, model.predictor.train)}
+        except InputError as error:
+            context = {"problem": str(error)}
+    return _run_page("recipes", here, name, fields=fields, **context)
+
+
+@router.api_route("/assays", methods=["GET", "POST"])
+def assays(here: Here, name: str, fields: Fields) -> Response:
+    """The sheet follows from the form alone, so it is worked out again at each step instead of being stored."""
+    context: dict[str, Any] = {}
+    if fields:
+        try:
+            goal, count, given = fields.get("goal", "learn"), _number(fields, "count"), _prefixed(fields, "in:")
+            if not 1 <= count <= 20:
+                raise InputError("ask for 1 to 20 runs.")
+            label = {"material": fields["material"]} if fields.get("material") and goal == "learn" else {}
+            context["sheet"] = sheet = bench_sheet(here.model(name), None, int(count), goal, {}, {}, Options(constants=given | label))
+            if fields.get("step") == "download":
+                return download("bench_sheet.xlsx", lambda path: write_table(sheet, path, "Bench sheet"))
+            if fields.get("step") == "calibrate":
+                typed = {sheet.columns[-1]: [fields.get(f"result{row}", "") for row in range(len(sheet))]}
+                return _calibrated(here, name, sheet.assign(**typed))
+        except InputError as error:
+            context["problem"] = str(error)
+    return _run_page("assays", here, name, fields=fields, **context)
+
+
+def _calibrated(here: Workspace, name: str, measured: Table) -> Response:
+    new_name = here.free_name(f"{name.partition('-calibrated')[0][:38]}-calibrated")
+    calibrate_run(here.run(name), measured, here.new_run(new_name), Options())
+    return see(f"/runs/{new_name}/explore")
+
+
+@router.post("/calibrate")
+def calibrate_upload(here: Here, name: str, file: File) -> Response:
+    return _calibrated(here, name, upload(here.store(*file))[0])
+
+
+@router.post("/curves")
+def curves(here: Here, name: str) -> Response:
+    order = {"job": "curves", "run": str(here.run(name)), "title": "Fitting isotherms and kinetics", "back": f"/runs/{name}"}
+    return see(f"/jobs/{jobs.start(here, order)}")
