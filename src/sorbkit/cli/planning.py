@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from sorbkit.cli.options import Columns, Confidence, Constants, Encoding, Fix, Json, Overwrite, RunArgument, Sheet, Vary, pairs, reading
+from sorbkit.cli.options import (
+    Columns,
+    Confidence,
+    Constants,
+    Encoding,
+    Fix,
+    Json,
+    Overwrite,
+    RunArgument,
+    Sheet,
+    Vary,
+    pairs,
+    reading,
+)
 from sorbkit.cli.terminal import show, show_json
 from sorbkit.errors import InputError
 

@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from sorbkit.cli.options import Columns, Confidence, Constants, Encoding, Jobs, RunArgument, Sheet, TableArgument, reading
+from sorbkit.cli.options import (
+    Columns,
+    Confidence,
+    Constants,
+    Encoding,
+    Jobs,
+    RunArgument,
+    Sheet,
+    TableArgument,
+    reading,
+)
 from sorbkit.cli.terminal import running, show
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, MATERIAL_ROLES, is_log
-from sorbkit.learning.blends import is_one_laboratory
+from sorbkit.learning.lab_blend import is_one_laboratory
 from sorbkit.tables.derived import followers
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.labels import codes, keys

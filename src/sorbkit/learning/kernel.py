@@ -41,7 +41,7 @@ def _from_logs(logs: np.ndarray) -> Kernel:
     return Kernel(float(values[0]), float(values[1]), float(values[2]), *np.split(values[3:], 2))
 
 
-def learn_kernel(blocks: list[Block], width: int, *, freedom: float = 4.0, doubt: float = 1.0, steps: int = 25) -> Kernel:
+def learn_kernel(blocks: list[Block], width: int, *, length: float = 2.0, freedom: float = 4.0, doubt: float = 1.0, steps: int = 25) -> Kernel:
     """The most probable parameters, under log-normal priors of SD `doubt`.
 
     Each block has a variance of its own (a Student-t process with `freedom` degrees), so that one wild study does
@@ -49,7 +49,7 @@ def learn_kernel(blocks: list[Block], width: int, *, freedom: float = 4.0, doubt
     """
     from scipy.optimize import minimize
 
-    prior = np.log([0.5, 0.5, 0.02] + [0.35] * width + [0.01] * width)
+    prior = np.log([0.5, 0.5, 0.02] + [1 / length] * width + [0.01] * width)
     if not blocks:
         return _from_logs(prior)
     size = max(len(values) for _, values in blocks)

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.learning.blends import LabBlend, LiteratureBlend, is_one_laboratory
+from sorbkit.learning.lab_blend import LabBlend, is_one_laboratory
+from sorbkit.learning.literature_blend import LiteratureBlend
 from sorbkit.learning.settings import Recipe
 from sorbkit.learning.single import Single
 from sorbkit.learning.splits import Fold

@@ -21,17 +21,26 @@ def anchors(values: pd.Series, count: int) -> np.ndarray:
     return np.concatenate([chosen, np.full(count - len(chosen), np.nan)])
 
 
-def running_maximum(
-    q: np.ndarray, frame: pd.DataFrame, levels: dict[str, np.ndarray], uptake: Callable[[pd.DataFrame], np.ndarray]
+def made_rising(
+    q: np.ndarray, frame: pd.DataFrame, levels: dict[str, np.ndarray], uptake: Callable[[pd.DataFrame], np.ndarray], *, balanced: bool
 ) -> np.ndarray:
-    """q, raised to the most that the same flask is given at any lower anchor. `levels` has a row of anchors per row."""
-    q = q.copy()
+    """q, raised to the most that the same flask is given at any lower anchor. `levels` has a row of anchors per row.
+
+    That alone turns noise into an upward bias. `balanced` averages it with the least given at any higher anchor,
+    at twice the cost. Where the curve already rises, both are q itself.
+    """
+    most, least = q.copy(), q.copy()
     for name, anchor in levels.items():
-        rows, which = np.nonzero(anchor < frame[name].to_numpy(float)[:, None])
+        values = frame[name].to_numpy(float)
+        rows, which = np.nonzero((anchor < values[:, None]) | (balanced & (anchor > values[:, None])))
         if len(rows):
             # The rows of one series share their anchors, so each is predicted once.
-            context = codes(frame, [other for other in frame if other not in (name, "q", "ce", "removal", "ceiling" if name == "c0" else name)])
+            context = codes(frame, [other for other in frame if other not in (name, "ceiling" if name == "c0" else name)])
             _, first, copies = np.unique(context[rows] * anchor.shape[1] + which, return_index=True, return_inverse=True)
-            lower = follow(frame.iloc[rows[first]].reset_index(drop=True).assign(**{name: anchor[rows[first], which[first]]}))
-            np.maximum.at(q, rows, uptake(lower)[copies])
-    return q
+            moved = follow(frame.iloc[rows[first]].reset_index(drop=True).assign(**{name: anchor[rows[first], which[first]]}))
+            there, below = uptake(moved)[copies], anchor[rows, which] < values[rows]
+            np.maximum.at(most, rows[below], there[below])
+            np.minimum.at(least, rows[~below], there[~below])
+            last = below & (anchor[rows, which] == np.fmax.reduce(anchor, 1)[rows])
+            np.maximum.at(least, rows[last], there[last])
+    return (most + least) / 2 if balanced else most

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sorbkit.learning.features import molar_masses
 from sorbkit.learning.scale import Scale, ceilings
+from sorbkit.tables.experiments import Experiments
 
 
 class Affinity:
@@ -24,3 +25,10 @@ class Affinity:
 
     def uptake(self, values: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
         return self.scale.ranked(values + self._offset(frame), ceilings(frame))
+
+
+def merged(train: Experiments, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each set of replicates, and the set's mean on the scale."""
+    replicate = train.groups["row"]
+    u = scale.forward(train.q, ceilings(train.frame))
+    return np.unique(replicate, return_index=True)[1], np.bincount(replicate, u) / np.bincount(replicate)

@@ -2,7 +2,7 @@
 
 from sorbkit.analysis.comparison import Comparison
 from sorbkit.analysis.scorecard import Scorecard
-from sorbkit.learning.blends import is_one_laboratory
+from sorbkit.learning.lab_blend import is_one_laboratory
 from sorbkit.learning.predictor import GROUP_WORDS, Predictor
 from sorbkit.learning.regressors import CATALOGUE
 

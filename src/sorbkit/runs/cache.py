@@ -9,7 +9,7 @@ import numpy as np
 from sorbkit.learning.point import PointModel
 
 _OURS = {
-    "blends": "BlindBlend LabBlend LiteratureBlend", "boosters": "Booster", "features": "Encoder", "imputation": "ColumnModel Imputer",
+    "blind_blend": "BlindBlend", "lab_blend": "LabBlend", "literature_blend": "LiteratureBlend", "boosters": "Booster", "features": "Encoder", "imputation": "ColumnModel Imputer",
     "kernel": "Kernel", "members": "Forest Kinetics LocalProcesses MixedProcess", "point": "PointModel", "scale": "Scale",
     "single": "Preparation Single", "targets": "Affinity",
 }  # fmt: skip

@@ -5,7 +5,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sorbkit.analysis.scorecard import Scorecard
-from sorbkit.report.figures.style import BLUE, COLOURS, LEVEL_TITLES, MARKERS, RED, dots, log_axis, panels, parity, short
+from sorbkit.report.figures.style import (
+    BLUE,
+    COLOURS,
+    LEVEL_TITLES,
+    MARKERS,
+    RED,
+    dots,
+    log_axis,
+    panels,
+    parity,
+    short,
+)
 
 
 def _wide(q: pd.Series) -> bool:

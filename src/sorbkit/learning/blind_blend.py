@@ -1,0 +1,61 @@
+"""The default model's estimate for a material that nobody has measured."""
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.learning.features import Encoder
+from sorbkit.learning.members import Forest, Kinetics, MixedProcess
+from sorbkit.learning.scale import Scale, ceilings
+from sorbkit.learning.targets import Affinity, merged
+from sorbkit.tables.derived import column
+from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.labels import codes
+
+# These name the study more than the chemistry, or repeat other inputs. Time acts through the kinetics alone.
+_NOT_BLIND = ("feedstock", "modification=", "competing_ion=", "n_c", "on_c", "has_s", "has_k", "has_p")
+
+
+class BlindBlend:
+    """Uptake by a material that has not been measured: a mixed-effects process and two forests."""
+
+    def __init__(self, train: Experiments, encoder: Encoder, scale: Scale, seed: int) -> None:
+        self.encoder, self.scale = encoder, scale
+        first, u = merged(train, scale)
+        frame, material = train.frame.iloc[first], train.groups["material"][first]
+        study = train.groups["study"][first] if train.count("study") > 1 else material
+        x, top, time = encoder.matrix(frame), ceilings(frame), column(frame, "time").to_numpy(float)
+        series = codes(frame.assign(**{" m": material}), [" m", *(name for name in train.inputs if name != "time")])
+        self.kinetics = Kinetics(time, u, series)
+        # The members learn q at equilibrium.
+        q = scale.inverse(u - self.kinetics(time), top)
+        self.used = ~encoder.starting_with(*_NOT_BLIND) & (np.array(encoder.names) != "time")
+        self.smooth, self.rough = Affinity(frame, 0.3, 1.02), Affinity(frame, 0.55, 1.02)
+        self.trend = MixedProcess(*self._standard(x), self.smooth.of(q, frame), study, material, seed)
+        weights, x = np.bincount(study)[study] ** -0.5, x[:, self.used]
+        self.forest = Forest(x, self.rough.of(q, frame), weights, trees=56, leaf=3, trim=True, seed=seed)
+        known = top > 0
+        self.removal = Forest(x[known], q[known] / top[known], weights[known], trees=32, leaf=2, trim=False, seed=seed + 1) if known.any() else None
+        self.largest = float(np.quantile(train.q, 0.995)) + scale.floor
+        # Trees need many laboratories; with few, the smooth trend is the safer guide.
+        self.trend_weight = 14 / (14 + len(np.unique(study)))
+
+    def _standard(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        minor = self.encoder.starting_with("competing_", "temperature") | (np.array(self.encoder.roles) == "solute")
+        standard = np.clip(self.encoder.standard(x), -3, 3) * np.where(minor, 0.4, 1.0)
+        return standard[:, self.used & ~self.encoder.of_material], standard[:, self.used & self.encoder.of_material]
+
+    def __call__(self, x: np.ndarray, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The estimate on the scale, a variance that says how much the members differ, and the smooth trend alone."""
+        top, lag = ceilings(frame), self.kinetics(column(frame, "time").to_numpy(float))
+        smooth = self.scale.forward(self.smooth.uptake(self.trend(*self._standard(x)), frame), top)
+        votes, variance = self.forest(x[:, self.used])
+        rough = self.scale.forward(self.rough.uptake(votes, frame), top)
+        if self.removal:
+            removed = self.scale.forward(self.removal(x[:, self.used])[0] * top, top)
+            rough = np.where(np.isnan(top), rough, 0.7 * rough + 0.3 * removed)
+        u = self.trend_weight * smooth + (1 - self.trend_weight) * rough
+        # A Freundlich curve never saturates, but sites do: growth slows beyond the largest q ever measured.
+        u -= 0.15 * np.log1p((self.scale.inverse(u, top) / self.largest) ** 4)
+        return u + lag, variance + (smooth - rough) ** 2, smooth + lag
+
+

@@ -1,0 +1,73 @@
+"""The default model for compiled tables."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from sorbkit.learning.blind_blend import BlindBlend
+from sorbkit.learning.features import Encoder
+from sorbkit.learning.members import Forest, LocalProcesses
+from sorbkit.learning.rising import anchors, made_rising, rising_inputs
+from sorbkit.learning.scale import Scale, ceilings
+from sorbkit.learning.targets import Affinity, merged
+from sorbkit.tables.derived import follow
+from sorbkit.tables.experiments import Experiments
+
+
+class LiteratureBlend:
+    """The blind estimate, giving way smoothly to a close fit near a material of the table."""
+
+    def __init__(self, train: Experiments, seed: int) -> None:
+        self.encoder, self.scale = Encoder(train), Scale.suited_to(train.frame)
+        self.blind = BlindBlend(train, self.encoder, self.scale, seed)
+        first, u = merged(train, self.scale)
+        frame = train.frame.iloc[first]
+        x, self.target = self.encoder.matrix(frame), Affinity(frame, 0.25, 1.05)
+        close = self.target.of(self.scale.inverse(u, ceilings(frame)), frame)
+        self.forest = Forest(x, close, np.ones(len(x)), trees=48, leaf=1, trim=False, seed=seed)
+        # Materials are told apart by their descriptions, never by their labels.
+        self.descriptions, described = np.unique(self._description(x), axis=0, return_inverse=True)
+        self.local = LocalProcesses(self.encoder.flask(x), u - self.blind(x, frame)[2], described.ravel(), seed)
+        self.anchors = {
+            name: np.array([anchors(values, 6) for _, values in frame[name].groupby(described.ravel())])
+            for name in rising_inputs(train)
+        }
+
+    def _description(self, x: np.ndarray) -> np.ndarray:
+        made = self.encoder.of_material
+        return np.column_stack([self.encoder.standard(x)[:, made], 0.3 * np.isnan(x[:, made]), np.zeros(len(x))])
+
+    def _close(self, frame: pd.DataFrame, material: np.ndarray, trend: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        x = self.encoder.matrix(frame)
+        shift, doubt = self.local(self.encoder.flask(x), material)
+        votes, scatter = self.forest(x)
+        rough = self.scale.forward(self.target.uptake(votes, frame), ceilings(frame))
+        return (trend + shift + rough) / 2, doubt + scatter + (trend + shift - rough) ** 2
+
+    def _nearest(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The table's most similar material, and a weight that falls from 1 with the distance to it."""
+        distances = cdist(self._description(x), self.descriptions, "sqeuclidean")
+        return distances.argmin(1), np.maximum(np.exp(-distances.min(1)) - 0.01, 0) / 0.99
+
+    def _raw(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        x = self.encoder.matrix(frame)
+        (u, variance, trend), (material, closeness) = self.blind(x, frame), self._nearest(x)
+        if (near := np.flatnonzero(closeness)).size:
+            # Beyond the C0 and times measured on a material, its curve goes on in the blind estimate's shape.
+            asked, edge, trend = frame.iloc[near], u[near], trend[near]
+            ends = {name: (levels[:, 0], np.fmax.reduce(levels, 1)) for name, levels in self.anchors.items()}
+            held = {name: asked[name].clip(low[material[near]], high[material[near]]) for name, (low, high) in ends.items()}
+            within = follow(asked.assign(**held))
+            if (beyond := (within[list(held)] - asked[list(held)]).abs().gt(0).any(axis=1).to_numpy()).any():
+                edge[beyond], _, trend[beyond] = self.blind(self.encoder.matrix(within[beyond]), within[beyond])
+            close, doubt = self._close(within, material[near], trend)
+            variance[near] += closeness[near] * (doubt + ((u[near] - edge) / 2) ** 2 - variance[near])
+            u[near] += closeness[near] * (close - edge)
+        return self.scale.ranked(u, ceilings(frame)), np.sqrt(variance), material, closeness
+
+    def estimate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        q, spread, material, closeness = self._raw(frame)
+        levels = {name: np.where(closeness[:, None] > 0, levels[material], np.nan) for name, levels in self.anchors.items()}
+        return made_rising(q, frame, levels, lambda lower: self._raw(lower)[0], balanced=False), spread
+
+
