@@ -62,7 +62,7 @@ def fit_run(
     protocol_for(settings)
     with claim(run, overwrite=overwrite, inputs=[table, options.columns]) as target:
         train = read_experiments(table, options)
-        log.info("%s: %d of %d rows are usable; %d findings (see `sorbkit check`).", train.source.name, len(train), train.source.rows, len(train.findings))
+        log.info("%s: %d of %d rows are usable; findings: %d (see `sorbkit check`).", train.source.name, len(train), train.source.rows, len(train.findings))
         for finding in train.findings:
             if finding.code in ("no_ceiling", "no_solute", "other_sheets") or (finding.code in EXCLUDING and finding.code != "mass_balance"):
                 log.info("%s", finding.message)

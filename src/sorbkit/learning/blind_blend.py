@@ -29,7 +29,7 @@ class BlindBlend:
         # The members learn q at equilibrium.
         q = scale.inverse(u - self.kinetics(time), top)
         self.used = ~encoder.starting_with(*_NOT_BLIND) & (np.array(encoder.names) != "time")
-        self.smooth, self.rough = Affinity(frame, 0.3, 1.02), Affinity(frame, 0.55, 1.02)
+        self.smooth, self.rough = Affinity(frame, 0.3, 1.02, encoder), Affinity(frame, 0.55, 1.02, encoder)
         self.trend = MixedProcess(*self._standard(x), self.smooth.of(q, frame), study, material, seed)
         weights, x = np.bincount(study)[study] ** -0.5, x[:, self.used]
         self.forest = Forest(x, self.rough.of(q, frame), weights, trees=56, leaf=3, trim=True, seed=seed)

@@ -22,8 +22,8 @@ def is_one_laboratory(train: Experiments) -> bool:
 class LabBlend:
     """Extra trees and a Gaussian process with a length per input, both on √q, for a few hundred runs at most."""
 
-    def __init__(self, train: Experiments, seed: int) -> None:
-        self.encoder, self.scale = Encoder(train), Scale.suited_to(train.frame)
+    def __init__(self, train: Experiments, encoder: Encoder, seed: int) -> None:
+        self.encoder, self.scale = encoder, Scale.suited_to(train.frame)
         first, u = merged(train, self.scale)
         frame = train.frame.iloc[first]
         x, q = self.encoder.matrix(frame), self.scale.inverse(u, ceilings(frame))

@@ -17,12 +17,12 @@ from sorbkit.tables.experiments import Experiments
 class LiteratureBlend:
     """The blind estimate, giving way smoothly to a close fit near a material of the table."""
 
-    def __init__(self, train: Experiments, seed: int) -> None:
-        self.encoder, self.scale = Encoder(train), Scale.suited_to(train.frame)
+    def __init__(self, train: Experiments, encoder: Encoder, seed: int) -> None:
+        self.encoder, self.scale = encoder, Scale.suited_to(train.frame)
         self.blind = BlindBlend(train, self.encoder, self.scale, seed)
         first, u = merged(train, self.scale)
         frame = train.frame.iloc[first]
-        x, self.target = self.encoder.matrix(frame), Affinity(frame, 0.25, 1.05)
+        x, self.target = self.encoder.matrix(frame), Affinity(frame, 0.25, 1.05, encoder)
         close = self.target.of(self.scale.inverse(u, ceilings(frame)), frame)
         self.forest = Forest(x, close, np.ones(len(x)), trees=48, leaf=1, trim=False, seed=seed)
         # Materials are told apart by their descriptions, never by their labels.

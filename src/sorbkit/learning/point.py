@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sorbkit.learning.features import Encoder
 from sorbkit.learning.lab_blend import LabBlend, is_one_laboratory
 from sorbkit.learning.literature_blend import LiteratureBlend
 from sorbkit.learning.settings import Recipe
@@ -28,7 +29,7 @@ class PointModel:
         if recipe.regressor:
             self.model = Single(rows, recipe)
         else:
-            self.model = (LabBlend if is_one_laboratory(rows) else LiteratureBlend)(rows, recipe.seed)
+            self.model = (LabBlend if is_one_laboratory(rows) else LiteratureBlend)(rows, Encoder(rows, ion_label=recipe.ion_label), recipe.seed)
 
     def estimate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """q (mg/g), and a spread that is larger where the model is less sure."""

@@ -15,7 +15,7 @@ def audit_section(table: Experiments) -> Section:
     parts: list[Any] = [f"{len(table)} of {table.source.rows} rows are used."]
     if table.findings:
         parts += [Table("Audit", findings_table(table.findings, spans=6)), Table("Audit, all rows", findings_table(table.findings), shown=False)]
-    return Section(f"Audit of the table ({len(table.findings)} findings)", [*parts, "How each column was read:", Table("Columns", columns_table(table))], folded=True)
+    return Section(f"Audit of the table (findings: {len(table.findings)})", [*parts, "How each column was read:", Table("Columns", columns_table(table))], folded=True)
 
 
 def exploration_section(data: Exploration) -> Section:

@@ -74,7 +74,7 @@ def ablation_parity(studies: IonStudies) -> Figure:
     for ax, ion in zip(axes, ions, strict=True):
         rows = studies.example[studies.example["solute"] == ion]
         parity(ax, rows["q"], rows["predicted"])
-        for index, variant in ((0, "single"), (2, "descriptors")):
+        for index, variant in ((0, "single"), (1, "descriptors")):
             dots(ax, *rows[rows["variant"] == variant][["q", "predicted"]].to_numpy().T, index, label=VARIANTS[variant], s=10)
         ax.set_title(short(ion))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2)

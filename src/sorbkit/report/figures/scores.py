@@ -51,6 +51,8 @@ def intervals_by_level(card: Scorecard) -> Figure:
             ax.scatter(rank[chosen], rows["q"][chosen].clip(lower=floor), s=10, color=colour, marker=marker, linewidths=0.7, label=name, zorder=3)
         if wide:
             log_axis(ax, "y")
+        if ax is not axes[0]:
+            ax.sharey(axes[0])
         ax.set(xlabel="Rank of prediction (%)", ylabel="q (mg/g)", title=f"{LEVEL_TITLES[level]}\ncovers {card.scores[level]['coverage']:.0%}")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import sorbkit
+
+
+def rows_of(table, code):
+    return [row for finding in table.findings if finding.code == code for row in finding.rows]
+
+
+def read(constants=None, **columns):
+    return sorbkit.read(pd.DataFrame({name.replace("__", " (") + ")" * ("__" in name): values for name, values in columns.items()}), constants=constants)
+
+
+def test_moles_go_through_the_molar_mass(text):
+    table = text("Solute,C0 (mmol/L),Dose (g/L),q (mmol/g)\nPb2+,1,1,0.5\nCd,2,1,0.25\n")
+    assert table.frame[["c0", "q"]].to_numpy() == pytest.approx(np.array([[207.2, 103.6], [224.828, 28.1035]]))
+    with pytest.raises(sorbkit.InputError, match="basis"):
+        text("Solute,C0 (mmol/L),q (mg/g)\nphosphate,1,5\n")
+
+
+def test_a_stated_basis_is_honoured(text):
+    table = text("Solute,C0 (mg PO4/L),Dose (g/L),q (mg P/g)\nphosphate,30.66,1,5\n")
+    assert (table.basis, table.frame["c0"].item()) == ("P", pytest.approx(10, rel=1e-3))
+    mixed = text("Solute,C0 (mg/L),q (mg/g)\nNO3-N,10,1\nNO3-N,20,2\nnitrate as NO3,44.27,4.427\n")
+    assert mixed.q == pytest.approx([1, 2, 1], rel=1e-3)
+
+
+@pytest.mark.parametrize(("values", "name", "first"), [([25, 35], "temperature", 25), ([298.15, 308.15], "temperature", 25), ([300, 700], "pyrolysis_temperature", 300)])
+def test_a_bare_t_is_settled_from_its_values(values, name, first):
+    assert read(T=values, pH=[5, 6], q=[1, 2]).frame[name].iloc[0] == pytest.approx(first)
+
+
+@pytest.mark.parametrize("column", [{"T": [300, 350]}, {"Time": [12, 24]}, {"Dosage": [0.02, 0.04]}, {"Time (weeks)": [1, 2]}])
+def test_what_the_values_cannot_settle_is_asked(column):
+    with pytest.raises(sorbkit.InputError, match="needs describing"):
+        sorbkit.read(pd.DataFrame({"C0 (mg/L)": [50, 50], "q (mg/g)": [10, 20], **column}))
+
+
+def test_the_mass_balance_shows_that_a_dosage_is_a_mass():
+    table = read(Ci=[10] * 3, Cf=[8, 6, 2], Dosage=[0.05, 0.1, 0.2], Volume__L=[0.05] * 3, qe=[2, 2, 2])
+    assert table.frame["dose"].tolist() == [1, 2, 4]
+
+
+def test_two_masses_without_a_volume_are_a_recipe(text):
+    table = text("Red mud dosage (g),Biochar dosage (g),C0 (mg/L),q (mg/g)\n1,2,50,10\n3,4,50,20\n", constants={"dose": 1})
+    assert table.inputs["Biochar dosage (g)"] == "preparation" and table.frame["dose"].tolist() == [1, 1]
+
+
+def test_the_written_map_cures_a_refusal(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("Time,C0 (mg/L),q (mg/g)\n12,50,10\n24,50,20\n", encoding="utf-8")
+    assert cli("check", "t.csv", "--write-columns", "map.toml").status == cli("check", "t.csv", "--columns", "map.toml").status == 2
+    edited = (tmp_path / "map.toml").read_text(encoding="utf-8").replace('unit = "?"', 'unit = "h"')
+    (tmp_path / "map.toml").write_text(edited, encoding="utf-8")
+    assert sorbkit.read(tmp_path / "t.csv", columns=tmp_path / "map.toml").frame["time"].tolist() == [720, 1440]
+
+
+def test_a_study_holds_downwards_and_a_gap_stays_a_gap(text):
+    frame = text("DOI,Modification,pH,q (mg/g)\n10.1/a,None,5,1\n,KOH,n.d.,2\n10.1/b,None,,3\n").frame
+    assert frame["study"].tolist() == ["10.1/a", "10.1/a", "10.1/b"]
+    assert frame["ph"].isna().tolist() == [False, True, True]
+    assert frame["modification_kind"].tolist() == ["none", "alkali", "none"]
+
+
+def test_atomic_ratios_by_hand():
+    assert read(C=[60.055], H=[2.52], q=[1]).frame["h_c"].item() == pytest.approx(0.5)
+
+
+def test_excluded_rows_are_listed_by_spreadsheet_row(text):
+    table = text("Title\n\nC0 (mg/L),Dose (g/L),pH,q (mg/g)\n10,1,5,10.4\n10,1,5,11\n10,1,5,-1\n10,1,55,0\n10,0,5,0\n10,1,5,\n")
+    assert [rows_of(table, code) for code in ("mass_balance", "negative_q", "impossible_value", "no_adsorbent", "no_q")] == [[5], [6], [7], [8], [9]]
+    assert table.frame.index.tolist() == [4, 7]
+
+
+def test_a_wrong_unit_is_named(small):
+    with pytest.raises(sorbkit.InputError, match=r"1000.*'q \(mg/g\)'"):
+        sorbkit.read(small.assign(**{"q (mg/g)": 1000 * small["q (mg/g)"]}))
+
+
+def test_a_factor_that_explains_one_study_is_named(small):
+    second = small[:8].assign(Study="B", **{"q (mg/g)": 3.066 * small["q (mg/g)"][:8]})
+    table = sorbkit.read(pd.concat([small.assign(Study="A"), second]), constants={"solute": "phosphate"})
+    [finding] = [finding for finding in table.findings if finding.code == "mass_balance"]
+    assert "In B" in finding.message and "3.066" in finding.message
+
+
+def test_the_dose_that_the_mass_balance_supports_is_used(text):
+    table = text("C0 (mg/L),Ce (mg/L),Dose (g/L),Mass (g),Volume (L),q (mg/g)\n10,6,1,0.1,0.05,2\n10,6,1,0.1,0.05,4\n")
+    assert table.frame["dose"].tolist() == [2, 1] and sorted(rows_of(table, "dose_conflict")) == [2, 3]
+
+
+def test_a_dragged_label_is_rejoined_but_a_real_series_is_not():
+    assert read(Material=["BC600", "BC601", "BC602", "BC603"], Ash=[9] * 4, C0=[1, 2, 3, 4], q=[1] * 4).count("material") == 1
+    assert read(Material=["BC1", "BC2", "BC3", "BC4"], Ash=[9] * 4, C0=[5] * 4, q=[1, 2, 3, 4]).count("material") == 4
+    assert read(Study=["Li 2018", "Li 2019", "Li 2020"], Material=["BC"] * 3, C0=[1, 2, 3], q=[1] * 3).count("study") == 1
+
+
+@pytest.mark.parametrize("formula", ["q * 3", "c0 - q * dose", "q * dose / c0", "q / (c0 - q * dose)", "log(c0 - q * dose)"])
+def test_an_unknown_column_that_gives_q_away_is_no_input(small, formula):
+    leak = small.set_axis(["c0", "dose", "q"], axis=1).eval(formula)
+    table = sorbkit.read(small.assign(Mystery=leak, Honest=np.arange(24) % 7 * 1.5, Counter=range(24)))
+    assert "Honest" in table.inputs and not {"Mystery", "Counter"} & set(table.inputs)
+
+
+def test_ion_chemistry(text):
+    table = text("Solute,Electronegativity,pH,C0 (mg/L),q (mg/g)\nCd,1.59,5,100,1\nPb,1.8,7,100,2\nPb,1.8,4,100,2\n")
+    assert rows_of(table, "ion_descriptor") == [2] and rows_of(table, "precipitation") == [3]

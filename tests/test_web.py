@@ -1,0 +1,58 @@
+import re
+import time
+
+import pytest
+from fastapi.testclient import TestClient
+
+from sorbkit.web.server import create_app
+
+HOME = "http://127.0.0.1:8642"
+
+
+@pytest.fixture
+def client(lab_run):
+    return TestClient(create_app(lab_run.parent), base_url=HOME)
+
+
+def test_the_json_endpoint_agrees_with_python(client, lab, lab_model):
+    answer = client.post("/api/runs/lab/predict", json={"rows": lab[:3].to_dict("records")}).json()
+    assert [row["q_high"] for row in answer["predictions"]] == lab_model.predict(lab[:3])["q_high"].tolist()
+    refused = client.post("/api/runs/lab/predict", json={"rows": [{"pH": 5}]})
+    assert refused.status_code == 400 and "c0" in refused.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Host": "other.example"}, {"Host": "127.0.0.1.other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:9"}, {"Sec-Fetch-Site": "cross-site"}],
+)
+def test_other_pages_can_neither_read_nor_drive_it(client, headers):
+    assert client.get("/", headers=headers).status_code == client.post("/demos/lab", headers=headers).status_code == 403
+    assert client.post("/demos/lab", headers={"Origin": HOME}).status_code == 200
+
+
+def test_uploads_are_capped(client, monkeypatch):
+    monkeypatch.setattr("sorbkit.web.server.MOST_UPLOAD_BYTES", 1000)
+    assert client.post("/tables", files={"file": ("t.csv", bytes(2000))}).status_code == 413
+
+
+def test_names_stay_in_the_folder_and_cells_stay_text(client, tmp_path):
+    (tmp_path / "secret.txt").write_text("secret", encoding="utf-8")
+    page = client.post("/tables", files={"file": ("../../..\\escape.csv", b"Material,<img src=x>,q (mg/g)\n<script>alert(1)</script>,2,1\n")})
+    assert "<script>alert" not in page.text and "<img" not in page.text and "&lt;script&gt;" in page.text
+    assert [path.parent.name for path in tmp_path.rglob("*escape*")] == ["file"]
+    for name in ("../out", "..", "a/b", "a\\b", "", "NUL", "lab"):
+        assert client.post(f"{page.url.path}/fit", data={"name": name}).status_code == 400
+    for address in ("/runs/lab/files/..%2Fsecret.txt", "/runs/%2E%2E/files/secret.txt", "/tables/%2E%2E"):
+        assert client.get(address).status_code == 404
+
+
+def test_a_cancelled_job_leaves_no_run_and_a_restart_keeps_the_others(client, tmp_path):
+    job = client.post(f"{client.post('/demos/literature').url.path}/fit", data={"name": "slow"}).url.path
+    for _ in range(600):
+        if client.get(f"{job}/status").json()["stages"]:
+            break
+        time.sleep(0.1)
+    restarted = TestClient(create_app(tmp_path), base_url=HOME)
+    assert "in progress" in restarted.get("/").text
+    assert "Cancelled" in restarted.post(f"{job}/cancel").text
+    assert re.findall(r'href="/runs/(\w+)"', restarted.get("/").text) == ["lab"] and not (tmp_path / "slow").exists()
