@@ -38,15 +38,19 @@ def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
     q, low, high = (result[column].to_numpy() for column in ("q_pred", "q_low", "q_high"))
     top, study, swept = ceilings(known.frame), known.groups["study"], pd.concat(faults)
     return {
-        "table": name, "level": level, **accuracy(known.q, q),
+        "table": name,
+        "level": level,
+        **accuracy(known.q, q),
         "coverage": group_mean(inside(known.q, low, high, top), known.groups[level]),
-        "width": np.sqrt(np.median(high / np.maximum(low, 1e-12))), "width_mg": np.median(high - low),
+        "width": np.sqrt(np.median(high / np.maximum(low, 1e-12))),
+        "width_mg": np.median(high - low),
         "impossible": np.mean((low < 0) | (high > top)),
         "study_mae": group_mean(np.abs(q - known.q), study),
         "study_error": np.exp(pd.Series(log_errors(known.q, q)).groupby(study).median().mean()),
         "ranked": ranking(known, q, folds.to_numpy())["correct"] if level != "row" else None,
-        **swept.groupby("sweep")["falls"].mean().add_prefix("falls_"), "steps": swept["steps"].mean(),
-    }  # fmt: skip
+        **swept.groupby("sweep")["falls"].mean().add_prefix("falls_"),
+        "steps": swept["steps"].mean(),
+    }
 
 
 if __name__ == "__main__":

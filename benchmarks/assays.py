@@ -40,16 +40,29 @@ def score(name: str) -> list[dict]:
             for count in (1, 3, 5):
                 chosen = model.suggest(asked, count).index
                 for how, picks in (("chosen", chosen), ("random", rng.choice(rows.index, count, replace=False))):
-                    results[count, how].append(model.calibrate(rows.loc[picks]).predict(asked.drop(picks)).assign(**label))
+                    results[count, how].append(
+                        model.calibrate(rows.loc[picks]).predict(asked.drop(picks)).assign(**label)
+                    )
                 rest = asked.drop(chosen)
-                results[count, "alone"].append(rest.assign(q_pred=alone(model, rows.loc[chosen], rest), q_low=np.nan, q_high=np.nan, **label))
+                results[count, "alone"].append(
+                    rest.assign(q_pred=alone(model, rows.loc[chosen], rest), q_low=np.nan, q_high=np.nan, **label)
+                )
     scores = []
     for (count, how), parts in results.items():
         rows = pd.concat(parts)
         q, low, high = table[Q][rows.index].to_numpy(), rows["q_low"].to_numpy(), rows["q_high"].to_numpy()
         coverage = group_mean(inside(q, low, high, top[rows.index].to_numpy()), rows["material"].to_numpy())
-        scores.append({"table": name, "materials": len(parts), "assays": count, "how": how, **accuracy(q, rows["q_pred"].to_numpy()),
-                       "coverage": np.nan if how == "alone" else coverage, "log_width": np.median(np.log(high / np.maximum(low, 1e-12)))})  # fmt: skip
+        scores.append(
+            {
+                "table": name,
+                "materials": len(parts),
+                "assays": count,
+                "how": how,
+                **accuracy(q, rows["q_pred"].to_numpy()),
+                "coverage": np.nan if how == "alone" else coverage,
+                "log_width": np.median(np.log(high / np.maximum(low, 1e-12))),
+            }
+        )
     return scores
 
 

@@ -17,7 +17,9 @@ def path_of(name: str) -> Path:
 
 def load(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table, and each row's fold at each level."""
-    return pd.read_csv(path_of(name), encoding="utf-8"), pd.read_csv(path_of(name).with_suffix(".folds.csv"), encoding="utf-8")
+    return pd.read_csv(path_of(name), encoding="utf-8"), pd.read_csv(
+        path_of(name).with_suffix(".folds.csv"), encoding="utf-8"
+    )
 
 
 def splits(table: pd.DataFrame, folds: pd.Series) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:

@@ -1,6 +1,6 @@
 """What users do today: tune CatBoost on raw q with Optuna. Prints seconds and, with a test share, the test RMSE.
 
-    python benchmarks/peer_catboost.py TABLE.csv TRIALS [TEST_SHARE SEED]
+python benchmarks/peer_catboost.py TABLE.csv TRIALS [TEST_SHARE SEED]
 """
 
 import sys

@@ -31,8 +31,12 @@ def first_recipe(seed: int, optimum: float) -> dict:
     recipe = plan_tables(model.optimize(fix=FIXED), model.predictor.train)["Recipes"][:1]
     truth, comparable = lab_truth(recipe)[0], table[(table[list(FIXED)] == pd.Series(FIXED)).all(axis=1)]
     measured = lab_truth(comparable.nlargest(1, Q))[0]
-    return {"share_of_optimum": truth / optimum, "best_measured": measured / optimum, "no_worse": truth >= measured,
-            "inside": recipe["q_low"][0] <= truth <= recipe["q_high"][0]}  # fmt: skip
+    return {
+        "share_of_optimum": truth / optimum,
+        "best_measured": measured / optimum,
+        "no_worse": truth >= measured,
+        "inside": recipe["q_low"][0] <= truth <= recipe["q_high"][0],
+    }
 
 
 def campaign(seed: int, optimum: float) -> dict:

@@ -68,8 +68,17 @@ def lab_run(lab_model, tmp_path):
 @pytest.fixture(scope="session")
 def small():
     """Twenty-four exact Langmuir flasks."""
-    table = pd.DataFrame([(c0, dose) for c0 in (10.0, 20, 40, 80, 160, 320) for dose in (0.5, 1, 2, 4)], columns=["C0 (mg/L)", "Dose (g/L)"])
-    return table.assign(**{"q (mg/g)": simulated.flask(np.array(50.0), np.array(0.1), np.array(1e6), *table.to_numpy().T, np.array(1e6))})
+    table = pd.DataFrame(
+        [(c0, dose) for c0 in (10.0, 20, 40, 80, 160, 320) for dose in (0.5, 1, 2, 4)],
+        columns=["C0 (mg/L)", "Dose (g/L)"],
+    )
+    return table.assign(
+        **{
+            "q (mg/g)": simulated.flask(
+                np.array(50.0), np.array(0.1), np.array(1e6), *table.to_numpy().T, np.array(1e6)
+            )
+        }
+    )
 
 
 @dataclass

@@ -7,7 +7,9 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-BROWSER = os.environ.get("SORBKIT_BROWSER") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+BROWSER = os.environ.get("SORBKIT_BROWSER") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="no Chromium on PATH; name one in SORBKIT_BROWSER")
 
 

@@ -27,11 +27,23 @@ def test_fit_writes_a_whole_run_in_which_text_stays_text(cli, small, tmp_path):
     html = (tmp_path / "run/report.html").read_text(encoding="utf-8")
     assert "<script" not in html and "&lt;script" in html and not re.search(r'(src|href)="(?!data:)', html)
     pictures = list((tmp_path / "run/figures").glob("*.png"))
-    assert len(pictures) > 10 and all(png.with_suffix(".svg").exists() and round(Image.open(png).info["dpi"][0]) == 300 for png in pictures)
+    assert len(pictures) > 10 and all(
+        png.with_suffix(".svg").exists() and round(Image.open(png).info["dpi"][0]) == 300 for png in pictures
+    )
     assert cli("predict", "run", "t.csv", "-o", "out.xlsx").status == 0
     for name in ("run/tables.xlsx", "out.xlsx"):
-        assert all(cell.data_type != "f" for sheet in openpyxl.load_workbook(name) for row in sheet.iter_rows() for cell in row)
-    assert pd.read_excel("out.xlsx").columns[5:].tolist() == ["q_pred", "q_low", "q_high", "level", "notes", "removal_pred", "ce_pred"]
+        assert all(
+            cell.data_type != "f" for sheet in openpyxl.load_workbook(name) for row in sheet.iter_rows() for cell in row
+        )
+    assert pd.read_excel("out.xlsx").columns[5:].tolist() == [
+        "q_pred",
+        "q_low",
+        "q_high",
+        "level",
+        "notes",
+        "removal_pred",
+        "ce_pred",
+    ]
 
 
 def test_a_table_too_small_to_score_says_so(cli, small):
@@ -42,14 +54,26 @@ def test_a_table_too_small_to_score_says_so(cli, small):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("check nowhere.csv", "nowhere.csv: cannot be opened"), ("check t.csv --set colour=red", "no such quantity"), ("check t.csv --set dose=-1", "not a possible"),
-        ("fit t.csv -o lab", "--overwrite"), ("fit t.csv -o r --model magic", "no regressor"), ("fit t.csv -o r --protocol x", "no protocol"),
-        ("predict . t.csv -o p.csv", "not a run"), ("predict lab t.csv -o t.csv", "never overwritten"), ("predict lab t.csv -o p.doc", "must end in"),
-        ("predict lab t.csv -o p.csv --confidence 90", "between 0 and 1"), ("explain lab -o lab", "is a run"), ("explain lab -o e --effect luck", "no input"),
-        ("optimize lab --goal dose", "--limit"), ("optimize lab --fix ph=acid", "possible value"), ("optimize lab --vary ph=9:3", "low below high"),
-        ("calibrate lab t.csv -o lab --overwrite", "input"), ("datasets nothing", "no public table"), ("validate t.csv", "one run or more"),
+        ("check nowhere.csv", "nowhere.csv: cannot be opened"),
+        ("check t.csv --set colour=red", "no such quantity"),
+        ("check t.csv --set dose=-1", "not a possible"),
+        ("fit t.csv -o lab", "--overwrite"),
+        ("fit t.csv -o r --model magic", "no regressor"),
+        ("fit t.csv -o r --protocol x", "no protocol"),
+        ("predict . t.csv -o p.csv", "not a run"),
+        ("predict lab t.csv -o t.csv", "never overwritten"),
+        ("predict lab t.csv -o p.doc", "must end in"),
+        ("predict lab t.csv -o p.csv --confidence 90", "between 0 and 1"),
+        ("explain lab -o lab", "is a run"),
+        ("explain lab -o e --effect luck", "no input"),
+        ("optimize lab --goal dose", "--limit"),
+        ("optimize lab --fix ph=acid", "possible value"),
+        ("optimize lab --vary ph=9:3", "low below high"),
+        ("calibrate lab t.csv -o lab --overwrite", "input"),
+        ("datasets nothing", "no public table"),
+        ("validate t.csv", "one run or more"),
     ],
-)  # fmt: skip
+)
 def test_refusals_are_one_plain_message(cli, lab_run, lab, arguments, cause):
     lab.to_csv("t.csv", index=False)
     result = cli(*arguments.split())

@@ -21,7 +21,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(address, known, u
     with ExitStack() as stack:
 
         def start(*arguments):
-            command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            command = [
+                sys.executable,
+                "-m",
+                "dask",
+                *arguments,
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+                "--dashboard-address",
+                "127.0.0.1:0",
+            ]
             process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
             stack.callback(process.kill)
             return process
@@ -30,7 +40,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(address, known, u
         workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
         with distributed.Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        remote = sorbkit.fit(known, scheduler=address, progress=lambda stage, done, total: done == 3 and workers[0].kill())
+        remote = sorbkit.fit(
+            known, scheduler=address, progress=lambda stage, done, total: done == 3 and workers[0].kill()
+        )
         assert workers[0].poll() is not None and workers[1].poll() is None
     assert remote.predict(unseen).equals(model.predict(unseen))
 

@@ -16,7 +16,13 @@ def test_sampled_values_agree_with_shaps_exact_ones():
 
     names, rows = list("abc"), np.random.default_rng(0).normal(size=(4, 3))
     exact = shap.ExactExplainer(function, np.ones((1, 3)))(rows).values
-    ours = shapley_values(function, pd.DataFrame(rows, columns=names), pd.DataFrame(np.ones((2000, 3)), columns=names), {n: [n] for n in names}, 0)
+    ours = shapley_values(
+        function,
+        pd.DataFrame(rows, columns=names),
+        pd.DataFrame(np.ones((2000, 3)), columns=names),
+        {n: [n] for n in names},
+        0,
+    )
     assert ours[:, :-1] == pytest.approx(exact, abs=0.05)
 
 

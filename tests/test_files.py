@@ -8,7 +8,9 @@ import xlwt
 
 import sorbkit
 
-CLEAN = "Material,C0 (mg/L),Dose (g/L),Temperature (°C),q (mg/g)\nA,10,0.5,25,12.5\nA,1500,0.5,25,30.25\nB,20,1.5,35,8\n"
+CLEAN = (
+    "Material,C0 (mg/L),Dose (g/L),Temperature (°C),q (mg/g)\nA,10,0.5,25,12.5\nA,1500,0.5,25,30.25\nB,20,1.5,35,8\n"
+)
 COPIES = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "thousands points": CLEAN.replace(",", ";").replace(".", ",").replace("1500", "1.500"),
@@ -17,10 +19,12 @@ COPIES = {
     "title and footnote": "Table S1. Our data\n\n" + CLEAN + "\n* n = 3, mean values\n",
     "units row": CLEAN.replace(CLEAN.split("\n")[0], "Material,C0,Dose,Temperature,q\n,mg/L,g/L,°C,mg/g"),
     "group row": "Sample,Conditions,,,Result\n" + CLEAN,
-    "other units": "Adsorbent,Ci (µg/L),m (mg),V (mL),T (K),qe (µg/g)\nA,1e4,25,50,298.15,12500\nA,1.5e6,25,50,298.15,30250\nB,2e4,75,50,308.15,8000\n",
-    "q from removal": "Material,C0 (mg/L),Dose (g/L),Temperature (°C),Removal (%)\nA,10,0.5,25,62.5\nA,1500,0.5,25,1.0083333333\nB,20,1.5,35,60\n",
+    "other units": "Adsorbent,Ci (µg/L),m (mg),V (mL),T (K),qe "
+    "(µg/g)\nA,1e4,25,50,298.15,12500\nA,1.5e6,25,50,298.15,30250\nB,2e4,75,50,308.15,8000\n",
+    "q from removal": "Material,C0 (mg/L),Dose (g/L),Temperature (°C),Removal "
+    "(%)\nA,10,0.5,25,62.5\nA,1500,0.5,25,1.0083333333\nB,20,1.5,35,60\n",
     "summary row": CLEAN + "Mean,510,0.83,28.3,16.9\n",
-}  # fmt: skip
+}
 NUMBERS = ["c0", "dose", "temperature", "q"]
 
 
@@ -31,19 +35,28 @@ def test_copies_read_as_the_clean_table(text, name):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "gbk"])
 def test_encodings(text, encoding):
-    content = CLEAN.replace(CLEAN.split("\n")[0], "材料,初始浓度(mg/L),投加量(g/L),温度(℃),吸附量(mg/g)") if encoding == "gbk" else CLEAN
+    content = (
+        CLEAN.replace(CLEAN.split("\n")[0], "材料,初始浓度(mg/L),投加量(g/L),温度(℃),吸附量(mg/g)")
+        if encoding == "gbk"
+        else CLEAN
+    )
     assert text(content, encoding).frame["temperature"].tolist() == [25, 25, 35]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "empty"), ("C0 (mg/L),q (mg/g)\n", "no rows"), ("a,b\n1,2\n", "--encoding"), (CLEAN[:-6], "truncated"),
-        (CLEAN.replace("12.5", "12,5"), "row 2 has 6 cells"), ('C0 (mg/L),q (mg/g)\n"1,500",3\n10,2\n', "decimals or thousands"),
-        (",".join(["pH"] * 501), "limit of 500"), ("pH,q\n" + "1,2\n" * 250_001, "limit of 250,000"),
+        ("", "empty"),
+        ("C0 (mg/L),q (mg/g)\n", "no rows"),
+        ("a,b\n1,2\n", "--encoding"),
+        (CLEAN[:-6], "truncated"),
+        (CLEAN.replace("12.5", "12,5"), "row 2 has 6 cells"),
+        ('C0 (mg/L),q (mg/g)\n"1,500",3\n10,2\n', "decimals or thousands"),
+        (",".join(["pH"] * 501), "limit of 500"),
+        ("pH,q\n" + "1,2\n" * 250_001, "limit of 250,000"),
     ],
     ids=range(8),
-)  # fmt: skip
+)
 def test_refused_text_files(text, content, cause):
     with pytest.raises(sorbkit.InputError, match=f"table.csv: .*{cause}"):
         text(content)
@@ -53,13 +66,21 @@ def test_refused_workbooks(tmp_path, small):
     small.to_excel(tmp_path / "good.xlsx", index=False)
     whole = (tmp_path / "good.xlsx").read_bytes()
     locked = b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le")
-    for name, content, cause in [("a.xlsx", whole[:2000], "truncated"), ("b.xlsx", b"pH,q", "not of type"), ("c.xlsx", locked, "password"), ("d.pdf", whole, "not a type")]:
+    for name, content, cause in [
+        ("a.xlsx", whole[:2000], "truncated"),
+        ("b.xlsx", b"pH,q", "not of type"),
+        ("c.xlsx", locked, "password"),
+        ("d.pdf", whole, "not a type"),
+    ]:
         (tmp_path / name).write_bytes(content)
         with pytest.raises(sorbkit.InputError, match=cause):
             sorbkit.read(tmp_path / name)
     with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
         book.add_worksheet().write(1_000_000, 16_000, "stray")
-    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("x", "w") as member:
+    with (
+        zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("x", "w") as member,
+    ):
         for _ in range(251):
             member.write(bytes(2**20))
     for name in ("far.xlsx", "bomb.xlsx"):
@@ -81,7 +102,13 @@ def test_merges_percentages_and_sheets_in_xlsx(tmp_path):
             sheet.write(row, 4, 0.009, book.add_format({"num_format": "0.0%"}))
     table = sorbkit.read(tmp_path / "t.xlsx")
     assert table.source.sheet == "Data"
-    assert table.frame.loc[5, ["material", "pyrolysis_temperature", "pyrolysis_time", "nitrogen", "q"]].tolist() == ["BC", 500, 120, 0.9, 4]
+    assert table.frame.loc[5, ["material", "pyrolysis_temperature", "pyrolysis_time", "nitrogen", "q"]].tolist() == [
+        "BC",
+        500,
+        120,
+        0.9,
+        4,
+    ]
 
 
 def test_xls_and_ods(tmp_path, small):
@@ -97,9 +124,15 @@ def test_xls_and_ods(tmp_path, small):
 
 
 def test_export_reads_back_unchanged_and_text_stays_text(cli, tmp_path, literature):
-    table = literature.assign(Material="=1+" + literature["Material"], **{"Red mud (g)": 2.0, "Contact time (min)": 24.0})
+    table = literature.assign(
+        Material="=1+" + literature["Material"], **{"Red mud (g)": 2.0, "Contact time (min)": 24.0}
+    )
     table.to_csv(tmp_path / "t.csv", index=False)
-    assert cli("check", "t.csv", "--export", "a.csv", "-o", "marked.xlsx").status == cli("check", "a.csv", "--export", "b.csv").status == 0
+    assert (
+        cli("check", "t.csv", "--export", "a.csv", "-o", "marked.xlsx").status
+        == cli("check", "a.csv", "--export", "b.csv").status
+        == 0
+    )
     first, second = (pd.read_csv(tmp_path / name, keep_default_na=False, na_values=[""]) for name in ("a.csv", "b.csv"))
     pd.testing.assert_frame_equal(first, second)
     assert first["material"][0].startswith("'=") and (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")

@@ -26,7 +26,9 @@ def test_new_groups_are_covered_as_promised(groups, within):
     rng, covered = np.random.default_rng(0), []
     for _ in range(400):
         index = np.repeat(np.arange(groups), rng.integers(3, 80, groups))
-        quantile = conformal_quantile(np.abs(rng.normal(size=groups)[index] + within * rng.normal(size=len(index))), index, 0.9)
+        quantile = conformal_quantile(
+            np.abs(rng.normal(size=groups)[index] + within * rng.normal(size=len(index))), index, 0.9
+        )
         covered.append(2 * norm.cdf(quantile / np.hypot(1, within)) - 1)
     assert 0.885 < np.mean(covered) < 0.95
 
@@ -50,13 +52,25 @@ def test_materials_at_the_ceiling_keep_their_order():
 
 def test_metrics_by_hand():
     measured, predicted = np.array([1.0, 2, 3]), np.array([2.0, 4, 6])
-    assert accuracy(measured, predicted) == pytest.approx({"r2": -6, "rmse": (14 / 3) ** 0.5, "mae": 2, "typical_error": 2})
-    assert published_metrics(measured, measured / 2) == pytest.approx({"squared_correlation": 1, "normalised_rmse": (3.5 / 3) ** 0.5 / 2, "absolute_error_percent": 50, "bias_percent": -50})
+    assert accuracy(measured, predicted) == pytest.approx(
+        {"r2": -6, "rmse": (14 / 3) ** 0.5, "mae": 2, "typical_error": 2}
+    )
+    assert published_metrics(measured, measured / 2) == pytest.approx(
+        {
+            "squared_correlation": 1,
+            "normalised_rmse": (3.5 / 3) ** 0.5 / 2,
+            "absolute_error_percent": 50,
+            "bias_percent": -50,
+        }
+    )
     assert accuracy(measured, -predicted)["typical_error"] == np.inf
 
 
 def test_the_kernel_finds_the_coordinate_that_matters():
     rng = np.random.default_rng(0)
-    blocks = [(x, np.sin(1.5 * x[:, 0] + rng.uniform(0, 6)) + rng.normal(0, 0.1, len(x))) for x in (rng.normal(size=(n, 2)) for n in range(10, 40))]
+    blocks = [
+        (x, np.sin(1.5 * x[:, 0] + rng.uniform(0, 6)) + rng.normal(0, 0.1, len(x)))
+        for x in (rng.normal(size=(n, 2)) for n in range(10, 40))
+    ]
     kernel = learn_kernel(blocks, 2, freedom=1e3, steps=60)
     assert kernel.inverse_lengths[0] > 10 * kernel.inverse_lengths[1] and kernel.noise == pytest.approx(0.01, rel=0.4)

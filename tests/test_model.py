@@ -27,7 +27,9 @@ def test_a_row_gets_the_same_answer_alone_and_among_others(model, literature):
 
 def test_levels_fit_the_row_and_widen(model, known):
     row = known[4:5]
-    rows = pd.concat([row, row.assign(Material="New"), row.assign(Material="New", Study="Other"), row.assign(Solute="Zn")])
+    rows = pd.concat(
+        [row, row.assign(Material="New"), row.assign(Material="New", Study="Other"), row.assign(Solute="Zn")]
+    )
     result = model.predict(rows)
     assert result["level"].tolist() == ["row", "material", "study", "ion"]
     assert result["q_pred"][:3].nunique() == 1 and (np.diff(result["q_low"][:3]) <= 0).all()
@@ -36,26 +38,39 @@ def test_levels_fit_the_row_and_widen(model, known):
 
 
 def test_a_known_label_brings_its_description(model, known):
-    bare = known[["Study", "Material", "Solute", "C0 (mg/L)", "Dose (g/L)", "pH", "Contact time (min)", "Temperature (°C)"]]
+    bare = known[
+        ["Study", "Material", "Solute", "C0 (mg/L)", "Dose (g/L)", "pH", "Contact time (min)", "Temperature (°C)"]
+    ]
     assert model.predict(bare)[BOUNDS].to_numpy() == pytest.approx(model.predict(known)[BOUNDS].to_numpy())
 
 
 def test_other_units_spellings_and_outcomes_change_nothing(model, unseen):
     other = unseen.drop(columns=["Contact time (min)", "C0 (mg/L)"]).assign(
-        **{"t (h)": unseen["Contact time (min)"] / 60, "Ci [µg/L]": unseen["C0 (mg/L)"] * 1e3, Q: 0, "Ce (mg/L)": 1}, Solute=unseen["Solute"].str[:2] + "2+"
+        **{"t (h)": unseen["Contact time (min)"] / 60, "Ci [µg/L]": unseen["C0 (mg/L)"] * 1e3, Q: 0, "Ce (mg/L)": 1},
+        Solute=unseen["Solute"].str[:2] + "2+",
     )
     assert model.predict(other)[BOUNDS].to_numpy() == pytest.approx(model.predict(unseen)[BOUNDS].to_numpy())
 
 
 def test_rows_on_another_basis_are_converted(small):
     fitted = sorbkit.fit(small.set_axis(["C0 (mg P/L)", "Dose (g/L)", "q (mg P/g)"], axis=1))
-    as_p, as_po4 = (fitted.predict(pd.DataFrame({f"C0 (mg {basis}/L)": [c0], "Dose (g/L)": 1})) for basis, c0 in (("P", 50), ("PO4", 153.3)))
-    assert as_po4["q_pred"].item() == pytest.approx(as_p["q_pred"].item(), rel=1e-3) and "as P" in as_po4["notes"].item()
+    as_p, as_po4 = (
+        fitted.predict(pd.DataFrame({f"C0 (mg {basis}/L)": [c0], "Dose (g/L)": 1}))
+        for basis, c0 in (("P", 50), ("PO4", 153.3))
+    )
+    assert (
+        as_po4["q_pred"].item() == pytest.approx(as_p["q_pred"].item(), rel=1e-3) and "as P" in as_po4["notes"].item()
+    )
 
 
 def test_notes_and_refusals(model, unseen):
     notes = model.predict(unseen[:1].assign(pH=12, Feedstock="Seaweed", **{"C (%)": np.nan}))["notes"].item()
-    assert "outside the training range: ph" in notes and "unseen: feedstock" in notes and "imputed: carbon" in notes
+    assert (
+        "outside the training range" in notes
+        and "ph (2 to 6)" in notes
+        and "unseen: feedstock" in notes
+        and "imputed: carbon" in notes
+    )
     for header, name in (("C0 (mg/L)", "c0"), ("Dose (g/L)", "dose"), ("Solute", "solute")):
         with pytest.raises(sorbkit.InputError, match=name):
             model.predict(unseen.drop(columns=header))
@@ -84,8 +99,16 @@ def test_the_number_of_jobs_changes_no_number(model, known, unseen):
 def test_a_random_effect_per_study_has_no_skill_on_new_studies():
     rng = np.random.default_rng(0)
     study = np.repeat(np.arange(20), 12)
-    table = pd.DataFrame({"Study": [f"Paper {chr(65 + s)}" for s in study], "Ash (%)": rng.uniform(1, 60, 20)[study], "pH": rng.uniform(3, 8, len(study))})
-    card = sorbkit.evaluate(table.assign(**{Q: rng.uniform(5, 100, 20)[study] * rng.lognormal(0, 0.02, len(study))}), jobs=1)
+    table = pd.DataFrame(
+        {
+            "Study": [f"Paper {chr(65 + s)}" for s in study],
+            "Ash (%)": rng.uniform(1, 60, 20)[study],
+            "pH": rng.uniform(3, 8, len(study)),
+        }
+    )
+    card = sorbkit.evaluate(
+        table.assign(**{Q: rng.uniform(5, 100, 20)[study] * rng.lognormal(0, 0.02, len(study))}), jobs=1
+    )
     assert card.scores["row"]["r2"] > 0.9 and card.scores["study"]["r2"] < 0.1
     assert any("another laboratory: do not use it" in line for line in card.verdict)
 

@@ -29,7 +29,9 @@ def test_steps_and_levels_are_kept(lab_model):
 
 
 def test_the_least_dose_meets_the_limit_and_less_does_not(lab_model):
-    first = plan_tables(lab_model.optimize("dose", limit=40, fix={"c0": 100}), lab_model.predictor.train)["Recipes"].iloc[:1, :9]
+    first = plan_tables(lab_model.optimize("dose", limit=40, fix={"c0": 100}), lab_model.predictor.train)[
+        "Recipes"
+    ].iloc[:1, :9]
     less = first.assign(**{"Dose (g/L)": 0.9 * first["Dose (g/L)"]})
     enough, short = (100 - (lab_model.predict(rows)["q_low"] * rows["Dose (g/L)"]).item() for rows in (first, less))
     assert enough <= 40 < short
@@ -64,7 +66,9 @@ def test_three_assays_follow_a_surprising_material_and_move_nothing_else(model, 
     chosen = model.suggest(measured.drop(columns=Q), 3).index
     calibrated, rest = model.calibrate(measured.loc[chosen]), measured.drop(chosen)
     before, after = model.predict(rest), calibrated.predict(rest)
-    assert np.abs(np.log(after["q_pred"] / rest[Q])).median() < 0.3 * np.abs(np.log(before["q_pred"] / rest[Q])).median()
+    assert (
+        np.abs(np.log(after["q_pred"] / rest[Q])).median() < 0.3 * np.abs(np.log(before["q_pred"] / rest[Q])).median()
+    )
     assert np.log(after["q_high"] / after["q_low"]).median() < np.log(before["q_high"] / before["q_low"]).median()
     pd.testing.assert_frame_equal(calibrated.predict(known), model.predict(known))
     assert not set(calibrated.suggest(measured, 3).index) & set(chosen) and model.predictor.assays.empty
@@ -87,7 +91,11 @@ def test_a_bench_sheet_goes_round(cli, model, tmp_path):
     sheet.assign(**{"Ce (mg/L)": 0.6 * sheet["C0 (mg/L)"]}).to_excel("bench.xlsx", index=False)
     assert cli("calibrate", "run", "bench.xlsx", "-o", "mine").status == 0
     blind, mine = json.loads(cli("validate", "run", "mine", "bench.xlsx", "--json", "-o", "check").out)["models"]
-    assert mine["mae"] < blind["mae"] and mine["verdict"].startswith("No confirmation") and (tmp_path / "check/figures/validation.png").exists()
+    assert (
+        mine["mae"] < blind["mae"]
+        and mine["verdict"].startswith("No confirmation")
+        and (tmp_path / "check/figures/validation.png").exists()
+    )
 
 
 def test_next_runs_are_new_distinct_and_repeatable(cli, lab_run, lab):
@@ -99,7 +107,13 @@ def test_next_runs_are_new_distinct_and_repeatable(cli, lab_run, lab):
 
 
 def test_the_arithmetic_of_the_papers_confirmation_runs():
-    predicted = pd.DataFrame({"q_pred": [37.64, 25.79, 13.08, 13.08], "level": "row"}).eval("q_low = q_pred * 0.9").eval("q_high = q_pred * 1.1")
+    predicted = (
+        pd.DataFrame({"q_pred": [37.64, 25.79, 13.08, 13.08], "level": "row"})
+        .eval("q_low = q_pred * 0.9")
+        .eval("q_high = q_pred * 1.1")
+    )
     runs = confront(pd.Series([36.98, 25.60, 12.77, 14.77]), predicted, np.array([0, 1, 2, 2]), np.full(4, np.nan))
     assert runs["deviation_percent"].tolist() == pytest.approx([1.785, 0.742, -5.011], abs=1e-3)
-    assert runs["replicates_inside"].tolist() == [1, 1, 1] and Validation(runs, 0.9).verdict.startswith("Confirmed: 3 of 3")
+    assert runs["replicates_inside"].tolist() == [1, 1, 1] and Validation(runs, 0.9).verdict.startswith(
+        "Confirmed: 3 of 3"
+    )

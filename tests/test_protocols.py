@@ -78,14 +78,23 @@ def test_imputation_beats_the_median_and_snaps_to_levels(literature):
     assert set(filled[:, encoder.names.index("dose")]) <= {0.5, 1, 2, 4}
     other_q = replace(table, frame=table.frame.assign(q=table.q[::-1]))
     recipe = Recipe("knn", forest=DEFAULT_FOREST)
-    assert (Single(table, recipe).preparation.matrix(table.frame) == Single(other_q, recipe).preparation.matrix(table.frame)).all()
+    assert (
+        Single(table, recipe).preparation.matrix(table.frame) == Single(other_q, recipe).preparation.matrix(table.frame)
+    ).all()
 
 
 @pytest.mark.parametrize("regressor", [None, "elastic_net"])
 def test_the_ablation_compares_three_different_models_on_identical_rows(literature, regressor):
-    studies = ion_studies(sorbkit.read(literature[literature["Study"] < "Simulated study 05"].drop(columns="Study")), Recipe(regressor), Runner())
+    studies = ion_studies(
+        sorbkit.read(literature[literature["Study"] < "Simulated study 05"].drop(columns="Study")),
+        Recipe(regressor),
+        Runner(),
+    )
     parts = [part.sort_index() for _, part in studies.example.groupby("variant")]
-    assert all(part.index.equals(parts[0].index) for part in parts) and len({tuple(part["predicted"]) for part in parts}) == 3
+    assert (
+        all(part.index.equals(parts[0].index) for part in parts)
+        and len({tuple(part["predicted"]) for part in parts}) == 3
+    )
     assert set(studies.ablation) == set(studies.unseen)
 
 

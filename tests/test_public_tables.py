@@ -18,11 +18,21 @@ DESCRIBED = {
 
 @pytest.mark.parametrize(
     ("name", "rows"),
-    [("phosphate_master_sheet.xlsx", 5014), ("HMI_data.xlsx", 1518), ("contaminants_Raw_data.csv", 3757), ("dyes_two_sheets.xlsx", 680), ("FeIPSHC_bCD_ML_Dataset.csv", 64)],
+    [
+        ("phosphate_master_sheet.xlsx", 5014),
+        ("HMI_data.xlsx", 1518),
+        ("contaminants_Raw_data.csv", 3757),
+        ("dyes_two_sheets.xlsx", 680),
+        ("FeIPSHC_bCD_ML_Dataset.csv", 64),
+    ],
 )
 def test_raw_files_read_as_they_are(data, name, rows):
     table = sorbkit.read(data / "raw" / name)
-    assert table.source.rows == rows and {"c0", "dose", "time"} <= set(table.inputs) and not {"ce", "removal"} & set(table.inputs)
+    assert (
+        table.source.rows == rows
+        and {"c0", "dose", "time"} <= set(table.inputs)
+        and not {"ce", "removal"} & set(table.inputs)
+    )
 
 
 @pytest.mark.parametrize("name", DESCRIBED)
@@ -48,7 +58,10 @@ def mirror(data, tmp_path, monkeypatch):
     """The pinned files on a loopback server."""
     for address in (address for dataset in DATASETS.values() for address in dataset.files):
         (tmp_path / "www" / address).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(data / "raw" / address.rpartition("/")[2].replace("master_sheet_0802", "phosphate_master_sheet"), tmp_path / "www" / address)
+        shutil.copyfile(
+            data / "raw" / address.rpartition("/")[2].replace("master_sheet_0802", "phosphate_master_sheet"),
+            tmp_path / "www" / address,
+        )
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "www")
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -60,7 +73,13 @@ def mirror(data, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", DATASETS)
 def test_datasets_writes_the_benchmark_tables(cli, mirror, data, name):
     assert cli("datasets", name).status == 0
-    pd.testing.assert_frame_equal(pd.read_csv(f"{name}.csv"), pd.read_csv(data / "tables" / f"{name}.csv"), check_like=True, check_dtype=False, rtol=1e-4)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(f"{name}.csv"),
+        pd.read_csv(data / "tables" / f"{name}.csv"),
+        check_like=True,
+        check_dtype=False,
+        rtol=1e-4,
+    )
 
 
 def test_a_changed_download_is_refused(cli, mirror, tmp_path):

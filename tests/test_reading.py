@@ -10,7 +10,10 @@ def rows_of(table, code):
 
 
 def read(constants=None, **columns):
-    return sorbkit.read(pd.DataFrame({name.replace("__", " (") + ")" * ("__" in name): values for name, values in columns.items()}), constants=constants)
+    return sorbkit.read(
+        pd.DataFrame({name.replace("__", " (") + ")" * ("__" in name): values for name, values in columns.items()}),
+        constants=constants,
+    )
 
 
 def test_moles_go_through_the_molar_mass(text):
@@ -27,12 +30,17 @@ def test_a_stated_basis_is_honoured(text):
     assert mixed.q == pytest.approx([1, 2, 1], rel=1e-3)
 
 
-@pytest.mark.parametrize(("values", "name", "first"), [([25, 35], "temperature", 25), ([298.15, 308.15], "temperature", 25), ([300, 700], "pyrolysis_temperature", 300)])
+@pytest.mark.parametrize(
+    ("values", "name", "first"),
+    [([25, 35], "temperature", 25), ([298.15, 308.15], "temperature", 25), ([300, 700], "pyrolysis_temperature", 300)],
+)
 def test_a_bare_t_is_settled_from_its_values(values, name, first):
     assert read(T=values, pH=[5, 6], q=[1, 2]).frame[name].iloc[0] == pytest.approx(first)
 
 
-@pytest.mark.parametrize("column", [{"T": [300, 350]}, {"Time": [12, 24]}, {"Dosage": [0.02, 0.04]}, {"Time (weeks)": [1, 2]}])
+@pytest.mark.parametrize(
+    "column", [{"T": [300, 350]}, {"Time": [12, 24]}, {"Dosage": [0.02, 0.04]}, {"Time (weeks)": [1, 2]}]
+)
 def test_what_the_values_cannot_settle_is_asked(column):
     with pytest.raises(sorbkit.InputError, match="needs describing"):
         sorbkit.read(pd.DataFrame({"C0 (mg/L)": [50, 50], "q (mg/g)": [10, 20], **column}))
@@ -44,13 +52,19 @@ def test_the_mass_balance_shows_that_a_dosage_is_a_mass():
 
 
 def test_two_masses_without_a_volume_are_a_recipe(text):
-    table = text("Red mud dosage (g),Biochar dosage (g),C0 (mg/L),q (mg/g)\n1,2,50,10\n3,4,50,20\n", constants={"dose": 1})
+    table = text(
+        "Red mud dosage (g),Biochar dosage (g),C0 (mg/L),q (mg/g)\n1,2,50,10\n3,4,50,20\n", constants={"dose": 1}
+    )
     assert table.inputs["Biochar dosage (g)"] == "preparation" and table.frame["dose"].tolist() == [1, 1]
 
 
 def test_the_written_map_cures_a_refusal(cli, tmp_path):
     (tmp_path / "t.csv").write_text("Time,C0 (mg/L),q (mg/g)\n12,50,10\n24,50,20\n", encoding="utf-8")
-    assert cli("check", "t.csv", "--write-columns", "map.toml").status == cli("check", "t.csv", "--columns", "map.toml").status == 2
+    assert (
+        cli("check", "t.csv", "--write-columns", "map.toml").status
+        == cli("check", "t.csv", "--columns", "map.toml").status
+        == 2
+    )
     edited = (tmp_path / "map.toml").read_text(encoding="utf-8").replace('unit = "?"', 'unit = "h"')
     (tmp_path / "map.toml").write_text(edited, encoding="utf-8")
     assert sorbkit.read(tmp_path / "t.csv", columns=tmp_path / "map.toml").frame["time"].tolist() == [720, 1440]
@@ -68,13 +82,17 @@ def test_atomic_ratios_by_hand():
 
 
 def test_excluded_rows_are_listed_by_spreadsheet_row(text):
-    table = text("Title\n\nC0 (mg/L),Dose (g/L),pH,q (mg/g)\n10,1,5,10.4\n10,1,5,11\n10,1,5,-1\n10,1,55,0\n10,0,5,0\n10,1,5,\n")
-    assert [rows_of(table, code) for code in ("mass_balance", "negative_q", "impossible_value", "no_adsorbent", "no_q")] == [[5], [6], [7], [8], [9]]
+    table = text(
+        "Title\n\nC0 (mg/L),Dose (g/L),pH,q (mg/g)\n10,1,5,10.4\n10,1,5,11\n10,1,5,-1\n10,1,55,0\n10,0,5,0\n10,1,5,\n"
+    )
+    assert [
+        rows_of(table, code) for code in ("mass_balance", "negative_q", "impossible_value", "no_adsorbent", "no_q")
+    ] == [[5], [6], [7], [8], [9]]
     assert table.frame.index.tolist() == [4, 7]
 
 
 def test_a_wrong_unit_is_named(small):
-    with pytest.raises(sorbkit.InputError, match=r"1000.*'q \(mg/g\)'"):
+    with pytest.raises(sorbkit.InputError, match=r"1000.*'q \(mg/g\)'|'q \(mg/g\)'.*1000"):
         sorbkit.read(small.assign(**{"q (mg/g)": 1000 * small["q (mg/g)"]}))
 
 
@@ -91,12 +109,19 @@ def test_the_dose_that_the_mass_balance_supports_is_used(text):
 
 
 def test_a_dragged_label_is_rejoined_but_a_real_series_is_not():
-    assert read(Material=["BC600", "BC601", "BC602", "BC603"], Ash=[9] * 4, C0=[1, 2, 3, 4], q=[1] * 4).count("material") == 1
+    assert (
+        read(Material=["BC600", "BC601", "BC602", "BC603"], Ash=[9] * 4, C0=[1, 2, 3, 4], q=[1] * 4).count("material")
+        == 1
+    )
     assert read(Material=["BC1", "BC2", "BC3", "BC4"], Ash=[9] * 4, C0=[5] * 4, q=[1, 2, 3, 4]).count("material") == 4
-    assert read(Study=["Li 2018", "Li 2019", "Li 2020"], Material=["BC"] * 3, C0=[1, 2, 3], q=[1] * 3).count("study") == 1
+    assert (
+        read(Study=["Li 2018", "Li 2019", "Li 2020"], Material=["BC"] * 3, C0=[1, 2, 3], q=[1] * 3).count("study") == 1
+    )
 
 
-@pytest.mark.parametrize("formula", ["q * 3", "c0 - q * dose", "q * dose / c0", "q / (c0 - q * dose)", "log(c0 - q * dose)"])
+@pytest.mark.parametrize(
+    "formula", ["q * 3", "c0 - q * dose", "q * dose / c0", "q / (c0 - q * dose)", "log(c0 - q * dose)"]
+)
 def test_an_unknown_column_that_gives_q_away_is_no_input(small, formula):
     leak = small.set_axis(["c0", "dose", "q"], axis=1).eval(formula)
     table = sorbkit.read(small.assign(Mystery=leak, Honest=np.arange(24) % 7 * 1.5, Counter=range(24)))

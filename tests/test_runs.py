@@ -35,10 +35,16 @@ def test_runs_of_every_released_format_open(run):
     expected = pd.read_csv(run / "expected.csv", keep_default_na=False, na_values=[""])
     result = sorbkit.load(run).predict(expected.iloc[:, : expected.columns.get_loc("q_pred")])
     assert result["level"].tolist() == expected["level"].tolist()
-    assert result[["q_pred", "q_low", "q_high"]].to_numpy() == pytest.approx(expected[["q_pred", "q_low", "q_high"]].to_numpy(), rel=0.1)
+    assert result[["q_pred", "q_low", "q_high"]].to_numpy() == pytest.approx(
+        expected[["q_pred", "q_low", "q_high"]].to_numpy(), rel=0.1
+    )
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: b"[]", lambda data: data.replace(b"1", b"7")], ids=range(4))
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: b"[]", lambda data: data.replace(b"1", b"7")],
+    ids=range(4),
+)
 def test_each_damaged_file_is_rebuilt_or_named(lab_run, lab_model, lab, caplog, damage):
     for file in (lab_run / "model").iterdir():
         intact = file.read_bytes()
@@ -82,7 +88,9 @@ def test_two_writers_at_one_path(lab_model, lab_run):
         lab_model.save(lab_run, overwrite=True)
 
 
-@pytest.mark.parametrize(("method", "code"), [("write_text", errno.ENOSPC), ("mkdir", errno.EROFS), ("rename", errno.EACCES)])
+@pytest.mark.parametrize(
+    ("method", "code"), [("write_text", errno.ENOSPC), ("mkdir", errno.EROFS), ("rename", errno.EACCES)]
+)
 def test_a_full_read_only_or_open_output_damages_nothing(lab_model, lab_run, monkeypatch, method, code):
     def fail(*_, **__):
         raise OSError(code, "refused by the test")
@@ -103,7 +111,10 @@ def test_a_kill_between_the_two_renames_is_undone(lab_run):
 
 
 def test_kills_while_saving_leave_a_whole_run(lab_run, lab_model, lab):
-    script = "import sys, sorbkit\nm = sorbkit.load(sys.argv[1])\nprint(flush=True)\nwhile True: m.save(sys.argv[1], overwrite=True)"
+    script = (
+        "import sys, sorbkit\nm = sorbkit.load(sys.argv[1])\nprint(flush=True)\nwhile True: m.save(sys.argv[1], "
+        "overwrite=True)"
+    )
     for seed in range(4):
         with subprocess.Popen([sys.executable, "-c", script, lab_run], stdout=subprocess.PIPE) as process:
             assert process.stdout.readline()

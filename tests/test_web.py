@@ -23,7 +23,14 @@ def test_the_json_endpoint_agrees_with_python(client, lab, lab_model):
 
 @pytest.mark.parametrize(
     "headers",
-    [{"Host": "other.example"}, {"Host": "127.0.0.1.other.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:9"}, {"Sec-Fetch-Site": "cross-site"}],
+    [
+        {"Host": "other.example"},
+        {"Host": "127.0.0.1.other.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:9"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
 )
 def test_other_pages_can_neither_read_nor_drive_it(client, headers):
     assert client.get("/", headers=headers).status_code == client.post("/demos/lab", headers=headers).status_code == 403
@@ -37,7 +44,10 @@ def test_uploads_are_capped(client, monkeypatch):
 
 def test_names_stay_in_the_folder_and_cells_stay_text(client, tmp_path):
     (tmp_path / "secret.txt").write_text("secret", encoding="utf-8")
-    page = client.post("/tables", files={"file": ("../../..\\escape.csv", b"Material,<img src=x>,q (mg/g)\n<script>alert(1)</script>,2,1\n")})
+    page = client.post(
+        "/tables",
+        files={"file": ("../../..\\escape.csv", b"Material,<img src=x>,q (mg/g)\n<script>alert(1)</script>,2,1\n")},
+    )
     assert "<script>alert" not in page.text and "<img" not in page.text and "&lt;script&gt;" in page.text
     assert [path.parent.name for path in tmp_path.rglob("*escape*")] == ["file"]
     for name in ("../out", "..", "a/b", "a\\b", "", "NUL", "lab"):

@@ -16,10 +16,17 @@ if TYPE_CHECKING:
 __all__ = ["Experiments", "Finding", "InputError", "Model", "Options", "Scorecard", "evaluate", "fit", "load", "read"]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
-    "Experiments": "tables.experiments", "Finding": "tables.findings", "InputError": "errors", "Model": "api.model",
-    "Options": "tables.translation", "Scorecard": "analysis.scorecard", "evaluate": "api.fitting", "fit": "api.fitting",
-    "load": "api.model", "read": "api.reading",
-}  # fmt: skip
+    "Experiments": "tables.experiments",
+    "Finding": "tables.findings",
+    "InputError": "errors",
+    "Model": "api.model",
+    "Options": "tables.translation",
+    "Scorecard": "analysis.scorecard",
+    "evaluate": "api.fitting",
+    "fit": "api.fitting",
+    "load": "api.model",
+    "read": "api.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

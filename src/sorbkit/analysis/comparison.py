@@ -20,7 +20,9 @@ from sorbkit.tables.experiments import Experiments
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on the test rows."""
+    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on the test
+    rows.
+    """
 
     selection: Selection
     models: dict[str, dict[str, Any]]
@@ -34,13 +36,20 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         test = self.predicted[self.predicted["is_test"]]
         return {
-            "winner": self.winner, "models": self.models, "train_rows": len(self.selection.split[0]), "test_rows": len(test),
-            "trials": self.selection.protocol.trials, "imputation": self.selection.imputation, "unavailable": list(self.selection.missing),
+            "winner": self.winner,
+            "models": self.models,
+            "train_rows": len(self.selection.split[0]),
+            "test_rows": len(test),
+            "trials": self.selection.protocol.trials,
+            "imputation": self.selection.imputation,
+            "unavailable": list(self.selection.missing),
             "intervals": width_summary(test["q"].to_numpy(), test[self.winner].to_numpy(), self.half_width),
-        }  # fmt: skip
+        }
 
 
-def permutation_importance(model: Single, test: Experiments, members: dict[str, list[str]], seed: int) -> dict[str, float]:
+def permutation_importance(
+    model: Single, test: Experiments, members: dict[str, list[str]], seed: int
+) -> dict[str, float]:
     """The increase in test MSE when one column is shuffled; positive for a column that matters."""
     rng, repeats = np.random.default_rng(seed), int(np.clip(600 // len(test), 2, 20))
     rows, q = test.frame.iloc[np.tile(np.arange(len(test)), repeats)], np.tile(test.q, repeats)
@@ -55,23 +64,36 @@ def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> t
     predicted, folds = model.unbounded(table.frame), pd.DataFrame(candidate.folds)
     impossible = (predicted < 0) | (predicted > TOLERANCE * ceilings(table.frame))
     parts = {
-        part: accuracy(table.q[rows], predicted[rows]) | published_metrics(table.q[rows], predicted[rows]) | {"impossible": float(impossible[rows].mean())}
+        part: accuracy(table.q[rows], predicted[rows])
+        | published_metrics(table.q[rows], predicted[rows])
+        | {"impossible": float(impossible[rows].mean())}
         for part, rows in zip(("train", "test"), selection.split, strict=True)
     }
     return predicted, parts | {
         "cv": {name: {"mean": folds[name].mean(), "sd": folds[name].std()} for name in ("r2", "rmse", "mae")},
         "parameters": candidate.recipe.parameters,
         "history": [None if trial.pruned else trial.loss for trial in candidate.trials],
-        "increase_in_mse": permutation_importance(model, table.take(selection.split[1]), players(table), candidate.recipe.seed),
+        "increase_in_mse": permutation_importance(
+            model, table.take(selection.split[1]), players(table), candidate.recipe.seed
+        ),
     }
 
 
 def compare(table: Experiments, selection: Selection, runner: Runner) -> Comparison:
     """The first and only use of the test rows."""
     names, (train, test) = list(selection.candidates), selection.split
-    results = runner.run("Testing regressors", [partial(_assess, table, selection, selection.candidates[name]) for name in names])
-    predicted = pd.DataFrame({name: values for name, (values, _) in zip(names, results, strict=True)}, table.frame.index)
+    results = runner.run(
+        "Testing regressors", [partial(_assess, table, selection, selection.candidates[name]) for name in names]
+    )
+    predicted = pd.DataFrame(
+        {name: values for name, (values, _) in zip(names, results, strict=True)}, table.frame.index
+    )
     winner = predicted[selection.recipe.regressor].to_numpy()[test]
-    [half] = runner.run("Conformal intervals", [partial(half_widths, table.take(train), selection.recipe, table.frame.iloc[test], winner)])
+    [half] = runner.run(
+        "Conformal intervals",
+        [partial(half_widths, table.take(train), selection.recipe, table.frame.iloc[test], winner)],
+    )
     predicted = predicted.assign(q=table.q, is_test=np.isin(np.arange(len(table)), test))
-    return Comparison(selection, {name: scores for name, (_, scores) in zip(names, results, strict=True)}, predicted, half)
+    return Comparison(
+        selection, {name: scores for name, (_, scores) in zip(names, results, strict=True)}, predicted, half
+    )

@@ -19,7 +19,11 @@ from sorbkit.tables.queries import conform, required
 
 FEWEST_POINTS = 4
 # What is varied -> the kind of series, and the columns that change along with it.
-_SWEEPS = {"c0": ("isotherm", ("c0", "ceiling")), "dose": ("isotherm", ("dose", "mass", "ceiling")), "time": ("kinetics", ("time",))}
+_SWEEPS = {
+    "c0": ("isotherm", ("c0", "ceiling")),
+    "dose": ("isotherm", ("dose", "mass", "ceiling")),
+    "time": ("kinetics", ("time",)),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,9 @@ class Series:
     @property
     def best(self) -> str:
         """The equation with the least AICc, or with the least error where that is undefined."""
-        return min(self.fits, key=lambda name: (self.fits[name].aicc is None, self.fits[name].aicc or self.fits[name].sse))
+        return min(
+            self.fits, key=lambda name: (self.fits[name].aicc is None, self.fits[name].aicc or self.fits[name].sse)
+        )
 
     @property
     def labels(self) -> dict[str, str]:
@@ -54,8 +60,16 @@ class Series:
         return ", ".join(text(name, value) for name, value in self.held.items())
 
     def to_dict(self) -> dict[str, Any]:
-        result = {"kind": self.kind, **self.labels, "varied": self.varied, "conditions": self.held, "rows": self.rows.index.tolist(),
-                  "points": int((self.x > 0).sum()), "best": self.best, "fits": {n: fit.to_dict() for n, fit in self.fits.items()}}  # fmt: skip
+        result = {
+            "kind": self.kind,
+            **self.labels,
+            "varied": self.varied,
+            "conditions": self.held,
+            "rows": self.rows.index.tolist(),
+            "points": int((self.x > 0).sum()),
+            "best": self.best,
+            "fits": {n: fit.to_dict() for n, fit in self.fits.items()},
+        }
         if "langmuir" in self.fits and (c0 := column(self.rows, "c0").dropna()).size:
             low, high = separation_factor(self.fits["langmuir"].values[1], np.array([c0.max(), c0.min()]))
             result["separation_factor"] = {"low": low, "high": high}
@@ -72,7 +86,9 @@ def find_series(table: Experiments) -> list[Series]:
     found: dict[tuple[int, ...], Series] = {}
     for varied, (kind, along) in _SWEEPS.items():
         x = column(frame, "time") if kind == "kinetics" else _final_concentrations(frame)
-        held = [name for name in table.named("condition") if name not in along and (name != "ceiling" or "c0" not in frame)]
+        held = [
+            name for name in table.named("condition") if name not in along and (name != "ceiling" or "c0" not in frame)
+        ]
         # A plain table of Ce and q has no C0: Ce itself is what was varied.
         swept = column(frame, varied) if varied in frame or varied != "c0" else x
         groups = pd.Series(codes(frame, [" material", *table.named("solute"), *held]), frame.index)
@@ -81,7 +97,15 @@ def find_series(table: Experiments) -> list[Series]:
         for group, rows in frame[groups.isin(enough.index[enough]) & x.notna()].groupby(groups):
             if rows["q"][usable[groups == group]].max() > 0:
                 values = rows.iloc[0][held].dropna().to_dict()
-                series = Series(kind, varied, rows.drop(columns=" material"), x[rows.index].to_numpy(), values, rows[" material"].iloc[0], {})
+                series = Series(
+                    kind,
+                    varied,
+                    rows.drop(columns=" material"),
+                    x[rows.index].to_numpy(),
+                    values,
+                    rows[" material"].iloc[0],
+                    {},
+                )
                 found.setdefault(tuple(rows.index), series)
     return [found[rows] for rows in sorted(found)]
 
@@ -95,12 +119,21 @@ def with_prediction(series: Series, predictor: Predictor) -> Series:
     """The series with the model's curve over it, if its material is one that the model knows."""
     first = conform(series.rows.iloc[:1], predictor.train)
     measured = column(series.rows, series.varied)[lambda values: values > 0]
-    same_basis = column(series.rows, "basis").dropna().isin([predictor.train.basis]).all() or predictor.train.basis is None
+    same_basis = (
+        column(series.rows, "basis").dropna().isin([predictor.train.basis]).all() or predictor.train.basis is None
+    )
     if measured.empty or not same_basis or first[required(predictor.train)].isna().any(axis=None):
         return series
-    if series.varied not in predictor.train.inputs or match_materials(first, predictor.known.frame, predictor.train)[0] < 0:
+    if (
+        series.varied not in predictor.train.inputs
+        or match_materials(first, predictor.known.frame, predictor.train)[0] < 0
+    ):
         return series
-    sweep = np.unique(np.concatenate([np.geomspace(measured.min(), measured.max(), 40), np.linspace(measured.min(), measured.max(), 25)]))
+    sweep = np.unique(
+        np.concatenate(
+            [np.geomspace(measured.min(), measured.max(), 40), np.linspace(measured.min(), measured.max(), 25)]
+        )
+    )
     rows = follow(first.iloc[[0] * len(sweep)].reset_index(drop=True).assign(**{series.varied: sweep}))
     curve = predictor.predict(rows)
     if series.kind == "isotherm" and "ce_pred" not in curve:

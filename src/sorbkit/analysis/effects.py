@@ -15,7 +15,10 @@ from sorbkit.tables.experiments import Experiments
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """`mean` has an axis per input, over `grids`. `measured` is where the data lie; `local` the accumulated local effect."""
+    """`mean` has an axis per input, over `grids`.
+
+    `measured` is where the data lie; `local` the accumulated local effect.
+    """
 
     names: tuple[str, ...]
     grids: tuple[np.ndarray, ...]

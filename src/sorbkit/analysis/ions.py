@@ -31,7 +31,12 @@ class IonStudies:
     example: pd.DataFrame
 
     def to_dict(self) -> dict[str, Any]:
-        return {"regressor": self.regressor or "auto", "repeats": REPEATS, "ablation": self.ablation, "unseen": self.unseen}
+        return {
+            "regressor": self.regressor or "auto",
+            "repeats": REPEATS,
+            "ablation": self.ablation,
+            "unseen": self.unseen,
+        }
 
 
 def corrected_p(differences: np.ndarray) -> float:
@@ -52,7 +57,11 @@ def _test_rows(table: Experiments, ions: list[str], seed: int) -> np.ndarray:
 def _one_split(table: Experiments, recipe: Recipe, ions: list[str], repeat: int, variant: str) -> pd.DataFrame:
     is_test, recipe = _test_rows(table, ions, recipe.seed + repeat), replace(recipe, ion_label=variant == "label")
     parts = []
-    for own in [(table.frame["solute"] == ion).to_numpy() for ion in ions] if variant == "single" else [np.ones(len(table), bool)]:
+    for own in (
+        [(table.frame["solute"] == ion).to_numpy() for ion in ions]
+        if variant == "single"
+        else [np.ones(len(table), bool)]
+    ):
         train, test = table.take(own & ~is_test), table.frame[own & is_test]
         predicted = as_published(train, recipe, test)
         half = half_widths(train, recipe, test, predicted) if repeat == 0 else np.nan  # five more fits, so only once
@@ -63,13 +72,19 @@ def _one_split(table: Experiments, recipe: Recipe, ions: list[str], repeat: int,
 def _ablation(rows: pd.DataFrame) -> dict[str, Any]:
     """One ion's measures by variant; `p` compares a variant's RMSE with that of the pooled model with descriptors."""
     scores = {
-        variant: pd.DataFrame(accuracy(split["q"].to_numpy(), split["predicted"].to_numpy()) for _, split in part.groupby("repeat"))
+        variant: pd.DataFrame(
+            accuracy(split["q"].to_numpy(), split["predicted"].to_numpy()) for _, split in part.groupby("repeat")
+        )
         for variant, part in rows.groupby("variant", sort=False)
     }
     result = {}
     for variant, splits in scores.items():
         first = rows[(rows["variant"] == variant) & (rows["repeat"] == 0)]
-        p = None if variant == "descriptors" else corrected_p((splits["rmse"] - scores["descriptors"]["rmse"]).to_numpy())
+        p = (
+            None
+            if variant == "descriptors"
+            else corrected_p((splits["rmse"] - scores["descriptors"]["rmse"]).to_numpy())
+        )
         widths = width_summary(*(first[name].to_numpy() for name in ("q", "predicted", "half")))
         result[str(variant)] = splits.mean().to_dict() | {"rmse_sd": splits["rmse"].std(), "p": p} | widths
     return result
@@ -86,11 +101,27 @@ def ion_studies(table: Experiments, recipe: Recipe, runner: Runner) -> IonStudie
         return None
     distinct = pd.Series(table.groups["row"]).groupby(table.frame["solute"].to_numpy()).nunique()
     ions = distinct.index[distinct >= _FEWEST_ROWS].tolist()
-    splits = [partial(_one_split, table, recipe, ions, repeat, variant) for repeat in range(REPEATS) for variant in VARIANTS if ions]
-    folds = [partial(_left_out, table, recipe, fold, v) for fold in level_folds(table.groups, "ion", recipe.seed) for v in ("descriptors", "label")]
+    splits = [
+        partial(_one_split, table, recipe, ions, repeat, variant)
+        for repeat in range(REPEATS)
+        for variant in VARIANTS
+        if ions
+    ]
+    folds = [
+        partial(_left_out, table, recipe, fold, v)
+        for fold in level_folds(table.groups, "ion", recipe.seed)
+        for v in ("descriptors", "label")
+    ]
     results = runner.run("Comparing ions", [*splits, *folds])
     tested = pd.concat(results[: len(splits)]) if ions else pd.DataFrame(columns=["solute", "repeat"])
     unseen: dict[str, dict[str, Any]] = {}
     for (ion, variant), rows in pd.concat(results[len(splits) :]).groupby(["solute", "variant"]):
-        unseen.setdefault(ion, {})[variant] = accuracy(rows["q"].to_numpy(), rows["predicted"].to_numpy()) | {"rows": len(rows)}
-    return IonStudies(recipe.regressor, {ion: _ablation(rows) for ion, rows in tested.groupby("solute")}, unseen, tested[tested["repeat"] == 0])
+        unseen.setdefault(ion, {})[variant] = accuracy(rows["q"].to_numpy(), rows["predicted"].to_numpy()) | {
+            "rows": len(rows)
+        }
+    return IonStudies(
+        recipe.regressor,
+        {ion: _ablation(rows) for ion, rows in tested.groupby("solute")},
+        unseen,
+        tested[tested["repeat"] == 0],
+    )

@@ -47,12 +47,16 @@ class CurveFit:
     def aicc(self) -> float | None:
         """The error variance counts as a parameter, so this needs three more points than the equation has."""
         n, k = self.points, len(self.values) + 1
-        return float(n * np.log(max(self.sse, 1e-300) / n) + 2 * k + 2 * k * (k + 1) / (n - k - 1)) if n > k + 1 else None
+        return (
+            float(n * np.log(max(self.sse, 1e-300) / n) + 2 * k + 2 * k * (k + 1) / (n - k - 1)) if n > k + 1 else None
+        )
 
     def band(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The curve, and the half-width of its 95% confidence band."""
         slopes = _jacobian(self.equation, x, self.values)
-        return self.equation.function(x, *self.values), self.t * np.sqrt(np.abs((slopes @ self.covariance * slopes).sum(1)))
+        return self.equation.function(x, *self.values), self.t * np.sqrt(
+            np.abs((slopes @ self.covariance * slopes).sum(1))
+        )
 
     def to_dict(self) -> dict[str, Any]:
         parameters = {}
@@ -60,7 +64,13 @@ class CurveFit:
             unbounded = name in _CAPACITIES and self.status == "not identified"
             interval = {"low": max(value - self.t * error, 0.0), "high": None if unbounded else value + self.t * error}
             parameters[name] = {"value": value, "stderr": error, **interval, "unit": unit}
-        return {"parameters": parameters, "aicc": self.aicc, "akaike_weight": self.weight, "r2": self.r2, "status": self.status}
+        return {
+            "parameters": parameters,
+            "aicc": self.aicc,
+            "akaike_weight": self.weight,
+            "r2": self.r2,
+            "status": self.status,
+        }
 
 
 def _start(equation: Equation, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -82,19 +92,31 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
             at = list(equation.units).index(equation.limits[0])
             low[at], high[at] = np.log(equation.limits[1:])
         solution = least_squares(
-            lambda logs: (equation.function(x, *np.exp(logs)) - y) / y.max(), np.clip(start, low + 1e-9, high - 1e-9),
-            lambda logs: _jacobian(equation, x, np.exp(logs)) / y.max(), (low, high), xtol=1e-13, ftol=1e-14, gtol=1e-14, max_nfev=80,
-        )  # fmt: skip
+            lambda logs: (equation.function(x, *np.exp(logs)) - y) / y.max(),
+            np.clip(start, low + 1e-9, high - 1e-9),
+            lambda logs: _jacobian(equation, x, np.exp(logs)) / y.max(),
+            (low, high),
+            xtol=1e-13,
+            ftol=1e-14,
+            gtol=1e-14,
+            max_nfev=80,
+        )
     values, sse = np.exp(solution.x), float((solution.fun**2).sum() * y.max() ** 2)
     _, singular, rotation = np.linalg.svd(_jacobian(equation, x, values), full_matrices=False)
     covariance = rotation.T / np.maximum(singular, 1e-12 * y.max()) ** 2 @ rotation * sse / (len(y) - len(values))
-    return CurveFit(equation, values, covariance, sse, len(y), float(1 - sse / (y.var() * len(y))) if y.var() else float("nan"))
+    return CurveFit(
+        equation, values, covariance, sse, len(y), float(1 - sse / (y.var() * len(y))) if y.var() else float("nan")
+    )
 
 
 def fit_series(kind: str, x: np.ndarray, y: np.ndarray) -> dict[str, CurveFit]:
     """Every equation that the series has points for, all on the same points; x must be positive."""
     levels = len(np.unique(x))
-    fits = {name: fit_equation(equation, x, y) for name, equation in EQUATIONS[kind].items() if levels >= len(equation.units) + 2}
+    fits = {
+        name: fit_equation(equation, x, y)
+        for name, equation in EQUATIONS[kind].items()
+        if levels >= len(equation.units) + 2
+    }
     limits = {"line": float(y @ y - (x @ y) ** 2 / (x @ x))} | {name: fit.sse for name, fit in fits.items()}
     scores = {name: fit.aicc for name, fit in fits.items() if fit.aicc is not None}
     weights = {name: np.exp((min(scores.values()) - score) / 2) for name, score in scores.items()}
@@ -105,5 +127,7 @@ def fit_series(kind: str, x: np.ndarray, y: np.ndarray) -> dict[str, CurveFit]:
             status = "not identified"
         elif next(iter(fit.equation.units)) in _CAPACITIES and fit.values[0] > _EXTRAPOLATED * y.max():
             status = "extrapolated"
-        fits[name] = replace(fit, status=status, weight=float(weights[name] / sum(weights.values())) if name in weights else None)
+        fits[name] = replace(
+            fit, status=status, weight=float(weights[name] / sum(weights.values())) if name in weights else None
+        )
     return fits

@@ -11,10 +11,13 @@ from sorbkit.tables.experiments import Experiments
 # Element flags that come from no column but the material's name.
 NAMED_ELEMENTS = "Elements in the name"
 _OWNERS = {
-    "ceiling": ["c0"], "feedstock_family": ["feedstock"], "modification_kind": ["modification", NAMED_ELEMENTS],
-    **{name: ["carbon"] for name in RATIOS}, **{name: ["solute", name] for name in DESCRIPTORS},
+    "ceiling": ["c0"],
+    "feedstock_family": ["feedstock"],
+    "modification_kind": ["modification", NAMED_ELEMENTS],
+    **{name: ["carbon"] for name in RATIOS},
+    **{name: ["solute", name] for name in DESCRIPTORS},
     **{FLAGS[symbol]: [name, "modification", "feedstock", NAMED_ELEMENTS] for symbol, (name, _) in INORGANIC.items()},
-}  # fmt: skip
+}
 
 
 def players(train: Experiments) -> dict[str, list[str]]:
@@ -26,10 +29,16 @@ def players(train: Experiments) -> dict[str, list[str]]:
     return {name: own for name, own in members.items() if (train.frame[own].nunique(dropna=False) > 1).any()}
 
 
-def mixed(rows: pd.DataFrame, donors: pd.DataFrame, taken: dict[str, np.ndarray], members: dict[str, list[str]]) -> pd.DataFrame:
+def mixed(
+    rows: pd.DataFrame, donors: pd.DataFrame, taken: dict[str, np.ndarray], members: dict[str, list[str]]
+) -> pd.DataFrame:
     """`rows`, with each player's columns from `donors` (of the same length) where `taken` says so."""
     rows, donors = rows.reset_index(drop=True), donors.reset_index(drop=True)
-    return follow(rows.assign(**{name: rows[name].mask(taken[player], donors[name]) for player in taken for name in members[player]}))
+    return follow(
+        rows.assign(
+            **{name: rows[name].mask(taken[player], donors[name]) for player in taken for name in members[player]}
+        )
+    )
 
 
 def with_values(rows: pd.DataFrame, name: str, values: np.ndarray, train: Experiments) -> pd.DataFrame:
@@ -37,5 +46,11 @@ def with_values(rows: pd.DataFrame, name: str, values: np.ndarray, train: Experi
     rows = rows.reset_index(drop=True)
     if not train.is_text(name):
         return follow(rows.assign(**{name: values}))
-    donors = train.frame.dropna(subset=name).drop_duplicates(name).set_index(name, drop=False).loc[values].reset_index(drop=True)
+    donors = (
+        train.frame.dropna(subset=name)
+        .drop_duplicates(name)
+        .set_index(name, drop=False)
+        .loc[values]
+        .reset_index(drop=True)
+    )
     return rows.assign(**{member: donors[member] for member in players(train).get(name, [name])})

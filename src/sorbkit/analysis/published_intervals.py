@@ -21,7 +21,9 @@ def as_published(train: Experiments, recipe: Recipe, frame: pd.DataFrame) -> np.
     return Single(train, recipe).unbounded(frame) if recipe.regressor else PointModel(train, recipe).estimate(frame)[0]
 
 
-def half_widths(train: Experiments, recipe: Recipe, frame: pd.DataFrame, predicted: np.ndarray, confidence: float = 0.9) -> np.ndarray:
+def half_widths(
+    train: Experiments, recipe: Recipe, frame: pd.DataFrame, predicted: np.ndarray, confidence: float = 0.9
+) -> np.ndarray:
     """Q·(σ + β) for each row: the β of the score stays in the interval, and Q has the finite-sample rank.
 
     σ is a forest's mean of held-out errors, so it lies within their range and cannot blow up.
@@ -43,5 +45,9 @@ def half_widths(train: Experiments, recipe: Recipe, frame: pd.DataFrame, predict
 
 def width_summary(measured: np.ndarray, predicted: np.ndarray, half: np.ndarray) -> dict[str, float]:
     """Observed coverage, and the full width in mg/g."""
-    return {"coverage": float(np.mean(np.abs(measured - predicted) <= half)), "width_mean": float(2 * half.mean()),
-            "width_sd": float(2 * half.std()), "width_max": float(2 * half.max())}  # fmt: skip
+    return {
+        "coverage": float(np.mean(np.abs(measured - predicted) <= half)),
+        "width_mean": float(2 * half.mean()),
+        "width_sd": float(2 * half.std()),
+        "width_max": float(2 * half.max()),
+    }

@@ -31,7 +31,9 @@ _MEASURES = ("r2", "rmse", "mae", "typical_error", "coverage")
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    """`scores[level]` holds the measures, `skipped[level]` why there are none, `predictions[level]` the held-out rows."""
+    """`scores[level]` holds the measures, `skipped[level]` why there are none, `predictions[level]` the held-out
+    rows.
+    """
 
     scores: dict[str, dict[str, Any]]
     skipped: dict[str, str]
@@ -40,7 +42,9 @@ class Scorecard:
 
     def table(self) -> pd.DataFrame:
         """The main measures, a row per level."""
-        return pd.DataFrame({level: {name: scores[name] for name in _MEASURES} for level, scores in self.scores.items()}).T
+        return pd.DataFrame(
+            {level: {name: scores[name] for name in _MEASURES} for level, scores in self.scores.items()}
+        ).T
 
     def to_dict(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "scores": self.scores, "skipped": self.skipped, "confidence": CONFIDENCE}
@@ -59,8 +63,17 @@ def _outer_fold(table: Experiments, settings: Settings, level: str, fold: Fold) 
     low, high = bounds(q, calibration.half_width(q, spread, top, scale, CONFIDENCE), top, scale)
     flask = Experiments(table.frame, {name: table.inputs[name] for name in table.named("condition", "solute")})
     mean = np.full(len(q), train.q.mean())
-    return pd.DataFrame({"q_pred": q, "q_low": low, "q_high": high, "mean": mean, "position": fold[1], "fold": fold[1][0],
-                         "conditions_only": held_out(flask, recipe, fold)[0] if flask.inputs else mean})  # fmt: skip
+    return pd.DataFrame(
+        {
+            "q_pred": q,
+            "q_low": low,
+            "q_high": high,
+            "mean": mean,
+            "position": fold[1],
+            "fold": fold[1][0],
+            "conditions_only": held_out(flask, recipe, fold)[0] if flask.inputs else mean,
+        }
+    )
 
 
 def _measures(rows: dict[str, np.ndarray]) -> dict[str, float]:
@@ -76,7 +89,11 @@ def _with_uncertainty(rows: pd.DataFrame, seed: int) -> dict[str, Any]:
     for _ in range(_RESAMPLES if len(members) > 2 else 0):
         picked = rng.integers(len(members), size=len(members))
         copy = np.repeat(np.arange(len(picked)), sizes[picked])
-        at = order[(np.cumsum(sizes) - sizes)[picked][copy] + np.arange(len(copy)) - (np.cumsum(sizes[picked]) - sizes[picked])[copy]]
+        at = order[
+            (np.cumsum(sizes) - sizes)[picked][copy]
+            + np.arange(len(copy))
+            - (np.cumsum(sizes[picked]) - sizes[picked])[copy]
+        ]
         draws.append(_measures({name: values[at] for name, values in arrays.items()} | {"group": copy}))
     spread = pd.DataFrame(draws, columns=list(_MEASURES), dtype=float).quantile([0.05, 0.95], interpolation="nearest")
     return _measures(arrays) | {"uncertainty": spread.to_dict("list"), "rows": len(rows), "groups": len(members)}
@@ -87,12 +104,22 @@ def ranking(table: Experiments, predicted: np.ndarray, fold: np.ndarray) -> dict
 
     Both must be in one fold: otherwise each was predicted by a model that knew the other, which reverses them.
     """
-    rows = pd.DataFrame({"study": table.groups["study"], "flask": codes(table.frame, table.named("condition", "solute")) * (fold.max() + 1) + fold,
-                         "material": table.groups["material"], "q": table.q, "predicted": predicted})  # fmt: skip
+    rows = pd.DataFrame(
+        {
+            "study": table.groups["study"],
+            "flask": codes(table.frame, table.named("condition", "solute")) * (fold.max() + 1) + fold,
+            "material": table.groups["material"],
+            "q": table.q,
+            "predicted": predicted,
+        }
+    )
     means = rows.groupby(["study", "flask", "material"], as_index=False).mean().groupby(["study", "flask"]).head(40)
     pairs = means.merge(means, on=["study", "flask"]).query("q_x > 1.1 * q_y")
     right = (np.sign(pairs["predicted_x"] - pairs["predicted_y"]) + 1) / 2
-    return {"pairs": len(pairs), "correct": group_mean(right.to_numpy(), pairs["study"].to_numpy()) if len(pairs) else None}
+    return {
+        "pairs": len(pairs),
+        "correct": group_mean(right.to_numpy(), pairs["study"].to_numpy()) if len(pairs) else None,
+    }
 
 
 def _level_scores(table: Experiments, rows: pd.DataFrame, level: str, seed: int) -> dict[str, Any]:
@@ -104,7 +131,9 @@ def _level_scores(table: Experiments, rows: pd.DataFrame, level: str, seed: int)
         "width_factor": float(np.sqrt((rows["q_high"] / rows["q_low"]).median())),
         "per_study": {"mae": group_mean(np.abs(predicted - q), study), "typical_error": float(np.exp(errors.mean()))},
         "baselines": {name: accuracy(q, rows[name].to_numpy()) for name in ("mean", "conditions_only")},
-        "solutes": {str(name): _with_uncertainty(part, seed) for name, part in rows.groupby("solute")} if 1 < table.count("ion") <= 30 else {},
+        "solutes": {str(name): _with_uncertainty(part, seed) for name, part in rows.groupby("solute")}
+        if 1 < table.count("ion") <= 30
+        else {},
         "ranking": ranking(table, predicted, rows["fold"].to_numpy()) if level in ("material", "study") else None,
     }
 
@@ -119,13 +148,22 @@ def evaluate(table: Experiments, settings: Settings, runner: Runner) -> Scorecar
     }
     if "study" not in table.frame:
         skipped["study"] = "The table has no study column."
-    jobs = [(level, fold) for level in LEVELS if level not in skipped for fold in level_folds(table.groups, level, settings.seed)]
+    jobs = [
+        (level, fold)
+        for level in LEVELS
+        if level not in skipped
+        for fold in level_folds(table.groups, level, settings.seed)
+    ]
     parts = runner.run("Scoring on held-out groups", [partial(_outer_fold, table, settings, *job) for job in jobs])
     predictions = {}
     for level in dict.fromkeys(level for level, _ in jobs):
-        rows = pd.concat([part for (name, _), part in zip(jobs, parts, strict=True) if name == level]).sort_values("position")
+        rows = pd.concat([part for (name, _), part in zip(jobs, parts, strict=True) if name == level]).sort_values(
+            "position"
+        )
         rows = rows.drop(columns="position").set_axis(table.frame.index)
         covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
-        predictions[level] = rows.assign(q=table.q, inside=covered, group=table.groups[level], solute=column(table.frame, "solute"))
+        predictions[level] = rows.assign(
+            q=table.q, inside=covered, group=table.groups[level], solute=column(table.frame, "solute")
+        )
     scores = {level: _level_scores(table, rows, level, settings.seed) for level, rows in predictions.items()}
     return Scorecard(scores, skipped, verdict(scores, table.source.simulated), predictions)

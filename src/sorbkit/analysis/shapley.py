@@ -35,7 +35,11 @@ class Shapley:
 
 
 def shapley_values(
-    uptake: Callable[[pd.DataFrame], np.ndarray], rows: pd.DataFrame, background: pd.DataFrame, members: dict[str, list[str]], seed: int
+    uptake: Callable[[pd.DataFrame], np.ndarray],
+    rows: pd.DataFrame,
+    background: pd.DataFrame,
+    members: dict[str, list[str]],
+    seed: int,
 ) -> np.ndarray:
     """A column per player, then the base value: the mean over one walk from each background row to the row.
 
@@ -62,8 +66,13 @@ def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner
     train = predictor.train
     rows = spread_sample(train.frame, SAMPLE_ROWS) if rows is None else rows
     members, background = players(train), spread_sample(train.frame, _BACKGROUND)
-    tasks = [partial(shapley_values, predictor.uptake, rows[at : at + 48], background, members, at) for at in range(0, len(rows), 48)]
+    tasks = [
+        partial(shapley_values, predictor.uptake, rows[at : at + 48], background, members, at)
+        for at in range(0, len(rows), 48)
+    ]
     result = np.vstack(runner.run("Explaining", tasks))
     values = pd.DataFrame(result[:, :-1], rows.index, list(members))
     values = values[values.abs().mean().sort_values(ascending=False, kind="stable").index]
-    return Shapley(rows, values, result[:, -1], result.sum(1), {name: train.inputs.get(name, "preparation") for name in members})
+    return Shapley(
+        rows, values, result[:, -1], result.sum(1), {name: train.inputs.get(name, "preparation") for name in members}
+    )

@@ -18,9 +18,18 @@ def vant_hoff(kelvin: np.ndarray, ln_k: np.ndarray, errors: np.ndarray) -> dict[
     slope_error, intercept_error = np.sqrt(covariance.diagonal() * max(misfit, 1))
     return {
         "delta_h": {"value": -GAS_CONSTANT * slope, "stderr": GAS_CONSTANT * slope_error, "unit": "kJ/mol"},
-        "delta_s": {"value": 1e3 * GAS_CONSTANT * intercept, "stderr": 1e3 * GAS_CONSTANT * intercept_error, "unit": "J/(mol·K)"},
+        "delta_s": {
+            "value": 1e3 * GAS_CONSTANT * intercept,
+            "stderr": 1e3 * GAS_CONSTANT * intercept_error,
+            "unit": "J/(mol·K)",
+        },
         "delta_g": [
-            {"temperature": t - ZERO_CELSIUS, "value": -GAS_CONSTANT * t * k, "stderr": GAS_CONSTANT * t * error, "unit": "kJ/mol"}
+            {
+                "temperature": t - ZERO_CELSIUS,
+                "value": -GAS_CONSTANT * t * k,
+                "stderr": GAS_CONSTANT * t * error,
+                "unit": "kJ/mol",
+            }
             for t, k, error in zip(kelvin, ln_k, errors, strict=True)
         ],
     }
@@ -40,6 +49,14 @@ def thermodynamics(series: list[Series], basis: str | None) -> list[dict[str, An
             mass = None if solute in IONS and IONS[solute].bases and not basis else molar_mass(solute, basis)
             kl, error = np.array([(one.fits["langmuir"].values[1], one.fits["langmuir"].stderr[1]) for one in family]).T
             kelvin = np.array([one.held["temperature"] for one in family]) + ZERO_CELSIUS
-            state = "1 mol/L" if mass else "1 mg/L (name the solute and its basis for 1 mol/L; only ΔH° is independent of it)"
-            results.append(family[0].labels | {"standard_state": state} | vant_hoff(kelvin, np.log(kl * (1e3 * mass if mass else 1)), error / kl))
+            state = (
+                "1 mol/L"
+                if mass
+                else "1 mg/L (name the solute and its basis for 1 mol/L; only ΔH° is independent of it)"
+            )
+            results.append(
+                family[0].labels
+                | {"standard_state": state}
+                | vant_hoff(kelvin, np.log(kl * (1e3 * mass if mass else 1)), error / kl)
+            )
     return results

@@ -20,9 +20,16 @@ def grade(scores: dict[str, Any]) -> str:
 
 def verdict(scores: dict[str, dict[str, Any]], simulated: bool) -> list[str]:
     """A sentence per level on what the model can be used for, and what not."""
-    lines = ["This table is simulated: the scores show the program at work, and say nothing about real biochar."] if simulated else []
+    lines = (
+        ["This table is simulated: the scores show the program at work, and say nothing about real biochar."]
+        if simulated
+        else []
+    )
     if not scores:
-        return [*lines, "The table is too small to score, so nothing is known about this model's accuracy. Do not rely on it."]
+        return [
+            *lines,
+            "The table is too small to score, so nothing is known about this model's accuracy. Do not rely on it.",
+        ]
     advice = {
         "good": "use it",
         "rough": "use it only for a first estimate",
@@ -40,7 +47,9 @@ def verdict(scores: dict[str, dict[str, Any]], simulated: bool) -> list[str]:
         if widest["ranking"]["pairs"] >= 20:
             share = widest["ranking"]["correct"]
             use = "enough for a shortlist" if share >= 0.7 else "so do not use it to choose between them"
-            lines.append(f"It puts two new materials in the right order {share:.0%} of the time (chance is 50%), {use}.")
+            lines.append(
+                f"It puts two new materials in the right order {share:.0%} of the time (chance is 50%), {use}."
+            )
         if grade(widest) != "good":
             lines.append("For a biochar of your own, run three assays (sorbkit suggest) and calibrate on them.")
     return lines

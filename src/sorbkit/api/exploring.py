@@ -23,8 +23,20 @@ def inputs(model: Model) -> list[dict[str, Any]]:
         values = train.frame[name].dropna()
         if name in required(train) and not train.is_text(name):
             values = values[values > 0]
-        span = {"levels": sorted(values.unique())} if train.is_text(name) else {"low": values.min(), "high": values.max(), "log": is_wide(values)}
-        described.append({"name": name, "label": label(name, train.basis), "role": train.inputs[name], "varies": values.nunique() > 1, **span})
+        span = (
+            {"levels": sorted(values.unique())}
+            if train.is_text(name)
+            else {"low": values.min(), "high": values.max(), "log": is_wide(values)}
+        )
+        described.append(
+            {
+                "name": name,
+                "label": label(name, train.basis),
+                "role": train.inputs[name],
+                "varies": values.nunique() > 1,
+                **span,
+            }
+        )
     return described
 
 
@@ -34,15 +46,36 @@ def materials(model: Model) -> list[dict[str, Any]]:
     usual, found = known.frame[names].mode().iloc[0], []
     for index, positions in pd.Series(known.groups["material"]).groupby(known.groups["material"]).indices.items():
         rows, assayed = known.frame.iloc[positions], bool(positions[-1] >= len(model.predictor.train))
-        values = rows[names].mode().reindex([0]).iloc[0].fillna(usual[[n for n in names if known.inputs[n] not in MATERIAL_ROLES]])
-        made = [f"{values[n]:g}" if isinstance(values[n], float) else values[n] for n in names if known.inputs[n] in MATERIAL_ROLES and pd.notna(values[n])]
+        values = (
+            rows[names]
+            .mode()
+            .reindex([0])
+            .iloc[0]
+            .fillna(usual[[n for n in names if known.inputs[n] not in MATERIAL_ROLES]])
+        )
+        made = [
+            f"{values[n]:g}" if isinstance(values[n], float) else values[n]
+            for n in names
+            if known.inputs[n] in MATERIAL_ROLES and pd.notna(values[n])
+        ]
         study, name = (column(rows, part).iloc[0] for part in ("study", "material"))
-        title = (name if isinstance(name, str) else " / ".join(made[:4]) or "The material") + (f" ({study})" if isinstance(study, str) and known.count("study") > 1 else "")
-        found.append({"index": index, "title": title + " · calibrated" * assayed, "values": values.to_dict(), "order": (not assayed, -len(rows))})
+        title = (name if isinstance(name, str) else " / ".join(made[:4]) or "The material") + (
+            f" ({study})" if isinstance(study, str) and known.count("study") > 1 else ""
+        )
+        found.append(
+            {
+                "index": index,
+                "title": title + " · calibrated" * assayed,
+                "values": values.to_dict(),
+                "order": (not assayed, -len(rows)),
+            }
+        )
     return sorted(found, key=lambda material: material.pop("order"))
 
 
-def curves_through(model: Model, material: int, values: dict[str, Any], axes: list[str], confidence: float = 0.9) -> dict[str, Any]:
+def curves_through(
+    model: Model, material: int, values: dict[str, Any], axes: list[str], confidence: float = 0.9
+) -> dict[str, Any]:
     """The prediction at `values`, and along each of `axes` the curve, its band and the material's measured points."""
     predictor, known = model.predictor, model.predictor.known
     measured = known.frame[known.groups["material"] == material]
@@ -53,22 +86,46 @@ def curves_through(model: Model, material: int, values: dict[str, Any], axes: li
         row = pd.DataFrame({name: pd.Series([values[name]], dtype=known.frame[name].dtype) for name in names})
     except (ValueError, TypeError) as error:
         raise InputError("a numeric input was given something that is not a number.") from error
-    if not (row.select_dtypes("number").fillna(0).abs() < 1e9).all(axis=None) or (row.filter(["c0", "dose", "time", "ceiling"]) < 0).any(axis=None):
+    if not (row.select_dtypes("number").fillna(0).abs() < 1e9).all(axis=None) or (
+        row.filter(["c0", "dose", "time", "ceiling"]) < 0
+    ).any(axis=None):
         raise InputError("a value is not possible: amounts and times cannot be negative.")
-    if lacking := [name for name in required(predictor.train) if pd.isna(row.at[0, name]) or (name == "dose" and not row.at[0, name])]:
+    if lacking := [
+        name
+        for name in required(predictor.train)
+        if pd.isna(row.at[0, name]) or (name == "dose" and not row.at[0, name])
+    ]:
         raise InputError(f"a prediction needs {label(lacking[0])}.")
 
     def agrees(rows: pd.DataFrame, name: str) -> np.ndarray:
-        same = rows[name] == row.at[0, name] if known.is_text(name) else np.isclose(rows[name], row.at[0, name], rtol=0.02)
+        same = (
+            rows[name] == row.at[0, name] if known.is_text(name) else np.isclose(rows[name], row.at[0, name], rtol=0.02)
+        )
         return np.asarray(same | rows[name].isna())
 
     # Unchanged, it is that very material; with its description changed, a new one made in the same way.
     unchanged = all(agrees(measured[:1], name)[0] for name in names if known.inputs[name] in MATERIAL_ROLES)
-    inherited = [n for n in measured if n not in names and (n.startswith("has_") or (unchanged and (n in ("study", "material") or known.inputs.get(n) in MATERIAL_ROLES)))]
-    row = conform(with_descriptions(pd.concat([row, measured[inherited][:1].reset_index(drop=True)], axis=1)), predictor.train)
+    inherited = [
+        n
+        for n in measured
+        if n not in names
+        and (
+            n.startswith("has_")
+            or (unchanged and (n in ("study", "material") or known.inputs.get(n) in MATERIAL_ROLES))
+        )
+    ]
+    row = conform(
+        with_descriptions(pd.concat([row, measured[inherited][:1].reset_index(drop=True)], axis=1)), predictor.train
+    )
     grids = []
     for axis in axes:
-        span = pd.Series([*known.frame[axis][known.frame[axis] > (0 if axis == "dose" else -np.inf)].agg(["min", "max"]), row.at[0, axis]], name=axis).dropna()
+        span = pd.Series(
+            [
+                *known.frame[axis][known.frame[axis] > (0 if axis == "dose" else -np.inf)].agg(["min", "max"]),
+                row.at[0, axis],
+            ],
+            name=axis,
+        ).dropna()
         grids.append((np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS))
     rows = row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True)
     for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
@@ -79,10 +136,16 @@ def curves_through(model: Model, material: int, values: dict[str, Any], axes: li
     measured = measured[agrees(measured, "solute")] if "solute" in names else measured
     for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
         part = slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS)
-        on_curve = np.all([np.full(len(measured), unchanged), *(agrees(measured, name) for name in names if name != axis)], axis=0)
-        charts.append({
-            "x": grid, "log": is_wide(pd.Series(grid, name=axis)), **predicted[part][["q_pred", "q_low", "q_high"]].to_dict("list"),
-            "before": None if blind is None else blind[part][["q_low", "q_high"]].to_dict("list"),
-            "measured": {"x": measured[axis].tolist(), "q": measured["q"].tolist(), "on_curve": on_curve},
-        })  # fmt: skip
+        on_curve = np.all(
+            [np.full(len(measured), unchanged), *(agrees(measured, name) for name in names if name != axis)], axis=0
+        )
+        charts.append(
+            {
+                "x": grid,
+                "log": is_wide(pd.Series(grid, name=axis)),
+                **predicted[part][["q_pred", "q_low", "q_high"]].to_dict("list"),
+                "before": None if blind is None else blind[part][["q_low", "q_high"]].to_dict("list"),
+                "measured": {"x": measured[axis].tolist(), "q": measured["q"].tolist(), "on_curve": on_curve},
+            }
+        )
     return {"point": predicted.iloc[0].to_dict(), "charts": charts}

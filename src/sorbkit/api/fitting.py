@@ -17,7 +17,9 @@ from sorbkit.tables.translation import Table
 _FEW_ROWS = 200
 
 
-def _runner(table: Experiments, settings: Settings, jobs: int | None, scheduler: str | None, progress: Progress) -> AbstractContextManager[Runner]:
+def _runner(
+    table: Experiments, settings: Settings, jobs: int | None, scheduler: str | None, progress: Progress
+) -> AbstractContextManager[Runner]:
     quick = len(table) < _FEW_ROWS and protocol_for(settings) is None
     return open_runner(1 if jobs is None and quick else jobs, scheduler, progress)
 
@@ -29,13 +31,22 @@ def fit_model(table: Experiments, settings: Settings, runner: Runner) -> tuple[M
     selection = select(table, protocol, settings.seed, runner) if protocol else None
     if selection and selection.missing:
         log.warning("Going on without %s, which cannot be imported. %s", " and ".join(selection.missing), MISSING_HELP)
-    return Model(fit_predictor(table, selection.recipe if selection else Recipe(seed=settings.seed), runner), settings), selection
+    return Model(
+        fit_predictor(table, selection.recipe if selection else Recipe(seed=settings.seed), runner), settings
+    ), selection
 
 
 def fit(
-    table: Table | Experiments, *, protocol: str = "auto", model: str | None = None, trials: int | None = None, seed: int = 0,
-    jobs: int | None = None, scheduler: str | None = None, progress: Progress = silent,
-) -> Model:  # fmt: skip
+    table: Table | Experiments,
+    *,
+    protocol: str = "auto",
+    model: str | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Model:
     """Fit a model with its intervals. The scorecard is a separate step: see `evaluate`."""
     settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
@@ -43,9 +54,15 @@ def fit(
 
 
 def evaluate(
-    table: Table | Experiments, *, protocol: str = "auto", model: str | None = None, seed: int = 0,
-    jobs: int | None = None, scheduler: str | None = None, progress: Progress = silent,
-) -> scorecard.Scorecard:  # fmt: skip
+    table: Table | Experiments,
+    *,
+    protocol: str = "auto",
+    model: str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> scorecard.Scorecard:
     """Score the method on held-out rows, materials, studies and ions."""
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:

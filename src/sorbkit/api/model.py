@@ -43,30 +43,45 @@ class Model:
     settings: Settings
     findings: tuple[Finding, ...] = ()
 
-    def query(self, rows: Table | Experiments, options: Options | None = None, *, measured: bool = False, partial: bool = False) -> Query:
+    def query(
+        self,
+        rows: Table | Experiments,
+        options: Options | None = None,
+        *,
+        measured: bool = False,
+        partial: bool = False,
+    ) -> Query:
         """Rows in the model's own terms."""
         table = rows.frame if isinstance(rows, Experiments) else rows
         query = read_query(table, self.predictor.known, options or Options(), measured=measured, partial=partial)
         announce(query.findings)
         return query
 
-    def predict(self, rows: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None) -> pd.DataFrame:
+    def predict(
+        self, rows: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None
+    ) -> pd.DataFrame:
         """The rows' own columns, then `q_pred`, `q_low`, `q_high`, `level`, `notes`, `removal_pred` and `ce_pred`."""
         query, train = self.query(rows, options), self.predictor.train
         result = self.predictor.predict(query.frame, confidence).drop(columns="untested")
-        always = "model of simulated data; " * train.source.simulated + (f"amounts as {train.basis}; " if train.basis else "")
+        always = "model of simulated data; " * train.source.simulated + (
+            f"amounts as {train.basis}; " if train.basis else ""
+        )
         result["notes"] = (always + query.notes + result["notes"]).str.removesuffix("; ").astype("str")
         cells = rows.set_axis(query.cells.index) if isinstance(rows, pd.DataFrame) else query.cells
         # A column of the user's that bears one of our names is kept, under another.
         renamed = {name: f"{name} (input)" for name in result if name in cells}
         return _own_index(pd.concat([cells.rename(columns=renamed), result], axis=1), rows)
 
-    def suggest(self, candidates: Table, n: int = 3, goal: str = "learn", *, options: Options | None = None) -> pd.DataFrame:
+    def suggest(
+        self, candidates: Table, n: int = 3, goal: str = "learn", *, options: Options | None = None
+    ) -> pd.DataFrame:
         """The `n` candidates that teach most (`learn`) or may beat the best so far (`maximize`), with their index."""
         if goal not in suggesting.GOALS:
             raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(suggesting.GOALS)}.")
         query = self.query(candidates, options)
-        chosen = (suggesting.most_informative if goal == "learn" else suggesting.most_promising)(self.predictor, query.frame, n)
+        chosen = (suggesting.most_informative if goal == "learn" else suggesting.most_promising)(
+            self.predictor, query.frame, n
+        )
         return (candidates if isinstance(candidates, pd.DataFrame) else query.cells.reset_index(drop=True)).iloc[chosen]
 
     def calibrate(self, measured: Table | Experiments, *, options: Options | None = None) -> "Model":
@@ -77,14 +92,23 @@ class Model:
         announce(findings)
         return Model(predictor, self.settings, tuple(findings))
 
-    def validate(self, measured: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None) -> Validation:
+    def validate(
+        self, measured: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None
+    ) -> Validation:
         """Confirmation runs against this model's predictions."""
         return validate(self.predictor, self.query(measured, options, measured=True).frame, confidence)
 
     def optimize(
-        self, goal: str = "uptake", *, limit: float | None = None, vary: Mapping[str, object] | None = None, fix: Mapping[str, object] | None = None,
-        cost: Mapping[str, float] | None = None, confidence: float = 0.9, n: int = 5,
-    ) -> Plan:  # fmt: skip
+        self,
+        goal: str = "uptake",
+        *,
+        limit: float | None = None,
+        vary: Mapping[str, object] | None = None,
+        fix: Mapping[str, object] | None = None,
+        cost: Mapping[str, float] | None = None,
+        confidence: float = 0.9,
+        n: int = 5,
+    ) -> Plan:
         """The best recipes. `vary` maps an input to "low:high", "low:high:step" or a list of levels."""
         return optimize(self.predictor, Request(goal, limit, vary or {}, fix or {}, cost or {}, confidence, n))
 

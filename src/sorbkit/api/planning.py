@@ -33,27 +33,54 @@ def _learning_assays(model: Model, described: Table | None, count: int, options:
         described = pd.DataFrame({"Material": [None if named else "New material"]})
     frame = model.query(described, options, partial=True).frame
     if "solute" in required(train) and frame["solute"].isna().any():
-        raise InputError(f"the model knows several solutes. Name one, as in --set solute={train.frame['solute'].mode()[0]}.")
+        raise InputError(
+            f"the model knows several solutes. Name one, as in --set solute={train.frame['solute'].mode()[0]}."
+        )
     grid = suggest.condition_grid(frame, train)
     rows = grid.iloc[suggest.most_informative(model.predictor, grid, count)]
-    shown = [name for name in ("study", "material", *given_inputs(train, *INPUT_ROLES)) if name in rows and rows[name].notna().any()]
+    shown = [
+        name
+        for name in ("study", "material", *given_inputs(train, *INPUT_ROLES))
+        if name in rows and rows[name].notna().any()
+    ]
     if "ceiling" in shown and not {"c0", "dose"} & set(shown):  # a flask needs both; at 1 g/L, C0 equals the ceiling
-        rows, shown = rows.assign(c0=rows["ceiling"], dose=1.0), [*(name for name in shown if name != "ceiling"), "c0", "dose"]
+        rows, shown = (
+            rows.assign(c0=rows["ceiling"], dose=1.0),
+            [*(name for name in shown if name != "ceiling"), "c0", "dose"],
+        )
     return as_typed(rows[shown], train)
 
 
-def bench_sheet(model: Model, candidates: Table | None, count: int, goal: str, vary: Mapping[str, object], fix: Mapping[str, object], options: Options) -> pd.DataFrame:
+def bench_sheet(
+    model: Model,
+    candidates: Table | None,
+    count: int,
+    goal: str,
+    vary: Mapping[str, object],
+    fix: Mapping[str, object],
+    options: Options,
+) -> pd.DataFrame:
     """The runs to do, with an empty column for the result; `calibrate` and `validate` read it back."""
     train = model.predictor.train
     if goal not in suggest.GOALS:
         raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(suggest.GOALS)}.")
     if (vary or fix) and (goal == "learn" or candidates is not None):
-        raise InputError("--vary and --fix go with --goal maximize and no --candidates. Describe a material or its water with --set.")
+        raise InputError(
+            "--vary and --fix go with --goal maximize and no --candidates. Describe a material or its water with --set."
+        )
     given = model.query(candidates, options, partial=True).frame if candidates is not None else None
-    if given is not None and (goal == "maximize" or given[required(train)].notna().any().all()) and (len(given) > 1 or count == 1):
+    if (
+        given is not None
+        and (goal == "maximize" or given[required(train)].notna().any().all())
+        and (len(given) > 1 or count == 1)
+    ):
         sheet = model.suggest(candidates, count, goal, options=options)
-        outcomes = [header for header in sheet if getattr(meaning(str(header)), "quantity", None) in ("q", "ce", "removal")]
-        sheet = sheet.drop(columns=outcomes).assign(**{name: value for name, value in options.constants.items() if name not in sheet})
+        outcomes = [
+            header for header in sheet if getattr(meaning(str(header)), "quantity", None) in ("q", "ce", "removal")
+        ]
+        sheet = sheet.drop(columns=outcomes).assign(
+            **{name: value for name, value in options.constants.items() if name not in sheet}
+        )
     elif goal == "learn":
         sheet = _learning_assays(model, candidates, count, options)
     else:
@@ -74,7 +101,9 @@ def write_plan(plan: Plan, request: Request, model: Model, out: Path, run: Path)
         tables = {name: table.assign(source="simulated") for name, table in tables.items()}
     if not out.suffix:
         with results_folder(out, [run]) as target:
-            summary = {"reachable": plan.reachable, "remarks": plan.remarks} | {name: t.to_dict("records") for name, t in tables.items()}
+            summary = {"reachable": plan.reachable, "remarks": plan.remarks} | {
+                name: t.to_dict("records") for name, t in tables.items()
+            }
             write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
         return
     check_output(out, TABLE_TYPES, [run])

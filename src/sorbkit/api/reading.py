@@ -16,9 +16,13 @@ TABLE_TYPES = (".csv", ".xlsx")
 
 
 def read(
-    table: Table, *, sheet: str | None = None, encoding: str | None = None, constants: dict[str, object] | None = None,
+    table: Table,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    constants: dict[str, object] | None = None,
     columns: str | Path | ColumnMap | None = None,
-) -> Experiments:  # fmt: skip
+) -> Experiments:
     """Read, translate and audit a file or DataFrame. `constants` is `--set`; `columns` a column map or its file."""
     return read_experiments(table, Options(sheet, encoding, constants or {}, columns))
 
@@ -35,7 +39,14 @@ class Checked:
     cells: pd.DataFrame
 
 
-def check(table: Table, options: Options, *, export: Path | None = None, marked: Path | None = None, column_map: Path | None = None) -> Checked:
+def check(
+    table: Table,
+    options: Options,
+    *,
+    export: Path | None = None,
+    marked: Path | None = None,
+    column_map: Path | None = None,
+) -> Checked:
     """Audit a table and write the copies asked for. The column map is written even if the table is refused."""
     for path, types in ((export, TABLE_TYPES), (marked, (".xlsx",)), (column_map, (".toml",))):
         if path:

@@ -22,7 +22,9 @@ _FAMILIES = {
     "dealbata leaf leave weed 草 芦苇 叶",
 }
 _STEMS = {stem: family for family, stems in _FAMILIES.items() for stem in stems.split()}
-_NONE = re.compile(r"none|no|n|0|false|raw|pristine|virgin|original|(un|non|not)[- ]?(treat|modifi|activat)ed.*|无|未改性|原始")
+_NONE = re.compile(
+    r"none|no|n|0|false|raw|pristine|virgin|original|(un|non|not)[- ]?(treat|modifi|activat)ed.*|无|未改性|原始"
+)
 _KINDS = {
     "none": r"pristine|\bun(treated|modified)|未改性",
     "magnetic": r"(?<!non-)magnet|fe3o4|fe2o3|zvi|磁",

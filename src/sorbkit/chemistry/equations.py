@@ -81,24 +81,57 @@ class Equation:
 
 EQUATIONS = {
     "isotherm": {
-        "langmuir": Equation("Langmuir", langmuir, {"qmax": "mg/g", "kl": "L/mg"}, lambda a, x, s: (a, 1 / x), None, "line"),
-        "freundlich": Equation("Freundlich", freundlich, {"kf": "(mg/g)(L/mg)^(1/n)", "n": ""}, lambda a, x, s: (a, 1 / s), ("n", 0.1, 1e3)),
-        "sips": Equation("Sips", sips, {"qmax": "mg/g", "ks": "L/mg", "n": ""}, lambda a, x, s: (a, 1 / x, s), ("n", 0.05, 10), "freundlich"),
+        "langmuir": Equation(
+            "Langmuir", langmuir, {"qmax": "mg/g", "kl": "L/mg"}, lambda a, x, s: (a, 1 / x), None, "line"
+        ),
+        "freundlich": Equation(
+            "Freundlich", freundlich, {"kf": "(mg/g)(L/mg)^(1/n)", "n": ""}, lambda a, x, s: (a, 1 / s), ("n", 0.1, 1e3)
+        ),
+        "sips": Equation(
+            "Sips",
+            sips,
+            {"qmax": "mg/g", "ks": "L/mg", "n": ""},
+            lambda a, x, s: (a, 1 / x, s),
+            ("n", 0.05, 10),
+            "freundlich",
+        ),
         "temkin": Equation("Temkin", temkin, {"b": "mg/g", "kt": "L/mg"}, lambda a, x, s: (a, 1 / x)),
         "redlich_peterson": Equation(
-            "Redlich–Peterson", redlich_peterson, {"krp": "L/g", "arp": "(L/mg)^g", "g": ""},
-            lambda a, x, s: (a / x, x ** -min(s, 0.99), min(s, 0.99)), ("g", 0.01, 1),
+            "Redlich–Peterson",
+            redlich_peterson,
+            {"krp": "L/g", "arp": "(L/mg)^g", "g": ""},
+            lambda a, x, s: (a / x, x ** -min(s, 0.99), min(s, 0.99)),
+            ("g", 0.01, 1),
         ),
         "dubinin_radushkevich": Equation(
-            "Dubinin–Radushkevich", dubinin_radushkevich, {"qmax": "mg/g", "k": ""}, lambda a, x, s: (a, np.log1p(1 / x) ** -2),
+            "Dubinin–Radushkevich",
+            dubinin_radushkevich,
+            {"qmax": "mg/g", "k": ""},
+            lambda a, x, s: (a, np.log1p(1 / x) ** -2),
         ),
     },
     "kinetics": {
-        "pseudo_first_order": Equation("Pseudo-first order", pseudo_first_order, {"qe": "mg/g", "k1": "1/min"}, lambda a, x, s: (a, 1 / x), None, "line"),
-        "pseudo_second_order": Equation(
-            "Pseudo-second order", pseudo_second_order, {"qe": "mg/g", "k2": "g/(mg·min)"}, lambda a, x, s: (a, 1 / (a * x)), None, "line",
+        "pseudo_first_order": Equation(
+            "Pseudo-first order",
+            pseudo_first_order,
+            {"qe": "mg/g", "k1": "1/min"},
+            lambda a, x, s: (a, 1 / x),
+            None,
+            "line",
         ),
-        "elovich": Equation("Elovich", elovich, {"alpha": "mg/(g·min)", "beta": "g/mg"}, lambda a, x, s: (a / x, 1 / a)),
-        "weber_morris": Equation("Weber–Morris", weber_morris, {"kid": "mg/(g·min^0.5)", "c": "mg/g"}, lambda a, x, s: (a, a * x**0.5)),
+        "pseudo_second_order": Equation(
+            "Pseudo-second order",
+            pseudo_second_order,
+            {"qe": "mg/g", "k2": "g/(mg·min)"},
+            lambda a, x, s: (a, 1 / (a * x)),
+            None,
+            "line",
+        ),
+        "elovich": Equation(
+            "Elovich", elovich, {"alpha": "mg/(g·min)", "beta": "g/mg"}, lambda a, x, s: (a / x, 1 / a)
+        ),
+        "weber_morris": Equation(
+            "Weber–Morris", weber_morris, {"kid": "mg/(g·min^0.5)", "c": "mg/g"}, lambda a, x, s: (a, a * x**0.5)
+        ),
     },
-}  # fmt: skip
+}

@@ -44,12 +44,15 @@ _ORGANIC = {"C": ("carbon", "碳"), "H": ("hydrogen", "氢"), "O": ("oxygen", "�
 FLAGS = {symbol: f"has_{symbol.lower()}" for symbol in INORGANIC}
 # Descriptors of the solute, as the ion table names them.
 DESCRIPTORS = (
-    "electronegativity", "ionic_radius", "hydrated_radius", "covalent_radius", "hydrolysis_pk", "atomic_weight", "charge",
+    "electronegativity", "ionic_radius", "hydrated_radius", "covalent_radius",
+    "hydrolysis_pk", "atomic_weight", "charge",
 )  # fmt: skip
 
 
 def _content(symbol: str, name: str, chinese: str) -> Quantity:
-    headers = f"{symbol}|{symbol} content|{name} content|total {symbol}|total {name}|{symbol}含量|{chinese}|{chinese}含量"
+    headers = (
+        f"{symbol}|{symbol} content|{name} content|total {symbol}|total {name}|{symbol}含量|{chinese}|{chinese}含量"
+    )
     return Quantity(name, f"{symbol} content", "property", "percent", headers, high=100)
 
 
@@ -63,7 +66,8 @@ _QUANTITIES = [
              "sample|biochar type|adsorbent type|材料|吸附剂|生物炭|样品|样品名称|材料名称|吸附剂名称|生物炭名称"),
     Quantity("solute", "Solute", "solute", None,
              "adsorbate|sorbate|pollutant|contaminant|metal|heavy metal|metal ion|hm|ion|dye|metal type|pollutant type|"
-             "heavy metal type|pfas|pfas type|compound|吸附质|污染物|重金属|金属|金属离子|重金属离子|离子|溶质|重金属种类"),
+             "heavy metal type|pfas|pfas type|compound|"
+             "吸附质|污染物|重金属|金属|金属离子|重金属离子|离子|溶质|重金属种类"),
     Quantity("basis", "Basis", "ignored", None, "expressed as|reported as"),
     Quantity("electronegativity", "Electronegativity", "solute", "none", "χ|en|电负性", high=4.5),
     Quantity("ionic_radius", "Ionic radius", "solute", "angstroms", "ion radius|radius|离子半径", high=10),
@@ -104,7 +108,8 @@ _QUANTITIES = [
     Quantity("o_c", "O/C (atomic)", "property", "none", "o/c|o/c ratio", 0, 1e3, True),
     Quantity("n_c", "N/C (atomic)", "property", "none", "n/c|n/c ratio", 0, 1e3, True),
     Quantity("on_c", "(O+N)/C (atomic)", "property", "none", "(o+n)/c|(n+o)/c", 0, 1e3, True),
-    Quantity("cec", "Cation exchange capacity", "property", "exchange", "阳离子交换量|阳离子交换容量", 0, 2000, True),
+    Quantity("cec", "Cation exchange capacity", "property", "exchange",
+             "阳离子交换量|阳离子交换容量", 0, 2000, True),
     Quantity("material_ph", "Biochar pH", "property", "none",
              "ph biochar|ph of biochar|adsorbent ph|ph bc|bc ph|ph h2o|生物炭ph|材料ph", high=14),
     Quantity("pzc", "Point of zero charge", "property", "none", "phpzc|phzpc|零电荷点", high=14),
@@ -129,9 +134,11 @@ _QUANTITIES = [
              "t|adsorption time|reaction time|sorption time|shaking time|equilibrium time|"
              "时间|吸附时间|接触时间|反应时间|振荡时间", 0, 1e6, True),
     Quantity("competing_ion", "Competing ion", "condition", None,
-             "coexisting ion|competing anion|coexisting anion|ion type|anion type|background electrolyte|共存离子|竞争离子"),
+             "coexisting ion|competing anion|coexisting anion|ion type|anion type|background electrolyte|"
+             "共存离子|竞争离子"),
     Quantity("competing_concentration", "Competing ion concentration", "condition", "molarity",
-             "ion concentration|coexisting ion concentration|ionic strength|共存离子浓度|竞争离子浓度|离子强度", log=True),
+             "ion concentration|coexisting ion concentration|ionic strength|"
+             "共存离子浓度|竞争离子浓度|离子强度", log=True),
     Quantity("stirring_speed", "Stirring speed", "condition", "speed",
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",

@@ -78,7 +78,16 @@ _SYMBOLS = {word: ion.name.split("(")[0] for word, ion in _SPELLED.items()} | {
     for word in words.split()
 }
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII"]
-_STATE_WORDS = {"divalent": 2, "trivalent": 3, "pentavalent": 5, "hexavalent": 6, "二价": 2, "三价": 3, "五价": 5, "六价": 6}
+_STATE_WORDS = {
+    "divalent": 2,
+    "trivalent": 3,
+    "pentavalent": 5,
+    "hexavalent": 6,
+    "二价": 2,
+    "三价": 3,
+    "五价": 5,
+    "六价": 6,
+}
 _NITROGEN = {"氨氮": "nh4-n", "硝态氮": "no3-n", "nh3-n": "nh4-n"}
 
 

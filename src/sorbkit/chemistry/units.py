@@ -55,7 +55,9 @@ _MOLAR = {
     "concentration": _FACTORS["molarity"],
     "uptake": {"mmol/g|mol/kg": 1, "µmol/g|mmol/kg": 1e-3, "mol/g": 1e3, "cmol/kg": 0.01},
 }
-_BASIS = re.compile(r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)")
+_BASIS = re.compile(
+    r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)"
+)
 _PER = re.compile(r"^(mg|ug|ng|g|kg|[mcu]?molc?|meq|m2|cm3|cc|ml|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s)-([13])$")
 
 
@@ -72,7 +74,7 @@ def _key(spelling: str) -> str:
 
 
 def _table(dimension: str) -> dict[str, Unit]:
-    table = {}
+    table: dict[str, Unit] = {}
     for molar, factors in ((False, _FACTORS[dimension]), (True, _MOLAR.get(dimension, {}))):
         for spellings, factor in factors.items():
             names = spellings.split("|")

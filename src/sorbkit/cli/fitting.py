@@ -14,18 +14,29 @@ def _conclude(summary: dict[str, Any], run: Path) -> None:
 
     typer.echo(f"Open {run / 'report.html'}\n")
     if protocol := summary.get("protocol"):
-        rows = [{"regressor": name + " (winner)" * (name == protocol["winner"]), "cv R2": s["cv"]["r2"]["mean"], "train R2": s["train"]["r2"], "test R2": s["test"]["r2"]}
-                for name, s in protocol["models"].items()]  # fmt: skip
+        rows = [
+            {
+                "regressor": name + " (winner)" * (name == protocol["winner"]),
+                "cv R2": s["cv"]["r2"]["mean"],
+                "train R2": s["train"]["r2"],
+                "test R2": s["test"]["r2"],
+            }
+            for name, s in protocol["models"].items()
+        ]
         show(pd.DataFrame(rows), "As published, on random rows")
     if summary["scores"]:
-        scores = pd.DataFrame.from_dict(summary["scores"], orient="index")[["r2", "rmse", "mae", "typical_error", "coverage"]]
+        scores = pd.DataFrame.from_dict(summary["scores"], orient="index")[
+            ["r2", "rmse", "mae", "typical_error", "coverage"]
+        ]
         show(scores.reset_index(names="level"), "On held-out groups")
     typer.echo("\n".join(summary["verdict"]))
 
 
 def demo(
     kind: Annotated[str, typer.Argument(help="literature or lab.")] = "literature",
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="RUN", help="By default sorbkit-demo-KIND.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="RUN", help="By default sorbkit-demo-KIND.")
+    ] = None,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -43,13 +54,21 @@ def fit(
     table: TableArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="RUN", help="The folder to write.")],
     protocol: Annotated[str, typer.Option(help="auto, boosted or classic.")] = "auto",
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="One regressor, such as catboost, svr or random_forest.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One regressor, such as catboost, svr or random_forest.")
+    ] = None,
     trials: Annotated[int | None, typer.Option(help="Trials in each search: 30 for boosted, 25 for classic.")] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same numbers.")] = 0,
     jobs: Jobs = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")] = None,
-    overwrite: Overwrite = False, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")
+    ] = None,
+    overwrite: Overwrite = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Audit a table, fit a model, score it honestly, and write a report."""
     from sorbkit.api.running import fit_run
     from sorbkit.learning.settings import Settings

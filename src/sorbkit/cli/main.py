@@ -12,13 +12,26 @@ from sorbkit.errors import InputError
 
 app = typer.Typer(
     help="Honest models of adsorption on biochar, from a spreadsheet of batch experiments. Start with: sorbkit demo",
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)  # fmt: skip
+)
 for command in (
-    fitting.demo, tables.check, fitting.fit, using.predict, using.explain, planning.optimize, planning.suggest,
-    planning.calibrate, planning.validate, tables.curves, tables.datasets, using.app,
-):  # fmt: skip
+    fitting.demo,
+    tables.check,
+    fitting.fit,
+    using.predict,
+    using.explain,
+    planning.optimize,
+    planning.suggest,
+    planning.calibrate,
+    planning.validate,
+    tables.curves,
+    tables.datasets,
+    using.app,
+):
     app.command()(command)
 
 
@@ -31,7 +44,11 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False) -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
     pass
 
 

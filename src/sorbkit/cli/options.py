@@ -14,13 +14,19 @@ TableArgument = Annotated[Path, typer.Argument(help="An xlsx, xls, ods, csv or t
 RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet's name or number.")]
 Encoding = Annotated[str | None, typer.Option(help="A text file's encoding, such as utf-8, gbk or cp1252.")]
-Constants = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A constant that the sheet leaves out, such as dose=1.")]
+Constants = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A constant that the sheet leaves out, such as dose=1."),
+]
 Columns = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A column map.")]
 Confidence = Annotated[float, typer.Option(help="The confidence of the intervals.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing run.")]
 Jobs = Annotated[int | None, typer.Option(help="Processes to use; by default every core, up to 8.")]
-Vary = Annotated[list[str] | None, typer.Option(metavar="NAME[=RANGE]", help="low:high, low:high:step or a,b,c; by default the data's range.")]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME[=RANGE]", help="low:high, low:high:step or a,b,c; by default the data's range."),
+]
 Fix = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="What is given, such as c0=50.")]
 
 

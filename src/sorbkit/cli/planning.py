@@ -27,14 +27,22 @@ _SIMULATED = "This model is of simulated data."
 
 def optimize(
     run: RunArgument,
-    goal: Annotated[str | None, typer.Option(help="uptake (the default), removal, or dose: the least that meets --limit.")] = None,
+    goal: Annotated[
+        str | None, typer.Option(help="uptake (the default), removal, or dose: the least that meets --limit.")
+    ] = None,
     limit: Annotated[float | None, typer.Option(metavar="CE", help="The highest Ce allowed, in mg/L.")] = None,
     vary: Vary = None,
     fix: Fix = None,
-    against: Annotated[list[str] | None, typer.Option(metavar="NAME[=PRICE]", help="Trade off against an input, or a sum of priced ones.")] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME[=PRICE]", help="Trade off against an input, or a sum of priced ones."),
+    ] = None,
     count: Annotated[int, typer.Option("-n", help="How many recipes.")] = 5,
     confidence: Confidence = 0.9,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="OUT", help="A csv or xlsx file, or a folder for a page too.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="OUT", help="A csv or xlsx file, or a folder for a page too."),
+    ] = None,
 ) -> None:
     """Find the best recipes, or the least dose that meets a limit."""
     from sorbkit.api.model import load
@@ -46,7 +54,15 @@ def optimize(
         cost = {name: float(price or 1) for name, price in pairs(against, "--against", bare=True).items()}
     except ValueError as error:
         raise InputError("--against: write NAME or NAME=PRICE, with a number as the price.") from error
-    request = job.Request(goal or ("uptake" if limit is None else "dose"), limit, pairs(vary, "--vary", bare=True), pairs(fix, "--fix"), cost, confidence, count)
+    request = job.Request(
+        goal or ("uptake" if limit is None else "dose"),
+        limit,
+        pairs(vary, "--vary", bare=True),
+        pairs(fix, "--fix"),
+        cost,
+        confidence,
+        count,
+    )
     model = load(run)
     plan, train = job.optimize(model.predictor, request), model.predictor.train
     if output:
@@ -62,11 +78,18 @@ def optimize(
 def suggest(
     run: RunArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help="The bench sheet, csv or xlsx.")],
-    candidates: Annotated[Path | None, typer.Option(metavar="TABLE", help="Runs to choose from, or a row that describes a material.")] = None,
+    candidates: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Runs to choose from, or a row that describes a material.")
+    ] = None,
     count: Annotated[int, typer.Option("-n", min=1, max=100, help="How many runs.")] = 3,
     goal: Annotated[str, typer.Option(help="learn about a new material, or maximize uptake.")] = "learn",
-    vary: Vary = None, fix: Fix = None, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    vary: Vary = None,
+    fix: Fix = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Choose the next experiments, and write them as a bench sheet."""
     from sorbkit.api.model import load
     from sorbkit.api.planning import bench_sheet
@@ -76,18 +99,33 @@ def suggest(
     check_output(output, TABLE_TYPES, [candidates, run])
     if output.exists():
         raise InputError(f"{output} exists, and may hold your measurements. Choose another name, or delete it.")
-    table = bench_sheet(load(run), candidates, count, goal, pairs(vary, "--vary", bare=True), pairs(fix, "--fix"), reading(sheet, encoding, constants, columns))
+    table = bench_sheet(
+        load(run),
+        candidates,
+        count,
+        goal,
+        pairs(vary, "--vary", bare=True),
+        pairs(fix, "--fix"),
+        reading(sheet, encoding, constants, columns),
+    )
     write_table(table, output, sheet="Bench sheet")
     show(table, "Runs to do", sideways=count <= 8)
-    typer.echo(f"Wrote {output}. Fill in Ce, then {'run `sorbkit calibrate`' if goal == 'learn' else 'add the rows to your table and fit again'}.")
+    typer.echo(
+        f"Wrote {output}. Fill in Ce, then "
+        f"{'run `sorbkit calibrate`' if goal == 'learn' else 'add the rows to your table and fit again'}."
+    )
 
 
 def calibrate(
     run: RunArgument,
     measured: Annotated[Path, typer.Argument(help="1 to 20 assays of a material, such as a filled bench sheet.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="NEW_RUN", help="The folder to write.")],
-    overwrite: Overwrite = False, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    overwrite: Overwrite = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Make a model follow a few assays of a new material."""
     from sorbkit.api.running import calibrate_run
 
@@ -97,11 +135,20 @@ def calibrate(
 
 
 def validate(
-    paths: Annotated[list[Path], typer.Argument(metavar="RUN... MEASURED", help="One run or more, then the table of confirmation runs.")],
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN... MEASURED", help="One run or more, then the table of confirmation runs."),
+    ],
     json: Json = False,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page with the figure.")] = None,
-    confidence: Confidence = 0.9, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page with the figure.")
+    ] = None,
+    confidence: Confidence = 0.9,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Compare confirmation runs with the predictions of one model or several."""
     from sorbkit.api.model import load
     from sorbkit.api.planning import validation_summary, write_validation
@@ -118,5 +165,7 @@ def validate(
         show_json({"simulated": simulated} | validation_summary(results))
         return
     show(validation_table(results).drop(columns=["q_sd", "replicates_inside", "deviation"]))
-    typer.echo("\n".join([*(f"{name}: {result.verdict}" for name, result in results.items()), *[_SIMULATED] * simulated]))
+    typer.echo(
+        "\n".join([*(f"{name}: {result.verdict}" for name, result in results.items()), *[_SIMULATED] * simulated])
+    )
     typer.echo(f"Open {output / 'report.html'}" if output else "For the figure, add -o DIR.", err=not output)

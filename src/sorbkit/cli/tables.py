@@ -13,23 +13,37 @@ from sorbkit.cli.terminal import running, show, show_json
 def check(
     table: TableArgument,
     json: Json = False,
-    export: Annotated[Path | None, typer.Option(metavar="CLEAN.csv", help="Write the usable rows in the glossary's names and units.")] = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="MARKED.xlsx", help="Write a copy with the cells marked.")] = None,
-    write_columns: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Write the column map, ready to edit.")] = None,
-    sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    export: Annotated[
+        Path | None, typer.Option(metavar="CLEAN.csv", help="Write the usable rows in the glossary's names and units.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="MARKED.xlsx", help="Write a copy with the cells marked.")
+    ] = None,
+    write_columns: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Write the column map, ready to edit.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Show how a table is read, and audit its chemistry."""
     from sorbkit.api import reading as job
     from sorbkit.tables.findings import row_list
     from sorbkit.tables.marking import columns_table
 
-    checked = job.check(table, reading(sheet, encoding, constants, columns), export=export, marked=output, column_map=write_columns).experiments
+    checked = job.check(
+        table, reading(sheet, encoding, constants, columns), export=export, marked=output, column_map=write_columns
+    ).experiments
     summary = checked.summary()
     if json:
         show_json(summary)
         return
     where = f"sheet '{summary['sheet']}'" if summary["sheet"] else f"encoding {summary['encoding']}"
-    typer.echo("{file} ({where}): {usable_rows} of {rows} rows are usable; studies: {studies}, materials: {materials}.\n".format(where=where, **summary))
+    typer.echo(
+        "{file} ({where}): {usable_rows} of {rows} rows are usable; studies: {studies}, materials: "
+        "{materials}.\n".format(where=where, **summary)
+    )
     show(columns_table(checked), "Columns")
     typer.echo("Findings" if checked.findings else "The audit found nothing.")
     for finding in checked.findings:
@@ -40,9 +54,15 @@ def curves(
     table: TableArgument,
     run: Annotated[Path | None, typer.Option(help="Draw this run's predictions over its materials.")] = None,
     json: Json = False,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page, tables and a figure per series.")] = None,
-    jobs: Jobs = None, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page, tables and a figure per series.")
+    ] = None,
+    jobs: Jobs = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Fit isotherms and kinetics to every series in a table."""
     from sorbkit.api.analysing import fit_curves, results_folder, write_curves
     from sorbkit.api.model import load
@@ -50,19 +70,31 @@ def curves(
     from sorbkit.tables.reading import read_experiments
 
     experiments = read_experiments(table, reading(sheet, encoding, constants, columns))
-    with results_folder(output, [table, run]) if output else nullcontext() as target, running(jobs or (1 if len(experiments) < 200 else None)) as runner:
+    with (
+        results_folder(output, [table, run]) if output else nullcontext() as target,
+        running(jobs or (1 if len(experiments) < 200 else None)) as runner,
+    ):
         result = fit_curves(experiments, load(run) if run else None, runner)
         if target:
             write_curves(result, target, runner)
     if json:
         show_json(result.to_dict())
         return
-    show(series_table(result.series).drop(columns=["conditions", "study"], errors="ignore"), "Series (simulated data)" if experiments.source.simulated else "Series")
+    show(
+        series_table(result.series).drop(columns=["conditions", "study"], errors="ignore"),
+        "Series (simulated data)" if experiments.source.simulated else "Series",
+    )
     if len(result.series) <= 3:
-        show(parameter_table(result.series).drop(columns=["kind", "study", "material", "solute"], errors="ignore"), "Parameters")
+        show(
+            parameter_table(result.series).drop(columns=["kind", "study", "material", "solute"], errors="ignore"),
+            "Parameters",
+        )
     if result.thermodynamics:
         show(thermodynamics_table(result.thermodynamics).drop(columns="study", errors="ignore"), "Thermodynamics")
-    typer.echo(f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.", err=not output)
+    typer.echo(
+        f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.",
+        err=not output,
+    )
 
 
 def datasets(

@@ -20,7 +20,14 @@ def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"
     from sorbkit.learning.parallel import open_runner
 
     live = sys.stderr.isatty()
-    bars = Progress("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), console=Console(stderr=True), redirect_stdout=False)
+    bars = Progress(
+        "{task.description}",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    )
 
     def progress(stage: str, done: int, total: int) -> None:
         if done:
@@ -43,10 +50,19 @@ def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
 
     from sorbkit.report.page import cell_text
 
-    rows = [[str(header) for header in frame.columns], *([cell_text(value) for value in row] for row in frame.itertuples(index=False))]
-    rows = [[" ".join("".join(filter(str.isprintable, cell.replace("\n", " "))).split()) for cell in row] for row in (zip(*rows, strict=True) if sideways else rows)]
+    rows = [
+        [str(header) for header in frame.columns],
+        *([cell_text(value) for value in row] for row in frame.itertuples(index=False)),
+    ]
+    rows = [
+        [" ".join("".join(filter(str.isprintable, cell.replace("\n", " "))).split()) for cell in row]
+        for row in (zip(*rows, strict=True) if sideways else rows)
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+    lines = [
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    ]
     typer.echo("\n".join([*([title] if title else []), *(f"  {line}" for line in lines), ""]))
 
 

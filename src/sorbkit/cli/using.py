@@ -23,8 +23,12 @@ def predict(
     run: RunArgument,
     table: TableArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT.csv|OUT.xlsx", help="The file to write.")],
-    confidence: Confidence = 0.9, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    confidence: Confidence = 0.9,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Predict uptake, with an interval, for each row of a table."""
     from sorbkit.api.model import load
     from sorbkit.api.reading import TABLE_TYPES
@@ -40,10 +44,18 @@ def predict(
 def explain(
     run: RunArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")],
-    rows: Annotated[Path | None, typer.Option(metavar="TABLE", help="Rows to explain; by default a sample of the run's table.")] = None,
-    effect: Annotated[list[str] | None, typer.Option(metavar="INPUT[,INPUT]", help="The effect of one input, or of two together.")] = None,
-    jobs: Jobs = None, sheet: Sheet = None, encoding: Encoding = None, constants: Constants = None, columns: Columns = None,
-) -> None:  # fmt: skip
+    rows: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Rows to explain; by default a sample of the run's table.")
+    ] = None,
+    effect: Annotated[
+        list[str] | None, typer.Option(metavar="INPUT[,INPUT]", help="The effect of one input, or of two together.")
+    ] = None,
+    jobs: Jobs = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    constants: Constants = None,
+    columns: Columns = None,
+) -> None:
     """Explain a model: SHAP values, partial dependence and local effects."""
     import pandas as pd
 
@@ -51,7 +63,10 @@ def explain(
 
     with running(jobs) as runner:
         summary = explain_run(run, output, rows, effect or [], reading(sheet, encoding, constants, columns), runner)
-    show(pd.DataFrame(list(summary["importance"].items())[:10], columns=["input", "mean |SHAP| (mg/g)"]), "What matters most")
+    show(
+        pd.DataFrame(list(summary["importance"].items())[:10], columns=["input", "mean |SHAP| (mg/g)"]),
+        "What matters most",
+    )
     typer.echo(f"Open {output / 'report.html'}")
 
 

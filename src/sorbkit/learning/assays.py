@@ -20,14 +20,18 @@ def coordinates(encoder: Encoder, frame: pd.DataFrame, u: np.ndarray) -> np.ndar
     return np.column_stack([encoder.flask(encoder.matrix(frame)), early, u])
 
 
-def choose(covariance: np.ndarray, noise: float, importance: np.ndarray, count: int, allowed: np.ndarray, passes: int = 2) -> list[int]:
+def choose(
+    covariance: np.ndarray, noise: float, importance: np.ndarray, count: int, allowed: np.ndarray, passes: int = 2
+) -> list[int]:
     """The candidates whose measurement most reduces the variance of all, weighted by `importance`.
 
     Picks are made one by one; each pass then reconsiders every pick in the light of the others.
     """
 
     def best_given(chosen: list[int]) -> int:
-        left = covariance - covariance[:, chosen] @ np.linalg.solve(covariance[np.ix_(chosen, chosen)] + noise * np.eye(len(chosen)), covariance[chosen])
+        left = covariance - covariance[:, chosen] @ np.linalg.solve(
+            covariance[np.ix_(chosen, chosen)] + noise * np.eye(len(chosen)), covariance[chosen]
+        )
         gain = np.where(allowed, importance @ left**2 / (left.diagonal() + noise), -1.0)
         gain[chosen] = -2
         return int(gain.argmax())
@@ -57,7 +61,9 @@ class Correlation:
     groups: np.ndarray
 
     @classmethod
-    def learn(cls, points: np.ndarray, errors: np.ndarray, material: np.ndarray, importance: np.ndarray, seed: int) -> "Correlation":
+    def learn(
+        cls, points: np.ndarray, errors: np.ndarray, material: np.ndarray, importance: np.ndarray, seed: int
+    ) -> "Correlation":
         """From held-out errors on distinct conditions."""
         rng = np.random.default_rng(seed)
         blocks = sample_blocks(material, rng, 160) if len(material) else []
@@ -65,7 +71,9 @@ class Correlation:
         scores, groups = [np.zeros(0)], [np.zeros(0, int)]
         for group, rows in enumerate(rows for rows in blocks if len(rows) > 5):
             centred = points[rows] - points[rows].mean(0)
-            chosen = choose(kernel(centred, centred), kernel.noise, importance[rows], 5, np.ones(len(rows), bool), passes=0)
+            chosen = choose(
+                kernel(centred, centred), kernel.noise, importance[rows], 5, np.ones(len(rows), bool), passes=0
+            )
             # Users choose their own assays too, so a random set is rehearsed beside the suggested ones.
             for picks in (chosen[:1], chosen[:3], chosen, [0, 1, 2]):
                 rest = np.delete(rows, picks)
@@ -77,13 +85,17 @@ class Correlation:
     def guarantees(self, confidence: float) -> bool:
         return len(np.unique(self.groups)) >= groups_needed(confidence)
 
-    def correct(self, known: np.ndarray, errors: np.ndarray, new: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:
+    def correct(
+        self, known: np.ndarray, errors: np.ndarray, new: np.ndarray, confidence: float
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The correction at `new` and the half-width of its interval, on the scale."""
         from scipy.special import stdtrit
 
         mean, sd = _posterior(self.kernel, known, errors, new)
         rehearsed = conformal_quantile(self.scores, self.groups, confidence) if len(self.scores) else 0.0
-        return mean, sd * (rehearsed if self.guarantees(confidence) else max(rehearsed, stdtrit(_FREEDOM, (1 + confidence) / 2)))
+        return mean, sd * (
+            rehearsed if self.guarantees(confidence) else max(rehearsed, stdtrit(_FREEDOM, (1 + confidence) / 2))
+        )
 
     def surprises(self, known: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How far each assay is from what the others and the model expect: on the scale, and in SDs."""

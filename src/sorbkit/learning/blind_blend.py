@@ -34,7 +34,11 @@ class BlindBlend:
         weights, x = np.bincount(study)[study] ** -0.5, x[:, self.used]
         self.forest = Forest(x, self.rough.of(q, frame), weights, trees=56, leaf=3, trim=True, seed=seed)
         known = top > 0
-        self.removal = Forest(x[known], q[known] / top[known], weights[known], trees=32, leaf=2, trim=False, seed=seed + 1) if known.any() else None
+        self.removal = (
+            Forest(x[known], q[known] / top[known], weights[known], trees=32, leaf=2, trim=False, seed=seed + 1)
+            if known.any()
+            else None
+        )
         self.largest = float(np.quantile(train.q, 0.995)) + scale.floor
         # Trees need many laboratories; with few, the smooth trend is the safer guide.
         self.trend_weight = 14 / (14 + len(np.unique(study)))
@@ -57,5 +61,3 @@ class BlindBlend:
         # A Freundlich curve never saturates, but sites do: growth slows beyond the largest q ever measured.
         u -= 0.15 * np.log1p((self.scale.inverse(u, top) / self.largest) ** 4)
         return u + lag, variance + (smooth - rough) ** 2, smooth + lag
-
-

@@ -29,7 +29,9 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
         return pool
     if library == "xgboost":
         return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
-    return module.Dataset(x, y, params={"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}, free_raw_data=False)
+    return module.Dataset(
+        x, y, params={"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}, free_raw_data=False
+    )
 
 
 class Booster:
@@ -39,7 +41,13 @@ class Booster:
         module, settings = importlib.import_module(library), dict(parameters)
         self.library, rounds = library, settings.pop("iterations", 400)
         if library == "catboost":
-            options = {"verbose": 0, "allow_writing_files": False, "thread_count": 1, "random_seed": seed, "allow_const_label": True}
+            options = {
+                "verbose": 0,
+                "allow_writing_files": False,
+                "thread_count": 1,
+                "random_seed": seed,
+                "allow_const_label": True,
+            }
             self.native = module.CatBoostRegressor(iterations=rounds, **options, **settings).fit(data)
         elif library == "xgboost":
             self.native = module.train({"nthread": 1, "seed": seed, "max_bin": _BINS, **settings}, data, rounds)
@@ -58,7 +66,9 @@ class Booster:
                 self.native.save_model(str(Path(folder, "model")))
                 saved = Path(folder, "model").read_bytes()
         else:
-            saved = bytes(self.native.save_raw()) if self.library == "xgboost" else self.native.model_to_string().encode()
+            saved = (
+                bytes(self.native.save_raw()) if self.library == "xgboost" else self.native.model_to_string().encode()
+            )
         return {"library": self.library, "saved": saved}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

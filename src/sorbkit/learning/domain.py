@@ -18,7 +18,9 @@ _UNTESTED = 0.2
 def given_inputs(train: Experiments, *roles: str) -> list[str]:
     """Inputs that the user gives, rather than those which sorbkit derives from them."""
     read = {column.name for column in train.columns}
-    derived = followers(list(train.inputs)) | {name for name in train.inputs if name.startswith("has_") or name in DESCRIPTORS}
+    derived = followers(list(train.inputs)) | {
+        name for name in train.inputs if name.startswith("has_") or name in DESCRIPTORS
+    }
     derived |= {"feedstock_family", "modification_kind"} - read
     return [name for name in train.named(*roles) if name not in derived]
 
@@ -32,16 +34,29 @@ def match_materials(frame: pd.DataFrame, known: pd.DataFrame, train: Experiments
     names = given_inputs(train, *MATERIAL_ROLES)
 
     def described(rows: pd.DataFrame) -> pd.DataFrame:
-        values = {name: keys(rows, name).replace("", None) if train.is_text(name) else rows[name].astype(np.float32) for name in names}
-        return pd.DataFrame({**values, " study": keys(rows, "study"), " label": keys(rows, "material")}).reset_index(drop=True)
+        values = {
+            name: keys(rows, name).replace("", None) if train.is_text(name) else rows[name].astype(np.float32)
+            for name in names
+        }
+        return pd.DataFrame({**values, " study": keys(rows, "study"), " label": keys(rows, "material")}).reset_index(
+            drop=True
+        )
 
-    new, old = described(frame), described(known).drop_duplicates()
+    old_rows = np.unique(codes(known, [n for n in (*names, "study", "material") if n in known]), return_index=True)[1]
+    new, old = described(frame), described(known.iloc[old_rows]).set_axis(old_rows)
     _, first, copies = np.unique(codes(new, list(new)), return_index=True, return_inverse=True)
     new = new.iloc[first].reset_index(drop=True)
-    result, (measured, old_measured) = np.full(len(new), -1), (rows[[n for n in names if not train.is_text(n)]].to_numpy(float) for rows in (new, old))
-    texts, old_texts = (rows[[*filter(train.is_text, names), " study", " label"]].fillna("").to_numpy(str) for rows in (new, old))
+    result, (measured, old_measured) = (
+        np.full(len(new), -1),
+        (rows[[n for n in names if not train.is_text(n)]].to_numpy(float) for rows in (new, old)),
+    )
+    texts, old_texts = (
+        rows[[*filter(train.is_text, names), " study", " label"]].fillna("").to_numpy(str) for rows in (new, old)
+    )
     for position, numbers, words in zip(old.index[::-1], old_measured[::-1], old_texts[::-1], strict=True):
         rows = np.flatnonzero((texts[:, -1] == words[-1]) | (texts[:, -1] == "") | (words[-1] == ""))
+        if not len(rows):
+            continue
         labelled = (texts[rows, -1] != "") & (words[-1] != "")
         close = np.isclose(measured[rows], numbers, rtol=1e-3, equal_nan=True)
         unstated = np.isnan(measured[rows]) | np.isnan(numbers)
@@ -54,10 +69,17 @@ def match_materials(frame: pd.DataFrame, known: pd.DataFrame, train: Experiments
 
 def levels_of(frame: pd.DataFrame, train: Experiments) -> np.ndarray:
     """The level that fits each row; in doubt, the wider one."""
-    match, solute, solutes = match_materials(frame, train.frame, train), keys(frame, "solute"), keys(train.frame, "solute")
+    match, solute, solutes = (
+        match_materials(frame, train.frame, train),
+        keys(frame, "solute"),
+        keys(train.frame, "solute"),
+    )
     solute = solute if "solute" in train.frame else solute.str[:0]
     study, studies = keys(frame, "study"), set(keys(train.frame, "study")) - {""}
-    tested = pd.MultiIndex.from_arrays([train.groups["material"][match], solute]).isin(pd.MultiIndex.from_arrays([train.groups["material"], solutes]))
+    pairs = set(zip(train.groups["material"].tolist(), solutes.tolist(), strict=True))
+    tested = np.array(
+        [pair in pairs for pair in zip(train.groups["material"][match].tolist(), solute.tolist(), strict=True)]
+    )
     # In one laboratory's table, a row that names no study is that laboratory's.
     at_home = study.isin(studies) | (not studies) | ((study == "") & (train.count("study") == 1))
     conditions = [~solute.isin(set(solutes)) & (solute != ""), (match >= 0) & tested, (match >= 0) | at_home]
@@ -78,7 +100,11 @@ def untested_pairs(frame: pd.DataFrame, train: Experiments) -> dict[tuple[str, s
 
     if not is_one_laboratory(train):
         return {}
-    names = [n for n in given_inputs(train, "preparation", "condition") if not train.is_text(n) and train.frame[n].nunique() > 1]
+    names = [
+        n
+        for n in given_inputs(train, "preparation", "condition")
+        if not train.is_text(n) and train.frame[n].nunique() > 1
+    ]
     new, old = ({name: position(rows[name], train.frame[name]) for name in names} for rows in (frame, train.frame))
 
     def distance(*pair: str) -> np.ndarray:
@@ -92,20 +118,31 @@ def untested_pairs(frame: pd.DataFrame, train: Experiments) -> dict[tuple[str, s
 
 
 def survey(frame: pd.DataFrame, train: Experiments) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each row: notes, the factor that widens its interval for going beyond the evidence, and whether it is untested."""
-    lists = {kind: np.full(len(frame), "", dtype=object) for kind in ("outside the training range", "unseen", "imputed", "untested combination")}
+    """For each row: notes, the factor that widens its interval for going beyond the evidence, and whether it is
+    untested.
+    """
+    lists = {
+        kind: np.full(len(frame), "", dtype=object)
+        for kind in ("outside the training range", "unseen", "imputed", "untested combination")
+    }
     beyond, pairs = np.zeros(len(frame)), np.zeros(len(frame))
-    for name in given_inputs(train, "solute", *MATERIAL_ROLES, "condition") + (["ceiling"] if {"c0", "dose"} <= set(train.inputs) else []):
+    for name in given_inputs(train, "solute", *MATERIAL_ROLES, "condition") + (
+        ["ceiling"] if {"c0", "dose"} <= set(train.inputs) else []
+    ):
         values, measured = frame[name], train.frame[name]
         if name != "ceiling":
             lists["imputed"][values.isna().to_numpy()] += f"{name}, "
         if train.is_text(name):
-            lists["unseen"][(values.notna() & ~keys(frame, name).isin(set(keys(train.frame, name)))).to_numpy()] += f"{name}, "
+            lists["unseen"][(values.notna() & ~keys(frame, name).isin(set(keys(train.frame, name)))).to_numpy()] += (
+                f"{name}, "
+            )
             continue
-        outside = ((values < measured.min() * (1 - 1e-6) - 1e-12) | (values > measured.max() * (1 + 1e-6) + 1e-12)).to_numpy()
+        outside = (
+            (values < measured.min() * (1 - 1e-6) - 1e-12) | (values > measured.max() * (1 + 1e-6) + 1e-12)
+        ).to_numpy()
         unit = f" {GLOSSARY[name].unit}" if name in GLOSSARY and GLOSSARY[name].unit else ""
         lists["outside the training range"][outside] += f"{name} ({measured.min():.4g} to {measured.max():.4g}{unit}), "
-        if train.inputs[name] == "condition" or is_one_laboratory(train):
+        if outside.any() and (train.inputs[name] == "condition" or is_one_laboratory(train)):
             beyond = np.fmax(beyond, np.where(outside, np.abs(position(values, measured) - 0.5) - 0.5, 0))
     for (a, b), rows in untested_pairs(frame, train).items():
         lists["untested combination"][rows & (pairs < 3)] += f"{a} with {b}, "

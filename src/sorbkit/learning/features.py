@@ -18,8 +18,8 @@ def molar_masses(frame: pd.DataFrame) -> np.ndarray:
     """g/mol of each row's solute. Sites are counted in moles, so ions are compared better that way."""
     if "solute" not in frame:
         return np.full(len(frame), _UNKNOWN_MOLAR_MASS)
-    known = {name: molar_mass(name) for name in frame["solute"].dropna().unique()}
-    return frame["solute"].map(known).astype(float).fillna(_UNKNOWN_MOLAR_MASS).to_numpy()
+    codes, solutes = pd.factorize(frame["solute"].array)
+    return np.array([*(molar_mass(name) or _UNKNOWN_MOLAR_MASS for name in solutes), _UNKNOWN_MOLAR_MASS])[codes]
 
 
 class Encoder:
@@ -58,7 +58,9 @@ class Encoder:
         for name, role in self.inputs.items():
             if name in self.categories:
                 codes = pd.Index(self.categories[name], dtype="str").get_indexer(keys(frame, name))
-                columns |= {f"{name}={c}": (role, (codes == i).astype(float)) for i, c in enumerate(self.categories[name])}
+                columns |= {
+                    f"{name}={c}": (role, (codes == i).astype(float)) for i, c in enumerate(self.categories[name])
+                }
             else:
                 values = frame[name].to_numpy(float)
                 columns[name] = role, np.log(values + self.shifts[name]) if name in self.shifts else values

@@ -22,8 +22,10 @@ FEWEST_ROWS = 6
 
 def check_fit(train: Experiments) -> None:
     if not train.inputs or train.count("row") < FEWEST_ROWS:
-        raise InputError(f"{train.source.name}: a model needs at least {FEWEST_ROWS} usable rows that differ in their inputs; "
-                         f"this table has {train.count('row')}. `sorbkit check` shows how it was read.")  # fmt: skip
+        raise InputError(
+            f"{train.source.name}: a model needs at least {FEWEST_ROWS} usable rows that differ in their inputs; "
+            f"this table has {train.count('row')}. `sorbkit check` shows how it was read."
+        )
 
 
 def assemble(folds: list[Fold], parts: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
@@ -32,7 +34,9 @@ def assemble(folds: list[Fold], parts: list[tuple[np.ndarray, np.ndarray]]) -> n
 
 
 def calibration_from(train: Experiments, level: str, estimates: np.ndarray) -> Calibration:
-    return Calibration.learn(train.q, estimates[0], estimates[1], ceilings(train.frame), train.groups[level], Scale.suited_to(train.frame))
+    return Calibration.learn(
+        train.q, estimates[0], estimates[1], ceilings(train.frame), train.groups[level], Scale.suited_to(train.frame)
+    )
 
 
 def _correlation(train: Experiments, q: np.ndarray | None, seed: int) -> Correlation:
@@ -50,10 +54,13 @@ def fit_predictor(train: Experiments, recipe: Recipe, runner: Runner) -> Predict
     """Every level that has two groups or more is calibrated on its own folds."""
     check_fit(train)
     folds = {level: level_folds(train.groups, level, recipe.seed) for level in LEVELS if train.count(level) > 1}
-    tasks: list[Any] = [partial(held_out, train, recipe, fold) for level in folds for fold in folds[level]]
-    point, *parts = runner.run("Fitting and calibrating", [partial(PointModel, train, recipe), *tasks])
+    tasks: list[Any] = [partial(PointModel, train, recipe)]
+    tasks += [partial(held_out, train, recipe, fold) for level in folds for fold in folds[level]]
+    point, *parts = runner.run("Fitting and calibrating", tasks)
     remaining = iter(parts)
     estimates = {level: assemble(folds[level], [next(remaining) for _ in folds[level]]) for level in folds}
     blind = next((estimates[level][0] for level in ("study", "material") if level in estimates), None)
     calibrations = {level: on_one_thread(partial(calibration_from, train, level, estimates[level])) for level in folds}
-    return Predictor(train, recipe, point, calibrations, on_one_thread(partial(_correlation, train, blind, recipe.seed)))
+    return Predictor(
+        train, recipe, point, calibrations, on_one_thread(partial(_correlation, train, blind, recipe.seed))
+    )

@@ -18,22 +18,32 @@ def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor
     q = measured["q"]
     impossible = (q < 0) | (q > TOLERANCE * column(measured, "ceiling"))
     findings = flag("no_q", q.isna(), "No measurement is filled in, so the assay is skipped.")
-    findings += flag("absurd_assay", impossible, "q is negative or above what the flask held (C0/dose), so the assay is left out.")
+    findings += flag(
+        "absurd_assay", impossible, "q is negative or above what the flask held (C0/dose), so the assay is left out."
+    )
     rows = measured[q.notna() & ~impossible]
     if rows.empty:
-        raise InputError(f"{row_list(measured.index[impossible])}: q is negative or above what the flask held. Check Ce, q and their units.")
+        raise InputError(
+            f"{row_list(measured.index[impossible])}: q is negative or above what the flask held. Check Ce, "
+            "q and their units."
+        )
     kept = [name for name in ("study", "material", *predictor.train.inputs, "q") if name in rows]
     updated = replace(predictor, assays=pd.concat([predictor.assays, rows[kept]], ignore_index=True))
     material, points, errors = updated.assayed
     numbers = np.concatenate([np.zeros(len(predictor.assays), int), rows.index])
     for own in (material == index for index in np.unique(material)):
         if own.sum() > MOST_ASSAYS:
-            raise InputError(f"{own.sum()} assays of one material are over the limit of {MOST_ASSAYS}. "
-                             "Add them to the training table, and fit again.")  # fmt: skip
+            raise InputError(
+                f"{own.sum()} assays of one material are over the limit of {MOST_ASSAYS}. "
+                "Add them to the training table, and fit again."
+            )
         misses, deviations = predictor.correlation.surprises(points[own], errors[own])
         worst = int(np.abs(deviations).argmax())
         if abs(deviations[worst]) > 3.5 and abs(misses[worst]) > np.log(2.5) and numbers[own][worst]:
-            message = (f"This assay is far {'above' if misses[worst] > 0 else 'below'} what the model and the other assays expect. "
-                       "It is used, and widens the intervals: check it, then repeat or delete it.")  # fmt: skip
+            message = (
+                f"This assay is far {'above' if misses[worst] > 0 else 'below'} what the model and the other "
+                "assays expect. "
+                "It is used, and widens the intervals: check it, then repeat or delete it."
+            )
             findings.append(Finding("absurd_assay", (int(numbers[own][worst]),), message))
     return updated, findings

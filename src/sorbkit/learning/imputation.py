@@ -10,7 +10,16 @@ from sorbkit.learning.splits import Fold, group_folds
 
 DEFAULT_FOREST = {"max_features": 0.5, "min_samples_leaf": 1}
 _FEW_LEVELS = ("pyrolysis_time", "heating_rate")
-_DESIGNED = ("time", "dose", "pyrolysis_temperature", "temperature", "c0", "stirring_speed", "competing_concentration", *_FEW_LEVELS)
+_DESIGNED = (
+    "time",
+    "dose",
+    "pyrolysis_temperature",
+    "temperature",
+    "c0",
+    "stirring_speed",
+    "competing_concentration",
+    *_FEW_LEVELS,
+)
 _MOST_CLASSES, _MOST_ROWS, _ROUNDS = 12, 400, 2
 
 
@@ -19,7 +28,9 @@ def is_categorical(name: str, levels: np.ndarray) -> bool:
 
 
 class ColumnModel:
-    """Predicts one column from the others: a class where it has few levels, snapped to a level where it was designed."""
+    """Predicts one column from the others: a class where it has few levels, snapped to a level where it was
+    designed.
+    """
 
     def __init__(self, name: str, x: np.ndarray, y: np.ndarray, forest: dict[str, Any], seed: int) -> None:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -27,7 +38,10 @@ class ColumnModel:
         self.levels, classes = np.unique(y, return_inverse=True)
         self.classify, self.snap = is_categorical(name, self.levels), name in _DESIGNED
         kind = RandomForestClassifier if self.classify else RandomForestRegressor
-        self.trees = [tree.tree_ for tree in kind(20, random_state=seed, **forest).fit(x, classes if self.classify else y).estimators_]
+        self.trees = [
+            tree.tree_
+            for tree in kind(20, random_state=seed, **forest).fit(x, classes if self.classify else y).estimators_
+        ]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         x = np.ascontiguousarray(x, dtype=np.float32)
@@ -44,7 +58,9 @@ class Imputer:
         self.names, self.of_material = encoder.names, encoder.of_material
         # A descriptor with no source is never imputed: it keeps a value apart from every real one.
         self.fixed = np.array([name in DESCRIPTORS for name in self.names], dtype=bool)
-        self.start = np.where(self.fixed, np.nanmin(x, 0) - encoder.spread, np.nanmedian(x, 0)) if x.size else np.zeros(0)
+        self.start = (
+            np.where(self.fixed, np.nanmin(x, 0) - encoder.spread, np.nanmedian(x, 0)) if x.size else np.zeros(0)
+        )
         self.models: dict[int, ColumnModel] = {}
         complete = ~np.isnan(x[:, ~self.fixed]).any(1)
         self.from_complete_rows = bool(complete.sum() >= max(30, len(x) / 4))
@@ -53,7 +69,9 @@ class Imputer:
         gaps, filled = np.isnan(x), np.where(np.isnan(x), self.start, x)
         for j in sorted(np.flatnonzero(gaps.any(0) & ~self.fixed).tolist(), key=lambda j: gaps[:, j].sum()):
             rows = self.examples(filled, complete if self.from_complete_rows else ~gaps[:, j], j, seed)
-            self.models[j] = ColumnModel(self.names[j], filled[rows][:, self.predictors(j)], filled[rows, j], forest, seed)
+            self.models[j] = ColumnModel(
+                self.names[j], filled[rows][:, self.predictors(j)], filled[rows, j], forest, seed
+            )
             filled[gaps[:, j], j] = self.models[j](filled[gaps[:, j]][:, self.predictors(j)])
 
     def predictors(self, j: int) -> np.ndarray:
@@ -93,7 +111,8 @@ def masked_errors(encoder: Encoder, x: np.ndarray, forest: dict[str, Any], seed:
         known, y = filled[rows][:, plain.predictors(j)], filled[rows, j]
         if len(y) >= 6 and y.std() > 0:
             misses = [
-                (ColumnModel(name, known[a], y[a], forest, seed)(known[b]) - y[b], np.median(y[a]) - y[b]) for a, b in _folds(name, y, seed)
+                (ColumnModel(name, known[a], y[a], forest, seed)(known[b]) - y[b], np.median(y[a]) - y[b])
+                for a, b in _folds(name, y, seed)
             ]
             by_forest, by_median = np.abs(np.hstack(misses)).mean(1)
             errors[name] = float(by_forest), float(by_median)

@@ -24,7 +24,9 @@ def conformal_quantile(scores: np.ndarray, groups: np.ndarray, confidence: float
     """
     _, index, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < groups_needed(confidence):
-        return max(float(np.quantile(scores[index == group], confidence, method="higher")) for group in range(len(sizes)))
+        return max(
+            float(np.quantile(scores[index == group], confidence, method="higher")) for group in range(len(sizes))
+        )
 
     def enough(score: float) -> bool:
         missed = np.bincount(index, scores > score) / sizes
@@ -50,7 +52,9 @@ class Calibration:
     groups: np.ndarray
 
     @classmethod
-    def learn(cls, measured: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, groups: np.ndarray, scale: Scale) -> "Calibration":
+    def learn(
+        cls, measured: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, groups: np.ndarray, scale: Scale
+    ) -> "Calibration":
         """From out-of-fold estimates. σ has four weights, held near a prior where groups are few."""
         errors = np.abs(scale.forward(measured, top) - scale.forward(q, top))
         signs, share = _signs(q, spread, top, scale), 1 / np.bincount(groups)[groups]
@@ -65,7 +69,9 @@ class Calibration:
     def count(self) -> int:
         return int(self.groups.max()) + 1
 
-    def half_width(self, q: np.ndarray, spread: np.ndarray, top: np.ndarray, scale: Scale, confidence: float) -> np.ndarray:
+    def half_width(
+        self, q: np.ndarray, spread: np.ndarray, top: np.ndarray, scale: Scale, confidence: float
+    ) -> np.ndarray:
         """Half the interval's width on the scale."""
         sigma = np.exp(np.clip((_signs(q, spread, top, scale) - self.centre) @ self.weights, -np.log(4), np.log(4)))
         return conformal_quantile(self.scores, self.groups, confidence) * sigma

@@ -41,7 +41,9 @@ def _from_logs(logs: np.ndarray) -> Kernel:
     return Kernel(float(values[0]), float(values[1]), float(values[2]), *np.split(values[3:], 2))
 
 
-def learn_kernel(blocks: list[Block], width: int, *, length: float = 2.0, freedom: float = 4.0, doubt: float = 1.0, steps: int = 25) -> Kernel:
+def learn_kernel(
+    blocks: list[Block], width: int, *, length: float = 2.0, freedom: float = 4.0, doubt: float = 1.0, steps: int = 25
+) -> Kernel:
     """The most probable parameters, under log-normal priors of SD `doubt`.
 
     Each block has a variance of its own (a Student-t process with `freedom` degrees), so that one wild study does
@@ -71,13 +73,23 @@ def learn_kernel(blocks: list[Block], width: int, *, length: float = 2.0, freedo
         misfit = (alpha * y).sum(1)
         value = ((freedom + counts) * np.log1p(misfit / freedom) + np.linalg.slogdet(covariance)[1]).sum() / 2
         # w is the derivative of the loss with respect to the covariance.
-        w = (inverse - ((freedom + counts) / (freedom + misfit))[:, None, None] * alpha[:, :, None] * alpha[:, None, :]) * pairs / 2
+        w = (
+            (inverse - ((freedom + counts) / (freedom + misfit))[:, None, None] * alpha[:, :, None] * alpha[:, None, :])
+            * pairs
+            / 2
+        )
         h = -kernel.amplitude * w * decay
-        gradient = np.concatenate([
-            [kernel.constant * w.sum(), kernel.amplitude * (w * (1 + r) * decay).sum(), kernel.noise * np.einsum("bii->", w)],
-            2 * (z * z * h.sum(2)[..., None] - z * (h @ z)).sum((0, 1)),
-            kernel.slopes * (x * (w @ x)).sum((0, 1)),
-        ])  # fmt: skip
+        gradient = np.concatenate(
+            [
+                [
+                    kernel.constant * w.sum(),
+                    kernel.amplitude * (w * (1 + r) * decay).sum(),
+                    kernel.noise * np.einsum("bii->", w),
+                ],
+                2 * (z * z * h.sum(2)[..., None] - z * (h @ z)).sum((0, 1)),
+                kernel.slopes * (x * (w @ x)).sum((0, 1)),
+            ]
+        )
         return value + ((logs - prior) ** 2).sum() / (2 * doubt**2), gradient + (logs - prior) / doubt**2
 
     bounds = [(value - 6, value + 4) for value in prior]

@@ -33,8 +33,14 @@ class LabBlend:
         self.span = np.maximum(np.ptp(self.encoder.standard(x), axis=0) / 3, 1)
         self.points, self.values = self._point(x), (np.sqrt(q) - self.mean) / self.spread
         self.kernel = learn_kernel([(self.points, self.values)], x.shape[1], length=3.0, freedom=100, doubt=1.5)
-        self.settable = np.array([role != "property" and name != "ceiling" for name, role in zip(self.encoder.names, self.encoder.roles, strict=True)], dtype=bool)
-        self.anchors = {name: anchors(frame[name], 12) for name in rising_inputs(train)}
+        self.settable = np.array(
+            [
+                role != "property" and name != "ceiling"
+                for name, role in zip(self.encoder.names, self.encoder.roles, strict=True)
+            ],
+            dtype=bool,
+        )
+        self.anchors = {name: anchors(frame[name].to_numpy(), 12) for name in rising_inputs(train)}
 
     def _point(self, x: np.ndarray) -> np.ndarray:
         return self.encoder.standard(x) / self.span

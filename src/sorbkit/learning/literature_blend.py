@@ -29,8 +29,8 @@ class LiteratureBlend:
         self.descriptions, described = np.unique(self._description(x), axis=0, return_inverse=True)
         self.local = LocalProcesses(self.encoder.flask(x), u - self.blind(x, frame)[2], described.ravel(), seed)
         self.anchors = {
-            name: np.array([anchors(values, 6) for _, values in frame[name].groupby(described.ravel())])
-            for name in rising_inputs(train)
+            name: np.array([anchors(values[described.ravel() == i], 6) for i in range(len(self.descriptions))])
+            for name, values in zip(rising_inputs(train), frame[rising_inputs(train)].to_numpy().T, strict=True)
         }
 
     def _description(self, x: np.ndarray) -> np.ndarray:
@@ -56,9 +56,16 @@ class LiteratureBlend:
             # Beyond the C0 and times measured on a material, its curve goes on in the blind estimate's shape.
             asked, edge, trend = frame.iloc[near], u[near], trend[near]
             ends = {name: (levels[:, 0], np.fmax.reduce(levels, 1)) for name, levels in self.anchors.items()}
-            held = {name: asked[name].clip(low[material[near]], high[material[near]]) for name, (low, high) in ends.items()}
-            within = follow(asked.assign(**held))
-            if (beyond := (within[list(held)] - asked[list(held)]).abs().gt(0).any(axis=1).to_numpy()).any():
+            held, beyond = {}, np.zeros(len(near), bool)
+            for name, (low, high) in ends.items():
+                values = asked[name].to_numpy(float)
+                under, over = values < low[material[near]], values > high[material[near]]
+                held[name], beyond = (
+                    np.select([under, over], [low[material[near]], high[material[near]]], values),
+                    beyond | under | over,
+                )
+            within = follow(asked.assign(**held)) if beyond.any() else asked
+            if beyond.any():
                 edge[beyond], _, trend[beyond] = self.blind(self.encoder.matrix(within[beyond]), within[beyond])
             close, doubt = self._close(within, material[near], trend)
             variance[near] += closeness[near] * (doubt + ((u[near] - edge) / 2) ** 2 - variance[near])
@@ -67,7 +74,7 @@ class LiteratureBlend:
 
     def estimate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         q, spread, material, closeness = self._raw(frame)
-        levels = {name: np.where(closeness[:, None] > 0, levels[material], np.nan) for name, levels in self.anchors.items()}
+        levels = {
+            name: np.where(closeness[:, None] > 0, levels[material], np.nan) for name, levels in self.anchors.items()
+        }
         return made_rising(q, frame, levels, lambda lower: self._raw(lower)[0], balanced=False), spread
-
-

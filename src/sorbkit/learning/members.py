@@ -15,7 +15,9 @@ MOST_LOCAL_ROWS = 250
 class Forest:
     """Extra trees. With `trim`, the outer quarters of the trees are left out of the mean."""
 
-    def __init__(self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, *, trees: int, leaf: int, trim: bool, seed: int) -> None:
+    def __init__(
+        self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, *, trees: int, leaf: int, trim: bool, seed: int
+    ) -> None:
         from sklearn.ensemble import ExtraTreesRegressor
 
         leaf = max(leaf, len(y) // 5000 + 1)  # keeps the saved model small
@@ -42,9 +44,13 @@ class MixedProcess:
     many laboratories. Only the trend is predicted.
     """
 
-    def __init__(self, flask: np.ndarray, made: np.ndarray, y: np.ndarray, study: np.ndarray, material: np.ndarray, seed: int) -> None:
+    def __init__(
+        self, flask: np.ndarray, made: np.ndarray, y: np.ndarray, study: np.ndarray, material: np.ndarray, seed: int
+    ) -> None:
         chance = np.bincount(material)[material] ** -0.5
-        kept = np.random.default_rng(seed).choice(len(study), min(len(study), MOST_GLOBAL_ROWS), replace=False, p=chance / chance.sum())
+        kept = np.random.default_rng(seed).choice(
+            len(study), min(len(study), MOST_GLOBAL_ROWS), replace=False, p=chance / chance.sum()
+        )
         self.flask, self.made, self.mean = flask[kept], made[kept], float(y[kept].mean())
         near = np.exp(-cdist(self.flask, self.flask) / 2)
         covariance = self._trend(self.flask, self.made) + 0.05 * np.eye(len(kept))
@@ -83,7 +89,9 @@ class LocalProcesses:
         for index in np.unique(material):
             own, rows = slice(self.starts[index], self.starts[index + 1]), material == index
             centre = self.flask[own].mean(0)
-            mean[rows], variance[rows] = self.kernel.posterior(self.flask[own] - centre, self.residuals[own], flask[rows] - centre)
+            mean[rows], variance[rows] = self.kernel.posterior(
+                self.flask[own] - centre, self.residuals[own], flask[rows] - centre
+            )
         return mean, variance
 
 
@@ -99,7 +107,9 @@ class Kinetics:
         means = np.column_stack([np.bincount(series, values) for values in both.T]) / counts[:, None]
         centred = (both - means[series]) / np.sqrt(counts[series])[:, None]
         ridge = 0.05 * np.eye(terms.shape[1])
-        self.weights = nnls(np.vstack([centred[:, :-1], ridge]), np.concatenate([centred[:, -1], np.zeros(len(ridge))]))[0]
+        self.weights = nnls(
+            np.vstack([centred[:, :-1], ridge]), np.concatenate([centred[:, -1], np.zeros(len(ridge))])
+        )[0]
 
     def _terms(self, time: np.ndarray) -> np.ndarray:
         """An unstated time is taken to be long enough for equilibrium."""

@@ -75,7 +75,14 @@ class Runner:
             return map(on_one_thread, tasks)
         from joblib import Parallel, delayed
 
-        pool = Parallel(self.jobs, return_as="generator", batch_size=1, max_nbytes=None, initializer=_die_with, initargs=(os.getpid(),))
+        pool = Parallel(
+            self.jobs,
+            return_as="generator",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=_die_with,
+            initargs=(os.getpid(),),
+        )
         return pool(delayed(on_one_thread)(task) for task in tasks)
 
 
@@ -87,7 +94,9 @@ def open_runner(jobs: int | None, scheduler: str | None, progress: Progress = si
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError("the number of jobs must be at least 1, or -1 for every core.")
     if scheduler is None:
-        yield Runner(min(cpu_count(), _MOST_DEFAULT_JOBS if jobs is None else jobs if jobs > 0 else cpu_count()), None, progress)
+        yield Runner(
+            min(cpu_count(), _MOST_DEFAULT_JOBS if jobs is None else jobs if jobs > 0 else cpu_count()), None, progress
+        )
         return
     try:
         from distributed import Client

@@ -23,18 +23,24 @@ class PointModel:
         at_start = train.frame["q"][column(train.frame, "time") == 0]
         self.starts_empty = not at_start.median() > 0
         # A flask with no solute, or one not yet started, says nothing about the material.
-        informative = ~((column(train.frame, "ceiling") == 0) | ((column(train.frame, "time") == 0) & self.starts_empty))
+        informative = ~(
+            (column(train.frame, "ceiling") == 0) | ((column(train.frame, "time") == 0) & self.starts_empty)
+        )
         rows = train.take(informative.to_numpy()) if informative.any() else train
         self.model: Single | LabBlend | LiteratureBlend
         if recipe.regressor:
             self.model = Single(rows, recipe)
         else:
-            self.model = (LabBlend if is_one_laboratory(rows) else LiteratureBlend)(rows, Encoder(rows, ion_label=recipe.ion_label), recipe.seed)
+            self.model = (LabBlend if is_one_laboratory(rows) else LiteratureBlend)(
+                rows, Encoder(rows, ion_label=recipe.ion_label), recipe.seed
+            )
 
     def estimate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """q (mg/g), and a spread that is larger where the model is less sure."""
         inputs = frame[self.inputs].reset_index(drop=True)
-        q, spread = np.hstack([self.model.estimate(inputs[start : start + _CHUNK]) for start in range(0, len(frame), _CHUNK)])
+        q, spread = np.hstack(
+            [self.model.estimate(inputs[start : start + _CHUNK]) for start in range(0, len(frame), _CHUNK)]
+        )
         return np.where((column(frame, "time") == 0) & self.starts_empty, 0, q), spread
 
 

@@ -74,7 +74,9 @@ class Predictor:
             material = np.where(match >= 0, self.assayed[0][match], -1)
             yield from ((material == index, self.assayed[0] == index) for index in np.unique(material[material >= 0]))
 
-    def _corrections(self, frame: pd.DataFrame, q: np.ndarray, confidence: float) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+    def _corrections(
+        self, frame: pd.DataFrame, q: np.ndarray, confidence: float
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
         for rows, own in self.assays_for(frame):
             top = ceilings(frame)[rows]
             u = self.scale.forward(q[rows], top)
@@ -89,8 +91,12 @@ class Predictor:
             q[rows] = corrected
         return q
 
-    def _widths(self, level: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, confidence: float) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's half-width, no narrower than at the levels below its own, and a note where it is not guaranteed."""
+    def _widths(
+        self, level: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, confidence: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's half-width, no narrower than at the levels below its own, and a note where it is not
+        guaranteed.
+        """
         half, notes, below = np.zeros(len(q)), np.full(len(q), "", dtype=object), np.zeros(len(q))
         for name in LEVELS:
             rows, calibration = level == name, self.calibrations.get(name)
@@ -115,10 +121,16 @@ class Predictor:
             # Assays of one solute move the estimate for another, but cannot vouch for it.
             vouched = rows & keys(frame, "solute").isin(set(keys(self.assays[own], "solute"))).to_numpy()
             q[rows], half[vouched], level[vouched] = corrected, narrowed[vouched[rows]], "row"
-            caveats[vouched] = "" if self.correlation.guarantees(confidence) else "interval not guaranteed: too few materials to rehearse assays on; "
+            caveats[vouched] = (
+                ""
+                if self.correlation.guarantees(confidence)
+                else "interval not guaranteed: too few materials to rehearse assays on; "
+            )
             notes[rows] += f"calibrated on {own.sum()} assay{'s' if own.sum() > 1 else ''}; "
         low, high = bounds(q, half, top, self.scale)
-        result = pd.DataFrame({"q_pred": q, "q_low": low, "q_high": high, "level": level, "notes": notes + caveats}, frame.index)
+        result = pd.DataFrame(
+            {"q_pred": q, "q_low": low, "q_high": high, "level": level, "notes": notes + caveats}, frame.index
+        )
         if np.isfinite(top).any():
             result["removal_pred"] = balance.removal(q, top)
         if (ce := balance.final_concentration(column(frame, "c0"), q, column(frame, "dose"))).notna().any():

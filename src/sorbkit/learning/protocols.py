@@ -36,7 +36,9 @@ class Protocol:
 
 PUBLISHED = {
     "boosted": Protocol(("catboost", "xgboost", "lightgbm"), 0.3, 30, chained=True),
-    "classic": Protocol(("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"), 0.2, 25, repeats=5),
+    "classic": Protocol(
+        ("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"), 0.2, 25, repeats=5
+    ),
 }
 
 
@@ -73,8 +75,13 @@ def protocol_for(settings: Settings) -> Protocol | None:
     if settings.protocol == "auto" and settings.model is None:
         return None
     name = regressor_name(settings.model) if settings.model else None
-    protocol = PUBLISHED.get(settings.protocol) or PUBLISHED["boosted" if name in PUBLISHED["boosted"].regressors else "classic"]
-    return replace(protocol, regressors=(name,) if name else protocol.regressors, trials=settings.trials or protocol.trials)
+    protocol = (
+        PUBLISHED.get(settings.protocol)
+        or PUBLISHED["boosted" if name in PUBLISHED["boosted"].regressors else "classic"]
+    )
+    return replace(
+        protocol, regressors=(name,) if name else protocol.regressors, trials=settings.trials or protocol.trials
+    )
 
 
 class _Validation:
@@ -98,7 +105,9 @@ def tune(train: Experiments, recipe: Recipe, protocol: Protocol, saved: Path | N
     rows = np.arange(len(train))
     validation = _Validation(train, recipe, group_folds(rows, recipe.seed))
     space = CATALOGUE[str(recipe.regressor)].space
-    trials = search(space, lambda p: (fold["rmse"] for fold in validation.scores(p)), protocol.trials, recipe.seed, saved)
+    trials = search(
+        space, lambda p: (fold["rmse"] for fold in validation.scores(p)), protocol.trials, recipe.seed, saved
+    )
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
         folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, recipe.seed + 1 + repeat)]
         validation = _Validation(train, recipe, folds)
@@ -122,7 +131,9 @@ def tune_imputer(train: Experiments, seed: int) -> dict[str, Any]:
         "forest": forest,
         "complete_rows": int((~np.isnan(x[:, ~imputer.fixed]).any(1)).sum()),
         "from_complete_rows": imputer.from_complete_rows,
-        "masked_mae": {name: {"forest": a, "median": b} for name, (a, b) in masked_errors(encoder, x, forest, seed + 1).items()},
+        "masked_mae": {
+            name: {"forest": a, "median": b} for name, (a, b) in masked_errors(encoder, x, forest, seed + 1).items()
+        },
     }
 
 
@@ -137,15 +148,21 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
     split, names = random_split(len(table), protocol.test_share, seed), _available(protocol)
     train = table.take(split[0])
     if len(train) < 2 * FOLDS or not np.ptp(train.q):
-        raise InputError(f"{len(table)} rows are too few to tune and test regressors. Use --protocol auto without --model.")
+        raise InputError(
+            f"{len(table)} rows are too few to tune and test regressors. Use --protocol auto without --model."
+        )
     imputation = runner.run("Tuning the imputer", [partial(tune_imputer, train, seed)])[0] if protocol.chained else {}
     recipes = [Recipe(name, forest=imputation.get("forest"), seed=seed) for name in names]
     saved = [checkpoint(train.frame, recipe, CATALOGUE[str(recipe.regressor)]) for recipe in recipes]
-    tuned = runner.run("Tuning regressors", [partial(tune, train, r, protocol, path) for r, path in zip(recipes, saved, strict=True)])
+    tuned = runner.run(
+        "Tuning regressors", [partial(tune, train, r, protocol, path) for r, path in zip(recipes, saved, strict=True)]
+    )
     for path in saved:
         with suppress(OSError):
             path.unlink()
-    return Selection(protocol, split, dict(zip(names, tuned, strict=True)), imputation, tuple(set(protocol.regressors) - set(names)))
+    return Selection(
+        protocol, split, dict(zip(names, tuned, strict=True)), imputation, tuple(set(protocol.regressors) - set(names))
+    )
 
 
 def quick_recipe(train: Experiments, settings: Settings) -> Recipe:
@@ -156,8 +173,14 @@ def quick_recipe(train: Experiments, settings: Settings) -> Recipe:
     protocol = protocol_for(settings)
     if protocol is None:
         return Recipe(seed=settings.seed)
-    recipes = [Recipe(name, forest=DEFAULT_FOREST if protocol.chained else None, seed=settings.seed) for name in _available(protocol)]
+    recipes = [
+        Recipe(name, forest=DEFAULT_FOREST if protocol.chained else None, seed=settings.seed)
+        for name in _available(protocol)
+    ]
     if len(recipes) == 1 or len(train) < 2 * FOLDS or not np.ptp(train.q):
         return recipes[0]
     folds = group_folds(np.arange(len(train)), settings.seed)[: 1 if len(train) > 300 else FOLDS]
-    return min(recipes, key=lambda r: sum(fold["rmse"] for fold in _Validation(train, replace(r, forest=None), folds).scores({})))
+    return min(
+        recipes,
+        key=lambda r: sum(fold["rmse"] for fold in _Validation(train, replace(r, forest=None), folds).scores({})),
+    )

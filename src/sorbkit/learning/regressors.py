@@ -59,40 +59,81 @@ _RATE, _ROUNDS = Range(0.02, 0.3, 0.1, log=True), Range(200, 800, 400)
 _TREES = {"max_features": Range(0.3, 1.0, 0.7), "min_samples_leaf": Range(1, 5, 1)}
 CATALOGUE = {
     "catboost": Regressor(
-        "CatBoost", "catboost",
-        {"learning_rate": _RATE, "depth": Range(4, 8, 6), "l2_leaf_reg": Range(1.0, 10.0, 3.0, log=True), "iterations": _ROUNDS},
+        "CatBoost",
+        "catboost",
+        {
+            "learning_rate": _RATE,
+            "depth": Range(4, 8, 6),
+            "l2_leaf_reg": Range(1.0, 10.0, 3.0, log=True),
+            "iterations": _ROUNDS,
+        },
     ),
     "xgboost": Regressor(
-        "XGBoost", "xgboost",
-        {"learning_rate": _RATE, "max_depth": Range(3, 8, 5), "subsample": Range(0.5, 1.0, 0.8), "iterations": _ROUNDS,
-         "reg_alpha": Range(1e-3, 10.0, 0.01, log=True), "reg_lambda": Range(0.1, 30.0, 1.0, log=True)},
+        "XGBoost",
+        "xgboost",
+        {
+            "learning_rate": _RATE,
+            "max_depth": Range(3, 8, 5),
+            "subsample": Range(0.5, 1.0, 0.8),
+            "iterations": _ROUNDS,
+            "reg_alpha": Range(1e-3, 10.0, 0.01, log=True),
+            "reg_lambda": Range(0.1, 30.0, 1.0, log=True),
+        },
     ),
     "lightgbm": Regressor(
-        "LightGBM", "lightgbm",
-        {"learning_rate": _RATE, "num_leaves": Range(6, 48, 16, log=True), "feature_fraction": Range(0.4, 1.0, 0.8), "iterations": _ROUNDS},
+        "LightGBM",
+        "lightgbm",
+        {
+            "learning_rate": _RATE,
+            "num_leaves": Range(6, 48, 16, log=True),
+            "feature_fraction": Range(0.4, 1.0, 0.8),
+            "iterations": _ROUNDS,
+        },
         {"min_data_in_leaf": 3},
     ),
     "svr": Regressor(
-        "Support vector", "sklearn.svm.SVR",
-        {"C": Range(0.3, 1e3, 10.0, log=True), "gamma": Range(3e-3, 1.0, 0.1, log=True), "epsilon": Range(3e-3, 0.3, 0.03, log=True)},
-        {"max_iter": 50_000}, scaled=True,
+        "Support vector",
+        "sklearn.svm.SVR",
+        {
+            "C": Range(0.3, 1e3, 10.0, log=True),
+            "gamma": Range(3e-3, 1.0, 0.1, log=True),
+            "epsilon": Range(3e-3, 0.3, 0.03, log=True),
+        },
+        {"max_iter": 50_000},
+        scaled=True,
     ),
     "knn": Regressor(
-        "k nearest neighbours", "sklearn.neighbors.KNeighborsRegressor", {"n_neighbors": Range(1, 12, 3), "p": Range(1, 2, 2)},
-        {"weights": "distance", "algorithm": "brute"}, scaled=True,
+        "k nearest neighbours",
+        "sklearn.neighbors.KNeighborsRegressor",
+        {"n_neighbors": Range(1, 12, 3), "p": Range(1, 2, 2)},
+        {"weights": "distance", "algorithm": "brute"},
+        scaled=True,
     ),
     "elastic_net": Regressor(
-        "Elastic net", "sklearn.linear_model.ElasticNet",
-        {"alpha": Range(1e-4, 1.0, 0.01, log=True), "l1_ratio": Range(0.05, 1.0, 0.5)}, scaled=True,
+        "Elastic net",
+        "sklearn.linear_model.ElasticNet",
+        {"alpha": Range(1e-4, 1.0, 0.01, log=True), "l1_ratio": Range(0.05, 1.0, 0.5)},
+        scaled=True,
     ),
-    "poisson": Regressor("Poisson", "sklearn.linear_model.PoissonRegressor", {"alpha": Range(1e-4, 10.0, 0.01, log=True)}, scaled=True),
+    "poisson": Regressor(
+        "Poisson", "sklearn.linear_model.PoissonRegressor", {"alpha": Range(1e-4, 10.0, 0.01, log=True)}, scaled=True
+    ),
     "bayesian_linear": Regressor(
-        "Bayesian linear", "sklearn.linear_model.BayesianRidge", {"lambda_1": Range(1e-6, 10.0, 1e-6, log=True)}, scaled=True,
+        "Bayesian linear",
+        "sklearn.linear_model.BayesianRidge",
+        {"lambda_1": Range(1e-6, 10.0, 1e-6, log=True)},
+        scaled=True,
     ),
     "random_forest": Regressor("Random forest", "sklearn.ensemble.RandomForestRegressor", _TREES, {"n_estimators": 60}),
     "extra_trees": Regressor("Extra trees", "sklearn.ensemble.ExtraTreesRegressor", _TREES, {"n_estimators": 60}),
-}  # fmt: skip
-_ALIASES = {"rf": "random_forest", "enr": "elastic_net", "pr": "poisson", "blr": "bayesian_linear", "bayesian_ridge": "bayesian_linear"}
+}
+_ALIASES = {
+    "rf": "random_forest",
+    "enr": "elastic_net",
+    "pr": "poisson",
+    "blr": "bayesian_linear",
+    "bayesian_ridge": "bayesian_linear",
+}
 
 
 def regressor_name(name: str) -> str:

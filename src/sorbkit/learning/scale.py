@@ -17,10 +17,14 @@ def ceilings(frame: pd.DataFrame) -> np.ndarray:
 
 
 def approach(q: np.ndarray, top: np.ndarray) -> np.ndarray:
-    """q held between zero and the ceiling, which it only approaches, so that materials which reach it keep their order."""
+    """q held between zero and the ceiling, which it only approaches, so that materials which reach it keep their
+    order.
+    """
     share = np.maximum(q, 0) / np.maximum(top, 1e-12)
     excess = np.maximum(share - _KNEE, 0)
-    return np.where(np.isnan(top), np.maximum(q, 0), (np.minimum(share, _KNEE) + excess / (1 + excess / (1 - _KNEE))) * top)
+    return np.where(
+        np.isnan(top), np.maximum(q, 0), (np.minimum(share, _KNEE) + excess / (1 + excess / (1 - _KNEE))) * top
+    )
 
 
 @lru_cache(maxsize=64)
@@ -70,7 +74,10 @@ class Scale:
     def ranked(self, u: np.ndarray, top: np.ndarray) -> np.ndarray:
         """As `inverse`, for estimates: above zero, and only approaching the ceiling."""
         share, unbounded = self._unclipped(u, top)
-        return approach(np.where(np.isnan(top), np.maximum(unbounded, self.floor / 10), np.maximum(share, self.shift / 10) * top), top)
+        return approach(
+            np.where(np.isnan(top), np.maximum(unbounded, self.floor / 10), np.maximum(share, self.shift / 10) * top),
+            top,
+        )
 
     def slope(self, q: np.ndarray, top: np.ndarray) -> np.ndarray:
         """d ln q / du: near the ceiling a change in u hardly moves q."""

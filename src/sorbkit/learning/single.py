@@ -40,7 +40,11 @@ class Single:
         x, self.unit = self.preparation.matrix(train.frame), self.preparation.unit(name)
         self.constant = float(train.q.mean()) if not np.ptp(x, axis=0).any() or not np.ptp(train.q) else None
         regressor = CATALOGUE[name]
-        self.estimator: Any = None if self.constant is not None else regressor.fit(regressor.prepare(x, train.q / self.unit), recipe.parameters, recipe.seed)
+        self.estimator: Any = (
+            None
+            if self.constant is not None
+            else regressor.fit(regressor.prepare(x, train.q / self.unit), recipe.parameters, recipe.seed)
+        )
         self.landmarks = np.random.default_rng(recipe.seed).permutation(x)[:1000]
 
     def _predict(self, x: np.ndarray) -> np.ndarray:

@@ -37,11 +37,23 @@ def best(trials: list[Trial]) -> Trial:
 
 def checkpoint(frame: pd.DataFrame, *settings: object) -> Path:
     """Where a search over these rows and settings keeps its finished trials: outside any run."""
-    digest = hashlib.sha256(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes() + repr(settings).encode())
-    return Path(os.environ.get("SORBKIT_CACHE") or platformdirs.user_cache_path("sorbkit"), "searches", f"{digest.hexdigest()}.json")
+    digest = hashlib.sha256(
+        pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes() + repr(settings).encode()
+    )
+    return Path(
+        os.environ.get("SORBKIT_CACHE") or platformdirs.user_cache_path("sorbkit"),
+        "searches",
+        f"{digest.hexdigest()}.json",
+    )
 
 
-def search(space: dict[str, Range], losses: Callable[[dict[str, Any]], Iterator[float]], count: int, seed: int, saved: Path | None = None) -> list[Trial]:
+def search(
+    space: dict[str, Range],
+    losses: Callable[[dict[str, Any]], Iterator[float]],
+    count: int,
+    seed: int,
+    saved: Path | None = None,
+) -> list[Trial]:
     """`count` trials, the first at the starting values. `losses` yields one loss per fold.
 
     Each trial is drawn by a sampler seeded with its number, so a resumed search equals an unbroken one.
@@ -50,8 +62,10 @@ def search(space: dict[str, Range], losses: Callable[[dict[str, Any]], Iterator[
     from optuna.distributions import FloatDistribution, IntDistribution
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    distributions = {
-        name: IntDistribution(r.low, int(r.high), r.log) if isinstance(r.low, int) else FloatDistribution(r.low, r.high, r.log)
+    distributions: dict[str, Any] = {
+        name: IntDistribution(r.low, int(r.high), r.log)
+        if isinstance(r.low, int)
+        else FloatDistribution(r.low, r.high, r.log)
         for name, r in space.items()
     }
     trials: list[Trial] = []
@@ -60,8 +74,17 @@ def search(space: dict[str, Range], losses: Callable[[dict[str, Any]], Iterator[
     while len(trials) < count:
         parameters = {name: bounds.start for name, bounds in space.items()}
         if trials:
-            study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed + 1000 * len(trials), n_startup_trials=6))
-            study.add_trials([optuna.trial.create_trial(params=t.parameters, distributions=distributions, value=_projected(t, trials)) for t in trials])
+            study = optuna.create_study(
+                sampler=optuna.samplers.TPESampler(seed=seed + 1000 * len(trials), n_startup_trials=6)
+            )
+            study.add_trials(
+                [
+                    optuna.trial.create_trial(
+                        params=t.parameters, distributions=distributions, value=_projected(t, trials)
+                    )
+                    for t in trials
+                ]
+            )
             parameters = study.ask(distributions).params
         trials.append(_run(parameters, losses(parameters), trials))
         if saved:

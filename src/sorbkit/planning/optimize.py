@@ -67,7 +67,11 @@ def _scorer(predictor: Predictor, request: Request) -> Score:
             ce = _highest_ce(frame, low["q_low"])
             return np.where(ce <= request.limit, 1 / frame["dose"] - 1e-9 * ce / request.limit / frame["dose"], -ce)
         cautious = (low["q_low"] + 1e-6 * low["q_pred"]).to_numpy()
-        return cautious if request.goal == "uptake" else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
+        return (
+            cautious
+            if request.goal == "uptake"
+            else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
+        )
 
     return score
 
@@ -89,7 +93,8 @@ def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
 
 def distinct(space: Space, ranked: pd.DataFrame, count: int, apart: float = _DISTINCT) -> pd.DataFrame:
     """The best rows that differ from each other by more than `apart` of some knob's range."""
-    chosen, left = [], ranked
+    chosen: list[int] = []
+    left = ranked
     while len(left) and len(chosen) < count:
         chosen.append(left.index[0])
         left = left[space.distances(left, left.iloc[0]) > apart]
@@ -97,7 +102,9 @@ def distinct(space: Space, ranked: pd.DataFrame, count: int, apart: float = _DIS
 
 
 def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Request) -> pd.DataFrame:
-    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or keeps the limit."""
+    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or keeps the
+    limit.
+    """
     windows = []
     for name, knob in space.knobs.items():
         if space.train.is_text(name):
@@ -106,12 +113,24 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
         if not knob.asked and space.materials is not None:
             same = space.train.frame[name][column(space.train.frame, "material").eq(column(best, "material").iloc[0])]
             values = values[~((values < same.min()) | (values > same.max())) | (values == best[name].iloc[0])]
-        rows, at = with_values(best.iloc[[0] * len(values)], name, values, space.train), np.searchsorted(values, best[name].iloc[0])
+        rows, at = (
+            with_values(best.iloc[[0] * len(values)], name, values, space.train),
+            np.searchsorted(values, best[name].iloc[0]),
+        )
         predicted = predictor.predict(rows, request.confidence)
         result = predicted["q_pred" if request.goal == "uptake" else "removal_pred"].to_numpy()
-        good = _highest_ce(rows, predicted["q_low"]) <= request.limit if request.limit else result >= _AS_GOOD * result[at]
+        good = (
+            _highest_ce(rows, predicted["q_low"]) <= request.limit if request.limit else result >= _AS_GOOD * result[at]
+        )
         stretch = values[good & (np.cumsum(~good) == np.cumsum(~good)[at])]
-        windows.append((label(name, space.train.basis), values[at], stretch.min(initial=values[at]), stretch.max(initial=values[at])))
+        windows.append(
+            (
+                label(name, space.train.basis),
+                values[at],
+                stretch.min(initial=values[at]),
+                stretch.max(initial=values[at]),
+            )
+        )
     return pd.DataFrame(windows, columns=["input", "best", "from", "to"])
 
 
@@ -128,8 +147,12 @@ def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
 
 
 def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> Space:
-    if request.goal != "uptake" and "ceiling" not in train.inputs or (request.limit and not {"c0", "dose"} <= set(train.inputs)):
-        raise InputError(f"the goal '{request.goal}' needs a model fitted with C0 and the dose. Give them with --set, and fit again.")
+    if (request.goal != "uptake" and "ceiling" not in train.inputs) or (
+        request.limit and not {"c0", "dose"} <= set(train.inputs)
+    ):
+        raise InputError(
+            f"the goal '{request.goal}' needs a model fitted with C0 and the dose. Give them with --set, and fit again."
+        )
     named = {input_name(text, train) for text in (*request.vary, *request.fix)}
     if request.limit and "dose" in {input_name(text, train) for text in request.fix}:
         raise InputError("the goal 'dose' finds the dose, so it cannot be fixed.")
@@ -152,10 +175,18 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
             table = table.assign(ce_high=_highest_ce(rows, table["q_low"]), meets_limit=reachable)
         return table.reset_index(drop=True)
 
-    chosen = distinct(space, ranked[ranked[" score"] > 0] if request.limit and reachable else ranked, request.count if reachable else 1)
+    chosen = distinct(
+        space,
+        ranked[ranked[" score"] > 0] if request.limit and reachable else ranked,
+        request.count if reachable else 1,
+    )
     recipes, front = described(chosen), None
     if cost:
-        priced = ranked.assign(cost=sum(price * ranked[name] for name, price in cost.items())).dropna(subset="cost").sort_values("cost", kind="stable")
+        priced = (
+            ranked.assign(cost=sum(price * ranked[name] for name, price in cost.items()))
+            .dropna(subset="cost")
+            .sort_values("cost", kind="stable")
+        )
         leading = priced[priced[" score"] > priced[" score"].cummax().shift(fill_value=-np.inf)]
         front = described(leading).assign(cost=leading["cost"].to_numpy())
     measured, comparable = _best_measured(space, request)
@@ -166,17 +197,35 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
 def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: bool, comparable: bool) -> list[str]:
     remarks = []
     if not reachable:
-        remarks.append(f"The goal is unreachable: no recipe in this space keeps Ce under {request.limit:g} mg/L with {request.confidence:.0%} "
-                       f"confidence. The closest, shown here, can promise {recipes['ce_high'].iloc[0]:.3g} mg/L.")  # fmt: skip
+        remarks.append(
+            f"The goal is unreachable: no recipe in this space keeps Ce under {request.limit:g} mg/L with "
+            f"{request.confidence:.0%} "
+            f"confidence. The closest, shown here, can promise {recipes['ce_high'].iloc[0]:.3g} mg/L."
+        )
     if held := {name: value for name, value in space.assumed.items() if space.train.frame[name].nunique() > 1}:
-        values = ", ".join(f"{name} {f'{v:.4g}' if isinstance(v, float) else v} {getattr(GLOSSARY.get(name), 'unit', None) or ''}".strip() for name, v in held.items())
+        values = ", ".join(
+            f"{name} {f'{v:.4g}' if isinstance(v, float) else v} "
+            f"{getattr(GLOSSARY.get(name), 'unit', None) or ''}".strip()
+            for name, v in held.items()
+        )
         remarks.append(f"Held at the table's most common value: {values}. Give your own with --fix.")
     if {"c0", "dose", "ceiling"} & set(space.knobs) and not request.limit:
-        remarks.append("Uptake always rises with C0 and falls with dose, and removal does the reverse: where they end up is no finding.")
+        remarks.append(
+            "Uptake always rises with C0 and falls with dose, and removal does the reverse: "
+            "where they end up is no finding."
+        )
     if space.materials is not None:
-        remarks.append(f"Properties cannot be set at will, so the choice is among {len(space.materials)} real materials of the table.")
+        remarks.append(
+            "Properties cannot be set at will, "
+            f"so the choice is among {len(space.materials)} real materials of the table."
+        )
     if recipes["untested"].any():
-        remarks.append("Recipes marked untested combine settings that were never run together; their intervals are wider. Confirm them first.")
+        remarks.append(
+            "Recipes marked untested combine settings that were never run together; their intervals are wider. "
+            "Confirm them first."
+        )
     if not comparable:
-        remarks.append("No measured run has all the given settings, so the best measured run is only a loose comparison.")
+        remarks.append(
+            "No measured run has all the given settings, so the best measured run is only a loose comparison."
+        )
     return remarks

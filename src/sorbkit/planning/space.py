@@ -67,7 +67,11 @@ class Space:
 
     def rows(self, shares: np.ndarray, material: np.ndarray) -> pd.DataFrame:
         """Full rows from a share per knob, and a material's position."""
-        frame = pd.DataFrame(index=range(len(shares))) if self.materials is None else self.materials.iloc[material].reset_index(drop=True)
+        frame = (
+            pd.DataFrame(index=range(len(shares)))
+            if self.materials is None
+            else self.materials.iloc[material].reset_index(drop=True)
+        )
         for j, (name, knob) in enumerate(self.knobs.items()):
             frame[name] = knob.at(shares[:, j])
             if f"{name} low" in frame and not knob.asked and not knob.levels:
@@ -79,7 +83,9 @@ class Space:
         """Random settings, and those of the measured runs."""
         runs = self.train.frame.iloc[rng.permutation(len(self.train))[:300]]
         measured = np.array([knob.share(runs[name]) for name, knob in self.knobs.items()]).T.reshape(len(runs), -1)
-        shares = np.vstack([np.nan_to_num(measured, nan=0.5).clip(0, 1), rng.uniform(-0.05, 1.05, (count, len(self.knobs))).clip(0, 1)])
+        shares = np.vstack(
+            [np.nan_to_num(measured, nan=0.5).clip(0, 1), rng.uniform(-0.05, 1.05, (count, len(self.knobs))).clip(0, 1)]
+        )
         return shares, rng.integers(1 if self.materials is None else len(self.materials), size=len(shares))
 
     def distances(self, frame: pd.DataFrame, row: pd.Series) -> np.ndarray:
@@ -107,7 +113,11 @@ def _knob(spelled: str, name: str, setting: object, train: Experiments) -> Knob:
     if setting is None or setting == "":
         if train.is_text(name) or measured.nunique() == 1 or measured.isin([0, 1]).all():
             return Knob(levels=tuple(sorted(measured.unique())))
-        measured = measured[measured > 0] if name in ("time", "dose", "c0") and measured[measured > 0].nunique() > 1 else measured
+        measured = (
+            measured[measured > 0]
+            if name in ("time", "dose", "c0") and measured[measured > 0].nunique() > 1
+            else measured
+        )
         return Knob(measured.min(), measured.max(), log=is_wide(measured))
     if isinstance(setting, str) and re.search(r":|\.\.", setting) and not train.is_text(name):
         parts = re.split(r":|\.\.", setting)
@@ -128,16 +138,24 @@ def _real_materials(train: Experiments, knobs: dict[str, Knob], fixed: dict[str,
     """The table's materials that were measured on the solute and meet the user's terms, with their tested ranges."""
     frame = train.frame.assign(**{" material": train.groups["material"]})
     for name in (name for name in (*made, "solute") if name in fixed):
-        frame = frame[keys(frame, name) == label_key(fixed[name])] if train.is_text(name) else frame[np.isclose(frame[name], fixed[name])]
+        frame = (
+            frame[keys(frame, name) == label_key(fixed[name])]
+            if train.is_text(name)
+            else frame[np.isclose(frame[name], fixed[name])]
+        )
     for name, knob in knobs.items():
         if name in made and knob.asked:
             frame = frame[frame[name].isin(knob.levels) if knob.levels else frame[name].between(knob.low, knob.high)]
     if frame.empty:
-        raise InputError("no material of the table meets these terms. Its properties were measured, so only real "
-                         "materials can be proposed: loosen --fix or --vary.")  # fmt: skip
+        raise InputError(
+            "no material of the table meets these terms. Its properties were measured, so only real "
+            "materials can be proposed: loosen --fix or --vary."
+        )
     groups = frame.groupby(" material")
     numeric = [name for name in knobs if name not in made and not train.is_text(name)]
-    ends = {f"{name} {end}": groups[name].agg(how) for name in numeric for end, how in (("low", "min"), ("high", "max"))}
+    ends = {
+        f"{name} {end}": groups[name].agg(how) for name in numeric for end, how in (("low", "min"), ("high", "max"))
+    }
     return groups[made].first().assign(**ends)
 
 
@@ -150,13 +168,21 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         if name in fixed and name in knobs:
             raise InputError(f"{name} is both fixed and varied. Choose one.")
         if train.inputs.get(name) == "property" or name not in (*given, "study", "material"):
-            raise InputError(f"{name} is measured or derived, not set, so it is no knob. Vary the preparation or the conditions.")
+            raise InputError(
+                f"{name} is measured or derived, not set, so it is no knob. Vary the preparation or the conditions."
+            )
     if train.count("ion") > 1 and "solute" not in fixed:
-        raise InputError(f"the table has several solutes. Fix one, as in --fix solute={train.frame['solute'].mode()[0]}.")
+        raise InputError(
+            f"the table has several solutes. Fix one, as in --fix solute={train.frame['solute'].mode()[0]}."
+        )
     rows = train.frame[train.frame["solute"] == fixed["solute"]] if "solute" in fixed else train.frame
     assumed = {}
     for name in (name for name in given if name not in fixed and name not in knobs):
-        if name in _HELD or train.frame[name].nunique() == 1 or (train.inputs[name] == "condition" and name not in GLOSSARY and train.is_text(name)):
+        if (
+            name in _HELD
+            or train.frame[name].nunique() == 1
+            or (train.inputs[name] == "condition" and name not in GLOSSARY and train.is_text(name))
+        ):
             assumed[name] = (rows if rows[name].notna().any() else train.frame)[name].mode()[0]
         else:
             knobs[name] = _knob(name, name, None, train)
@@ -165,5 +191,7 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         return Space(train, knobs, fixed, assumed, None)
     made = [name for name in ("study", "material") if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, made)
-    free, kept, usual = ({name: value for name, value in part.items() if name not in made} for part in (knobs, fixed, assumed))
+    free, kept, usual = (
+        {name: value for name, value in part.items() if name not in made} for part in (knobs, fixed, assumed)
+    )
     return Space(train, free, kept, usual, materials)

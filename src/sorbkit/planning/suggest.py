@@ -17,7 +17,13 @@ from sorbkit.tables.labels import codes
 
 GOALS = ("learn", "maximize")
 _MOST_CANDIDATES = 1500
-_GRID = {"c0": (0.1, 0.3, 0.5, 0.7, 0.9), "ceiling": (0.1, 0.3, 0.5, 0.7, 0.9), "dose": (0.25, 0.5, 0.75), "time": (0.1, 0.3, 0.7), "ph": (0.1, 0.5, 0.9)}
+_GRID = {
+    "c0": (0.1, 0.3, 0.5, 0.7, 0.9),
+    "ceiling": (0.1, 0.3, 0.5, 0.7, 0.9),
+    "dose": (0.25, 0.5, 0.75),
+    "time": (0.1, 0.3, 0.7),
+    "ph": (0.1, 0.5, 0.9),
+}
 # The upper end of this interval is what a run may hope for.
 _HOPE = 0.8
 
@@ -28,7 +34,10 @@ def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: p
     both = codes(pd.concat([done.reindex(columns=names).astype(candidates[names].dtypes), candidates[names]]), names)
     fresh = np.flatnonzero(~pd.Series(both).duplicated().to_numpy()[len(done) :])
     if not 1 <= count <= len(fresh):
-        raise InputError(f"{count} runs were asked for, but there are {len(fresh)} different candidates not yet measured. Ask for 1 or more, up to that.")
+        raise InputError(
+            f"{count} runs were asked for, but there are {len(fresh)} different candidates not yet measured. "
+            "Ask for 1 or more, up to that."
+        )
     return fresh
 
 
@@ -57,7 +66,11 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
         for name in (name for name in given_inputs(train, "condition") if pd.isna(row[name])):
             measured = (same if same[name].notna().any() else train.frame)[name].dropna()
             spread = name in _GRID and (measured > 0).any()
-            levels[name] = sorted({float(f"{v:.2g}") for v in measured[measured > 0].quantile(_GRID[name])}) if spread else [measured.mode()[0]]
+            levels[name] = (
+                sorted({float(f"{v:.2g}") for v in measured[measured > 0].quantile(_GRID[name])})
+                if spread
+                else [measured.mode()[0]]
+            )
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
         parts.append(described.iloc[[position_] * len(grid)].reset_index(drop=True).assign(**grid))
     return follow(pd.concat(parts, ignore_index=True))
@@ -75,7 +88,9 @@ def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -
     rows = candidates.iloc[fresh]
     hope = _hope(predictor, rows)
     names = [name for name in given_inputs(train, "preparation", "property", "condition") if not train.is_text(name)]
-    points = np.nan_to_num(np.array([position(rows[name], train.frame[name]) for name in names]).T.reshape(len(rows), -1))
+    points = np.nan_to_num(
+        np.array([position(rows[name], train.frame[name]) for name in names]).T.reshape(len(rows), -1)
+    )
     chosen: list[int] = []
     for _ in range(count):
         chosen.append(int(hope.argmax()))

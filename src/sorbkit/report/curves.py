@@ -15,44 +15,84 @@ from sorbkit.tables.findings import row_list
 def parameter_table(series: list[Series]) -> pd.DataFrame:
     """A row per series, equation and parameter; `low` and `high` bound the 95% confidence interval."""
     return pd.DataFrame(
-        {"series": number, "kind": one.kind, **one.labels, "model": model, "parameter": name, **parameter,
-         **{key: fit[key] for key in ("status", "aicc", "akaike_weight", "r2")}}
+        {
+            "series": number,
+            "kind": one.kind,
+            **one.labels,
+            "model": model,
+            "parameter": name,
+            **parameter,
+            **{key: fit[key] for key in ("status", "aicc", "akaike_weight", "r2")},
+        }
         for number, one in enumerate(series, 1)
         for model, fit in one.to_dict()["fits"].items()
         for name, parameter in fit["parameters"].items()
-    )  # fmt: skip
+    )
 
 
 def series_table(series: list[Series]) -> pd.DataFrame:
     rows = []
     for number, one in enumerate(series, 1):
         described, capacity = one.to_dict(), one.fits["langmuir" if one.kind == "isotherm" else "pseudo_second_order"]
-        rows.append({
-            "series": number, "kind": one.kind, **one.labels, "rows": row_list(one.rows.index, 3), "best": one.best,
-            "qmax or qe (mg/g)": None if capacity.status == "not identified" else capacity.values[0], "status": capacity.status,
-            **{f"R_L, {end}": value for end, value in described.get("separation_factor", {}).items()}, "conditions": one.conditions,
-        })  # fmt: skip
+        rows.append(
+            {
+                "series": number,
+                "kind": one.kind,
+                **one.labels,
+                "rows": row_list(one.rows.index, 3),
+                "best": one.best,
+                "qmax or qe (mg/g)": None if capacity.status == "not identified" else capacity.values[0],
+                "status": capacity.status,
+                **{f"R_L, {end}": value for end, value in described.get("separation_factor", {}).items()},
+                "conditions": one.conditions,
+            }
+        )
     return pd.DataFrame(rows)
 
 
 def thermodynamics_table(results: list[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(
-        {**{name: result[name] for name in ("study", "material", "solute") if name in result}, "quantity": title, **value, "standard state": result["standard_state"]}
+        {
+            **{name: result[name] for name in ("study", "material", "solute") if name in result},
+            "quantity": title,
+            **value,
+            "standard state": result["standard_state"],
+        }
         for result in results
-        for title, value in [("ΔH°", result["delta_h"]), ("ΔS°", result["delta_s"]), *(("ΔG°", g) for g in result["delta_g"])]
+        for title, value in [
+            ("ΔH°", result["delta_h"]),
+            ("ΔS°", result["delta_s"]),
+            *(("ΔG°", g) for g in result["delta_g"]),
+        ]
     )
 
 
 def curves_page(series: list[Series], thermodynamics: list[dict[str, Any]], source: Source) -> Page:
-    charts = [Chart(f"series_{n:03}", f"Series {n}: {one.kind}, {row_list(one.rows.index)}.", partial(one_series, one)) for n, one in enumerate(series, 1)]
+    charts = [
+        Chart(f"series_{n:03}", f"Series {n}: {one.kind}, {row_list(one.rows.index)}.", partial(one_series, one))
+        for n, one in enumerate(series, 1)
+    ]
     sections = [
-        Section("Series", ["The capacity is Langmuir's qmax or the pseudo-second-order qe.", Table("Series", series_table(series))]),
-        Section("Parameters", ["With standard errors and 95% confidence intervals.", Table("Parameters", parameter_table(series))], folded=len(series) > 2),
-        *([Section("Thermodynamics", [Table("Thermodynamics", thermodynamics_table(thermodynamics))])] if thermodynamics else []),
+        Section(
+            "Series",
+            ["The capacity is Langmuir's qmax or the pseudo-second-order qe.", Table("Series", series_table(series))],
+        ),
+        Section(
+            "Parameters",
+            ["With standard errors and 95% confidence intervals.", Table("Parameters", parameter_table(series))],
+            folded=len(series) > 2,
+        ),
+        *(
+            [Section("Thermodynamics", [Table("Thermodynamics", thermodynamics_table(thermodynamics))])]
+            if thermodynamics
+            else []
+        ),
         Section("Figures", ["The folder figures/ has one for every series.", *charts]),
     ]
     lead = [
-        "All equations are fitted by nonlinear least squares to the same points; points at Ce = 0 or t = 0 are drawn but not fitted.",
-        "An extrapolated capacity is over twice the largest measured q. One that is not identified has no upper confidence bound: do not report it.",
+        "All equations are fitted by nonlinear least squares to the same points; "
+        "points at Ce = 0 or t = 0 are drawn but not fitted.",
+        "An extrapolated capacity is over twice the largest measured q. "
+        "One that is not identified has no upper confidence bound: do not report it.",
     ]
     return Page(f"Isotherms and kinetics of {source.name}", f"{len(series)} series", lead, sections, source.simulated)

@@ -14,17 +14,30 @@ from sorbkit.tables.marking import columns_table, findings_table
 def audit_section(table: Experiments) -> Section:
     parts: list[Any] = [f"{len(table)} of {table.source.rows} rows are used."]
     if table.findings:
-        parts += [Table("Audit", findings_table(table.findings, spans=6)), Table("Audit, all rows", findings_table(table.findings), shown=False)]
-    return Section(f"Audit of the table (findings: {len(table.findings)})", [*parts, "How each column was read:", Table("Columns", columns_table(table))], folded=True)
+        parts += [
+            Table("Audit", findings_table(table.findings, spans=6)),
+            Table("Audit, all rows", findings_table(table.findings), shown=False),
+        ]
+    return Section(
+        f"Audit of the table (findings: {len(table.findings)})",
+        [*parts, "How each column was read:", Table("Columns", columns_table(table))],
+        folded=True,
+    )
 
 
 def exploration_section(data: Exploration) -> Section:
-    statistics = data.statistics.assign(**{"missing (%)": 100 * data.missing}).rename(index=label).reset_index(names="Quantity")
+    statistics = (
+        data.statistics.assign(**{"missing (%)": 100 * data.missing}).rename(index=label).reset_index(names="Quantity")
+    )
     parts: list[Any] = [
         Table("Statistics", statistics),
         Chart("histograms", "Distribution of each numeric input, and of q.", partial(figures.histograms, data)),
         Chart("box_plots", "Median, quartiles and outliers by solute.", partial(figures.box_plots, data)),
-        Chart("correlations", "Pearson correlations, over the rows that have both values.", partial(figures.correlations, data)),
+        Chart(
+            "correlations",
+            "Pearson correlations, over the rows that have both values.",
+            partial(figures.correlations, data),
+        ),
         Table("Correlations", data.correlation.reset_index(names="Quantity"), shown=False),
     ]
     if data.missing.any():

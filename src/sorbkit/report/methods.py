@@ -12,41 +12,64 @@ def _protocol(result: Comparison) -> list[str]:
     gaps = "Gaps took the training median."
     if imputation:
         source = "complete training rows" if imputation["from_complete_rows"] else "training rows that had each value"
-        gaps = (f"Gaps were imputed by chained equations with tuned random forests, learned from the {source} and without q; "
-                "few-level variables were classified, and designed ones snapped to observed levels.")  # fmt: skip
+        gaps = (
+            "Gaps were imputed by chained equations with tuned random forests, "
+            f"learned from the {source} and without q; "
+            "few-level variables were classified, and designed ones snapped to observed levels."
+        )
     return [
-        f"Rows were split at random into {1 - protocol.test_share:.0%} for training and {protocol.test_share:.0%} for testing.", gaps,
-        f"Regressors ({', '.join(CATALOGUE[name].label for name in result.models)}) were fitted to q on standardised inputs, each tuned by "
-        f"{protocol.trials} trials of the tree-structured Parzen estimator with pruning, minimising five-fold RMSE in the training part.",
-        f"{CATALOGUE[result.winner].label} had the least RMSE in {'five-fold' if protocol.repeats == 1 else f'{protocol.repeats} × five-fold'} "
+        f"Rows were split at random into {1 - protocol.test_share:.0%} for training and "
+        f"{protocol.test_share:.0%} for testing.",
+        gaps,
+        f"Regressors ({', '.join(CATALOGUE[name].label for name in result.models)}) were fitted to q on "
+        "standardised inputs, each tuned by "
+        f"{protocol.trials} trials of the tree-structured Parzen estimator with pruning, "
+        "minimising five-fold RMSE in the training part.",
+        f"{CATALOGUE[result.winner].label} had the least RMSE in "
+        f"{'five-fold' if protocol.repeats == 1 else f'{protocol.repeats} × five-fold'} "
         "cross-validation of the training part, and was refitted to all rows.",
-    ]  # fmt: skip
+    ]
 
 
 def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None, version: str) -> str:
     train = predictor.train
     studies = f" in {train.count('study')} studies" if train.count("study") > 1 else ""
     sentences = [
-        f"Uptake (q) was modelled with sorbkit {version} (seed {predictor.recipe.seed}) from {len(train)} {'simulated ' * train.source.simulated}"
-        f"batch experiments on {train.count('material')} material(s){studies}; the audit excluded {train.source.rows - len(train)} further rows."
+        f"Uptake (q) was modelled with sorbkit {version} (seed {predictor.recipe.seed}) from {len(train)} "
+        f"{'simulated ' * train.source.simulated}"
+        f"batch experiments on {train.count('material')} material(s){studies}; "
+        f"the audit excluded {train.source.rows - len(train)} further rows."
     ]
     if train.count("ion") > 1:
         sentences.append("Ions were represented by their descriptors, and any other solutes as categories.")
     if comparison:
         sentences += _protocol(comparison)
     elif is_one_laboratory(train):
-        sentences.append("The model averages extremely randomised trees on ln q and a Gaussian process (Matérn 3/2, one length scale per input) on √q.")
+        sentences.append(
+            "The model averages extremely randomised trees on ln q and a Gaussian process (Matérn 3/2, "
+            "one length scale per input) on √q."
+        )
     else:
         sentences.append(
-            "For new materials the model blends a Gaussian process with random effects for study and material and extremely randomised trees, "
-            "on Freundlich-type transforms of q with a monotone kinetic term; near a known material it gives way to a local fit."
+            "For new materials the model blends a Gaussian process with random effects for study and material "
+            "and extremely randomised trees, "
+            "on Freundlich-type transforms of q with a monotone kinetic term; "
+            "near a known material it gives way to a local fit."
         )
     if "ceiling" in train.inputs:
         sentences.append("Predictions and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
     if card.scores:
-        sentences.append(f"Accuracy was estimated by nested cross-validation, holding out in turn: {', '.join(GROUP_WORDS[level] for level in card.scores)}.")
+        sentences.append(
+            "Accuracy was estimated by nested cross-validation, holding out in turn: "
+            f"{', '.join(GROUP_WORDS[level] for level in card.scores)}."
+        )
         if comparison:
-            sentences.append("There the regressor was chosen afresh in each outer fold at fixed starting hyperparameters, since the tuned ones had seen the held-out rows.")
-    sentences.append("Intervals are locally adaptive cross-conformal, calibrated at each level with every group weighted equally. "
-                     "SHAP values were estimated by permutation sampling, in mg/g.")  # fmt: skip
+            sentences.append(
+                "There the regressor was chosen afresh in each outer fold at fixed starting hyperparameters, "
+                "since the tuned ones had seen the held-out rows."
+            )
+    sentences.append(
+        "Intervals are locally adaptive cross-conformal, calibrated at each level with every group weighted equally. "
+        "SHAP values were estimated by permutation sampling, in mg/g."
+    )
     return " ".join(sentences)

@@ -86,8 +86,14 @@ def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -
     for chart, (png, svg) in zip(charts, pictures, strict=True):
         (folder / "figures" / f"{chart.name}.png").write_bytes(png)
         (folder / "figures" / f"{chart.name}.svg").write_bytes(svg)
-    embedded = {chart.name: base64.b64encode(svg).decode() for chart, (_, svg) in zip(charts[:_MOST_CHARTS], pictures, strict=False)}
+    embedded = {
+        chart.name: base64.b64encode(svg).decode()
+        for chart, (_, svg) in zip(charts[:_MOST_CHARTS], pictures, strict=False)
+    }
     html = templates(__package__).get_template("page.html").render(page=page, pictures=embedded, most_rows=_MOST_ROWS)
     (folder / f"{name}.html").write_text(html, encoding="utf-8")
     about = pd.DataFrame({page.title: [page.subtitle, *page.lead]})
-    write_workbook({"About": about} | {t.name: t.frame for t in page.all(Table)}, folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"))
+    write_workbook(
+        {"About": about} | {t.name: t.frame for t in page.all(Table)},
+        folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"),
+    )

@@ -13,8 +13,18 @@ from sorbkit.tables.presenting import as_typed
 
 def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
     """The plan under the user's own headers."""
-    tables = {"Recipes": as_typed(plan.recipes, train), "About as good": plan.window, "Best measured run": as_typed(plan.best_measured, train).reset_index(names="Row")}
-    return {name: table for name, table in (tables | ({"Trade-off": as_typed(plan.front, train)} if plan.front is not None else {})).items() if len(table)}
+    tables = {
+        "Recipes": as_typed(plan.recipes, train),
+        "About as good": plan.window,
+        "Best measured run": as_typed(plan.best_measured, train).reset_index(names="Row"),
+    }
+    return {
+        name: table
+        for name, table in (
+            tables | ({"Trade-off": as_typed(plan.front, train)} if plan.front is not None else {})
+        ).items()
+        if len(table)
+    }
 
 
 def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
@@ -27,7 +37,13 @@ def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
         cost = " + ".join(name if price == 1 else f"{price:g} × {name}" for name, price in request.cost.items())
         draw = partial(trade_off, curve, f"Cost: {cost}", "q (mg/g)" if request.goal == "uptake" else "Removal (%)")
         sections[-1].parts.insert(0, Chart("trade_off", "The best that each cost can buy.", draw))
-    return Page(f"Recipes for {train.source.name}", f"Goal: {request.goal}; {request.confidence:.0%} intervals", plan.remarks, sections, train.source.simulated)
+    return Page(
+        f"Recipes for {train.source.name}",
+        f"Goal: {request.goal}; {request.confidence:.0%} intervals",
+        plan.remarks,
+        sections,
+        train.source.simulated,
+    )
 
 
 def validation_table(results: dict[str, Validation]) -> pd.DataFrame:
@@ -37,7 +53,17 @@ def validation_table(results: dict[str, Validation]) -> pd.DataFrame:
 def validation_page(results: dict[str, Validation], simulated: bool) -> Page:
     from sorbkit.report.figures.scores import confirmation
 
-    chart = Chart("validation", "Measured runs, and each model's prediction with its interval.", partial(confirmation, {n: r.runs for n, r in results.items()}))
+    chart = Chart(
+        "validation",
+        "Measured runs, and each model's prediction with its interval.",
+        partial(confirmation, {n: r.runs for n, r in results.items()}),
+    )
     sections = [Section("Runs", [chart, Table("Validation", validation_table(results))])]
     subtitle = "Replicates count as one run. The deviation is (predicted − measured) / measured."
-    return Page("Confirmation runs", subtitle, [f"{name}: {result.verdict}" for name, result in results.items()], sections, simulated)
+    return Page(
+        "Confirmation runs",
+        subtitle,
+        [f"{name}: {result.verdict}" for name, result in results.items()],
+        sections,
+        simulated,
+    )

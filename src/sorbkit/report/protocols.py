@@ -15,9 +15,15 @@ from sorbkit.report.figures import protocols as figures
 from sorbkit.report.page import Chart, Section, Table
 
 _TITLES = {
-    "r2": "R²", "rmse": "RMSE (mg/g)", "mae": "MAE (mg/g)", "squared_correlation": "Squared correlation", "normalised_rmse": "RMSE / mean",
-    "absolute_error_percent": "Σ|error| / Σq (%)", "bias_percent": "Signed bias (%)", "impossible": "Share impossible",
-}  # fmt: skip
+    "r2": "R²",
+    "rmse": "RMSE (mg/g)",
+    "mae": "MAE (mg/g)",
+    "squared_correlation": "Squared correlation",
+    "normalised_rmse": "RMSE / mean",
+    "absolute_error_percent": "Σ|error| / Σq (%)",
+    "bias_percent": "Signed bias (%)",
+    "impossible": "Share impossible",
+}
 _WIDTHS = {"coverage": "Coverage", "width_mean": "Width, mean", "width_sd": "Width, SD", "width_max": "Width, max"}
 
 
@@ -25,36 +31,86 @@ def _imputation(found: dict[str, Any]) -> list[Any]:
     if not found.get("masked_mae"):
         return []
     source = "those rows" if found["from_complete_rows"] else "the training rows that have it, as those are too few"
-    errors = pd.DataFrame([{"Column": label(name), "MAE, forest": e["forest"], "MAE, median": e["median"]} for name, e in found["masked_mae"].items()])
-    return [f"The training part has {found['complete_rows']} complete rows. Each column with gaps was learned from {source}. "
-            "Errors on masked known values, in each column's unit:", Table("Imputation", errors)]  # fmt: skip
+    errors = pd.DataFrame(
+        [
+            {"Column": label(name), "MAE, forest": e["forest"], "MAE, median": e["median"]}
+            for name, e in found["masked_mae"].items()
+        ]
+    )
+    return [
+        f"The training part has {found['complete_rows']} complete rows. "
+        f"Each column with gaps was learned from {source}. "
+        "Errors on masked known values, in each column's unit:",
+        Table("Imputation", errors),
+    ]
 
 
 def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
     summary, named = result.to_dict(), {CATALOGUE[name].label: scores for name, scores in result.models.items()}
-    validation = [{"Regressor": name, **{_TITLES[m]: "{mean:.3g} ± {sd:.2g}".format(**v) for m, v in s["cv"].items()}} for name, s in named.items()]
-    tested = [{"Regressor": name, "Part": part, **{title: s[part][m] for m, title in _TITLES.items()}} for name, s in named.items() for part in ("train", "test")]
-    settings = [{"Regressor": name, "Hyperparameter": key, "Value": value} for name, s in named.items() for key, value in s["parameters"].items()]
-    opening = (f"{CATALOGUE[result.winner].label} won on the {summary['train_rows']} training rows, and has R² "
-               f"{result.models[result.winner]['test']['r2']:.3f} on the {summary['test_rows']} random test rows.")  # fmt: skip
+    validation = [
+        {"Regressor": name, **{_TITLES[m]: "{mean:.3g} ± {sd:.2g}".format(**v) for m, v in s["cv"].items()}}
+        for name, s in named.items()
+    ]
+    tested = [
+        {"Regressor": name, "Part": part, **{title: s[part][m] for m, title in _TITLES.items()}}
+        for name, s in named.items()
+        for part in ("train", "test")
+    ]
+    settings = [
+        {"Regressor": name, "Hyperparameter": key, "Value": value}
+        for name, s in named.items()
+        for key, value in s["parameters"].items()
+    ]
+    opening = (
+        f"{CATALOGUE[result.winner].label} won on the {summary['train_rows']} training rows, and has R² "
+        f"{result.models[result.winner]['test']['r2']:.3f} on the {summary['test_rows']} random test rows."
+    )
     if widest := next((level for level in ("study", "material") if level in card.scores), None):
-        opening += f" Those rows have near copies in training: on a new {widest} the method has R² {card.scores[widest]['r2']:.2f}."
+        opening += (
+            " Those rows have near copies in training: "
+            f"on a new {widest} the method has R² {card.scores[widest]['r2']:.2f}."
+        )
     if summary["unavailable"]:
         opening += f" Not run, as they cannot be imported: {', '.join(summary['unavailable'])}. {MISSING_HELP}"
-    intervals = "The published conformal method covers {coverage:.0%} of the test rows at 90%; widths: mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g."
+    intervals = (
+        "The published conformal method covers {coverage:.0%} of the test rows at 90%; widths: "
+        "mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g."
+    )
     return [
-        Section("As published: random rows, unbounded predictions", [
-            opening, Table("Train and test", pd.DataFrame(tested)),
-            Chart("protocol_parity", "Training and test rows of the random split.", partial(figures.parity_by_model, result)),
-            "Cross-validation within the training part, mean ± SD over folds:", Table("Cross-validation", pd.DataFrame(validation)),
-        ]),
-        Section("Tuning, imputation, importance and the published intervals", [
-            Chart("tuning_history", "Each search, trial by trial.", partial(figures.tuning_history, result)), Table("Hyperparameters", pd.DataFrame(settings)),
-            *_imputation(summary["imputation"]),
-            Chart("permutation_importance", "Increase in MSE when a column is shuffled.", partial(figures.permutation, result)),
-            Chart("protocol_intervals", intervals.format(**summary["intervals"]), partial(figures.published_intervals, result)),
-        ], folded=True),
-    ]  # fmt: skip
+        Section(
+            "As published: random rows, unbounded predictions",
+            [
+                opening,
+                Table("Train and test", pd.DataFrame(tested)),
+                Chart(
+                    "protocol_parity",
+                    "Training and test rows of the random split.",
+                    partial(figures.parity_by_model, result),
+                ),
+                "Cross-validation within the training part, mean ± SD over folds:",
+                Table("Cross-validation", pd.DataFrame(validation)),
+            ],
+        ),
+        Section(
+            "Tuning, imputation, importance and the published intervals",
+            [
+                Chart("tuning_history", "Each search, trial by trial.", partial(figures.tuning_history, result)),
+                Table("Hyperparameters", pd.DataFrame(settings)),
+                *_imputation(summary["imputation"]),
+                Chart(
+                    "permutation_importance",
+                    "Increase in MSE when a column is shuffled.",
+                    partial(figures.permutation, result),
+                ),
+                Chart(
+                    "protocol_intervals",
+                    intervals.format(**summary["intervals"]),
+                    partial(figures.published_intervals, result),
+                ),
+            ],
+            folded=True,
+        ),
+    ]
 
 
 def _difference(variants: dict[str, Any], variant: str) -> str:
@@ -67,21 +123,44 @@ def _difference(variants: dict[str, Any], variant: str) -> str:
 def ion_section(studies: IonStudies) -> Section:
     accuracy = {name: _TITLES[name] for name in ("r2", "rmse", "mae")}
     pooled = [
-        {"Solute": ion, "Model": VARIANTS[variant], **{title: scores[m] for m, title in (accuracy | _WIDTHS).items()}, "Against descriptors": _difference(variants, variant)}
+        {
+            "Solute": ion,
+            "Model": VARIANTS[variant],
+            **{title: scores[m] for m, title in (accuracy | _WIDTHS).items()},
+            "Against descriptors": _difference(variants, variant),
+        }
         for ion, variants in studies.ablation.items()
         for variant, scores in variants.items()
     ]
     unseen = [
-        {"Solute left out": ion, "Rows": own["descriptors"]["rows"],
-         **{f"{title}, {variant}": own[variant][m] for m, title in (("r2", "R²"), ("typical_error", "Typical error")) for variant in ("descriptors", "label")}}
+        {
+            "Solute left out": ion,
+            "Rows": own["descriptors"]["rows"],
+            **{
+                f"{title}, {variant}": own[variant][m]
+                for m, title in (("r2", "R²"), ("typical_error", "Typical error"))
+                for variant in ("descriptors", "label")
+            },
+        }
         for ion, own in studies.unseen.items()
-    ]  # fmt: skip
+    ]
     used = f"{CATALOGUE[studies.regressor].label} at its starting values" if studies.regressor else "the default model"
-    parts: list[Any] = [
-        f"One model per ion against pooled models, on identical test rows: {REPEATS} random 70/30 splits, with {used}. "
-        "Widths (mg/g) are of the published conformal method on the first split. Ions with under 15 distinct rows are not tested.",
-        Table("Ablation", pd.DataFrame(pooled)), Chart("ablation", "Pooled and single-ion models.", partial(figures.ablation, studies)),
-        Chart("ablation_parity", "The first split's test rows.", partial(figures.ablation_parity, studies)),
-    ] if pooled else []  # fmt: skip
-    parts += ["Each solute left out in turn, and predicted from descriptors; with a label, the model knows only that it is another solute.", Table("Unseen ions", pd.DataFrame(unseen))]
+    parts: list[Any] = (
+        [
+            f"One model per ion against pooled models, on identical test rows: {REPEATS} random 70/30 splits, "
+            f"with {used}. "
+            "Widths (mg/g) are of the published conformal method on the first split. "
+            "Ions with under 15 distinct rows are not tested.",
+            Table("Ablation", pd.DataFrame(pooled)),
+            Chart("ablation", "Pooled and single-ion models.", partial(figures.ablation, studies)),
+            Chart("ablation_parity", "The first split's test rows.", partial(figures.ablation_parity, studies)),
+        ]
+        if pooled
+        else []
+    )
+    parts += [
+        "Each solute left out in turn, and predicted from descriptors; with a label, "
+        "the model knows only that it is another solute.",
+        Table("Unseen ions", pd.DataFrame(unseen)),
+    ]
     return Section("Pooling ions, and unseen ions", parts, folded=True)

@@ -46,22 +46,44 @@ def run_page(results: Results) -> Page:
     train, card = results.predictor.train, results.card
     scorecard, *held_out = score_sections(card)
     published, *tuning = protocol_sections(results.comparison, card) if results.comparison else [None]
-    caption = "The model over measured series that it was fitted to, with the best classical equation. `sorbkit curves` fits them all."
-    curves = Section("Isotherms and kinetics", [Chart("curves", caption, partial(gallery, results.series))], folded=True)
+    caption = (
+        "The model over measured series that it was fitted to, with the best classical equation. "
+        "`sorbkit curves` fits them all."
+    )
+    curves = Section(
+        "Isotherms and kinetics", [Chart("curves", caption, partial(gallery, results.series))], folded=True
+    )
     versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
     sections = [
-        scorecard, published, *held_out, importance_section(results.explanation),
+        scorecard,
+        published,
+        *held_out,
+        importance_section(results.explanation),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
-        Section("Methods, for a manuscript", [results.methods], folded=True), audit_section(train), *solute_section(card), *tuning,
-        detail_section(results.explanation, folded=True), results.ions and ion_section(results.ions),
-        curves if results.series else None, exploration_section(results.exploration),
-    ]  # fmt: skip
-    lead = card.verdict[train.source.simulated :] + [f.message for f in train.findings if f.code in ("no_ceiling", "no_solute")]
+        Section("Methods, for a manuscript", [results.methods], folded=True),
+        audit_section(train),
+        *solute_section(card),
+        *tuning,
+        detail_section(results.explanation, folded=True),
+        results.ions and ion_section(results.ions),
+        curves if results.series else None,
+        exploration_section(results.exploration),
+    ]
+    lead = card.verdict[train.source.simulated :] + [
+        f.message for f in train.findings if f.code in ("no_ceiling", "no_solute")
+    ]
     if released := sum(len(f.rows) for f in train.findings if f.code == "negative_q"):
-        lead.append(f"In {released} rows the biochar released the solute. Release is not modelled: the model never predicts it.")
-    subtitle = (f"{len(train)} of {train.source.rows} rows · studies: {train.count('study')} · materials: {train.count('material')} · "
-                f"protocol: {results.settings.protocol}{f' · amounts as {train.basis}' if train.basis else ''}")  # fmt: skip
-    return Page(f"Uptake model of {train.source.name}", subtitle, lead, [s for s in sections if s], train.source.simulated)
+        lead.append(
+            f"In {released} rows the biochar released the solute. Release is not modelled: the model never predicts it."
+        )
+    subtitle = (
+        f"{len(train)} of {train.source.rows} rows · studies: {train.count('study')} · materials: "
+        f"{train.count('material')} · "
+        f"protocol: {results.settings.protocol}{f' · amounts as {train.basis}' if train.basis else ''}"
+    )
+    return Page(
+        f"Uptake model of {train.source.name}", subtitle, lead, [s for s in sections if s], train.source.simulated
+    )
 
 
 def run_summary(results: Results) -> dict[str, Any]:
@@ -72,7 +94,11 @@ def run_summary(results: Results) -> dict[str, Any]:
         "table": train.summary(),
         "settings": asdict(results.settings),
         "explanation": explanation_summary(results.explanation),
-        "exploration": {"statistics": data.statistics.to_dict("index"), "missing": data.missing.to_dict(), "correlation": data.correlation.to_dict()},
+        "exploration": {
+            "statistics": data.statistics.to_dict("index"),
+            "missing": data.missing.to_dict(),
+            "correlation": data.correlation.to_dict(),
+        },
         "series": [series.to_dict() for series in results.series],
         "methods": results.methods,
         "command": results.command,

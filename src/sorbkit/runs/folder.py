@@ -27,7 +27,11 @@ def recover(path: Path) -> None:
 
 
 def _ours(path: Path) -> set[Path]:
-    listed = (path / CONTENTS).read_text(encoding="utf-8", errors="replace").splitlines() if (path / CONTENTS).is_file() else []
+    listed = (
+        (path / CONTENTS).read_text(encoding="utf-8", errors="replace").splitlines()
+        if (path / CONTENTS).is_file()
+        else []
+    )
     return {path / name for name in [CONTENTS, *listed]}
 
 
@@ -42,7 +46,9 @@ def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iter
         raise InputError(f"another sorbkit is writing {path}. Wait for it, or choose another name.") from error
     try:
         try:
-            _prepare(path, target, overwrite, [Path(source).resolve() for source in inputs if isinstance(source, str | Path)])
+            _prepare(
+                path, target, overwrite, [Path(source).resolve() for source in inputs if isinstance(source, str | Path)]
+            )
         except OSError as error:
             raise cannot_write(path, error) from error
         yield target
@@ -80,7 +86,9 @@ def building(target: Path) -> Iterator[Path]:
             for file in {file for file in target.rglob("*") if not file.is_dir() or file.is_symlink()} - _ours(target):
                 kept = partial / file.relative_to(target)
                 kept.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file, kept.with_stem(f"{kept.stem} (yours)") if kept.exists() else kept, follow_symlinks=False)
+                shutil.copy2(
+                    file, kept.with_stem(f"{kept.stem} (yours)") if kept.exists() else kept, follow_symlinks=False
+                )
             target.rename(previous)
         partial.rename(target)
         shutil.rmtree(previous, ignore_errors=True)

@@ -31,7 +31,19 @@ from sorbkit.tables.writing import to_json
 FORMAT = 1
 MANIFEST = "model/run.json"
 _DURABLE, _CACHE = ("data.json", "recipe.json", "calibration.json"), "cache.skops"
-_LIBRARIES = ("sorbkit", "numpy", "scipy", "pandas", "scikit-learn", "skops", "catboost", "lightgbm", "xgboost", "xgboost-cpu", "optuna")
+_LIBRARIES = (
+    "sorbkit",
+    "numpy",
+    "scipy",
+    "pandas",
+    "scikit-learn",
+    "skops",
+    "catboost",
+    "lightgbm",
+    "xgboost",
+    "xgboost-cpu",
+    "optuna",
+)
 log = logging.getLogger("sorbkit")
 
 
@@ -51,11 +63,19 @@ def _columns(frame: pd.DataFrame) -> dict[str, Any]:
 
 
 def _frame(saved: dict[str, Any]) -> pd.DataFrame:
-    return pd.DataFrame({name: pd.Series(values, saved["rows"], "str" if name in saved["text"] else float) for name, values in saved["columns"].items()})
+    return pd.DataFrame(
+        {
+            name: pd.Series(values, saved["rows"], "str" if name in saved["text"] else float)
+            for name, values in saved["columns"].items()
+        }
+    )
 
 
 def _arrays(saved: dict[str, Any]) -> dict[str, Any]:
-    return {name: np.array(value, int if name == "groups" else float) if isinstance(value, list) else value for name, value in saved.items()}
+    return {
+        name: np.array(value, int if name == "groups" else float) if isinstance(value, list) else value
+        for name, value in saved.items()
+    }
 
 
 def _check_predictions(point: PointModel, train: Experiments) -> np.ndarray:
@@ -71,16 +91,31 @@ def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     train, folder = predictor.train, run / "model"
     folder.mkdir()
     parts = [
-        {"table": _columns(train.frame), "assays": _columns(predictor.assays), "inputs": train.inputs, "source": asdict(train.source),
-         "columns": [asdict(column) for column in train.columns], "findings": [finding.to_dict() for finding in train.findings]},
-        {"settings": asdict(settings), "recipe": asdict(predictor.recipe), "check": _check_predictions(predictor.point, train)},
-        {"levels": {level: asdict(c) for level, c in predictor.calibrations.items()}, "correlation": asdict(predictor.correlation)},
-    ]  # fmt: skip
+        {
+            "table": _columns(train.frame),
+            "assays": _columns(predictor.assays),
+            "inputs": train.inputs,
+            "source": asdict(train.source),
+            "columns": [asdict(column) for column in train.columns],
+            "findings": [finding.to_dict() for finding in train.findings],
+        },
+        {
+            "settings": asdict(settings),
+            "recipe": asdict(predictor.recipe),
+            "check": _check_predictions(predictor.point, train),
+        },
+        {
+            "levels": {level: asdict(c) for level, c in predictor.calibrations.items()},
+            "correlation": asdict(predictor.correlation),
+        },
+    ]
     for name, part in zip(_DURABLE, parts, strict=True):
         (folder / name).write_text(to_json(part, None), encoding="utf-8")
     write_cache(predictor.point, folder / _CACHE)
     checksums = {name: _digest((folder / name).read_bytes()) for name in (*_DURABLE, _CACHE)}
-    (run / MANIFEST).write_text(to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8")
+    (run / MANIFEST).write_text(
+        to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8"
+    )
 
 
 def load_model(run: Path) -> tuple[Predictor, Settings]:
@@ -92,7 +127,9 @@ def load_model(run: Path) -> tuple[Predictor, Settings]:
     try:
         manifest = json.loads((run / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
-            raise InputError(f"{run} is in format {manifest['format']}, from a newer sorbkit. Upgrade sorbkit to open it.")
+            raise InputError(
+                f"{run} is in format {manifest['format']}, from a newer sorbkit. Upgrade sorbkit to open it."
+            )
         parts = []
         for reading in _DURABLE:
             data = (run / "model" / reading).read_bytes()
@@ -103,24 +140,38 @@ def load_model(run: Path) -> tuple[Predictor, Settings]:
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{run}: model/{reading} is missing or damaged. Restore the run from a copy, or fit it again.") from error
+        raise InputError(
+            f"{run}: model/{reading} is missing or damaged. Restore the run from a copy, or fit it again."
+        ) from error
 
 
-def _rebuilt(run: Path, manifest: dict[str, Any], data: dict[str, Any], chosen: dict[str, Any], calibration: dict[str, Any]) -> tuple[Predictor, Settings]:
+def _rebuilt(
+    run: Path, manifest: dict[str, Any], data: dict[str, Any], chosen: dict[str, Any], calibration: dict[str, Any]
+) -> tuple[Predictor, Settings]:
     findings = tuple(Finding(f["code"], tuple(f["rows"]), f["message"], tuple(f["names"])) for f in data["findings"])
-    train = Experiments(_frame(data["table"]), data["inputs"], tuple(Column(**c) for c in data["columns"]), findings, Source(**data["source"]))
+    train = Experiments(
+        _frame(data["table"]),
+        data["inputs"],
+        tuple(Column(**c) for c in data["columns"]),
+        findings,
+        Source(**data["source"]),
+    )
     recipe, saved = Recipe(**chosen["recipe"]), calibration["correlation"]
     levels = {level: Calibration(**_arrays(values)) for level, values in calibration["levels"].items()}
-    correlation = Correlation(**_arrays(saved) | {"kernel": Kernel(**_arrays(saved["kernel"]))})
+    correlation = Correlation(Kernel(**_arrays(saved.pop("kernel"))), **_arrays(saved))
     point = _point_model(run, manifest, train, recipe, np.array(chosen["check"]))
     return Predictor(train, recipe, point, levels, correlation, _frame(data["assays"])), Settings(**chosen["settings"])
 
 
-def _point_model(run: Path, manifest: dict[str, Any], train: Experiments, recipe: Recipe, expected: np.ndarray) -> PointModel:
+def _point_model(
+    run: Path, manifest: dict[str, Any], train: Experiments, recipe: Recipe, expected: np.ndarray
+) -> PointModel:
     """The cached model if it is intact, of these versions and predicts as it did; else one fitted afresh."""
     try:
         data = (run / "model" / _CACHE).read_bytes()
-        if _digest(data) == manifest["sha256"][_CACHE] and all(manifest["versions"][n] == version(n) for n in ("sorbkit", "scikit-learn")):
+        if _digest(data) == manifest["sha256"][_CACHE] and all(
+            manifest["versions"][n] == version(n) for n in ("sorbkit", "scikit-learn")
+        ):
             point = read_cache(data)
             if np.allclose(_check_predictions(point, train), expected, rtol=1e-6):
                 return point
@@ -130,6 +181,10 @@ def _point_model(run: Path, manifest: dict[str, Any], train: Experiments, recipe
         raise InputError(f"{run} needs {recipe.regressor}, which cannot be imported. On macOS: `brew install libomp`.")
     point = on_one_thread(partial(PointModel, train, recipe))
     moved = float(np.max(np.abs(_check_predictions(point, train) - expected) / np.maximum(expected, 1e-9)))
-    outcome = f"its check predictions moved by up to {moved:.1%}" if moved > 1e-6 else "its check predictions are unchanged"
-    log.warning("The model in %s was rebuilt from its data, as its cache is damaged or of another version; %s.", run, outcome)
+    outcome = (
+        f"its check predictions moved by up to {moved:.1%}" if moved > 1e-6 else "its check predictions are unchanged"
+    )
+    log.warning(
+        "The model in %s was rebuilt from its data, as its cache is damaged or of another version; %s.", run, outcome
+    )
     return point

@@ -13,8 +13,11 @@ import pandas as pd
 from sorbkit.errors import InputError
 from sorbkit.tables.headers import tidy
 
-_GAP = re.compile(r"|[-–—−/?.*]+|n[./]?[adrm]\.?|nan|null|<na>|tbd|bdl|b\.d\.l?\.?|unknown|missing|not \w+|#.*[!?]|#n/a|"
-                  r"未检出|未测|未报道|未知", re.IGNORECASE)  # fmt: skip
+_GAP = re.compile(
+    r"|[-–—−/?.*]+|n[./]?[adrm]\.?|nan|null|<na>|tbd|bdl|b\.d\.l?\.?|unknown|missing|not \w+|#.*[!?]|#n/a|"
+    r"未检出|未测|未报道|未知",
+    re.IGNORECASE,
+)
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
 _CELL = re.compile(
     rf"(?P<bound><=?|≤|~|≈|ca\.?|about)? ?(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})"
@@ -89,7 +92,11 @@ def parse_cell(cell: Any, decimal: str | None) -> tuple[float, str, bool, bool]:
         return math.nan, "", False, False
     match = _CELL.fullmatch(text)
     number = _number(match["digits"], decimal) if match else None
-    if match is None or number is None or math.isinf(value := float(f"{match['sign']}{number:.17f}e{match['power'] or 0}")):
+    if (
+        match is None
+        or number is None
+        or math.isinf(value := float(f"{match['sign']}{number:.17f}e{match['power'] or 0}"))
+    ):
         return math.nan, "", False, True
     limit = (match["bound"] or "") in ("<", "<=", "≤")
     return value / 2 if limit else value, match["unit"] or "", limit, False

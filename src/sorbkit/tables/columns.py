@@ -52,7 +52,9 @@ def load_column_map(source: str | Path | ColumnMap | None) -> ColumnMap:
     try:
         entries = tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"the column map {source} cannot be read: {error}. It must be TOML, saved as UTF-8.") from error
+        raise InputError(
+            f"the column map {source} cannot be read: {error}. It must be TOML, saved as UTF-8."
+        ) from error
     return entries.get("columns", entries)
 
 
@@ -61,7 +63,11 @@ def described(header: str, entry: Any) -> Column:
     if isinstance(entry, str):
         entry = {"role": entry} if entry in ("ignore", *ROLES) and entry not in GLOSSARY else {"quantity": entry}
     where = f"the column map's entry for '{header}'"
-    if not isinstance(entry, Mapping) or set(entry) - {"quantity", "role", "unit"} or not all(isinstance(v, str) for v in entry.values()):
+    if (
+        not isinstance(entry, Mapping)
+        or set(entry) - {"quantity", "role", "unit"}
+        or not all(isinstance(v, str) for v in entry.values())
+    ):
         raise InputError(f'{where} must be "ignore", a quantity, or a table of quantity, role and unit.')
     role, quantity, unit = entry.get("role"), entry.get("quantity"), entry.get("unit") or None
     if role in ("ignore", "ignored") or quantity == "ignore":
@@ -108,7 +114,11 @@ def map_lines(columns: Iterable[Column]) -> str:
         entry = map_entry(column)
         if column.question:
             entry = {"quantity": column.quantity or "?", "unit": "?"}
-        value = quoted(entry) if isinstance(entry, str) else "{ " + ", ".join(f"{k} = {quoted(v)}" for k, v in entry.items()) + " }"
+        value = (
+            quoted(entry)
+            if isinstance(entry, str)
+            else "{ " + ", ".join(f"{k} = {quoted(v)}" for k, v in entry.items()) + " }"
+        )
         remark = tidy(column.question or column.note)
         lines.append(f"{quoted(column.header)} = {value}" + (f"  # {remark}" if remark else ""))
     return "\n".join(lines)

@@ -52,7 +52,9 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
     example = str(cells[unreadable].iloc[0])[:40] if unreadable.any() else ""
     unread = f"'{column.header}' has cells that are not one number, such as '{example}'. They are gaps: type one value."
     limit = f"'{column.header}' has values below a detection limit. Half the limit is used."
-    return values, flag("unreadable_cell", unreadable, unread, column.name) + flag("detection_limit", numbers.limits, limit, column.name)
+    return values, flag("unreadable_cell", unreadable, unread, column.name) + flag(
+        "detection_limit", numbers.limits, limit, column.name
+    )
 
 
 def name_solutes(frame: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +81,9 @@ def to_milligrams(frame: pd.DataFrame, columns: list[Column], target: str | None
     chosen = pd.Series(np.nan, frame.index, dtype="str")
     for solute, rows in frame.groupby(solutes).groups.items():
         stated = by_row[rows].fillna(headed[0]) if headed else by_row[rows]
-        ion = IONS.get(str(solute)) or next((i for i in IONS.values() if not solute and set(stated.dropna()) & set(i.bases)), None)
+        ion = IONS.get(str(solute)) or next(
+            (i for i in IONS.values() if not solute and set(stated.dropna()) & set(i.bases)), None
+        )
         bases = ion.bases if ion else {}
         if bases and (wrong := set(stated.dropna()) - set(bases)):
             raise InputError(f"{solute or 'the solute'} cannot be given as {min(wrong)}. Use {' or '.join(bases)}.")
@@ -93,18 +97,24 @@ def to_milligrams(frame: pd.DataFrame, columns: list[Column], target: str | None
                 message = f"{name} was converted to mg of {basis}, the basis of the other amounts."
                 findings += flag("basis_converted", source != basis, message, name)
         chosen[rows] = basis
-    return (frame.assign(basis=chosen) if chosen.notna().any() else frame.drop(columns="basis", errors="ignore")), findings
+    return (
+        frame.assign(basis=chosen) if chosen.notna().any() else frame.drop(columns="basis", errors="ignore")
+    ), findings
 
 
 def _molar_mass(rows: pd.DataFrame, solute: str, basis: str | None, name: str) -> float | pd.Series:
     if solute in IONS and IONS[solute].bases and basis is None:
-        raise InputError(f"{name} is in moles of {solute}, which weigh differently as {' and as '.join(IONS[solute].bases)}. "
-                         f"Say which the results are to be in, for example --set basis={IONS[solute].element}.")  # fmt: skip
+        raise InputError(
+            f"{name} is in moles of {solute}, which weigh differently as {' and as '.join(IONS[solute].bases)}. "
+            f"Say which the results are to be in, for example --set basis={IONS[solute].element}."
+        )
     if mass := molar_mass(solute, basis):
         return mass
     if "molar_mass" in rows and rows["molar_mass"].notna().all():
         return rows["molar_mass"]
     if rows[name].isna().all():
         return np.nan
-    raise InputError(f"{row_list(rows.index)}: {name} is in moles, but the molar mass of {solute or 'the solute'} is "
-                     "unknown. Give --set solute=NAME, or a 'Molar mass (g/mol)' column.")  # fmt: skip
+    raise InputError(
+        f"{row_list(rows.index)}: {name} is in moles, but the molar mass of {solute or 'the solute'} is "
+        "unknown. Give --set solute=NAME, or a 'Molar mass (g/mol)' column."
+    )

@@ -22,12 +22,14 @@ def follow(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with its ceiling and atomic ratios recomputed wherever their sources are given."""
     computed = {}
     if "c0" in frame and "dose" in frame:
-        computed["ceiling"] = balance.ceiling(frame["c0"], frame["dose"])
+        computed["ceiling"] = balance.ceiling(frame["c0"].to_numpy(float), frame["dose"].to_numpy(float))
     for name, elements in RATIOS.items():
         if all(element in frame for element in (*elements, "carbon")):
-            atoms = sum(frame[element] / _WEIGHTS[element] for element in elements)
-            computed[name] = atoms / (frame["carbon"].where(frame["carbon"] > 0) / _WEIGHTS["carbon"])
-    return frame.assign(**{name: values.fillna(column(frame, name)) for name, values in computed.items()})
+            carbon, *others = (frame[element].to_numpy(float) / _WEIGHTS[element] for element in ("carbon", *elements))
+            computed[name] = sum(others) / np.where(carbon > 0, carbon, np.nan)
+    return frame.assign(
+        **{name: np.where(np.isnan(values), column(frame, name), values) for name, values in computed.items()}
+    )
 
 
 def followers(names: list[str]) -> set[str]:
@@ -59,8 +61,15 @@ def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     typed_wins = differ & (vote.where(vote != 0, vote[differ].sum()) > 0)
     dose = weighed.where(~typed_wins).fillna(typed)
     cause = "The dose column disagrees with mass/volume; one was probably copied from another series."
-    findings = flag("dose_conflict", differ & ~typed_wins, f"{cause} Mass/volume is used, as the mass balance supports it no less.", "dose")
-    findings += flag("dose_conflict", typed_wins, f"{cause} The dose column is used, as the mass balance supports it.", "mass")
+    findings = flag(
+        "dose_conflict",
+        differ & ~typed_wins,
+        f"{cause} Mass/volume is used, as the mass balance supports it no less.",
+        "dose",
+    )
+    findings += flag(
+        "dose_conflict", typed_wins, f"{cause} The dose column is used, as the mass balance supports it.", "mass"
+    )
     return frame.assign(dose=dose).drop(columns=["mass", "volume"]), findings
 
 
@@ -77,18 +86,27 @@ def with_descriptions(frame: pd.DataFrame) -> pd.DataFrame:
     """Feedstock family, kind of modification and element flags. Values that the user typed are kept."""
     texts = frame.reindex(columns=["material", "feedstock", "modification"]).astype(object).fillna("")
     codes, distinct = pd.factorize(pd.MultiIndex.from_frame(texts))
-    described = pd.DataFrame(
-        {
-            "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
-            "modification_kind": descriptions.modification_kind(modification or None, material or None),
-            **dict.fromkeys(FLAGS.values(), 0.0),
-            **{FLAGS[symbol]: 1.0 for text in (material, feedstock, modification) for symbol in descriptions.elements(text)},
-        }
-        for material, feedstock, modification in distinct
-    ).iloc[codes].set_axis(frame.index)  # fmt: skip
+    described = (
+        pd.DataFrame(
+            {
+                "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
+                "modification_kind": descriptions.modification_kind(modification or None, material or None),
+                **dict.fromkeys(FLAGS.values(), 0.0),
+                **{
+                    FLAGS[symbol]: 1.0
+                    for text in (material, feedstock, modification)
+                    for symbol in descriptions.elements(text)
+                },
+            }
+            for material, feedstock, modification in distinct
+        )
+        .iloc[codes]
+        .set_axis(frame.index)
+    )
     described = described.astype({"feedstock_family": "str", "modification_kind": "str"})
     for symbol, (name, _) in INORGANIC.items():
-        described.loc[column(frame, name) >= PRESENT_PERCENT, FLAGS[symbol]] = 1.0
+        if name in frame:
+            described.loc[frame[name] >= PRESENT_PERCENT, FLAGS[symbol]] = 1.0
     has_source = (texts != "").any().any() or any(name in frame for name, _ in INORGANIC.values())
     wanted = [name for name in described if name in frame or (has_source and described[name].notna().any())]
     return frame.assign(**{n: frame[n].fillna(described[n]) if n in frame else described[n] for n in wanted})

@@ -27,7 +27,10 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Experiments:
-    """Usable rows in the glossary's names and units, indexed by spreadsheet row. `inputs` maps each input to its role."""
+    """Usable rows in the glossary's names and units, indexed by spreadsheet row.
+
+    `inputs` maps each input to its role.
+    """
 
     frame: pd.DataFrame
     inputs: dict[str, str]

@@ -48,7 +48,9 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
     if not data.strip():
         raise InputError("the file is empty. Save the table again.")
     if suffix not in TEXT_TYPES + WORKBOOK_TYPES:
-        raise InputError(f"'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv.")
+        raise InputError(
+            f"'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv."
+        )
     if (suffix in WORKBOOK_TYPES) != data.startswith((_ZIP, _OLE)) or data.startswith((b"%PDF", b"\x89PNG")):
         raise InputError(f"its content is not of type {suffix}. Open it, and use Save As to make an xlsx or csv file.")
     return [_text_grid(data, encoding)] if suffix in TEXT_TYPES else list(_workbook_grids(data, sheet))
@@ -56,9 +58,15 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse a table beyond the limits."""
-    for count, limit, what in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "cells")):
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
         if count > limit:
-            raise InputError(f"the table has {count:,} {what}, over the limit of {limit:,}. Split it, or delete stray cells.")
+            raise InputError(
+                f"the table has {count:,} {what}, over the limit of {limit:,}. Split it, or delete stray cells."
+            )
 
 
 def _text_grid(data: bytes, encoding: str | None) -> Grid:

@@ -25,7 +25,9 @@ def percent_cells(data: bytes, sheet: str) -> Iterator[tuple[int, int]]:
             for rows, columns, cell in _ods_cells(data, sheet, b'value-type="percentage"'):
                 if cell.get(f"{_OFFICE}value-type") == "percentage":
                     yield from itertools.product(rows, columns)
-        elif "xl/styles.xml" in names and re.search(rb'numFmtId="(9|10)"|formatCode="[^"]*%', archive.read("xl/styles.xml")):
+        elif "xl/styles.xml" in names and re.search(
+            rb'numFmtId="(9|10)"|formatCode="[^"]*%', archive.read("xl/styles.xml")
+        ):
             yield from _xlsx(data, sheet)
 
 

@@ -10,8 +10,17 @@ from sorbkit.chemistry.glossary import GLOSSARY, Quantity
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
 
-_SHORT = {"temp": "temperature", "conc": "concentration", "dosage": "dose", "avg": "average", "mean": "average",
-          "carbonisation": "carbonization", "sulphur": "sulfur", "aluminum": "aluminium", "the": ""}  # fmt: skip
+_SHORT = {
+    "temp": "temperature",
+    "conc": "concentration",
+    "dosage": "dose",
+    "avg": "average",
+    "mean": "average",
+    "carbonisation": "carbonization",
+    "sulphur": "sulfur",
+    "aluminum": "aluminium",
+    "the": "",
+}
 _OF_SOLUTE = ("c0", "ce", "q", "removal")
 _SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
@@ -107,13 +116,12 @@ def meaning(header: str) -> Meaning | None:
     for name, spelling in splits(header):
         quantities, solute, basis = _named(name)
         for quantity in quantities:
-            if not spelling and quantity.dimension and tidy(header).endswith(("%", "%)")) != (quantity.dimension == "percent"):
-                if "%" in header:
-                    continue  # "Ce (%)" is cerium, though its letters are those of a bare "Ce"
+            if not spelling and "%" in tidy(header):
+                continue  # the sign is the unit, though it has no letters
             if not spelling:
                 return Meaning(quantity.name, None, basis, solute=solute)
             unit = parse_unit(spelling, quantity.dimension or "none")
-            if unit and (len(spelling) > 1 or "/" not in header[: len(name) + 1][-1:] or len(name) > 1 or name in "tTmV"):
+            if unit:
                 return Meaning(quantity.name, unit, unit.basis or basis, solute=solute)
         bracketed = re.search(r"[(\[]\s*" + re.escape(spelling), tidy(header))
         if spelling and quantities and quantities[0].name in _ESSENTIAL and (bracketed or is_unit(spelling)):

@@ -11,16 +11,19 @@ from sorbkit.tables.findings import Finding, flag
 
 def codes(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
     """One integer per distinct combination of the columns; gaps equal each other."""
-    if not names:
-        return np.zeros(len(frame), dtype=int)
-    return frame.groupby(names, dropna=False, sort=False).ngroup().to_numpy()
+    combined = np.zeros(len(frame), dtype=np.int64)
+    for name in names:
+        own, distinct = pd.factorize(frame[name].array)
+        combined = pd.factorize(combined * (len(distinct) + 1) + own + 1)[0]
+    return combined
 
 
 def keys(frame: pd.DataFrame, name: str) -> pd.Series:
     """Labels as they are compared, with an empty one for a gap."""
     if name not in frame:
         return pd.Series("", frame.index, dtype="str")
-    return frame[name].map({text: label_key(text) for text in frame[name].dropna().unique()}).astype("str").fillna("")
+    own, distinct = pd.factorize(frame[name].array)
+    return pd.Series(pd.array([*map(label_key, distinct), ""], dtype="str").take(own), frame.index)
 
 
 def material_codes(frame: pd.DataFrame, descriptors: list[str]) -> np.ndarray:
@@ -63,8 +66,10 @@ def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, l
             if len(rows) >= 2 and dragged:
                 first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
                 labels[rows] = first
-                message = (f"The {name} counts up from '{first}' to '{last}', as when a cell is dragged down in Excel. "
-                           f"That would split one {name} across folds, so all are read as '{first}'.")  # fmt: skip
+                message = (
+                    f"The {name} counts up from '{first}' to '{last}', as when a cell is dragged down in Excel. "
+                    f"That would split one {name} across folds, so all are read as '{first}'."
+                )
                 findings.append(Finding("dragged_label", tuple(rows.tolist()), message, (name,)))
         frame = frame.assign(**{name: labels})
     return frame, findings

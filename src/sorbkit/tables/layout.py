@@ -99,7 +99,14 @@ def _headers(cells: list[list[Any]], width: int) -> tuple[list[str], int, int]:
     bare = [cell if cell != header else "" for cell, header in zip(below, row(at), strict=True)]
     if _is_units_row(bare):
         units = [cell.strip("()[]（）") if tidy(cell) not in ("-", "–", "—", "/") else "" for cell in bare]
-        return [f"{h} ({u})" if h and u and u not in h[1:] [-len(u) - 1 :] else h for h, u in zip(headers, units, strict=True)], at, at + 2
+        return (
+            [
+                f"{h} ({u})" if h and u and u not in h[1:][-len(u) - 1 :] else h
+                for h, u in zip(headers, units, strict=True)
+            ],
+            at,
+            at + 2,
+        )
     if recognised(bare) > 1 and not any(map(_numeric, below)) and any(map(_numeric, row(at + 2))):
         return [_join(upper, lower) for upper, lower in zip(headers, below, strict=True)], at, at + 2
     return headers, at, at + 1
@@ -107,7 +114,7 @@ def _headers(cells: list[list[Any]], width: int) -> tuple[list[str], int, int]:
 
 def _check_lengths(rows: dict[int, list[Any]], expected: int) -> None:
     """In a text file, a row of another length has its cells under the wrong headers."""
-    full = sum(len(row) >= expected for row in rows.values()) >= 0.9 * len(rows)
+    full = len(rows) > 1 and sum(len(row) < expected for row in rows.values()) == 1
     for number, row in rows.items():
         if not all(map(_blank, row[expected:])):
             raise InputError(
@@ -115,8 +122,10 @@ def _check_lengths(rows: dict[int, list[Any]], expected: int) -> None:
                 "splits it: put the value in quotes, or save the table as xlsx."
             )
         if full and len(row) < expected and number == max(rows):
-            raise InputError(f"the last row, {number}, stops after {len(row)} of {expected} cells. "
-                             "The file looks truncated: save it again.")  # fmt: skip
+            raise InputError(
+                f"the last row, {number}, stops after {len(row)} of {expected} cells. "
+                "The file looks truncated: save it again."
+            )
         if any("\n" in cell and cell.count("\n") * (expected - 1) <= sum(map(cell.count, ",;\t")) > 3 for cell in row):
             raise InputError(f"row {number} has a quotation mark that is never closed. Remove it.")
 

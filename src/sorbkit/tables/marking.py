@@ -42,13 +42,17 @@ def write_marked(experiments: Experiments, cells: pd.DataFrame, path: Path) -> N
     remarks: dict[int, dict[str, None]] = {}
     for (row, _), findings in marked.items():
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.message for finding in findings))
-    table = cells.assign(**{"Source row": cells.index, "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index]})
+    table = cells.assign(
+        **{"Source row": cells.index, "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index]}
+    )
     with workbook(path) as book:
         sheet = add_sheet(book, "Table", table)
         red, yellow = (book.add_format({"bg_color": colour}) for colour in ("#F8C9C4", "#FFF0B3"))
         for count, ((row, header), findings) in enumerate(marked.items()):
             place = cells.index.get_loc(row) + 1, cells.columns.get_loc(header)
-            write_cell(sheet, *place, cells.at[row, header], red if any(f.code in EXCLUDING for f in findings) else yellow)
+            write_cell(
+                sheet, *place, cells.at[row, header], red if any(f.code in EXCLUDING for f in findings) else yellow
+            )
             if count < _MOST_COMMENTS:  # Excel crawls with more; the last column has them all
                 sheet.write_comment(*place, "\n".join(f.message for f in findings), {"x_scale": 2.5, "y_scale": 1.5})
         add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)

@@ -25,17 +25,29 @@ def input_name(text: str, like: Experiments) -> str:
 
 
 def read_value(spelled: str, name: str, typed: object, like: Experiments, *, difference: bool = False) -> float:
-    """A typed number in the glossary's unit. Its own unit counts first, then the one in the name that it was given for."""
+    """A typed number in the glossary's unit.
+
+    Its own unit counts first, then the one in the name that it was given for.
+    """
     value, own, limit, _ = parse_cell(str(typed), "," if "," in str(typed) else ".")
     quantity, found = GLOSSARY.get(name), meaning(spelled)
-    unit = next((c.parsed_unit for c in like.columns if c.header.strip() == spelled.strip() != name), found.unit if found else None)
+    unit = next(
+        (c.parsed_unit for c in like.columns if c.header.strip() == spelled.strip() != name),
+        found.unit if found else None,
+    )
     if own and quantity:
         unit = parse_unit(own, str(quantity.dimension))
     if quantity and unit and (unit.molar or unit.basis not in (None, like.basis)):
-        raise InputError(f"{spelled}={typed}: give it in the model's terms, as {name}=VALUE in {label(name, like.basis)}.")
+        raise InputError(
+            f"{spelled}={typed}: give it in the model's terms, as {name}=VALUE in {label(name, like.basis)}."
+        )
     if quantity and unit:
         value = value * unit.factor + (0 if difference else unit.offset)
-    possible = value == value if difference or not quantity else quantity.low <= value <= quantity.high and (value or name != "dose")
+    possible = (
+        value == value
+        if difference or not quantity
+        else quantity.low <= value <= quantity.high and (value or name != "dose")
+    )
     if limit or (own and not (quantity and unit)) or not possible or re.fullmatch(r"[1-9]\d{0,2},\d{3}", str(typed)):
         raise InputError(f"{spelled}={typed}: that is not one possible value of {label(name)}.")
     return value

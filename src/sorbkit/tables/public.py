@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
-from sorbkit.chemistry.ions import molar_mass, parse_solute
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.errors import InputError
 
 _BENCHMARK = "bubaizhanshen/biochar-adsorption-benchmark-minimal/97bfd0c542d337b3c85648211f42639bc8d3c3a3/data"
@@ -34,9 +34,15 @@ def _numbers(raw: pd.DataFrame, headers: dict[str, str]) -> pd.DataFrame:
 
 def _metals(raw: pd.DataFrame, registry: pd.DataFrame) -> pd.DataFrame:
     solute = raw["HM"].str.strip()
-    weight = solute.map(lambda text: molar_mass(getattr(parse_solute(text)[0], "name", text)))
-    headers = {"pH_biochar": "Biochar pH", **{s: f"{s} (%)" for s in ("C", "H", "N", "O", "Ash")}, "SA": "Surface area (m2/g)",
-               "CEC": "CEC (cmol/kg)", "T": "Temperature (°C)", "pH_solution": "pH"}  # fmt: skip
+    weight = solute.map(lambda text: getattr(parse_solute(text)[0], "atomic_weight", None))
+    headers = {
+        "pH_biochar": "Biochar pH",
+        **{s: f"{s} (%)" for s in ("C", "H", "N", "O", "Ash")},
+        "SA": "Surface area (m2/g)",
+        "CEC": "CEC (cmol/kg)",
+        "T": "Temperature (°C)",
+        "pH_solution": "pH",
+    }
     amounts = {"C0/dose (mg/g)": raw["C0"] * weight, "q (mg/g)": raw["Eta"] * weight}
     return _labels(registry).assign(Solute=solute).join(_numbers(raw, headers)).assign(**amounts)
 
@@ -44,22 +50,34 @@ def _metals(raw: pd.DataFrame, registry: pd.DataFrame) -> pd.DataFrame:
 def _conditions(raw: pd.DataFrame, c0: str) -> pd.DataFrame:
     """Both sheets have a dose column that the mass balance does not support, so mass/volume is used."""
     dosed = raw.assign(dose=raw["loading (g)"] / raw["Volume (L)"])
-    return _numbers(dosed, _CHAR | {c0: "C0 (mg/L)", "solution pH": "pH", "dose": "Dose (g/L)", "adsorption_temp": "Temperature (°C)"})
+    return _numbers(
+        dosed,
+        _CHAR | {c0: "C0 (mg/L)", "solution pH": "pH", "dose": "Dose (g/L)", "adsorption_temp": "Temperature (°C)"},
+    )
 
 
 def _trace_ions(raw: pd.DataFrame, registry: pd.DataFrame) -> pd.DataFrame:
-    start = {"Solute": raw["Metal type"], "Feedstock": raw["Feedstock"], "Pyrolysis temperature (°C)": raw["Pyrolysis_temp"]}
+    start = {
+        "Solute": raw["Metal type"],
+        "Feedstock": raw["Feedstock"],
+        "Pyrolysis temperature (°C)": raw["Pyrolysis_temp"],
+    }
     end = {"Ion Concentration (M)": "Competing ion concentration (M)", "DOM": "DOM", "qe": "q (mg/g)"}
     return _labels(registry).assign(**start).join(_conditions(raw, "Ci")).join(_numbers(raw, end))
 
 
 def _phosphate(raw: pd.DataFrame) -> pd.DataFrame:
-    start = pd.DataFrame({
-        "Study": raw["doi"].ffill().str.replace(r"^https?://(dx\.)?doi\.org/", "", regex=True),
-        "Material": raw["Adsorbent"].str.replace(r"^ST600-ZnCl\d+$", "ST600-ZnCl2", regex=True),
-        "Solute": "phosphate", "Feedstock": raw["Feedstock"], "Modification": raw["Activation"],
-        "Pyrolysis temperature (°C)": raw["Pyrolysis_temp"], "Heating rate (°C/min)": raw["Heating rate (oC)"],
-    })  # fmt: skip
+    start = pd.DataFrame(
+        {
+            "Study": raw["doi"].ffill().str.replace(r"^https?://(dx\.)?doi\.org/", "", regex=True),
+            "Material": raw["Adsorbent"].str.replace(r"^ST600-ZnCl\d+$", "ST600-ZnCl2", regex=True),
+            "Solute": "phosphate",
+            "Feedstock": raw["Feedstock"],
+            "Modification": raw["Activation"],
+            "Pyrolysis temperature (°C)": raw["Pyrolysis_temp"],
+            "Heating rate (°C/min)": raw["Heating rate (oC)"],
+        }
+    )
     end = _numbers(raw, {"Ion Concentration (mM)": "Competing ion concentration (mM)", "qe": "q (mg/g)"})
     table = start.join(_conditions(raw, "Ci_ppm")).assign(**{"Competing ion": raw["ion_type"]}).join(end)
     q, c0, dose, time = (table[header] for header in ("q (mg/g)", "C0 (mg/L)", "Dose (g/L)", "Contact time (min)"))
@@ -85,7 +103,9 @@ DATASETS = {
         _TERMS,
         {
             f"{_BENCHMARK}/benchmark/HM2.xlsx": "eeaaf612ae425248afec77f1bec5f920e08426f9efa81f4e925284daf9e639db",
-            f"{_BENCHMARK}/registries/dataset_i_material_registry.csv": "632bf73f75706956d7cc22d100fa04d4072206fdfe8047298cb1228a50f525f1",
+            f"{_BENCHMARK}/registries/dataset_i_material_registry.csv": (
+                "632bf73f75706956d7cc22d100fa04d4072206fdfe8047298cb1228a50f525f1"
+            ),
         },
         _metals,
     ),
@@ -102,7 +122,9 @@ DATASETS = {
         _TERMS,
         {
             f"{_BENCHMARK}/benchmark/HMI_data.xlsx": "714c17f6391ab255b77fb5213cbd97578e78c013d6490b9d8f87e0a4ca552d0d",
-            f"{_BENCHMARK}/registries/dataset_ii_material_registry.csv": "5c4729940cac4a7da0a65ab73255ac496fe8eb115bafe8a8d8c5b4ed61498936",
+            f"{_BENCHMARK}/registries/dataset_ii_material_registry.csv": (
+                "5c4729940cac4a7da0a65ab73255ac496fe8eb115bafe8a8d8c5b4ed61498936"
+            ),
         },
         _trace_ions,
     ),
@@ -124,7 +146,19 @@ def download(name: str) -> pd.DataFrame:
         except ValueError as error:
             raise InputError(f"{host}/{address} does not match its checksum, so it was not used.") from error
         except OSError as error:
-            raise InputError(f"{host}/{address} could not be downloaded. Check the connection, and try again.") from error
-        frames.append(pd.read_csv(path, encoding="utf-8") if path.suffix == ".csv" else pd.read_excel(path, engine="calamine"))
+            raise InputError(
+                f"{host}/{address} could not be downloaded. Check the connection, and try again."
+            ) from error
+        frames.append(
+            pd.read_csv(path, encoding="utf-8") if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
+        )
     table = DATASETS[name].build(*frames).reset_index(drop=True)
-    return table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell.strip() if isinstance(cell, str) else cell)
+    return table.map(
+        lambda cell: (
+            float(f"{cell:.6g}")
+            if isinstance(cell, float)
+            else cell.replace("\xa0", " ")
+            if isinstance(cell, str)
+            else cell
+        )
+    )

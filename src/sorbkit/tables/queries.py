@@ -28,7 +28,9 @@ class Query:
     findings: tuple[Finding, ...] = ()
 
 
-def read_query(table: Table, like: Experiments, options: Options, *, measured: bool = False, partial: bool = False) -> Query:
+def read_query(
+    table: Table, like: Experiments, options: Options, *, measured: bool = False, partial: bool = False
+) -> Query:
     """`measured` rows must give q; `partial` ones, which describe a material, need no conditions."""
     with naming(table):
         sheet = open_sheet(table, options)
@@ -41,7 +43,10 @@ def read_query(table: Table, like: Experiments, options: Options, *, measured: b
             raise InputError("none of its headers is an input of this model. If they look garbled, give --encoding.")
         frame, notes = _complete(frame, sheet, like)
         for finding in read.findings:
-            if finding.code in ("unreadable_cell", "impossible_value", "detection_limit") and finding.names[0] in like.inputs:
+            if (
+                finding.code in ("unreadable_cell", "impossible_value", "detection_limit")
+                and finding.names[0] in like.inputs
+            ):
                 notes[list(finding.rows)] += f"{finding.code.replace('_', ' ')}: {finding.names[0]}; "
         if not partial:
             _require(frame, like)
@@ -50,7 +55,9 @@ def read_query(table: Table, like: Experiments, options: Options, *, measured: b
             if frame["q"].isna().all():
                 raise InputError("no row has a measurement. Fill in Ce, removal or q.")
         unused = [c.header for c in read.columns if not c.role and c.name not in like.inputs]
-        extra = [Finding("unused", (), f"The model has no input called {', '.join(map(repr, unused))}.")] if unused else []
+        extra = (
+            [Finding("unused", (), f"The model has no input called {', '.join(map(repr, unused))}.")] if unused else []
+        )
         kept = [finding for finding in read.findings if finding.code in ("not_data", "other_sheets")]
         return Query(sheet.cells, frame, notes, (*kept, *extra))
 
@@ -70,7 +77,9 @@ def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, d
             if key(header) == key(column.header) or (other == name and not given):
                 renamed[header] = column.header
             elif other == name:
-                pairs = [(parse_unit(given, d), parse_unit(unit, d)) for d in ("mass", "volume", "time", "dose", "molarity")]
+                pairs = [
+                    (parse_unit(given, d), parse_unit(unit, d)) for d in ("mass", "volume", "time", "dose", "molarity")
+                ]
                 factor = next((a.factor / b.factor for a, b in pairs if a and b), None)
                 if factor is None:
                     raise InputError(f"'{header}' is in another unit than the model's '{column.header}'. Convert it.")
@@ -86,18 +95,24 @@ def _complete(frame: pd.DataFrame, sheet: Sheet, like: Experiments) -> tuple[pd.
         frame = frame.assign(dose=train["dose"].dropna().iloc[0])
         notes += f"dose {frame['dose'].iloc[0]:g} g/L, as in every training row; "
     absent = [name for name in like.named(*MATERIAL_ROLES) if name not in frame]
-    if "material" in frame and "material" in train and absent:
+    if "material" in frame and "material" in train and any(column.name in absent for column in like.columns):
         first = train.groupby(like.groups["material"]).head(1)
         by = ["study", "material"] if "study" in frame and "study" in train else ["material"]
         first = first.set_axis(pd.MultiIndex.from_arrays([keys(first, name) for name in by]))
         first = first[~first.index.duplicated(keep=False) & first["material"].notna()]
         found = first.reindex(pd.MultiIndex.from_arrays([keys(frame, name) for name in by])).set_axis(frame.index)
-        for name in (name for name in like.named(*MATERIAL_ROLES) if name in frame and not like.is_text(name)):
-            found = found.mask(frame[name].notna() & ~np.isclose(frame[name], found[name], rtol=0.01), axis=0)
         known = found["material"].notna()
-        frame = frame.assign(**{name: found[name] for name in absent})
-        if any(c.name in absent for c in like.columns):
-            notes[known] += "material described as in the training table; "
+        for name in (
+            name for name in like.named(*MATERIAL_ROLES) if name in frame
+        ):  # the same label on another material
+            same = (
+                keys(frame, name) == keys(found, name)
+                if like.is_text(name)
+                else np.isclose(frame[name], found[name], rtol=0.01)
+            )
+            known &= same | frame[name].isna() | found[name].isna()
+        frame = pd.concat([frame, found[absent][known].reindex(frame.index)], axis=1)
+        notes[known] += "material described as in the training table; "
     return conform(derived.with_descriptions(derived.follow(frame)), like), notes
 
 
@@ -122,4 +137,6 @@ def _require(frame: pd.DataFrame, like: Experiments) -> None:
             hint = f" or give --set {name}=VALUE" if name in GLOSSARY else ""
             raise InputError(f"{where} {what}, which a prediction needs. Fill it in{hint}.")
     if (blank := derived.column(frame, "dose") == 0).any():
-        raise InputError(f"{row_list(frame.index[blank])}: the dose is zero, so there is no uptake to predict. Remove the row.")
+        raise InputError(
+            f"{row_list(frame.index[blank])}: the dose is zero, so there is no uptake to predict. Remove the row."
+        )

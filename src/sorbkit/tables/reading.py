@@ -34,12 +34,20 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
     if usable.empty:
         raise ColumnError(
             "no row has a usable q. Give a column such as 'q (mg/g)', or C0 and the dose with Ce or removal "
-            "(a constant that the sheet leaves out: --set dose=1 --set c0=50).", columns
+            "(a constant that the sheet leaves out: --set dose=1 --set c0=50).",
+            columns,
         )
-    usable = usable[[name for name in GLOSSARY if name in usable] + sorted(name for name in usable if name not in GLOSSARY)]
-    roles = {name: GLOSSARY[name].role for name in usable if name in GLOSSARY} | {c.name: c.role for c in columns if c.role != "ignored"}
+    usable = usable[
+        [name for name in GLOSSARY if name in usable] + sorted(name for name in usable if name not in GLOSSARY)
+    ]
+    roles = {name: GLOSSARY[name].role for name in usable if name in GLOSSARY} | {
+        c.name: c.role for c in columns if c.role != "ignored"
+    }
     inputs = {name: roles[name] for name in usable if roles.get(name) in INPUT_ROLES}
-    simulated = any("simulated" in str(text).casefold() for text in (name, read.sheet.sheet, *usable.get("study", pd.Series()).iloc[:1]))
+    simulated = any(
+        "simulated" in str(text).casefold()
+        for text in (name, read.sheet.sheet, *usable.get("study", pd.Series()).iloc[:1])
+    )
     constants = {quantity: str(value) for quantity, value in options.constants.items()}
     source = Source(name, read.sheet.sheet, read.sheet.encoding, len(frame), simulated, constants)
     return Experiments(usable, inputs, tuple(columns), (*findings, *_what_is_missing(usable)), source)
@@ -48,11 +56,20 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
 def _find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
     result = []
     for column in columns:
-        if not column.role and pd.api.types.is_numeric_dtype(frame[column.name]) and (mirrored := audit.gives_q_away(frame, column.name)):
+        if (
+            not column.role
+            and pd.api.types.is_numeric_dtype(frame[column.name])
+            and (mirrored := audit.gives_q_away(frame, column.name))
+        ):
             column = replace(column, role="outcome", note=f"it mirrors {mirrored}")
         result.append(column)
     findings = [
-        Finding("outcome", (), f"'{c.header}' gives q away{f' ({c.note})' if c.note and not c.quantity else ''}, so it is never an input.", (c.name,))
+        Finding(
+            "outcome",
+            (),
+            f"'{c.header}' gives q away{f' ({c.note})' if c.note and not c.quantity else ''}, so it is never an input.",
+            (c.name,),
+        )
         for c in result
         if c.role == "outcome"
     ]
@@ -72,23 +89,45 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
     for finding in findings:
         name = finding.names[0] if finding.code == "impossible_value" else ""
         if name in ("q", "c0", "dose", "time", "temperature", "ph") and len(finding.rows) > max(2, frame[name].count()):
-            raise ColumnError(f"most values of {headers.get(name, name)} are impossible, so its unit is probably wrong. "
-                             "Correct the header, or describe the column with --columns.", columns)  # fmt: skip
+            raise ColumnError(
+                f"most values of {headers.get(name, name)} are impossible, so its unit is probably wrong, "
+                "often by a factor of 1000. "
+                "Correct the header, or describe the column with --columns.",
+                columns,
+            )
     over = [row for finding in findings if finding.code == "mass_balance" for row in finding.rows]
     if len(over) > frame["q"].count() / 2:
-        suspects = ", ".join(headers[name] for name in ("q", "dose", "mass", "volume", "c0", "ceiling") if name in headers)
-        raise ColumnError(f"in {len(over)} of {len(frame)} rows q is above what the flask held (C0/dose), so a unit is wrong. "
-                         f"{audit.explaining_factor(frame.loc[over])} Check {suspects}; correct the header, or use --columns.", columns)  # fmt: skip
+        suspects = ", ".join(
+            headers[name] for name in ("q", "dose", "mass", "volume", "c0", "ceiling") if name in headers
+        )
+        raise ColumnError(
+            f"in {len(over)} of {len(frame)} rows q is above what the flask held (C0/dose), so a unit is wrong. "
+            f"{audit.explaining_factor(frame.loc[over])} Check {suspects}; correct the header, or use --columns.",
+            columns,
+        )
 
 
 def _what_is_missing(frame: pd.DataFrame) -> list[Finding]:
     findings = []
     if "ceiling" not in frame:
-        wanted = "volume=0.05" if "mass" in frame else "dose=1" if "c0" in frame else "c0=50" if "dose" in frame else "c0=50 --set dose=1"
-        message = (f"Without C0 and the dose there is no ceiling. With your value, as in --set {wanted}, predictions "
-                   "would keep to the mass balance and come with removal and Ce.")  # fmt: skip
+        wanted = (
+            "volume=0.05"
+            if "mass" in frame
+            else "dose=1"
+            if "c0" in frame
+            else "c0=50"
+            if "dose" in frame
+            else "c0=50 --set dose=1"
+        )
+        message = (
+            f"Without C0 and the dose there is no ceiling. With your value, as in --set {wanted}, predictions "
+            "would keep to the mass balance and come with removal and Ce."
+        )
         findings.append(Finding("no_ceiling", (), message))
     if "solute" not in frame:
-        message = "No solute is named. With it, as in --set solute=phosphate, sorbkit would check its chemistry and notice rows of another solute."
+        message = (
+            "No solute is named. With it, as in --set solute=phosphate, "
+            "sorbkit would check its chemistry and notice rows of another solute."
+        )
         findings.append(Finding("no_solute", (), message))
     return findings

@@ -18,7 +18,9 @@ from sorbkit.tables.unitless import settle_dose, settle_unit
 NumbersOf = Callable[[str], Numbers]
 
 
-def recognise(cells: pd.DataFrame, numbers: NumbersOf, stated: ColumnMap, remembered: ColumnMap | None, constants: list[Column]) -> list[Column]:
+def recognise(
+    cells: pd.DataFrame, numbers: NumbersOf, stated: ColumnMap, remembered: ColumnMap | None, constants: list[Column]
+) -> list[Column]:
     """One Column per header. `remembered` is how a model's own table was read; it is None for a new table.
 
     The role of a user's own input is left empty, for the rows to decide.
@@ -31,13 +33,20 @@ def recognise(cells: pd.DataFrame, numbers: NumbersOf, stated: ColumnMap, rememb
     for header in cells:
         entry = given[header] or _entry_for(header, remembered or {})
         columns.append(described(header, entry) if entry else _from_header(cells[header], numbers, remembered is None))
-    settled = {column.header for column in columns if given[column.header] or _entry_for(column.header, remembered or {})}
+    settled = {
+        column.header for column in columns if given[column.header] or _entry_for(column.header, remembered or {})
+    }
     columns = _recipe_masses(columns, constants, settled)
     # Our own export is in the glossary's units by definition.
     names = [column.quantity for column in columns if column.quantity == column.header]
     exported = remembered is not None or ("q" in names and ("ceiling" in names or not {"c0", "dose"} <= set(names)))
     for i, column in enumerate(columns):
-        if column.header not in settled and column.quantity and GLOSSARY[column.quantity].dimension and not column.question:
+        if (
+            column.header not in settled
+            and column.quantity
+            and GLOSSARY[column.quantity].dimension
+            and not column.question
+        ):
             if exported and column.header == column.quantity:
                 columns[i] = replace(column, unit=GLOSSARY[column.quantity].unit)
             elif len(columns) == 2 and column.quantity == "time" and column.unit is None:
@@ -71,7 +80,11 @@ def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column
             unit += f" as {found.basis}"
         if found.quantity == "material" and key(header) == "sample" and training and _is_row_number(numbers(header)):
             return Column(header, None, "ignored", note="row number")
-        if found.quantity not in ("feedstock", "material") or key(header) not in ("biomass",) or numbers(header).mostly_text:
+        if (
+            found.quantity not in ("feedstock", "material")
+            or key(header) not in ("biomass",)
+            or numbers(header).mostly_text
+        ):
             return known(header, found.quantity, unit)
     if labels.empty and parse_labels(cells).isna().all():
         return Column(header, None, "ignored", note="empty")
@@ -79,7 +92,11 @@ def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column
         return Column(header, None, "ignored", note="bookkeeping")
     if training and _is_row_number(numbers(header)):
         return Column(header, None, "ignored", note="row number")
-    if training and numbers(header).mostly_text and (labels.nunique() > max(5, len(labels) / 2) or labels.str.len().median() > 50):
+    if (
+        training
+        and numbers(header).mostly_text
+        and (labels.nunique() > max(5, len(labels) / 2) or labels.str.len().median() > 50)
+    ):
         return Column(header, None, "ignored", note="free text")
     return Column(header, None, "")
 
@@ -91,20 +108,26 @@ def _look_like_citations(labels: pd.Series) -> bool:
 
 def _is_row_number(numbers: Numbers) -> bool:
     values = np.sort(numbers.values.dropna().to_numpy())
-    return len(values) > 7 and bool((values % 1 == 0).all() and np.diff(values).min() > 0 and np.median(np.diff(values)) == 1)
+    return len(values) > 7 and bool(
+        (values % 1 == 0).all() and np.diff(values).min() > 0 and np.median(np.diff(values)) == 1
+    )
 
 
 def _recipe_masses(columns: list[Column], constants: list[Column], settled: set[str]) -> list[Column]:
     """A mass of biochar beside the masses of other ingredients, with no volume, is a recipe and not the dose."""
     ingredients = any(
-        column.quantity is None and column.role != "ignored" and any(parse_unit(unit, "mass") for _, unit in splits(column.header))
+        column.quantity is None
+        and column.role != "ignored"
+        and any(parse_unit(unit, "mass") for _, unit in splits(column.header))
         for column in columns
     )
     if not ingredients or any(column.quantity == "volume" for column in columns + constants):
         return columns
     return [
         Column(column.header, None, "", note="an ingredient of the recipe, not the dose")
-        if column.quantity == "mass" and column.header not in settled and re.search("biochar|生物炭", column.header.casefold())
+        if column.quantity == "mass"
+        and column.header not in settled
+        and re.search("biochar|生物炭", column.header.casefold())
         else column
         for column in columns
     ]
@@ -128,7 +151,11 @@ def _without_clashes(columns: list[Column], cells: pd.DataFrame, numbers: Number
     """Keep one column per name. Two numeric ones that disagree are for the user to choose between."""
 
     def preference(column: Column) -> tuple[bool, bool, bool]:
-        return column.header not in settled, parse_labels(cells[column.header]).isna().all(), "doi" not in key(column.header)
+        return (
+            column.header not in settled,
+            parse_labels(cells[column.header]).isna().all(),
+            "doi" not in key(column.header),
+        )
 
     result = {column.header: column for column in columns}
     for name in dict.fromkeys(column.name for column in columns if column.role != "ignored"):
@@ -141,12 +168,20 @@ def _without_clashes(columns: list[Column], cells: pd.DataFrame, numbers: Number
                 agree = True
             else:
                 ratio = (numbers(other.header).values / numbers(first.header).values).dropna()
-                proportional = ratio.empty or np.allclose(ratio, ratio.median() if other.unit != first.unit else 1, rtol=0.02)
+                proportional = ratio.empty or np.allclose(
+                    ratio, ratio.median() if other.unit != first.unit else 1, rtol=0.02
+                )
                 only_here = (numbers(other.header).values.notna() & numbers(first.header).values.isna()).any()
-                agree = (proportional and not only_here) or other.role == "outcome" or "mol" in str(other.unit) + str(first.unit)
+                agree = (
+                    (proportional and not only_here)
+                    or other.role == "outcome"
+                    or "mol" in str(other.unit) + str(first.unit)
+                )
             if agree or (first.header in settled and other.header not in settled):
                 role = "outcome" if other.role in ("target", "outcome") else "ignored"
                 result[other.header] = Column(other.header, None, role, note=f"'{first.header}' is used instead")
             else:
-                result[other.header] = replace(other, question=f"it and '{first.header}' both read as {name}; rename or ignore one")
+                result[other.header] = replace(
+                    other, question=f"it and '{first.header}' both read as {name}; rename or ignore one"
+                )
     return list(result.values())

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -24,7 +25,7 @@ from sorbkit.tables.headers import key, meaning
 from sorbkit.tables.layout import Sheet, find_table, frame_sheet, header_merit
 from sorbkit.tables.recognition import recognise
 
-Table = str | os.PathLike[str] | pd.DataFrame
+Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,9 @@ def _constant_columns(constants: Mapping[str, object], own: list[str]) -> dict[s
         found = meaning(name)
         mine = next((header for header in own if key(name) in (key(header), key(re.sub(r"\(.*", "", header)))), None)
         if mine is None and (found is None or found.strange):
-            raise InputError(f"--set {name}: there is no such quantity. Use a name such as dose, c0, time, ph or solute.")
+            raise InputError(
+                f"--set {name}: there is no such quantity. Use a name such as dose, c0, time, ph or solute."
+            )
         typed = re.fullmatch(r"[-+\d.,]+\s*(m?mol.*|[mµ]?M|.*\b(P|PO4|N)\b.*)", str(value).strip())
         header = mine or (f"{name} ({typed[1]})" if typed and found and GLOSSARY[found.quantity].unit else name)
         cells[f"{header}\u200b"] = str(value)  # an invisible suffix, so that it cannot replace a real column
@@ -96,7 +99,9 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
     own = [name for name in like.inputs if name not in GLOSSARY] if like else []
     constants = _constant_columns(options.constants, own)
     cells = sheet.cells.assign(**constants)
-    marks = sum((decimal_marks(sheet.cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]())
+    marks = sum(
+        (decimal_marks(sheet.cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]()
+    )
 
     @cache
     def numbers(header: str) -> Numbers:
@@ -117,7 +122,9 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
         values, unread = convert(cells, [column], numbers, text)
         if unread or values.isna().any().any() or values.empty or audit.without_impossible(values)[1]:
             raise InputError(f"--set {column.name}={cells[column.header].iloc[0]}: that is not a possible value.")
-        frame = frame.assign(**{name: frame[name].fillna(values[name]) if name in frame else values[name] for name in values})
+        frame = frame.assign(
+            **{name: frame[name].fillna(values[name]) if name in frame else values[name] for name in values}
+        )
     if like is None:
         frame, found = labels.fill_down(frame)
         findings += found
@@ -146,9 +153,14 @@ def _require_uptake(real: list[Column]) -> None:
     if {"q", "ce", "removal"} & {column.quantity for column in real}:
         return
     unknown = [column for column in real if column.quantity is None and column.role != "ignored"]
-    questions = dict.fromkeys(unknown[-3:], "is this q (mg/g or mmol/g), ce or removal? If not, leave it out of the map")
-    questions |= {c: "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling" for c in real if c.quantity == "c0" and c.note}
+    questions = dict.fromkeys(
+        unknown[-3:], "is this q (mg/g or mmol/g), ce or removal? If not, leave it out of the map"
+    )
+    questions |= {
+        c: "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling" for c in real if c.quantity == "c0" and c.note
+    }
     raise ColumnError(
-        "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. If the headers look garbled, give --encoding.",
+        "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. "
+        "If the headers look garbled, give --encoding.",
         [replace(column, question=questions.get(column, column.question)) for column in real],
     )

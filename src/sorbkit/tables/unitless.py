@@ -45,7 +45,11 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
     if name == "mass" and middle > 2:
         return replace(column, question="in g or mg?")
     if name == "volume" and high > 2:
-        return replace(column, unit="mL", note="no unit given; the values suit mL") if low >= 5 else replace(column, question="in L or mL?")
+        return (
+            replace(column, unit="mL", note="no unit given; the values suit mL")
+            if low >= 5
+            else replace(column, question="in L or mL?")
+        )
     if quantity.dimension == "angstroms" and middle > 20:
         return replace(column, unit="pm", note="no unit given; the values suit pm")
     if not quantity.low <= middle <= quantity.high:

@@ -20,8 +20,10 @@ _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(f"{path} cannot be written ({error.strerror or error}). Close it in any other program, "
-                      "and check that the folder is writable and the disk is not full.")  # fmt: skip
+    return InputError(
+        f"{path} cannot be written ({error.strerror or error}). Close it in any other program, "
+        "and check that the folder is writable and the disk is not full."
+    )
 
 
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[object] = ()) -> None:
@@ -90,11 +92,12 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Sheet1") -> None:
 def workbook(path: Path) -> Iterator[Any]:
     """An XlsxWriter workbook that is saved on leaving the block."""
 
-
     import xlsxwriter
 
     memory = io.BytesIO()
-    with xlsxwriter.Workbook(memory, {"in_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}) as book:
+    with xlsxwriter.Workbook(
+        memory, {"in_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
+    ) as book:
         yield book
     with replacing(path) as temporary:
         temporary.write_bytes(memory.getvalue())

@@ -18,7 +18,12 @@ def start(workspace: Workspace, order: dict[str, Any]) -> str:
     write_state(folder, order)
     with (folder / "log.txt").open("wb") as log:
         # -P keeps the working folder, which holds the user's own files, off the import path.
-        process = subprocess.Popen([sys.executable, "-P", "-m", "sorbkit.web.worker", str(folder)], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "sorbkit.web.worker", str(folder)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        )
     write_state(folder, {"pid": process.pid, "started": psutil.Process(process.pid).create_time()}, "process")
     threading.Thread(target=process.wait, daemon=True).start()
     return folder.name
@@ -38,8 +43,14 @@ def status(folder: Path) -> dict[str, Any]:
     alive, order, progress = _process(folder), read_state(folder), read_state(folder, "progress")
     stopped = {"state": "failed", "message": f"The job stopped unexpectedly. The details are in {folder / 'log.txt'}."}
     outcome = read_state(folder, "outcome") or ({"state": "running"} if alive else stopped)
-    return {"token": folder.name, "title": order.get("title"), "back": order.get("back"), "next": order.get("next") or f"/jobs/{folder.name}/results",
-            "stages": progress.get("stages", []), **outcome}  # fmt: skip
+    return {
+        "token": folder.name,
+        "title": order.get("title"),
+        "back": order.get("back"),
+        "next": order.get("next") or f"/jobs/{folder.name}/results",
+        "stages": progress.get("stages", []),
+        **outcome,
+    }
 
 
 def cancel(folder: Path) -> None:

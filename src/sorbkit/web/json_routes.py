@@ -28,7 +28,9 @@ class Setting(BaseModel, extra="forbid"):
 @router.post("/predict")
 def predict(here: Here, name: str, body: Rows) -> Response:
     """Each row with q_pred, q_low and q_high (mg/g), its level and notes. A refusal is 400, with `detail`."""
-    return json_response({"predictions": here.model(name).predict(pd.DataFrame(body.rows), body.confidence).to_dict("records")})
+    return json_response(
+        {"predictions": here.model(name).predict(pd.DataFrame(body.rows), body.confidence).to_dict("records")}
+    )
 
 
 @router.post("/curves", include_in_schema=False)

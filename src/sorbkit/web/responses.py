@@ -27,7 +27,9 @@ def _workspace(request: Request) -> Workspace:
 
 
 async def _fields(request: Request) -> dict[str, str]:
-    return {name: value.strip() for name, value in (await request.form(max_fields=5000)).items() if isinstance(value, str)}
+    return {
+        name: value.strip() for name, value in (await request.form(max_fields=5000)).items() if isinstance(value, str)
+    }
 
 
 async def _file(request: Request) -> tuple[str, bytes]:
@@ -55,7 +57,11 @@ def json_response(value: Any, status: int = 200) -> Response:
 
 
 def _attachment(name: str, data: bytes) -> Response:
-    return Response(data, media_type="application/octet-stream", headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"})
+    return Response(
+        data,
+        media_type="application/octet-stream",
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"},
+    )
 
 
 def download(name: str, write: Callable[[Path], object]) -> Response:

@@ -23,7 +23,9 @@ router = APIRouter(prefix="/runs/{name}", include_in_schema=False)
 
 def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Response:
     model = here.model(name)
-    return page(template, run=name, tab=template, source=model.predictor.train.source, inputs=exploring.inputs(model), **context)
+    return page(
+        template, run=name, tab=template, source=model.predictor.train.source, inputs=exploring.inputs(model), **context
+    )
 
 
 def _number(fields: dict[str, str], name: str) -> float:
@@ -62,7 +64,9 @@ def predict_form(here: Here, name: str) -> Response:
 def predict_upload(here: Here, name: str, file: File) -> Response:
     folder = here.store(*file)
     try:
-        return _run_page("predict", here, name, predictions=here.model(name).predict(upload(folder)[0]), token=folder.name)
+        return _run_page(
+            "predict", here, name, predictions=here.model(name).predict(upload(folder)[0]), token=folder.name
+        )
     except InputError as error:
         return _run_page("predict", here, name, problem=str(error))
 
@@ -82,7 +86,14 @@ def recipes(here: Here, name: str, fields: Fields) -> Response:
             vary = {key: value for key, value in settings.items() if ":" in value}
             fix = {key: value for key, value in settings.items() if key not in vary}
             cost = {fields["against"]: 1.0} if fields.get("against") else {}
-            request = Request(goal, _number(fields, "limit") if goal == "dose" else None, vary, fix, cost, _number(fields, "confidence"))
+            request = Request(
+                goal,
+                _number(fields, "limit") if goal == "dose" else None,
+                vary,
+                fix,
+                cost,
+                _number(fields, "confidence"),
+            )
             plan = optimize(model.predictor, request)
             if "download" in fields:
                 return download("recipes.xlsx", lambda path: write_plan(plan, request, model, path, here.run(name)))
@@ -102,7 +113,9 @@ def assays(here: Here, name: str, fields: Fields) -> Response:
             if not 1 <= count <= 20:
                 raise InputError("ask for 1 to 20 runs.")
             label = {"material": fields["material"]} if fields.get("material") and goal == "learn" else {}
-            context["sheet"] = sheet = bench_sheet(here.model(name), None, int(count), goal, {}, {}, Options(constants=given | label))
+            context["sheet"] = sheet = bench_sheet(
+                here.model(name), None, int(count), goal, {}, {}, Options(constants=given | label)
+            )
             if fields.get("step") == "download":
                 return download("bench_sheet.xlsx", lambda path: write_table(sheet, path, "Bench sheet"))
             if fields.get("step") == "calibrate":
@@ -126,5 +139,10 @@ def calibrate_upload(here: Here, name: str, file: File) -> Response:
 
 @router.post("/curves")
 def curves(here: Here, name: str) -> Response:
-    order = {"job": "curves", "run": str(here.run(name)), "title": "Fitting isotherms and kinetics", "back": f"/runs/{name}"}
+    order = {
+        "job": "curves",
+        "run": str(here.run(name)),
+        "title": "Fitting isotherms and kinetics",
+        "back": f"/runs/{name}",
+    }
     return see(f"/jobs/{jobs.start(here, order)}")

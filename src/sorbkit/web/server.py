@@ -22,7 +22,9 @@ from sorbkit.web.workspace import Workspace
 
 MOST_UPLOAD_BYTES = 50 * 2**20
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    "frame-ancestors 'none'; "
+    "form-action 'self'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -30,7 +32,11 @@ _HEADERS = {
 
 
 def _refusal(request: Request, status: int, message: str) -> Response:
-    return json_response({"detail": message}, status) if request.url.path.startswith("/api/") else page("error", status, problem=message)
+    return (
+        json_response({"detail": message}, status)
+        if request.url.path.startswith("/api/")
+        else page("error", status, problem=message)
+    )
 
 
 async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -38,12 +44,20 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
     host, headers = request.headers.get("host", ""), request.headers
     following_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
     foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not following_link
-    if not re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", host) or headers.get("origin", f"http://{host}") != f"http://{host}" or foreign:
+    if (
+        not re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", host)
+        or headers.get("origin", f"http://{host}") != f"http://{host}"
+        or foreign
+    ):
         return Response("sorbkit answers only its own pages, on this computer.", 403)
     if "transfer-encoding" in headers:
         return _refusal(request, 411, "A request must state its length.")
     if int(headers.get("content-length", 0)) > MOST_UPLOAD_BYTES:
-        return _refusal(request, 413, f"The upload is over the limit of {MOST_UPLOAD_BYTES // 2**20} MB. The command line takes larger files.")
+        return _refusal(
+            request,
+            413,
+            f"The upload is over the limit of {MOST_UPLOAD_BYTES // 2**20} MB. The command line takes larger files.",
+        )
     response = await answer(request)
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
@@ -81,7 +95,9 @@ def serve(folder: Path, port: int, *, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise InputError(f"port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another with --port.") from error
+        raise InputError(
+            f"port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another with --port."
+        ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     print(f"sorbkit is at {address} and keeps its runs in {folder.resolve()}. Stop it with Ctrl+C.", flush=True)

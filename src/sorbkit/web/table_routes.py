@@ -24,9 +24,20 @@ from sorbkit.web.workspace import file_within, read_state, upload, write_state
 
 router = APIRouter(include_in_schema=False)
 _ROWS_SHOWN = 100
-_CONSTANTS = {"solute": "Solute", "dose": "Dose (g/L)", "c0": "C0 (mg/L)", "volume": "Volume (L)", "basis": "Basis, such as P or PO4"}
-_OWN = {"ignore": "Ignore", "preparation": "My own input: preparation", "property": "My own input: property",
-        "condition": "My own input: condition", "outcome": "An outcome (never an input)"}  # fmt: skip
+_CONSTANTS = {
+    "solute": "Solute",
+    "dose": "Dose (g/L)",
+    "c0": "C0 (mg/L)",
+    "volume": "Volume (L)",
+    "basis": "Basis, such as P or PO4",
+}
+_OWN = {
+    "ignore": "Ignore",
+    "preparation": "My own input: preparation",
+    "property": "My own input: property",
+    "condition": "My own input: condition",
+    "outcome": "An outcome (never an input)",
+}
 _UNITS = {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
 
 
@@ -37,7 +48,13 @@ def home(here: Here) -> Response:
         summary: dict[str, Any] = {}
         with suppress(InputError):
             summary = read_summary(run)
-        runs.append({"name": run.name, "when": datetime.datetime.fromtimestamp(run.stat().st_mtime).strftime("%Y-%m-%d %H:%M"), "summary": summary})
+        runs.append(
+            {
+                "name": run.name,
+                "when": datetime.datetime.fromtimestamp(run.stat().st_mtime).strftime("%Y-%m-%d %H:%M"),
+                "summary": summary,
+            }
+        )
     running = [job for job in map(jobs.status, here.every("jobs")) if job["state"] == "running"]
     return page("home", runs=runs, running=running, folder=here.root)
 
@@ -65,7 +82,12 @@ def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> 
     try:
         checked = check(table, options)
         cells, found = checked.cells, checked.experiments
-        context = {"columns": found.columns, "summary": found.summary(), "findings": findings_table(found.findings, 4), "marks": marks(found, cells)}
+        context = {
+            "columns": found.columns,
+            "summary": found.summary(),
+            "findings": findings_table(found.findings, 4),
+            "marks": marks(found, cells),
+        }
     except InputError as error:
         asking = isinstance(error, ColumnError)
         context |= {"problem": getattr(error, "problem", str(error)), "columns": getattr(error, "columns", ())}
@@ -74,9 +96,22 @@ def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> 
         cells = cells[cells.index.isin({row for row, _ in context["marks"]})] if marked else cells
         context |= {"total": len(cells), "cells": cells[max(start, 0) :][:_ROWS_SHOWN]}
     return page(
-        "upload", **context, token=token, name=table.name, options=options, start=max(start, 0), step=_ROWS_SHOWN, marked=marked, choice=_choice,
-        own=_OWN, glossary=GLOSSARY, units=_UNITS, constants=_CONSTANTS, excluding=EXCLUDING, run_name=here.free_name(table.stem),
-    )  # fmt: skip
+        "upload",
+        **context,
+        token=token,
+        name=table.name,
+        options=options,
+        start=max(start, 0),
+        step=_ROWS_SHOWN,
+        marked=marked,
+        choice=_choice,
+        own=_OWN,
+        glossary=GLOSSARY,
+        units=_UNITS,
+        constants=_CONSTANTS,
+        excluding=EXCLUDING,
+        run_name=here.free_name(table.stem),
+    )
 
 
 @router.post("/tables/{token}")
@@ -88,10 +123,19 @@ def describe(here: Here, token: str, fields: Fields) -> Response:
     for index in (name.removeprefix("header") for name in fields if name.startswith("header")):
         choice, unit = fields.get(f"choice{index}", ""), fields.get(f"unit{index}", "")
         if choice and fields.get(f"was{index}") != f"{choice}|{unit}":
-            columns[fields[f"header{index}"]] = {"role": choice} if choice in _OWN else {"quantity": choice, "unit": unit}
+            columns[fields[f"header{index}"]] = (
+                {"role": choice} if choice in _OWN else {"quantity": choice, "unit": unit}
+            )
     reading = {name: fields.get(name) or None for name in ("sheet", "encoding")}
     same = all(reading[name] == state.get(name) for name in reading) and "reset" not in fields
-    write_state(folder, reading | {"columns": columns if same else {}, "constants": {name: fields[name] for name in _CONSTANTS if fields.get(name)}})
+    write_state(
+        folder,
+        reading
+        | {
+            "columns": columns if same else {},
+            "constants": {name: fields[name] for name in _CONSTANTS if fields.get(name)},
+        },
+    )
     return see(f"/tables/{token}")
 
 
@@ -104,12 +148,19 @@ def marked_copy(here: Here, token: str) -> Response:
 def fit(here: Here, token: str, fields: Fields) -> Response:
     run, settings = here.new_run(fields.get("name", "")), Settings(fields.get("protocol", "auto"))
     order = {"job": "fit", "upload": str(here.find("tables", token)), "run": str(run), "protocol": settings.protocol}
-    return see(f"/jobs/{jobs.start(here, order | {'title': f'Fitting {run.name}', 'back': f'/tables/{token}', 'next': f'/runs/{run.name}'})}")
+    return see(
+        f"/jobs/{jobs.start(here, order | {'title': f'Fitting {run.name}', 'back': f'/tables/{token}', 'next': f'/runs/{run.name}'})}"
+    )
 
 
 @router.post("/tables/{token}/curves")
 def curves(here: Here, token: str) -> Response:
-    order = {"job": "curves", "upload": str(here.find("tables", token)), "title": "Fitting isotherms and kinetics", "back": f"/tables/{token}"}
+    order = {
+        "job": "curves",
+        "upload": str(here.find("tables", token)),
+        "title": "Fitting isotherms and kinetics",
+        "back": f"/tables/{token}",
+    }
     return see(f"/jobs/{jobs.start(here, order)}")
 
 

@@ -32,7 +32,9 @@ def main(folder: Path) -> None:
     def progress(stage: str, done: int, total: int) -> None:
         stages[stage] = done, total
         with suppress(InputError):  # Windows refuses to replace the file while the server is reading it
-            write_state(folder, {"stages": [(name, *counts) for name, counts in stages.items() if counts[1]]}, "progress")
+            write_state(
+                folder, {"stages": [(name, *counts) for name, counts in stages.items() if counts[1]]}, "progress"
+            )
 
     try:
         with open_runner(None, None, progress) as runner:

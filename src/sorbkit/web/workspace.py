@@ -36,7 +36,11 @@ class Workspace:
 
     def runs(self) -> list[Path]:
         """The newest first."""
-        found = [path for path in self.root.iterdir() if not path.name.startswith(".") and not path.is_symlink() and _is_run(path)]
+        found = [
+            path
+            for path in self.root.iterdir()
+            if not path.name.startswith(".") and not path.is_symlink() and _is_run(path)
+        ]
         return sorted(found, key=lambda path: -(path / MANIFEST).stat().st_mtime)
 
     def run(self, name: str) -> Path:

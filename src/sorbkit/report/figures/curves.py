@@ -12,7 +12,12 @@ _DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 
 
 def _draw(ax: Axes, series: Series, every_fit: bool) -> None:
-    x = np.unique([*np.linspace(series.x[series.x > 0].min(), series.x.max(), 80), *np.geomspace(series.x[series.x > 0].min(), series.x.max(), 60)])
+    x = np.unique(
+        [
+            *np.linspace(series.x[series.x > 0].min(), series.x.max(), 80),
+            *np.geomspace(series.x[series.x > 0].min(), series.x.max(), 60),
+        ]
+    )
     best, top = series.fits[series.best], series.rows["q"].max() * 1.3
     curve, half = best.band(x)
     ax.plot(x, curve, color=RED, label=f"{best.equation.label} (best)")
@@ -22,7 +27,9 @@ def _draw(ax: Axes, series: Series, every_fit: bool) -> None:
         for fit, colour, dashes in zip(others, COLOURS[2:], _DASHES, strict=False):
             ax.plot(x, fit.band(x)[0], color=colour, linestyle=dashes, linewidth=0.8, label=fit.equation.label)
     if (model := series.predicted) is not None:
-        ax.fill_between(model["x"], model["q_low"], model["q_high"], color=BLUE, alpha=0.18, linewidth=0, label="90% interval")
+        ax.fill_between(
+            model["x"], model["q_low"], model["q_high"], color=BLUE, alpha=0.18, linewidth=0, label="90% interval"
+        )
         ax.plot(model["x"], model["q_pred"], color=BLUE, label="Model")
     ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured")
     ax.set(xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, top))
@@ -45,7 +52,9 @@ def gallery(several: list[Series]) -> Figure:
     for ax, series in zip(axes, several, strict=True):
         _draw(ax, series, every_fit=False)
         ax.set_title(_title(series, 30))
-        ax.legend(loc="upper center", bbox_to_anchor=(0.45, -0.27), ncols=2, fontsize=6, columnspacing=0.8, handlelength=1.4)
+        ax.legend(
+            loc="upper center", bbox_to_anchor=(0.45, -0.27), ncols=2, fontsize=6, columnspacing=0.8, handlelength=1.4
+        )
     return figure
 
 

@@ -14,7 +14,11 @@ def histograms(data: Exploration) -> Figure:
         values = data.values[name].dropna()
         if is_wide(values):
             log_axis(ax, "x")
-        ax.stairs(*np.histogram(values, np.geomspace(values.min(), values.max(), 17) if is_wide(values) else 16), fill=True, color=BLUE)
+        ax.stairs(
+            *np.histogram(values, np.geomspace(values.min(), values.max(), 17) if is_wide(values) else 16),
+            fill=True,
+            color=BLUE,
+        )
         ax.locator_params(axis="y", nbins=3)
         ax.set(xlabel=named(name, 25), ylabel="" if index % 4 else "Rows")
     return figure
@@ -26,9 +30,18 @@ def box_plots(data: Exploration) -> Figure:
     figure, axes = panels(len(names), 4, 0.75 + 0.14 * len(solutes))
     for index, (ax, name) in enumerate(zip(axes, names, strict=True)):
         values = data.values[name].dropna()
-        parts = [values[data.solute[values.index].fillna("All rows") == solute] for solute in solutes]
-        ax.boxplot(parts, orientation="horizontal", widths=0.6, patch_artist=True, boxprops={"facecolor": "#BBD9EC", "linewidth": 0.6},
-                   medianprops={"color": "black"}, whiskerprops={"linewidth": 0.6}, showcaps=False, flierprops={"markersize": 1.2, "rasterized": True})  # fmt: skip
+        parts = [values[data.solute[values.index].astype(object).fillna("All rows") == solute] for solute in solutes]
+        ax.boxplot(
+            parts,
+            orientation="horizontal",
+            widths=0.6,
+            patch_artist=True,
+            boxprops={"facecolor": "#BBD9EC", "linewidth": 0.6},
+            medianprops={"color": "black"},
+            whiskerprops={"linewidth": 0.6},
+            showcaps=False,
+            flierprops={"markersize": 1.2, "rasterized": True},
+        )
         if is_wide(values):
             log_axis(ax, "x")
         ax.set(xlabel=named(name, 24), yticks=[] if index % 4 else range(1, len(solutes) + 1))
@@ -54,6 +67,15 @@ def correlations(data: Exploration) -> Figure:
     ax.set_yticks(range(count), names)
     for (row, column), value in np.ndenumerate(matrix):
         if count <= 14 and np.isfinite(value):
-            ax.text(column, row, f"{value:.2f}", ha="center", va="center", size=5.5, color="white" if abs(value) > 0.6 else "black", in_layout=False)
+            ax.text(
+                column,
+                row,
+                f"{value:.2f}",
+                ha="center",
+                va="center",
+                size=5.5,
+                color="white" if abs(value) > 0.6 else "black",
+                in_layout=False,
+            )
     figure.colorbar(image, shrink=0.6, label="Pearson's r")
     return figure

@@ -18,7 +18,12 @@ _SHOWN = 12
 def importance(shap: Shapley) -> Figure:
     top = shap.importance[:_SHOWN][::-1]
     figure, [ax] = panels(1, 1, 1.0 + 0.19 * len(top), 5.6)
-    ax.barh(range(len(top)), top, color=[_ROLE_COLOURS[shap.roles[name]] for name in top.index], tick_label=[named(n, 40, 1) for n in top.index])
+    ax.barh(
+        range(len(top)),
+        top,
+        color=[_ROLE_COLOURS[shap.roles[name]] for name in top.index],
+        tick_label=[named(n, 40, 1) for n in top.index],
+    )
     ax.set_xlabel("Mean |SHAP value| (mg/g)")
     handles = [Patch(color=_ROLE_COLOURS[role], label=f"{role} ({total:.3g})") for role, total in shap.by_role.items()]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, title="Role (total, mg/g)", title_fontsize=7)
@@ -39,11 +44,20 @@ def beeswarm(shap: Shapley) -> Figure:
         place = values.groupby(np.round(values / (np.ptp(shap.values.to_numpy()) or 1) * 90)).cumcount().to_numpy()
         offset = (place + 1) // 2 * (-1.0) ** place
         rank = shap.rows[name].rank(pct=True) if _numeric(shap, name) else np.full(len(values), np.nan)
-        ax.scatter(values, row + offset * min(0.09, 0.4 / max(np.abs(offset).max(), 1)), c=colours(np.asarray(rank)), s=7, linewidths=0, rasterized=True)
+        ax.scatter(
+            values,
+            row + offset * min(0.09, 0.4 / max(np.abs(offset).max(), 1)),
+            c=colours(np.asarray(rank)),
+            s=7,
+            linewidths=0,
+            rasterized=True,
+        )
     ax.axvline(0, color=GREY, linewidth=0.6, zorder=0)
     ax.set_yticks(range(len(names)), [named(name, 40, 1) for name in names])
     ax.set_xlabel("SHAP value (mg/g)")
-    figure.colorbar(ScalarMappable(cmap=colours), ax=ax, shrink=0.7, label="Input's value (grey: text or gap)").set_ticks([0, 1], labels=["low", "high"])
+    figure.colorbar(
+        ScalarMappable(cmap=colours), ax=ax, shrink=0.7, label="Input's value (grey: text or gap)"
+    ).set_ticks([0, 1], labels=["low", "high"])
     return figure
 
 
@@ -53,7 +67,9 @@ def dependence(shap: Shapley) -> Figure:
     for ax, name in zip(axes, names, strict=True):
         values = shap.rows[name]
         if not _numeric(shap, name):
-            values = values.where(values.isin(values.value_counts().index[:6]), "other").map(lambda text: short(text, 14, 1))
+            values = values.where(values.isin(values.value_counts().index[:6]), "other").map(
+                lambda text: short(text, 14, 1)
+            )
             ax.tick_params(axis="x", labelrotation=40, labelrotation_mode="xtick")
         elif is_wide(values):
             log_axis(ax, "x")
@@ -72,15 +88,26 @@ def waterfall(shap: Shapley, position: int) -> Figure:
         text = "gap" if pd.isna(value) else f"{value:.3g}" if isinstance(value, float) else short(value, 16, 1)
         return named(name, 40, 1) + (f" = {text}" if text else "")
 
-    steps = [(described(name), value) for name, value in values[:9].items()] + ([(f"{len(values) - 9} others", values[9:].sum())] if len(values) > 9 else [])
+    steps = [(described(name), value) for name, value in values[:9].items()] + (
+        [(f"{len(values) - 9} others", values[9:].sum())] if len(values) > 9 else []
+    )
     labels, sizes = zip(*steps[::-1], strict=True)
     figure, [ax] = panels(1, 1, 1.0 + 0.23 * len(steps), 6)
-    bars = ax.barh(range(len(sizes)), sizes, left=shap.base[position] + np.cumsum(sizes) - sizes, color=[RED if s > 0 else BLUE for s in sizes], tick_label=labels)
+    bars = ax.barh(
+        range(len(sizes)),
+        sizes,
+        left=shap.base[position] + np.cumsum(sizes) - sizes,
+        color=[RED if s > 0 else BLUE for s in sizes],
+        tick_label=labels,
+    )
     ax.bar_label(bars, [f"{size:+.3g}" for size in sizes], padding=2, size=6.5)
     ax.axvline(shap.base[position], color=GREY, linewidth=0.6, zorder=0)
     ax.use_sticky_edges = False
     ax.margins(x=0.16, y=0.03)
-    ax.set(xlabel="q (mg/g)", title=f"From the average, {shap.base[position]:.3g}, to the prediction, {shap.predicted[position]:.3g} mg/g")
+    ax.set(
+        xlabel="q (mg/g)",
+        title=f"From the average, {shap.base[position]:.3g}, to the prediction, {shap.predicted[position]:.3g} mg/g",
+    )
     return figure
 
 
@@ -94,10 +121,23 @@ def one_way(effects: list[Effect]) -> Figure:
             ax.set(xlabel="Mean predicted q (mg/g)", title=named(name))
             continue
         measured = effect.measured[name][effect.measured[name].between(grid[0], grid[-1])]
-        local = effect.local + np.interp(measured.median(), grid, effect.mean) - np.interp(measured.median(), effect.local.index, effect.local)
+        local = (
+            effect.local
+            + np.interp(measured.median(), grid, effect.mean)
+            - np.interp(measured.median(), effect.local.index, effect.local)
+        )
         ax.plot(grid, effect.mean, color=BLUE, label="Partial dependence")
         ax.plot(local.index, local, color=RED, linestyle="--", label="Accumulated local effect (aligned at the median)")
-        ax.plot(measured[:400], np.full(len(measured[:400]), 0.02), "|", color="black", markersize=5, mew=0.5, transform=ax.get_xaxis_transform(), label="Measured values")
+        ax.plot(
+            measured[:400],
+            np.full(len(measured[:400]), 0.02),
+            "|",
+            color="black",
+            markersize=5,
+            mew=0.5,
+            transform=ax.get_xaxis_transform(),
+            label="Measured values",
+        )
         if is_wide(effect.measured[name]):
             log_axis(ax, "x")
         ax.margins(y=0.12)
@@ -112,7 +152,14 @@ def contours(effects: list[Effect]) -> Figure:
     figure, axes = panels(len(effects), 3, 2.6)
     for ax, effect in zip(axes, effects, strict=True):
         filled = ax.contourf(*effect.grids, effect.mean.T, levels=10, cmap="viridis")
-        ax.scatter(*effect.measured.to_numpy()[:1500].T, s=5, color="white", edgecolors="black", linewidths=0.3, rasterized=True)
+        ax.scatter(
+            *effect.measured.to_numpy()[:1500].T,
+            s=5,
+            color="white",
+            edgecolors="black",
+            linewidths=0.3,
+            rasterized=True,
+        )
         for axis, name, grid in zip("xy", effect.names, effect.grids, strict=True):
             if is_wide(effect.measured[name]):
                 log_axis(ax, axis)
@@ -126,7 +173,9 @@ def surfaces(effects: list[Effect]) -> Figure:
     for ax, effect in zip(axes, effects, strict=True):
         wide = [is_wide(effect.measured[name]) for name in effect.names]
         grids = [np.log10(grid) if log else grid for grid, log in zip(effect.grids, wide, strict=True)]
-        ax.plot_surface(*np.meshgrid(*grids, indexing="ij"), effect.mean, cmap="viridis", linewidth=0.1, edgecolor="white")
+        ax.plot_surface(
+            *np.meshgrid(*grids, indexing="ij"), effect.mean, cmap="viridis", linewidth=0.1, edgecolor="white"
+        )
         for axis, name, log in zip((ax.xaxis, ax.yaxis), effect.names, wide, strict=True):
             axis.set_label_text(("log₁₀ " if log else "") + named(name, 20), size=6)
             axis.labelpad = -3

@@ -15,8 +15,17 @@ def parity_by_model(result: Comparison) -> Figure:
     for ax, (name, scores) in zip(axes, result.models.items(), strict=True):
         parity(ax, result.predicted["q"], result.predicted[name])
         for index, (is_test, rows) in enumerate(result.predicted.groupby("is_test")):
-            dots(ax, rows["q"], rows[name], index, label="Test" if is_test else "Training", s=6 if len(result.predicted) > 300 else 13)
-        ax.set_title(f"{CATALOGUE[name].label}\nR² {scores['train']['r2']:.3f} training, {scores['test']['r2']:.3f} test")
+            dots(
+                ax,
+                rows["q"],
+                rows[name],
+                index,
+                label="Test" if is_test else "Training",
+                s=6 if len(result.predicted) > 300 else 13,
+            )
+        ax.set_title(
+            f"{CATALOGUE[name].label}\nR² {scores['train']['r2']:.3f} training, {scores['test']['r2']:.3f} test"
+        )
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2)
     return figure
 
@@ -27,7 +36,15 @@ def tuning_history(result: Comparison) -> Figure:
         losses = pd.Series(scores["history"], range(1, len(scores["history"]) + 1), float)
         ax.plot(losses.cummin().ffill(), color=BLUE, drawstyle="steps-post", label="Best so far")
         ax.plot(losses, "o", color=BLUE, markersize=3, label="Finished trial")
-        ax.plot(losses.index[losses.isna()], np.full(losses.isna().sum(), 0.97), "x", color=GREY, markersize=3, transform=ax.get_xaxis_transform(), label="Pruned trial")
+        ax.plot(
+            losses.index[losses.isna()],
+            np.full(losses.isna().sum(), 0.97),
+            "x",
+            color=GREY,
+            markersize=3,
+            transform=ax.get_xaxis_transform(),
+            label="Pruned trial",
+        )
         ax.margins(y=0.2)
         ax.locator_params(axis="x", integer=True)
         ax.set(title=CATALOGUE[name].label, xlabel="Trial", ylabel="Five-fold RMSE (mg/g)")
@@ -47,7 +64,15 @@ def published_intervals(result: Comparison) -> Figure:
     rows = result.predicted[result.predicted["is_test"]].assign(half=result.half_width).sort_values(result.winner)
     figure, [ax] = panels(1, 1, 2.6, 5.6)
     rank, predicted = np.arange(len(rows)) + 1, rows[result.winner]
-    ax.fill_between(rank, predicted - rows["half"], predicted + rows["half"], color=BLUE, alpha=0.25, linewidth=0, label="90% interval")
+    ax.fill_between(
+        rank,
+        predicted - rows["half"],
+        predicted + rows["half"],
+        color=BLUE,
+        alpha=0.25,
+        linewidth=0,
+        label="90% interval",
+    )
     ax.plot(rank, predicted, color=BLUE, linewidth=0.8, label="Predicted")
     dots(ax, rank, rows["q"], color="black", s=4, label="Measured")
     ax.set(xlabel="Test rows, by prediction", ylabel="q (mg/g)")
@@ -58,12 +83,30 @@ def published_intervals(result: Comparison) -> Figure:
 def ablation(studies: IonStudies) -> Figure:
     ions = list(studies.ablation)
     figure, axes = panels(2, 2, 1.2 + 0.36 * len(ions))
-    for ax, measure, title in zip(axes, ("rmse", "width_mean"), ("Test RMSE (mg/g), ± SD over splits", "Width of the 90% interval (mg/g), ± SD"), strict=True):
+    for ax, measure, title in zip(
+        axes,
+        ("rmse", "width_mean"),
+        ("Test RMSE (mg/g), ± SD over splits", "Width of the 90% interval (mg/g), ± SD"),
+        strict=True,
+    ):
         for index, (variant, name) in enumerate(VARIANTS.items()):
             rows = pd.DataFrame([studies.ablation[ion][variant] for ion in ions])
-            ax.barh(np.arange(len(ions)) + 0.27 * (index - 1), rows[measure], 0.25, xerr=rows[f"{measure.removesuffix('_mean')}_sd"],
-                    color=COLOURS[index], label=name, error_kw={"linewidth": 0.6})  # fmt: skip
-        ax.set(xlabel=title, xlim=(0, None), yticks=range(len(ions)), yticklabels=[short(ion, 14, 1) for ion in ions], ylim=(len(ions) - 0.5, -0.5))
+            ax.barh(
+                np.arange(len(ions)) + 0.27 * (index - 1),
+                rows[measure],
+                0.25,
+                xerr=rows[f"{measure.removesuffix('_mean')}_sd"],
+                color=COLOURS[index],
+                label=name,
+                error_kw={"linewidth": 0.6},
+            )
+        ax.set(
+            xlabel=title,
+            xlim=(0, None),
+            yticks=range(len(ions)),
+            yticklabels=[short(ion, 14, 1) for ion in ions],
+            ylim=(len(ions) - 0.5, -0.5),
+        )
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
@@ -75,7 +118,8 @@ def ablation_parity(studies: IonStudies) -> Figure:
         rows = studies.example[studies.example["solute"] == ion]
         parity(ax, rows["q"], rows["predicted"])
         for index, variant in ((0, "single"), (1, "descriptors")):
-            dots(ax, *rows[rows["variant"] == variant][["q", "predicted"]].to_numpy().T, index, label=VARIANTS[variant], s=10)
+            own = rows[rows["variant"] == variant]
+            dots(ax, own["q"], own["predicted"], index, label=VARIANTS[variant], s=10)
         ax.set_title(short(ion))
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2)
     return figure

@@ -30,11 +30,20 @@ def parity_by_level(card: Scorecard) -> Figure:
         low = parity(ax, rows["q"], rows["q_pred"], log=_wide(rows["q"]))
         several = 1 < rows["solute"].nunique() <= len(COLOURS)
         for index, (solute, part) in enumerate(rows.groupby("solute", dropna=False) if several else [("", rows)]):
-            dots(ax, part["q"].clip(lower=low), part["q_pred"].clip(lower=low), index, label=short(solute, 14, 1), s=6 if len(rows) > 300 else 13)
+            dots(
+                ax,
+                part["q"].clip(lower=low),
+                part["q_pred"].clip(lower=low),
+                index,
+                label=short(solute, 14, 1),
+                s=6 if len(rows) > 300 else 13,
+            )
         scores = card.scores[level]
         ax.set_title(f"{LEVEL_TITLES[level]}\nR² {scores['r2']:.2f}, error ×{scores['typical_error']:.2f}")
     if several:
-        figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(COLOURS), markerscale=2)
+        figure.legend(
+            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(COLOURS), markerscale=2
+        )
     return figure
 
 
@@ -45,15 +54,39 @@ def intervals_by_level(card: Scorecard) -> Figure:
         rows = every.sort_values("q_pred").iloc[:: len(every) // 90 + 1]
         rank, wide = np.linspace(0, 100, len(rows)), _wide(every["q"])
         floor = every["q"][every["q"] > 0].quantile(0.002) / 2 if wide else 0
-        ax.vlines(rank, rows["q_low"].clip(lower=floor), rows["q_high"], color=BLUE, alpha=0.3, linewidth=1.1, label="90% interval")
-        for hit, name, colour, marker in ((True, "Measured, inside", "black", "."), (False, "Measured, outside", RED, "x")):
+        ax.vlines(
+            rank,
+            rows["q_low"].clip(lower=floor),
+            rows["q_high"],
+            color=BLUE,
+            alpha=0.3,
+            linewidth=1.1,
+            label="90% interval",
+        )
+        for hit, name, colour, marker in (
+            (True, "Measured, inside", "black", "."),
+            (False, "Measured, outside", RED, "x"),
+        ):
             chosen = (rows["inside"] == hit).to_numpy()
-            ax.scatter(rank[chosen], rows["q"][chosen].clip(lower=floor), s=10, color=colour, marker=marker, linewidths=0.7, label=name, zorder=3)
+            ax.scatter(
+                rank[chosen],
+                rows["q"][chosen].clip(lower=floor),
+                s=10,
+                color=colour,
+                marker=marker,
+                linewidths=0.7,
+                label=name,
+                zorder=3,
+            )
         if wide:
             log_axis(ax, "y")
         if ax is not axes[0]:
             ax.sharey(axes[0])
-        ax.set(xlabel="Rank of prediction (%)", ylabel="q (mg/g)", title=f"{LEVEL_TITLES[level]}\ncovers {card.scores[level]['coverage']:.0%}")
+        ax.set(
+            xlabel="Rank of prediction (%)",
+            ylabel="q (mg/g)",
+            title=f"{LEVEL_TITLES[level]}\ncovers {card.scores[level]['coverage']:.0%}",
+        )
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
@@ -64,9 +97,31 @@ def confirmation(models: dict[str, pd.DataFrame]) -> Figure:
     figure, [ax] = panels(1, 1, 3.0, min(3.2 + 0.3 * len(first), 7.2))
     for index, (name, runs) in enumerate(models.items()):
         errors = [runs["q_pred"] - runs["q_low"], runs["q_high"] - runs["q_pred"]]
-        ax.errorbar(np.arange(len(runs)) + 1 + 0.4 * (index + 1) / len(models) - 0.1, runs["q_pred"], errors, fmt=MARKERS[(index + 1) % 9],
-                    color=COLOURS[index % 6], markersize=4, capsize=2, linewidth=1, label=f"Predicted: {short(name, 24, 1)}")  # fmt: skip
-    ax.errorbar(np.arange(len(first)) + 0.9, first["q_measured"], first["q_sd"].fillna(0), fmt="o", color="black", markersize=4, label="Measured (± SD)")
-    ax.set(xlabel="Run", ylabel="q (mg/g)", ylim=(min(0, first["q_measured"].min() * 1.1), None), xticks=range(1, len(first) + 1, len(first) // 20 + 1))
+        ax.errorbar(
+            np.arange(len(runs)) + 1 + 0.4 * (index + 1) / len(models) - 0.1,
+            runs["q_pred"],
+            errors,
+            fmt=MARKERS[(index + 1) % 9],
+            color=COLOURS[index % 6],
+            markersize=4,
+            capsize=2,
+            linewidth=1,
+            label=f"Predicted: {short(name, 24, 1)}",
+        )
+    ax.errorbar(
+        np.arange(len(first)) + 0.9,
+        first["q_measured"],
+        first["q_sd"].fillna(0),
+        fmt="o",
+        color="black",
+        markersize=4,
+        label="Measured (± SD)",
+    )
+    ax.set(
+        xlabel="Run",
+        ylabel="q (mg/g)",
+        ylim=(min(0, first["q_measured"].min() * 1.1), None),
+        xticks=range(1, len(first) + 1, len(first) // 20 + 1),
+    )
     figure.legend(loc="outside lower center", ncols=2)
     return figure

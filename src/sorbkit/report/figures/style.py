@@ -23,10 +23,20 @@ LEVEL_TITLES = {"row": "Known material", "material": "New material", "study": "N
 WIDTH = 7.2  # inches: two journal columns
 _CJK = ("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans CJK JP")
 _SETTINGS = {
-    "font.size": 8, "axes.titlesize": 8.5, "legend.fontsize": 7, "xtick.labelsize": 7, "ytick.labelsize": 7, "legend.frameon": False,
-    "axes.spines.top": False, "axes.spines.right": False, "axes.linewidth": 0.6, "lines.linewidth": 1.3, "text.parse_math": False,
-    "svg.hashsalt": "sorbkit", "axes.formatter.useoffset": False,
-}  # fmt: skip
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "legend.fontsize": 7,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "lines.linewidth": 1.3,
+    "text.parse_math": False,
+    "svg.hashsalt": "sorbkit",
+    "axes.formatter.useoffset": False,
+}
 
 
 def render(draw: Callable[[], Figure], simulated: bool) -> tuple[bytes, bytes]:
@@ -44,7 +54,9 @@ def render(draw: Callable[[], Figure], simulated: bool) -> tuple[bytes, bytes]:
     return png.getvalue(), svg.getvalue()
 
 
-def panels(count: int, columns: int, height: float = 2.3, width: float = WIDTH, **options: Any) -> tuple[Figure, list[Any]]:
+def panels(
+    count: int, columns: int, height: float = 2.3, width: float = WIDTH, **options: Any
+) -> tuple[Figure, list[Any]]:
     """A figure with `count` axes in rows of `columns`; fewer panels make it narrower."""
     used = min(count, columns)
     rows = math.ceil(count / used)
@@ -73,7 +85,11 @@ def log_axis(axes: Axes, which: str) -> None:
 def parity(axes: Axes, *values: Any, log: bool = False) -> float:
     """Square axes with the 1:1 line, spanning the values. Returns the lower limit."""
     every = np.concatenate([np.ravel(v) for v in values])
-    low, high = (np.quantile(every[every > 0], 0.002) / 1.5, every.max() * 1.5) if log else (min(every.min(), 0) * 1.05, every.max() * 1.05 or 1)
+    low, high = (
+        (np.quantile(every[every > 0], 0.002) / 1.5, every.max() * 1.5)
+        if log
+        else (min(every.min(), 0) * 1.05, every.max() * 1.05 or 1)
+    )
     if log:
         log_axis(axes, "xy")
     axes.plot([low, high], [low, high], color=GREY, linewidth=0.7, zorder=0)
@@ -84,5 +100,10 @@ def parity(axes: Axes, *values: Any, log: bool = False) -> float:
 def dots(axes: Axes, x: Any, y: Any, index: int = 0, **options: Any) -> None:
     """Points that stay legible and light whether there are ten or ten thousand."""
     many = len(x) > 300
-    look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "s": 6 if many else 13, "alpha": 0.5 if many else 0.8}
+    look: dict[str, Any] = {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "s": 6 if many else 13,
+        "alpha": 0.5 if many else 0.8,
+    }
     axes.scatter(x, y, linewidths=0, rasterized=many, **look | options)
