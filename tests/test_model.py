@@ -126,3 +126,9 @@ def test_a_held_out_q_does_not_reach_its_own_prediction(small):
     after = sorbkit.evaluate(small.assign(**{Q: small[Q].mask(held, 0.5)})).predictions["row"]
     pd.testing.assert_frame_equal(after.loc[held, BOUNDS], before.loc[held, BOUNDS])
     assert not after.loc[~held, "q_pred"].equals(before.loc[~held, "q_pred"])
+
+
+def test_a_bare_header_is_asked_about_where_the_table_had_another_unit(small):
+    fitted = sorbkit.fit(small.assign(**{"Time (h)": [2, 24] * 12}))
+    with pytest.raises(sorbkit.InputError, match="in min, or in h"):
+        fitted.predict(small.assign(time=2))

@@ -117,3 +117,29 @@ def test_the_arithmetic_of_the_papers_confirmation_runs():
     assert runs["replicates_inside"].tolist() == [1, 1, 1] and Validation(runs, 0.9).verdict.startswith(
         "Confirmed: 3 of 3"
     )
+
+
+def test_nameless_assays_do_not_reach_a_named_material(model, unseen):
+    flasks = unseen[["Solute", "C0 (mg/L)", "Dose (g/L)", "pH", "Contact time (min)", Q]]
+    calibrated, other = model.calibrate(flasks[:3]), flasks.assign(Material="Another")
+    assert calibrated.predict(other).equals(model.predict(other)) and calibrated.findings[0].code == "nameless_assay"
+    assert calibrated.predict(flasks)["notes"].str.contains("calibrated").all()
+
+
+def test_a_calibrated_material_can_be_optimised(model, unseen):
+    label, solute = unseen[["Material", "Solute"]].iloc[0]
+    plan = model.calibrate(unseen[:3]).optimize("removal", fix={"material": label, "solute": solute, "c0": 5000})
+    assert plan.recipes["notes"].str.contains("calibrated").all() and plan.best_measured["material"].item() == label
+    assert any("outside the training range" in remark for remark in plan.remarks)
+
+
+def test_measurements_are_not_replaced_by_plans_or_predictions(cli, lab_run, lab):
+    for name in ("rows.csv", "data.csv"):
+        lab.to_csv(name, index=False)
+    assert (
+        cli("predict", lab_run, "rows.csv", "-o", "data.csv").status
+        == cli("suggest", lab_run, "-o", "data.csv").status
+        == 2
+    )
+    assert [cli("suggest", lab_run, "-n", 5, "-o", "new.csv").status for _ in range(2)] == [0, 0]
+    assert pd.read_csv("new.csv")["C0 (mg/L)"].nunique() > 1 and len(pd.read_csv("data.csv")) == 95

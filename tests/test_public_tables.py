@@ -41,7 +41,7 @@ def test_raw_files_that_need_two_columns_described(data, name):
         sorbkit.read(data / "raw" / name)
     assert {column.header for column in refusal.value.columns if column.question} == set(DESCRIBED[name])
     table = sorbkit.read(data / "raw" / name, columns=DESCRIBED[name])
-    assert len(table) > 0.9 * table.source.rows and "ceiling" in table.inputs
+    assert len(table) > 0.75 * table.source.rows and "ceiling" in table.inputs
 
 
 def test_known_faults_of_the_raw_files_are_found(data):

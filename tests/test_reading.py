@@ -131,3 +131,62 @@ def test_an_unknown_column_that_gives_q_away_is_no_input(small, formula):
 def test_ion_chemistry(text):
     table = text("Solute,Electronegativity,pH,C0 (mg/L),q (mg/g)\nCd,1.59,5,100,1\nPb,1.8,7,100,2\nPb,1.8,4,100,2\n")
     assert rows_of(table, "ion_descriptor") == [2] and rows_of(table, "precipitation") == [3]
+
+
+@pytest.mark.parametrize(
+    ("content", "constants", "expected"),
+    [
+        ("C0 (mg/L),Mass (g),Ce (mg/L)\n50,0.1,20\n", {"volume": 50}, {"q": 15}),
+        (
+            "C0 (mg/L),q (mg/g)\n50,2\n",
+            {"dose": "0.1 g", "volume": "50 mL", "time": "24 h", "temperature": 298.15},
+            {"dose": 2, "time": 1440, "temperature": 25},
+        ),
+        ('pH,Dose (g/L),q (mg/g)\n5,1.125,20\n"5,5",1.250,22\n', {}, {"dose": 1.125}),
+        ("Figure;pH;q (mg/g)\n2.1;5;1,250\n", {}, {"q": 1.25}),
+        ("初始磷浓度(mg/L),时间t/h,吸附量qe(mg/g)\n50,2,3\n", {}, {"c0": 50, "time": 120, "q": 3}),
+        ("Initial Pb (mg/L),Biochar (g/L),Residual Pb (mg/L)\n50,2,30\n", {}, {"q": 10, "solute": "Pb(II)"}),
+        ("C0,Dose,q\nug Pb/L,g/L,ug Pb/g\n50,1,20\n", {}, {"c0": 0.05, "q": 0.02}),
+        ("Sample,Biochar,q (mg/g)\nA-20,A,1\nA-50,A,2\n", {}, {"material": "A"}),
+        ("Initial P concentration (mg/L),q (mg PO4/g)\n10,5\n", {}, {"c0": 30.66}),
+        ("Red mud (g),q (mg/g)\n500 mg,1\n2,2\n", {}, {"Red mud (g)": 0.5}),
+        ("热解条件,,结果\n温度(℃),时间(h),吸附量(mg/g)\n500,2,3\n", {}, {"pyrolysis_time": 120}),
+        ("Biochar,pH,q (mg/g)\nSD,5,20.1a\nSD,6,2\nMaximum,6,20.1\n", {}, {"material": "SD", "q": 20.1}),
+        ("Surface area (m2/g),TP (g/kg),q (mg/g)\n120²,3,1\n", {}, {"surface_area": 120, "TP (g/kg)": 3}),
+        ("Ion type,q (mmol/g),q (mg/g)\nPb,0.1,20.72\n", {}, {"solute": "Pb(II)", "q": 20.72}),
+        ('pH,q (mg/g),Notes\n5,1,"Li, Wang, Zhang,\nChen, 2020"\n6,2\n', {}, {"q": 1}),
+    ],
+)
+def test_tables_as_people_type_them(text, content, constants, expected):
+    row = text(content, constants=constants).frame.iloc[0]
+    for name, value in expected.items():
+        assert row[name] == (value if isinstance(value, str) else pytest.approx(value, rel=1e-3))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Time (min),C0 (mg/L),q (mg/g)\n30,50,20\n\npH,C0 (mg/L),q (mg/g)\n3,50,40\n", "row 4 is another header"),
+        ("C0 (mg/L),pH,q (mg/g)\nBC300,,\n50,5,20\nBC600,,\n50,5,40\n", "name the rows below"),
+        ("C0,Unit,q (mg/g)\n1,mmol/L,2\n50,mg/L,3\n", "holds units"),
+        ("Time (h),Time (min),q (mg/g)\n2,1440,3\n", "both read as time"),
+        ("C0 (mg/L),Dose (g/L),Pb removal (%),Cd removal (%)\n50,1,80,40\n", "both read as removal"),
+        ("time,c0,q\n2,50,20\n24,50,22\n", "h or min"),
+        ('pH,q (mg/g)\n5,"1\n6,2\n7,3\n', "never closed"),
+    ],
+)
+def test_ambiguous_tables_are_refused_with_the_cause(text, content, cause):
+    with pytest.raises(sorbkit.InputError, match=cause):
+        text(content)
+
+
+def test_a_map_without_a_unit_keeps_the_headers(text):
+    assert text("Duration_h,Bound ug/g\n2,500\n", columns={"Duration_h": "time", "Bound ug/g": "q"}).frame.iloc[
+        0
+    ].tolist() == [120, 0.5]
+
+
+def test_odd_data_frames(small):
+    odd = small.assign(Biochar=list("AB") * 12, Bin=pd.cut(small["C0 (mg/L)"], 2), Tags=[[1]] * 24).set_index("Biochar")
+    assert sorbkit.read(odd).count("material") == 2
+    assert sorbkit.read(pd.DataFrame({("q", "µg/g"): [500], ("pH", ""): [5]})).q.tolist() == [0.5]

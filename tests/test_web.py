@@ -66,3 +66,15 @@ def test_a_cancelled_job_leaves_no_run_and_a_restart_keeps_the_others(client, tm
     assert "in progress" in restarted.get("/").text
     assert "Cancelled" in restarted.post(f"{job}/cancel").text
     assert re.findall(r'href="/runs/(\w+)"', restarted.get("/").text) == ["lab"] and not (tmp_path / "slow").exists()
+
+
+def test_recipes_predictions_and_assays_render(client, lab):
+    assert (
+        "unreachable"
+        in client.post(
+            "/runs/lab/recipes", data={"goal": "dose", "limit": "0,01", "confidence": "0.9", "against": "time"}
+        ).text
+    )
+    page = client.post("/runs/lab/predict", files={"file": ("rows.csv", lab[:2].to_csv(index=False).encode())})
+    assert client.get(re.search(r'href="(\S+/predictions/\w+)"', page.text)[1]).content.startswith(b"PK")
+    assert "Bench sheet" in client.post("/runs/lab/assays", data={"goal": "maximize", "count": "2"}).text

@@ -13,7 +13,7 @@ _SUBJECTS = {
 def grade(scores: dict[str, Any]) -> str:
     """`good`, `rough` or `none`. A model must beat the mean, which knows nothing, to have any skill."""
     mean, error = scores["baselines"]["mean"], scores["typical_error"]
-    if not (scores["mae"] < 0.85 * mean["mae"] and error < min(mean["typical_error"], 3)):
+    if not (scores["mae"] < 0.85 * mean["mae"] and error < min(mean["typical_error"], 3) and scores["r2"] > 0):
         return "none"
     return "good" if error <= 1.25 and scores["r2"] >= 0.7 else "rough"
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from sorbkit.analysis.effects import is_wide
 from sorbkit.api.model import Model
-from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, label
+from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, is_log, label
 from sorbkit.errors import InputError
 from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.derived import column, follow, with_descriptions
@@ -21,7 +21,7 @@ def inputs(model: Model) -> list[dict[str, Any]]:
     train, described = model.predictor.train, []
     for name in given_inputs(train, *INPUT_ROLES):
         values = train.frame[name].dropna()
-        if name in required(train) and not train.is_text(name):
+        if is_log(name) and (values > 0).mean() > 0.5:  # a stray zero would rule out a logarithmic slider
             values = values[values > 0]
         span = (
             {"levels": sorted(values.unique())}
@@ -67,7 +67,7 @@ def materials(model: Model) -> list[dict[str, Any]]:
                 "index": index,
                 "title": title + " · calibrated" * assayed,
                 "values": values.to_dict(),
-                "order": (not assayed, -len(rows)),
+                "order": (not assayed, -rows[required(model.predictor.train)].notna().all(axis=1).sum()),
             }
         )
     return sorted(found, key=lambda material: material.pop("order"))
@@ -119,12 +119,9 @@ def curves_through(
     )
     grids = []
     for axis in axes:
+        usual = known.frame[axis][known.frame[axis] > 0] if is_log(axis) and row.at[0, axis] else known.frame[axis]
         span = pd.Series(
-            [
-                *known.frame[axis][known.frame[axis] > (0 if axis == "dose" else -np.inf)].agg(["min", "max"]),
-                row.at[0, axis],
-            ],
-            name=axis,
+            [*usual.quantile([0.01, 0.99]), *measured[axis][measured[axis] >= usual.min()], row.at[0, axis]], name=axis
         ).dropna()
         grids.append((np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS))
     rows = row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True)
@@ -134,6 +131,7 @@ def curves_through(
     predicted, charts = predictor.predict(rows, confidence), []
     blind = predictor.blind.predict(rows, confidence) if "calibrated" in predicted.at[0, "notes"] else None
     measured = measured[agrees(measured, "solute")] if "solute" in names else measured
+    measured = measured.dropna(subset=required(predictor.train))
     for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
         part = slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS)
         on_curve = np.all(

@@ -67,7 +67,11 @@ class Model:
             f"amounts as {train.basis}; " if train.basis else ""
         )
         result["notes"] = (always + query.notes + result["notes"]).str.removesuffix("; ").astype("str")
-        cells = rows.set_axis(query.cells.index) if isinstance(rows, pd.DataFrame) else query.cells
+        cells = (
+            rows.set_axis(query.cells.index)
+            if isinstance(rows, pd.DataFrame) and rows.columns.nlevels == 1
+            else query.cells
+        )
         # A column of the user's that bears one of our names is kept, under another.
         renamed = {name: f"{name} (input)" for name in result if name in cells}
         return _own_index(pd.concat([cells.rename(columns=renamed), result], axis=1), rows)

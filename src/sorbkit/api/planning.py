@@ -1,5 +1,6 @@
 """The jobs that plan experiments and judge them: `suggest`, `optimize` and `validate`."""
 
+import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from sorbkit.api.analysing import results_folder, write_results
 from sorbkit.api.model import Model
-from sorbkit.api.reading import TABLE_TYPES
+from sorbkit.api.reading import check_table_output
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.errors import InputError
 from sorbkit.learning.domain import given_inputs
@@ -19,10 +20,17 @@ from sorbkit.planning.space import design_space
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_tables, validation_page
 from sorbkit.tables.headers import meaning
+from sorbkit.tables.labels import keys
 from sorbkit.tables.presenting import as_typed
 from sorbkit.tables.queries import required
 from sorbkit.tables.translation import Options, Table
-from sorbkit.tables.writing import check_output, write_table, write_workbook
+from sorbkit.tables.writing import write_table, write_workbook
+
+
+def unused_label(model: Model) -> str:
+    """A name for a new material; reusing one would pool its assays with another's."""
+    taken = set(keys(model.predictor.known.frame, "material"))
+    return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
 
 
 def _learning_assays(model: Model, described: Table | None, count: int, options: Options) -> pd.DataFrame:
@@ -30,7 +38,7 @@ def _learning_assays(model: Model, described: Table | None, count: int, options:
     train = model.predictor.train
     if described is None:
         named = any(getattr(meaning(name), "quantity", None) == "material" for name in options.constants)
-        described = pd.DataFrame({"Material": [None if named else "New material"]})
+        described = pd.DataFrame({"Material": [None if named else unused_label(model)]})
     frame = model.query(described, options, partial=True).frame
     if "solute" in required(train) and frame["solute"].isna().any():
         raise InputError(
@@ -84,7 +92,7 @@ def bench_sheet(
     elif goal == "learn":
         sheet = _learning_assays(model, candidates, count, options)
     else:
-        space = design_space(train, vary, {**options.constants, **fix})
+        space = design_space(model.predictor.known, vary, {**options.constants, **fix})
         sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)
     read = model.query(sheet, Options(columns=options.columns)).frame
     results = {f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)": np.nan}
@@ -106,7 +114,7 @@ def write_plan(plan: Plan, request: Request, model: Model, out: Path, run: Path)
             }
             write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
         return
-    check_output(out, TABLE_TYPES, [run])
+    check_table_output(out, [run])
     if out.suffix.lower() == ".csv":
         write_table(tables.get("Trade-off", tables["Recipes"]), out)
     else:

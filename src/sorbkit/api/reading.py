@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from sorbkit.errors import InputError
 from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
 from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.headers import meaning
 from sorbkit.tables.marking import write_marked
 from sorbkit.tables.reading import audited, read_experiments
+from sorbkit.tables.recognition import EXPORT_SIGNS
 from sorbkit.tables.translation import Options, Table, naming, open_sheet, table_name, translate
 from sorbkit.tables.writing import check_output, write_table, write_text
 
@@ -25,6 +28,18 @@ def read(
 ) -> Experiments:
     """Read, translate and audit a file or DataFrame. `constants` is `--set`; `columns` a column map or its file."""
     return read_experiments(table, Options(sheet, encoding, constants or {}, columns))
+
+
+def check_table_output(path: Path, inputs: list[object]) -> None:
+    """Refuse, besides what `check_output` does, to put predictions or plans in the place of measurements."""
+    check_output(path, TABLE_TYPES, inputs)
+    try:
+        cells = open_sheet(path, Options()).cells
+    except InputError:  # not there, or not a table
+        return
+    results = [header for header in cells if getattr(meaning(header), "quantity", None) in ("q", "ce", "removal")]
+    if "q_pred" not in cells and cells[results].ne("").any(axis=None):
+        raise InputError(f"{path} holds measurements, so it is not overwritten. Choose another name.")
 
 
 def as_experiments(table: Table | Experiments) -> Experiments:
@@ -60,7 +75,11 @@ def check(
             write_text(column_map_text(error.columns), column_map)
         raise
     if export:
-        write_table(experiments.frame, export)
+        # Without a derived column to mark it as an export, a bare `time` would be asked about when it is read back.
+        unmarked = not any(name in experiments.frame for name in EXPORT_SIGNS)
+        write_table(
+            experiments.frame.rename(columns={n: f"{n} (min)" for n in ("time", "pyrolysis_time") if unmarked}), export
+        )
     if marked:
         write_marked(experiments, sheet.cells, marked)
     if column_map:

@@ -94,12 +94,12 @@ def fit_run(
             len(train.findings),
         )
         for finding in train.findings:
-            if finding.code in ("no_ceiling", "no_solute", "other_sheets") or (
+            if finding.code in ("no_ceiling", "no_solute", "other_sheets", "same_description") or (
                 finding.code in EXCLUDING and finding.code != "mass_balance"
             ):
                 log.info("%s", finding.message)
         model, selection = fit_model(train, settings, runner)
-        # The protocol's first regressor, untuned: its winner and settings have seen the rows that the ion studies score.
+        # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
         untuned = Recipe(next(iter(selection.candidates)) if selection else None, seed=settings.seed)
         results = Results(
             model.predictor,

@@ -22,8 +22,10 @@ _FAMILIES = {
     "dealbata leaf leave weed 草 芦苇 叶",
 }
 _STEMS = {stem: family for family, stems in _FAMILIES.items() for stem in stems.split()}
+_ENDINGS = ("shell", "husk", "straw", "stalk", "wood", "grass", "weed", "algae", "dust")
 _NONE = re.compile(
-    r"none|no|n|0|false|raw|pristine|virgin|original|(un|non|not)[- ]?(treat|modifi|activat)ed.*|无|未改性|原始"
+    r"none|no|n|0|false|nil|control|(raw|pristine|virgin|original)( biochar)?|(no|without) "
+    r"(modif|treat|activ).*|(un|non|not)[- ]?(treat|modifi|activat)ed.*|无|[无未](改性|处理)|原始.*"
 )
 _KINDS = {
     "none": r"pristine|\bun(treated|modified)|未改性",
@@ -60,7 +62,7 @@ def feedstock_family(text: str) -> str:
     found = {family for stem, family in _STEMS.items() if not stem.isascii() and stem in plain}
     for word in re.findall(r"[a-z]+", plain):
         singular = word if word in _STEMS else word.removesuffix("s")
-        stems = [stem for stem in _STEMS if singular == stem or (len(stem) > 3 and singular.endswith(stem))]
+        stems = [stem for stem in _STEMS if singular == stem or (stem in _ENDINGS and singular.endswith(stem))]
         if not stems and len(word) > 5:
             stems = difflib.get_close_matches(word, _STEMS, n=1, cutoff=0.84)
         found |= {_STEMS[stem] for stem in stems}

@@ -88,7 +88,8 @@ _QUANTITIES = [
     *(Quantity(flag, f"Contains {symbol}", "preparation", "none", high=1) for symbol, flag in FLAGS.items()),
     Quantity("pyrolysis_temperature", "Pyrolysis temperature", "preparation", "temperature",
              "pyrolysis t|t pyrolysis|tpy|tpyr|tp|pt|htt|carbonization temperature|calcination temperature|"
-             "production temperature|preparation temperature|热解温度|炭化温度|碳化温度|裂解温度|制备温度", 20, 1600),
+             "production temperature|preparation temperature|"
+             "热解温度|炭化温度|碳化温度|裂解温度|制备温度", 20, 1600),
     Quantity("pyrolysis_time", "Pyrolysis time", "preparation", "time",
              "residence time|holding time|pyrolysis duration|pyrolysis residence time|carbonization time|calcination|"
              "calcination time|热解时间|炭化时间|碳化时间|停留时间|保温时间", 0, 20160, True),

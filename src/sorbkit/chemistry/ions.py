@@ -106,6 +106,8 @@ def _with_state(key: str) -> Ion | None:
 @lru_cache(maxsize=4096)
 def parse_solute(text: str) -> tuple[Ion | None, str | None]:
     """The ion that a name means, and the basis if the name states one (`PO4-P`, `nitrate as N`)."""
+    if text.strip() == "MG":  # malachite green
+        return None, None
     plain = re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:80])).casefold()
     key = re.sub(r"\bions?\b|离子|[\s()\[\]^_{}.]", "", plain)
     key = _NITROGEN.get(key, key)
@@ -118,7 +120,7 @@ def parse_solute(text: str) -> tuple[Ion | None, str | None]:
     if both := re.fullmatch(r"([^(]+)\((.+)\)", plain.strip()):  # "Lead (Pb)"
         name, symbol = parse_solute(both[1])[0], parse_solute(both[2])[0]
         if name is symbol:
-            return name, None
+            return name, both[2].upper() if name and both[2].upper() in name.bases else None
     return None, None
 
 

@@ -70,6 +70,7 @@ def _key(spelling: str) -> str:
     text = re.sub(r"^(mg|ug|g|[mu]?mol|m2|cm3|c) (l|g|kg|min)$", r"\1/\2", text)
     text = re.sub(r"(adsorbent|biochar)$", "", re.sub(r"[\s·•⋅∙^{}()\[\]]", "", text))
     text = re.sub(r"(?<=[a-z2-3])\.", "", text)
+    text = re.sub(r"(po4|no3|nh4)3?[-+]{1,2}(?=[pn]\b)", r"\1-", text)
     return _PER.sub(lambda m: f"{m[1]}/{m[2]}{'3' if m[3] == '3' else ''}", text)
 
 
@@ -98,6 +99,8 @@ def parse_unit(spelling: str, dimension: str) -> Unit | None:
         if unit := table.get(_key(bare)):
             basis = stated[1][-1].upper() if stated[1][-1] in "pn" else stated[1].upper()
             return Unit(f"{unit.symbol} as {basis}", unit.factor, molar=unit.molar, basis=basis)
+    if dimension in _MOLAR and (bare := re.sub(r"(?<=g)(?:pb|cd|cu|ni|zn|cr|as|hg)(?=/|[lg]-1)", "", key)) != key:
+        return table.get(_key(bare))
     if dimension == "dose" and (flask := re.fullmatch(r"(m?g)/([1-9]\d{0,4})ml", key)):
         return Unit(f"{flask[1]}/{flask[2]} mL", (1e3 if flask[1] == "g" else 1) / int(flask[2]))
     return None
@@ -111,3 +114,13 @@ def is_unit(spelling: str) -> bool:
 def unit_symbols(dimension: str) -> list[str]:
     """The units on offer for a dimension, the glossary's first."""
     return list(dict.fromkeys(unit.symbol for unit in _UNITS[dimension].values()))
+
+
+def unit_between(given: str, wanted: str) -> Unit | None:
+    """What turns a value in one unit into another, for a column whose quantity is not in the glossary."""
+    if _key(given) == _key(wanted):
+        return Unit(wanted)
+    pairs = (
+        (parse_unit(given, name), parse_unit(wanted, name)) for name in ("mass", "volume", "time", "dose", "molarity")
+    )
+    return next((Unit(wanted, a.factor / b.factor) for a, b in pairs if a and b), None)

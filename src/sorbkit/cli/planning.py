@@ -93,12 +93,10 @@ def suggest(
     """Choose the next experiments, and write them as a bench sheet."""
     from sorbkit.api.model import load
     from sorbkit.api.planning import bench_sheet
-    from sorbkit.api.reading import TABLE_TYPES
-    from sorbkit.tables.writing import check_output, write_table
+    from sorbkit.api.reading import check_table_output
+    from sorbkit.tables.writing import write_table
 
-    check_output(output, TABLE_TYPES, [candidates, run])
-    if output.exists():
-        raise InputError(f"{output} exists, and may hold your measurements. Choose another name, or delete it.")
+    check_table_output(output, [candidates, run])
     table = bench_sheet(
         load(run),
         candidates,

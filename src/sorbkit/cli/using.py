@@ -31,10 +31,10 @@ def predict(
 ) -> None:
     """Predict uptake, with an interval, for each row of a table."""
     from sorbkit.api.model import load
-    from sorbkit.api.reading import TABLE_TYPES
-    from sorbkit.tables.writing import check_output, write_table
+    from sorbkit.api.reading import check_table_output
+    from sorbkit.tables.writing import write_table
 
-    check_output(output, TABLE_TYPES, [table, run])
+    check_table_output(output, [table, run])
     result = load(run).predict(table, confidence, options=reading(sheet, encoding, constants, columns))
     write_table(result, output, sheet="Predictions")
     levels = ", ".join(f"{count} at the {level} level" for level, count in result["level"].value_counts().items())

@@ -62,7 +62,11 @@ def match_materials(frame: pd.DataFrame, known: pd.DataFrame, train: Experiments
         unstated = np.isnan(measured[rows]) | np.isnan(numbers)
         compatible = (close | unstated).all(1) & ((texts[rows] == words) | (texts[rows] == "") | (words == "")).all(1)
         identical = close.all(1) & (texts[rows, :-2] == words[:-2]).all(1)
-        rich = words[-1] == "" or np.isfinite(numbers).sum() >= 3 or train.count("study") == 1
+        stated = np.isfinite(numbers).sum() + (words[:-2] != "").sum()
+        if stated:
+            rich = np.asarray(words[-1] == "" or np.isfinite(numbers).sum() >= 3 or train.count("study") == 1)
+        else:  # with no description, only the lack of a label on both sides, or a table of one material, will do
+            rich = (texts[rows, -1] == words[-1]) | (known is train.frame and train.count("material") == 1)
         result[rows[compatible & (labelled | (identical & rich))]] = position
     return result[copies]
 

@@ -27,6 +27,11 @@ def check_fit(train: Experiments) -> None:
             f"this table has {train.count('row')}. `sorbkit check` shows how it was read."
         )
 
+    if not np.ptp(train.q):
+        raise InputError(
+            f"{train.source.name}: q is the same in every row, so there is nothing to learn. Check that column."
+        )
+
 
 def assemble(folds: list[Fold], parts: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     """The folds' held-out estimates and spreads, in the table's order."""

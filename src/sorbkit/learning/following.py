@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.errors import InputError
 from sorbkit.learning.assays import MOST_ASSAYS
+from sorbkit.learning.domain import given_inputs
 from sorbkit.learning.predictor import Predictor
 from sorbkit.tables.derived import column
 from sorbkit.tables.findings import Finding, flag, row_list
@@ -27,6 +29,14 @@ def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor
             f"{row_list(measured.index[impossible])}: q is negative or above what the flask held. Check Ce, "
             "q and their units."
         )
+    described = [name for name in ("material", *given_inputs(predictor.train, *MATERIAL_ROLES)) if name in rows]
+    nameless = rows[described].isna().all(axis=1) & (predictor.train.count("material") > 1)
+    findings += flag(
+        "nameless_assay",
+        nameless,
+        "No material is named or described, so only rows without either will follow this assay. "
+        "Name it with --set material=NAME.",
+    )
     kept = [name for name in ("study", "material", *predictor.train.inputs, "q") if name in rows]
     updated = replace(predictor, assays=pd.concat([predictor.assays, rows[kept]], ignore_index=True))
     material, points, errors = updated.assayed

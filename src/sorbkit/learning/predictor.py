@@ -45,10 +45,11 @@ class Predictor:
 
     @cached_property
     def known(self) -> Experiments:
-        """The training rows and the assays: all that new rows may refer to."""
+        """The training rows and, with negative row numbers, the assays: all that new rows may refer to."""
         if self.assays.empty:
             return self.train
-        return replace(self.train, frame=pd.concat([self.train.frame, self.assays], ignore_index=True))
+        assays = self.assays.set_axis(range(-len(self.assays), 0))
+        return replace(self.train, frame=pd.concat([self.train.frame, assays]))
 
     @cached_property
     def blind(self) -> "Predictor":

@@ -137,6 +137,8 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
 def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
     """The best run at the given settings if there is one, else the best of all; and which it is."""
     rows, comparable = space.train.frame, True
+    if space.materials is not None:
+        rows = rows[np.isin(space.train.groups["material"], space.materials.index)]
     for name, value in (space.fixed | space.assumed).items():
         same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=0.02)
         rows, comparable = (rows[same], comparable) if same.any() else (rows, False)
@@ -165,7 +167,7 @@ def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> 
 def optimize(predictor: Predictor, request: Request) -> Plan:
     """Several distinct recipes with their intervals, and what is needed to judge them."""
     cost = {input_name(text, predictor.train): price for text, price in request.cost.items()}
-    space = _space_for(predictor.train, request, cost)
+    space = _space_for(predictor.known, request, cost)
     ranked = search(space, _scorer(predictor, request), predictor.recipe.seed)
     reachable = not request.limit or bool(ranked[" score"].iloc[0] > 0)
 
@@ -224,6 +226,10 @@ def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: b
             "Recipes marked untested combine settings that were never run together; their intervals are wider. "
             "Confirm them first."
         )
+    cautions = (
+        note for notes in recipes["notes"] for note in notes.split("; ") if note.startswith(("outside", "interval not"))
+    )
+    remarks += [f"Caution, {note}." for note in dict.fromkeys(cautions)]
     if not comparable:
         remarks.append(
             "No measured run has all the given settings, so the best measured run is only a loose comparison."

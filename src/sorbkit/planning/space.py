@@ -14,7 +14,7 @@ from sorbkit.chemistry.ions import parse_solute
 from sorbkit.errors import InputError
 from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.cells import label_key
-from sorbkit.tables.derived import follow, with_descriptions
+from sorbkit.tables.derived import column, follow, with_descriptions
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.labels import keys
 from sorbkit.tables.presenting import input_name, read_value
@@ -99,7 +99,9 @@ class Space:
 
 def _value(spelled: str, name: str, text: object, train: Experiments) -> Any:
     if not train.is_text(name):
-        return read_value(spelled, name, text, train)
+        if (value := read_value(spelled, name, text, train)) < 0 <= train.frame[name].min() and name not in GLOSSARY:
+            raise InputError(f"{spelled}={text}: it is never negative in the table, so that is not a possible value.")
+        return value
     ion = parse_solute(str(text))[0] if name == "solute" else None
     known = {label_key(value): value for value in train.frame[name].dropna()}
     if label_key(ion.name if ion else str(text).strip()) not in known:
@@ -151,11 +153,10 @@ def _real_materials(train: Experiments, knobs: dict[str, Knob], fixed: dict[str,
             "no material of the table meets these terms. Its properties were measured, so only real "
             "materials can be proposed: loosen --fix or --vary."
         )
-    groups = frame.groupby(" material")
+    # A few assays say what a material is like, not which conditions it may meet.
+    groups, runs = frame.groupby(" material"), frame[frame.index > 0].groupby(" material")
     numeric = [name for name in knobs if name not in made and not train.is_text(name)]
-    ends = {
-        f"{name} {end}": groups[name].agg(how) for name in numeric for end, how in (("low", "min"), ("high", "max"))
-    }
+    ends = {f"{name} {end}": runs[name].agg(how) for name in numeric for end, how in (("low", "min"), ("high", "max"))}
     return groups[made].first().assign(**ends)
 
 
@@ -187,7 +188,7 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         else:
             knobs[name] = _knob(name, name, None, train)
     measured = any(train.frame[name].nunique() > 1 for name in train.named("property"))
-    if not (measured or train.count("study") > 1 or {"study", "material"} & {*fixed, *knobs}):
+    if not (measured or column(train.frame, "study").nunique() > 1 or {"study", "material"} & {*fixed, *knobs}):
         return Space(train, knobs, fixed, assumed, None)
     made = [name for name in ("study", "material") if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, made)

@@ -67,7 +67,7 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
             measured = (same if same[name].notna().any() else train.frame)[name].dropna()
             spread = name in _GRID and (measured > 0).any()
             levels[name] = (
-                sorted({float(f"{v:.2g}") for v in measured[measured > 0].quantile(_GRID[name])})
+                sorted({float(f"{v:.2g}") for v in measured[measured > 0].drop_duplicates().quantile(_GRID[name])})
                 if spread
                 else [measured.mode()[0]]
             )

@@ -29,6 +29,7 @@ class Validation:
             f"{hits} of {count} runs lie inside the {self.confidence:.0%} interval; "
             f"the median deviation is {typical:.1f}%."
         )
+        found = found if typical == typical else f"{found.partition(';')[0]}."
         if self.seen:
             return f"No confirmation: the model had already seen {self.seen} of these measurements. {found}"
         # So few hits would happen less than once in twenty if the intervals were right.

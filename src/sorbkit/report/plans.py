@@ -16,7 +16,9 @@ def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
     tables = {
         "Recipes": as_typed(plan.recipes, train),
         "About as good": plan.window,
-        "Best measured run": as_typed(plan.best_measured, train).reset_index(names="Row"),
+        "Best measured run": as_typed(plan.best_measured, train)
+        .rename(index=lambda row: row if row > 0 else "assay")
+        .reset_index(names="Row"),
     }
     return {
         name: table

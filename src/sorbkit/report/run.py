@@ -70,7 +70,7 @@ def run_page(results: Results) -> Page:
         exploration_section(results.exploration),
     ]
     lead = card.verdict[train.source.simulated :] + [
-        f.message for f in train.findings if f.code in ("no_ceiling", "no_solute")
+        f.message for f in train.findings if f.code in ("no_ceiling", "no_solute", "same_description")
     ]
     if released := sum(len(f.rows) for f in train.findings if f.code == "negative_q"):
         lead.append(

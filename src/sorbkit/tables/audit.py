@@ -189,7 +189,8 @@ def gives_q_away(frame: pd.DataFrame, name: str) -> str | None:
         pair = pd.DataFrame({"x": frame[name], "y": values}).replace([np.inf, -np.inf], np.nan).dropna()
         levels = pair.nunique().min()
         # An input repeats while q changes with the others; an outcome has about as many values as q.
-        if levels >= 6 and pair["x"].nunique() >= min(0.3 * pair["y"].nunique(), 50):
-            if abs(pair.corr("spearman").iloc[0, 1]) >= 0.985 or abs(pair.corr().iloc[0, 1]) >= 0.998:
-                return outcome
+        if levels < 6 or pair["x"].nunique() < min(0.3 * pair["y"].nunique(), 50):
+            continue
+        if abs(pair.corr("spearman").iloc[0, 1]) >= 0.985 or abs(pair.corr().iloc[0, 1]) >= 0.998:
+            return outcome
     return None

@@ -22,7 +22,7 @@ _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
 _CELL = re.compile(
     rf"(?P<bound><=?|≤|~|≈|ca\.?|about)? ?(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10\^?)(?P<power>[-+]?\d{1,3}))?"
-    rf"(?: ?(?:±|\+/?-) ?{_DIGITS} ?[a-e]{{0,3}}(?![a-z]))?(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{{0,24}})?",
+    rf"(?: ?(?:±|\+/?-) ?{_DIGITS} ?[a-f]{{0,3}}(?![a-z]))?(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{{0,24}})?",
     re.IGNORECASE,
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
@@ -43,7 +43,9 @@ class Numbers:
 
 
 def _clean(cell: str) -> str:
-    raised = re.sub(r"(?<=10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", r"^\1", cell[:200])
+    raised = re.sub(r"(?<=[x×*]10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", r"^\1", re.sub(r"(?<=[x×*]) (?=10)", "", cell[:200]))
+    raised = re.sub(r"^10(?=⁻)", "1×10^", raised)
+    raised = re.sub(r"(?<=[0-9])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈ]+$", "", raised)  # a footnote's mark
     return re.sub("[−–‐‑]", "-", tidy(raised)).lstrip("'")
 
 
@@ -104,10 +106,12 @@ def parse_cell(cell: Any, decimal: str | None) -> tuple[float, str, bool, bool]:
 
 def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
     """A column as numbers. The table's other cells say whether `1,440` is large or small."""
-    marks = table_marks if len(table_marks) == 1 else decimal_marks(column)
+    own = decimal_marks(column)
+    marks = table_marks if len(table_marks) == 1 else own
     decimal = next(iter(marks)) if len(marks) == 1 else None
-    if decimal == "," and table_marks["."] > table_marks[","] and marks[","] < 3:
-        decimal = None  # one slip of a comma does not make every point in the column a thousands mark
+    # One slip of a comma does not make every point a thousands mark, nor one stray point every comma.
+    if decimal == "," and marks[","] < 3 and (table_marks["."] or table_marks[","] == 1):
+        decimal = None
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     parsed = []
     for code, cell in enumerate(distinct):

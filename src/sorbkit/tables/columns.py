@@ -1,6 +1,5 @@
 """How a column is understood, and the column map in which users correct that."""
 
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ import tomli_w
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, ROLES
 from sorbkit.chemistry.units import Unit, parse_unit, unit_symbols
 from sorbkit.errors import InputError
-from sorbkit.tables.headers import meaning, tidy
+from sorbkit.tables.headers import bracketed, meaning, splits, tidy
 
 ColumnMap = Mapping[str, str | Mapping[str, str]]
 
@@ -88,8 +87,12 @@ def described(header: str, entry: Any) -> Column:
     if unit and dimension and not parse_unit(unit, dimension):
         raise InputError(f"{where} has the unit '{unit}'. For {quantity} use: {', '.join(unit_symbols(dimension))}.")
     if unit is None and dimension:
-        bracket = re.search(r"[(\[]([^()\[\]]+)[)\]]\s*$", tidy(header))
-        given = stated.unit if stated and stated.quantity == quantity else bracket and parse_unit(bracket[1], dimension)
+        units = (parse_unit(spelling, dimension) for _, spelling in splits(header) if spelling)
+        given = stated.unit if stated and stated.quantity == quantity else next(filter(None, units), None)
+        if given is None and "/" in bracketed(header)[1] and GLOSSARY[quantity].unit:
+            raise InputError(
+                f"{where} needs a unit, as the header's is not known. Use: {', '.join(unit_symbols(dimension))}."
+            )
         unit = given.symbol if given else GLOSSARY[quantity].unit
     movable = GLOSSARY[quantity].role in INPUT_ROLES and role in INPUT_ROLES
     return Column(header, quantity, str(role) if movable else GLOSSARY[quantity].role, unit)

@@ -1,5 +1,6 @@
 """From recognised columns to a frame in the glossary's names and units."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -7,12 +8,15 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.ions import IONS, molar_mass, parse_solute
-from sorbkit.chemistry.units import is_unit, parse_unit
+from sorbkit.chemistry.units import Unit, is_unit, parse_unit, unit_between
 from sorbkit.errors import InputError
 from sorbkit.tables.cells import Numbers, parse_labels
 from sorbkit.tables.columns import Column
 from sorbkit.tables.findings import Finding, flag, row_list
+from sorbkit.tables.headers import bracketed
 
+# Letters after a mean that mark significant differences.
+_SIGNIFICANCE = r"[a-f]{1,3}"
 _AMOUNTS = ("q", "c0", "ce", "ceiling")
 
 
@@ -42,13 +46,21 @@ def convert(
 def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Series, list[Finding]]:
     unit, unreadable = column.parsed_unit, numbers.unreadable.copy()
     values = numbers.values * unit.factor + unit.offset if unit else numbers.values.copy()
-    for spelling in filter(None, numbers.units.unique()):
+    typed = numbers.units[numbers.units != ""]
+    for spelling in typed.unique():
         rows = numbers.units == spelling
-        own = parse_unit(spelling, str(GLOSSARY[column.quantity].dimension)) if column.quantity else None
-        if own and unit and own.molar == unit.molar and own.basis in (None, unit.basis):
+        if column.quantity:
+            own = parse_unit(spelling, str(GLOSSARY[column.quantity].dimension))
+            own = own if own and unit and own.molar == unit.molar and own.basis in (None, unit.basis) else None
+        else:
+            own = unit_between(spelling, bracketed(column.header)[1] or typed.mode()[0])
+        if own:
             values[rows] = numbers.values[rows] * own.factor + own.offset
-        elif column.quantity or spelling != numbers.units[numbers.units != ""].mode()[0] or not is_unit(spelling):
+        elif not re.fullmatch(_SIGNIFICANCE, spelling):
             values[rows], unreadable[rows] = np.nan, True
+    if typed.eq("%").any() and column.unit == "%":  # among percent-formatted cells, a bare 0.9 may be 90%
+        doubtful = (numbers.units == "") & (values > 0) & (values <= 1) & (values[typed.index].median() > 10)
+        values[doubtful], unreadable[doubtful] = np.nan, True
     example = str(cells[unreadable].iloc[0])[:40] if unreadable.any() else ""
     unread = f"'{column.header}' has cells that are not one number, such as '{example}'. They are gaps: type one value."
     limit = f"'{column.header}' has values below a detection limit. Half the limit is used."
@@ -69,12 +81,16 @@ def name_solutes(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(solute=names)
 
 
-def to_milligrams(frame: pd.DataFrame, columns: list[Column], target: str | None) -> tuple[pd.DataFrame, list[Finding]]:
-    """Molar amounts in mg, and each solute on one basis: `target` if given, else the one stated most often."""
-    units = {c.name: unit for c in columns if c.name in _AMOUNTS and c.name in frame and (unit := c.parsed_unit)}
+def to_milligrams(
+    frame: pd.DataFrame, given: dict[str, Unit | None], targets: set[str]
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the one stated most
+    often.
+    """
+    units = {name: unit for name in _AMOUNTS if name in frame and (unit := given.get(name))}
     by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
     headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]
-    if not (headed or by_row.notna().any() or target or any(unit.molar for unit in units.values())):
+    if not (headed or by_row.notna().any() or targets or any(unit.molar for unit in units.values())):
         return frame.drop(columns="basis", errors="ignore"), []
     frame, findings = frame.copy(), []
     solutes = frame["solute"].fillna("") if "solute" in frame else pd.Series("", frame.index)
@@ -87,7 +103,9 @@ def to_milligrams(frame: pd.DataFrame, columns: list[Column], target: str | None
         bases = ion.bases if ion else {}
         if bases and (wrong := set(stated.dropna()) - set(bases)):
             raise InputError(f"{solute or 'the solute'} cannot be given as {min(wrong)}. Use {' or '.join(bases)}.")
-        basis = target if target in bases else stated.mode()[0] if bases and stated.notna().any() else None
+        basis = min(targets & set(bases), default=None) or (
+            stated.mode()[0] if bases and stated.notna().any() else None
+        )
         for name, unit in units.items():
             if unit.molar:
                 frame.loc[rows, name] *= _molar_mass(frame.loc[rows], ion.name if ion else str(solute), basis, name)

@@ -71,7 +71,8 @@ class Experiments:
             "row": codes(alike, list(alike)),
             "material": material,
             "study": pd.factorize(keys(self.frame, "study"))[0],
-            "ion": pd.factorize(keys(self.frame, "solute"))[0],
+            # A blank is no further solute, so it goes with the first.
+            "ion": np.maximum(pd.factorize(keys(self.frame, "solute").replace("", None))[0], 0),
         }
 
     def count(self, level: str) -> int:

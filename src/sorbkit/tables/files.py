@@ -32,6 +32,7 @@ class Grid:
     cells: list[list[Any]]
     sheet: str | None = None
     encoding: str | None = None
+    delimiter: str | None = None
 
 
 def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
@@ -90,7 +91,10 @@ def _text_grid(data: bytes, encoding: str | None) -> Grid:
             check_size(len(cells) - 1, width)
     except csv.Error as error:
         raise InputError(f"row {len(cells) + 1} has a quotation mark that is never closed. Remove it.") from error
-    return Grid(cells, encoding=encoding.lower())
+    # An unclosed quotation mark swallows the rest of the file into one last cell.
+    if cells and cells[-1] and "\n" in cells[-1][-1].strip() and not text.rstrip().endswith('"'):
+        raise InputError(f"row {len(cells)} has a quotation mark that is never closed. Remove it.")
+    return Grid(cells, encoding=encoding.lower(), delimiter=delimiter)
 
 
 def _delimiter_merit(lines: list[str], mark: str) -> tuple[int, int]:

@@ -23,8 +23,13 @@ _SHORT = {
 }
 _OF_SOLUTE = ("c0", "ce", "q", "removal")
 _SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
+_SOLUTE_WORDS |= {"mb", "mo", "tc", "mean", "average"}
+# Enough, beside a solute's name: "Residual Pb".
+_OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q", "sorbed": "q", "removed": "removal"}
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
 _ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
+# With a unit of another kind, these are something else: cobalt, total phosphorus, a pore volume.
+_LOOSE = ("co", "ct", "tp", "pt", "v", "loading", "concentration")
 _BOOKKEEPING = re.compile(
     r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
     r"(no|id|number|order)|run|exp|experiment|rep|replicate|series|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
@@ -63,6 +68,12 @@ def key(name: str) -> str:
     return "".join(_words(name))
 
 
+def bracketed(header: str) -> tuple[str, str]:
+    """A header's name, and what its last brackets hold."""
+    match = re.fullmatch(r"(.+?) ?[(\[]([^()\[\]]*)[)\]]", tidy(header))
+    return (match[1], match[2].strip()) if match else (tidy(header), "")
+
+
 def _aliases() -> dict[str, list[Quantity]]:
     table: dict[str, list[Quantity]] = {}
     # Conditions and outcomes first: a bare `Ce` is a concentration, not cerium.
@@ -97,15 +108,25 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     if key(name) in _ALIASES:
         found = _ALIASES[key(name)]
         return (found[::-1] if name.strip() == "t" else found), None, None
-    if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$))\s*([^()]+)\)?", name):  # "Initial concentration (C0)"
+    # "Initial concentration (C0)", "吸附量qe"
+    if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$)|(?<=[\u4e00-\u9fff])(?=[A-Za-z]))\s*([^()]+)\)?", name):
         shared = [q for q in _ALIASES.get(key(both[1]), []) if q in _ALIASES.get(key(both[2]), [])]
         if shared:
             return shared, None, None
-    parts = re.split(r"[\s_]+|(?<=[\u4e00-\u9fff])(?=[A-Z])|(?<=[\w)+])(?=初始|吸附|去除|平衡)", name)
+    parts = [part for part in re.split(r"[\s_]+|(初始|吸附|去除|平衡|浓度)", name) if part]
     solutes = [part for part in parts if parse_solute(part)[0]]
-    rest = key(" ".join(part for part in parts if part not in solutes and part.casefold() not in _SOLUTE_WORDS))
-    found = [q for q in _ALIASES.get(rest, []) if q.name in _OF_SOLUTE and rest != "concentration"]
+    others = [part for part in parts if part not in solutes and part.casefold() not in _SOLUTE_WORDS]
+    found = [q for q in _ALIASES.get(key(" ".join(others)), []) if q.name in _OF_SOLUTE]
+    if len(others) < len(parts) and key(" ".join(others)) in _OF_A_SOLUTE:
+        found = [GLOSSARY[_OF_A_SOLUTE[key(" ".join(others))]]]
     ion, basis = parse_solute(solutes[0]) if solutes else (None, None)
+    if ion and solutes[0].upper() in ion.bases:
+        basis = solutes[0].upper()
+    # "Ca concentration" is more often a competing ion's than C0.
+    if key(" ".join(others)) in ("concentration", "浓度") and not (
+        ion and (ion.atomic_weight > 56 or ion.element == "P")
+    ):
+        found = []
     return found, ion.name if ion else None, basis
 
 
@@ -123,12 +144,13 @@ def meaning(header: str) -> Meaning | None:
             unit = parse_unit(spelling, quantity.dimension or "none")
             if unit:
                 return Meaning(quantity.name, unit, unit.basis or basis, solute=solute)
-        bracketed = re.search(r"[(\[]\s*" + re.escape(spelling), tidy(header))
-        if spelling and quantities and quantities[0].name in _ESSENTIAL and (bracketed or is_unit(spelling)):
-            if key(name) not in ("co", "loading", "concentration") and not _OUTCOME.fullmatch(key(header)):
-                strange = strange or Meaning(quantities[0].name, strange=spelling)
-    if key(header) == "g/l":
+        if spelling and quantities and quantities[0].name in _ESSENTIAL and key(name) not in _LOOSE:
+            doubtful = spelling == bracketed(header)[1] or is_unit(spelling)
+            strange = strange or (Meaning(quantities[0].name, strange=spelling) if doubtful else None)
+    if key(header) in ("g/l", "biocharg/l", "adsorbentg/l", "bcg/l"):
         return Meaning("dose", parse_unit("g/L", "dose"))
+    if key(header) == "r" and "%" in tidy(header):
+        return Meaning("removal", parse_unit("%", "percent"))
     return strange
 
 

@@ -37,7 +37,9 @@ def fill_down(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """A study holds for the rows below it; so does a material or solute in a column that is mostly blank."""
     findings = []
     for name in ("study", "material", "solute"):
-        if name in frame and (name == "study" or frame[name].isna().mean() >= 0.5):
+        if name in frame and (
+            name == "study" or frame[name].isna().mean() >= 0.5 or (name == "solute" and frame[name].nunique() == 1)
+        ):
             filled = frame[name].ffill() if name == "study" else frame[name].groupby(keys(frame, "study")).ffill()
             message = f"The {name} is given on its first row only, and was taken to hold for the rows below."
             findings += flag("filled_down", filled.notna() & frame[name].isna(), message, name)
@@ -63,7 +65,8 @@ def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, l
                 dragged = same[rows].all() and varied[rows].mean() > 0.5
             else:
                 dragged = (same & (keys(frame, "material") == keys(frame, "material").shift()))[rows].mean() > 0.6
-            if len(rows) >= 2 and dragged:
+            # A dragged label stands on one row only.
+            if len(rows) >= 2 and dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
                 first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
                 labels[rows] = first
                 message = (

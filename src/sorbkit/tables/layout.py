@@ -1,7 +1,9 @@
 """Find the table in a grid: its header, and its rows without titles, units rows and footnotes."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import pandas as pd
@@ -9,10 +11,14 @@ import pandas as pd
 from sorbkit.chemistry.units import is_unit
 from sorbkit.errors import InputError
 from sorbkit.tables.files import Grid, check_size
-from sorbkit.tables.findings import Finding
-from sorbkit.tables.headers import meaning, recognised, tidy
+from sorbkit.tables.findings import Finding, row_list
+from sorbkit.tables.headers import is_bookkeeping, meaning, recognised, tidy
 
-_SUMMARY = re.compile(r"(mean|average|total|sum|sd|std|median|min|max|平均值?|合计|总计):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(mean( value)?|average|total|sum|sd|std\.?( ?dev\.?)?|standard deviation|median|min(imum)?|max(imum)?|"
+    r"平均值?|合计|总计|最[大小]值|标准差):?",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(r"\s*[-+−<>~]?\s*[\d.,]*\d")
 
 
@@ -23,7 +29,8 @@ class Sheet:
     cells: pd.DataFrame
     sheet: str | None = None
     encoding: str | None = None
-    findings: tuple[Finding, ...] = field(default=())
+    delimiter: str | None = None
+    findings: tuple[Finding, ...] = ()
 
 
 def _blank(cell: Any) -> bool:
@@ -68,7 +75,11 @@ def _header_row(cells: list[list[Any]]) -> int:
 def _is_units_row(row: list[str]) -> bool:
     filled = [cell for cell in row if cell]
     units = [cell for cell in filled if is_unit(cell) or re.fullmatch(r"[(\[].*[)\]]", tidy(cell))]
-    return not any(map(_numeric, filled)) and 2 * len(units) >= len(filled) > 0
+    return (
+        not any(map(_numeric, filled))
+        and len(filled) > 0
+        and (2 * len(units) >= len(filled) or all("/" in cell for cell in filled))
+    )
 
 
 def _join(upper: str, lower: str) -> str:
@@ -79,8 +90,13 @@ def _join(upper: str, lower: str) -> str:
         return f"{upper} ({lower.strip('()[]')})"
     if re.search(r"pyroly|carboni[sz]|production|preparation|热解|制备", upper, re.IGNORECASE):
         found = meaning(lower)
-        if found and found.quantity in ("time", "temperature") and meaning(f"Pyrolysis {lower}"):
-            return f"Pyrolysis {lower}" if lower.isascii() or "°" in lower else lower
+        joined = [text for text in (f"Pyrolysis {lower}", f"热解{lower}") if meaning(text)]
+        if found and found.quantity in ("time", "temperature") and joined:
+            return joined[0]
+    if lower.casefold() == "ph" and re.search(
+        r"(biochar|material|adsorbent).*(propert|charact)|生物炭(理化)?性质", upper, re.IGNORECASE
+    ):
+        return "Biochar pH"
     return f"{upper} {lower}" if meaning(f"{upper} {lower}") and not is_unit(lower) else lower
 
 
@@ -112,8 +128,9 @@ def _headers(cells: list[list[Any]], width: int) -> tuple[list[str], int, int]:
     return headers, at, at + 1
 
 
-def _check_lengths(rows: dict[int, list[Any]], expected: int) -> None:
+def _check_lengths(rows: dict[int, list[Any]], headers: list[str]) -> None:
     """In a text file, a row of another length has its cells under the wrong headers."""
+    expected = len(headers)
     full = len(rows) > 1 and sum(len(row) < expected for row in rows.values()) == 1
     for number, row in rows.items():
         if not all(map(_blank, row[expected:])):
@@ -121,13 +138,38 @@ def _check_lengths(rows: dict[int, list[Any]], expected: int) -> None:
                 f"row {number} has {len(row)} cells but the header has {expected}. A comma inside a number or a name "
                 "splits it: put the value in quotes, or save the table as xlsx."
             )
-        if full and len(row) < expected and number == max(rows):
+        if full and number == max(rows) and not all(map(is_bookkeeping, headers[len(row) :])):
             raise InputError(
                 f"the last row, {number}, stops after {len(row)} of {expected} cells. "
                 "The file looks truncated: save it again."
             )
-        if any("\n" in cell and cell.count("\n") * (expected - 1) <= sum(map(cell.count, ",;\t")) > 3 for cell in row):
-            raise InputError(f"row {number} has a quotation mark that is never closed. Remove it.")
+
+
+def _refuse_section_labels(
+    cells: list[list[Any]], skipped: list[int], rows: dict[int, Any], headers: list[str]
+) -> None:
+    """A name alone on a row above each block says what the block is about; dropping it would merge the blocks."""
+    above = [n for n in skipped if n + 1 in rows and len({_text(cell) for cell in cells[n - 1]} - {""}) == 1]
+    labelled = any((found := meaning(header)) and found.quantity in ("study", "material") for header in headers)
+    if len(above) > 1 and above[0] < min(rows) and not labelled:
+        raise InputError(
+            f"{row_list(above)} seem to name the rows below them. Put those names in a column headed Material or Study."
+        )
+
+
+def _take_summaries(rows: dict[int, list[Any]]) -> list[int]:
+    """Remove the means and extremes below the data. `SD` on several rows is sawdust."""
+    firsts = {number: next(str(cell).strip() for cell in row if not _blank(cell)) for number, row in rows.items()}
+    counts, taken = Counter(firsts.values()), []
+    closing = True
+    for number in reversed(firsts):
+        text = firsts[number]
+        closing = closing and counts[text] == 1 and bool(_SUMMARY.fullmatch(text))
+        if closing or (len(text) > 3 and _SUMMARY.fullmatch(text)):
+            taken.append(number)
+    for number in taken:
+        del rows[number]
+    return taken
 
 
 def find_table(grid: Grid) -> Sheet:
@@ -145,20 +187,27 @@ def find_table(grid: Grid) -> Sheet:
         words = not any(map(_numeric, filled))
         note = words and named > 2 and len({str(cell) for cell in filled}) <= 2
         note |= named > 1 and len(set(map(str, filled))) == 1 and (words or len(str(filled[0]).split()) > 2)
-        if note or row == grid.cells[at] or (isinstance(filled[0], str) and _SUMMARY.fullmatch(filled[0].strip())):
+        if note or row == grid.cells[at]:
             skipped.append(number)
+        elif words and recognised(row) >= max(2, recognised(headers) / 2):
+            raise InputError(
+                f"row {number} is another header, so a second table starts there. "
+                "Put each table on its own sheet, or join them under one header."
+            )
         else:
             rows[number] = row
+    _refuse_section_labels(grid.cells, skipped, rows, headers)
+    skipped = sorted(skipped + _take_summaries(rows))
     if not rows:
         raise InputError(f"there are no rows of data below the header in row {at + 1}. Add some, or give --sheet.")
     if grid.encoding:
-        _check_lengths(rows, len(grid.cells[at]))
+        _check_lengths(rows, headers[: len(grid.cells[at])])
     table = pd.DataFrame([row + [""] * (width - len(row)) for row in rows.values()], index=list(rows), dtype=object)
     used = [i for i, header in enumerate(headers) if header or not table[i].map(_blank).all()]
     table = table.set_axis(_unique(headers), axis=1).iloc[:, used]
     message = "These rows hold a note, a repeated header or a summary, not an experiment. They were skipped."
     findings = (Finding("not_data", tuple(skipped), message),) if skipped else ()
-    return Sheet(table, grid.sheet, grid.encoding, findings)
+    return Sheet(table, grid.sheet, grid.encoding, grid.delimiter, findings)
 
 
 def frame_sheet(frame: pd.DataFrame) -> Sheet:
@@ -166,5 +215,17 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
     check_size(*frame.shape)
     if frame.empty:
         raise InputError("the table has no rows.")
-    cells = frame.set_axis(_unique([str(header) for header in frame.columns]), axis=1)
+    if meaning(str(frame.index.name)) and frame.index.name not in frame.columns:
+        frame = frame.reset_index()
+    headers = [
+        reduce(_join, map(str, header)) if isinstance(header, tuple) else str(header) for header in frame.columns
+    ]
+    cells = frame.set_axis(_unique(headers), axis=1)
+    for header in cells:
+        if pd.api.types.infer_dtype(cells[header]) in ("mixed", "bytes", "interval", "period", "categorical"):
+            cells[header] = (
+                cells[header]
+                .astype(object)
+                .map(lambda cell: cell if cell is None or isinstance(cell, int | float) else str(cell))
+            )
     return Sheet(cells.set_axis(range(2, len(frame) + 2)))

@@ -11,7 +11,7 @@ from sorbkit.tables.findings import Finding, row_list
 from sorbkit.tables.writing import add_sheet, workbook, write_cell
 
 # These describe whole blocks of good cells; colouring them would hide the faults.
-_UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted")
+_UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted", "same_description")
 _MOST_COMMENTS = 3000
 
 

@@ -1,20 +1,18 @@
 """Read rows to predict, or new measurements, in the terms of a model's own table."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, label
-from sorbkit.chemistry.units import parse_unit
+from sorbkit.chemistry.units import unit_between
 from sorbkit.errors import InputError
 from sorbkit.tables import derived
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.headers import key
+from sorbkit.tables.headers import bracketed, key, meaning
 from sorbkit.tables.labels import keys
-from sorbkit.tables.layout import Sheet
 from sorbkit.tables.translation import Options, Table, naming, open_sheet, translate
 
 
@@ -36,12 +34,17 @@ def read_query(
         sheet = open_sheet(table, options)
         cells, factors = _own_inputs(sheet.cells, like)
         if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
-            cells = cells.drop(columns=[c.header for c in like.columns if c.quantity == "q"], errors="ignore")
+            answers = [h for h in cells if getattr(meaning(h), "quantity", None) in ("q", "ce", "removal")]
+            cells = cells.drop(
+                columns=[h for h in answers if h not in {c.header for c in like.columns if c.name in like.inputs}]
+            )
+        if "volume" in like.source.constants and "volume" not in options.constants:  # the flask of the model's table
+            options = replace(options, constants={"volume": like.source.constants["volume"], **options.constants})
         read = translate(replace(sheet, cells=cells), options, like, needs_q=measured)
         frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
         if not set(frame) & {*like.inputs, "material"} - {"solute"}:
             raise InputError("none of its headers is an input of this model. If they look garbled, give --encoding.")
-        frame, notes = _complete(frame, sheet, like)
+        frame, notes = _complete(frame, like)
         for finding in read.findings:
             if (
                 finding.code in ("unreadable_cell", "impossible_value", "detection_limit")
@@ -64,56 +67,50 @@ def read_query(
 
 def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
     """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
-
-    def parts(header: str) -> tuple[str, str]:
-        match = re.fullmatch(r"(.+?)\s*[(\[（](.*)[)\]）]\s*", header)
-        return (key(match[1]), match[2]) if match else (key(header), "")
-
     renamed, factors = {}, {}
     for column in (c for c in like.columns if c.quantity is None and c.name in like.inputs and c.header not in cells):
-        name, unit = parts(column.header)
-        for header in cells:
-            other, given = parts(header)
-            if key(header) == key(column.header) or (other == name and not given):
-                renamed[header] = column.header
-            elif other == name:
-                pairs = [
-                    (parse_unit(given, d), parse_unit(unit, d)) for d in ("mass", "volume", "time", "dose", "molarity")
-                ]
-                factor = next((a.factor / b.factor for a, b in pairs if a and b), None)
-                if factor is None:
-                    raise InputError(f"'{header}' is in another unit than the model's '{column.header}'. Convert it.")
-                renamed[header], factors[column.name] = column.header, factor
-    return cells.rename(columns=renamed), factors
+        name, unit = bracketed(column.header)
+        others = {c.header for c in like.columns}
+        matches = [
+            h for h in cells if h not in others and (key(h) == key(column.header) or key(bracketed(h)[0]) == key(name))
+        ]
+        if len(matches) > 1:
+            raise InputError(f"'{matches[0]}' and '{matches[1]}' both read as '{column.header}'. Remove one.")
+        for header in matches:
+            conversion = unit_between(bracketed(header)[1] or unit, unit)
+            if conversion is None:
+                raise InputError(f"'{header}' is in another unit than the model's '{column.header}'. Convert it.")
+            renamed[header], factors[column.name] = column.header, conversion.factor
+    return cells.rename(columns=renamed), {name: factor for name, factor in factors.items() if factor != 1}
 
 
-def _complete(frame: pd.DataFrame, sheet: Sheet, like: Experiments) -> tuple[pd.DataFrame, pd.Series]:
+def _complete(frame: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, pd.Series]:
     """Add what the model's table already says: a known material's description, and a dose that never varied."""
-    notes = pd.Series("", sheet.cells.index, dtype=object)
-    train = like.frame
+    notes, train = pd.Series("", frame.index, dtype=object), like.frame
     if "dose" in train and train["dose"].nunique() == 1 and not {"dose", "mass", "ceiling"} & set(frame):
         frame = frame.assign(dose=train["dose"].dropna().iloc[0])
         notes += f"dose {frame['dose'].iloc[0]:g} g/L, as in every training row; "
-    absent = [name for name in like.named(*MATERIAL_ROLES) if name not in frame]
-    if "material" in frame and "material" in train and any(column.name in absent for column in like.columns):
+    names = like.named(*MATERIAL_ROLES)
+    frame, typed = conform(frame, like), [column.name for column in like.columns if column.name in names]
+    if "material" in frame and "material" in train and frame[typed].isna().any(axis=None):
         first = train.groupby(like.groups["material"]).head(1)
         by = ["study", "material"] if "study" in frame and "study" in train else ["material"]
         first = first.set_axis(pd.MultiIndex.from_arrays([keys(first, name) for name in by]))
         first = first[~first.index.duplicated(keep=False) & first["material"].notna()]
         found = first.reindex(pd.MultiIndex.from_arrays([keys(frame, name) for name in by])).set_axis(frame.index)
         known = found["material"].notna()
-        for name in (
-            name for name in like.named(*MATERIAL_ROLES) if name in frame
-        ):  # the same label on another material
+        for name in typed:  # a contradiction means the same label on another material
             same = (
                 keys(frame, name) == keys(found, name)
                 if like.is_text(name)
                 else np.isclose(frame[name], found[name], rtol=0.01)
             )
             known &= same | frame[name].isna() | found[name].isna()
-        frame = pd.concat([frame, found[absent][known].reindex(frame.index)], axis=1)
-        notes[known] += "material described as in the training table; "
-    return conform(derived.with_descriptions(derived.follow(frame)), like), notes
+        known &= (frame[typed].isna() & found[typed].notna()).any(axis=1)
+        if known.any():
+            frame = frame.assign(**{name: frame[name].fillna(found[name].where(known)) for name in names})
+            notes[known] += "material described as in the training table; "
+    return derived.with_descriptions(derived.follow(frame)), notes
 
 
 def conform(frame: pd.DataFrame, like: Experiments) -> pd.DataFrame:

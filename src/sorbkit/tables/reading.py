@@ -8,7 +8,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.tables import audit, derived, labels
 from sorbkit.tables.columns import Column, ColumnError
 from sorbkit.tables.experiments import Experiments, Source
-from sorbkit.tables.findings import Finding
+from sorbkit.tables.findings import Finding, flag
 from sorbkit.tables.translation import Options, Table, Translation, naming, open_sheet, table_name, translate
 
 
@@ -44,13 +44,14 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
         c.name: c.role for c in columns if c.role != "ignored"
     }
     inputs = {name: roles[name] for name in usable if roles.get(name) in INPUT_ROLES}
-    simulated = any(
-        "simulated" in str(text).casefold()
-        for text in (name, read.sheet.sheet, *usable.get("study", pd.Series()).iloc[:1])
-    )
+    simulated = bool(labels.keys(usable, "study").str.fullmatch(r"simulated (study \d+|laboratory)").any())
     constants = {quantity: str(value) for quantity, value in options.constants.items()}
     source = Source(name, read.sheet.sheet, read.sheet.encoding, len(frame), simulated, constants)
-    return Experiments(usable, inputs, tuple(columns), (*findings, *_what_is_missing(usable)), source)
+    findings += [
+        *_twins(usable, [name for name, role in inputs.items() if role in MATERIAL_ROLES]),
+        *_what_is_missing(usable),
+    ]
+    return Experiments(usable, inputs, tuple(columns), tuple(findings), source)
 
 
 def _find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
@@ -107,6 +108,16 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
         )
 
 
+def _twins(frame: pd.DataFrame, descriptors: list[str]) -> list[Finding]:
+    materials = pd.Series(labels.material_codes(frame, descriptors), frame.index)
+    twins = materials.groupby([labels.keys(frame, "study"), labels.codes(frame, descriptors)]).transform("nunique") > 1
+    message = (
+        "Some materials differ only in their labels, and a label is never an input, so they get the same predictions. "
+        "Add a column that says how they differ, such as Modification or a loading."
+    )
+    return flag("same_description", twins, message, "material")
+
+
 def _what_is_missing(frame: pd.DataFrame) -> list[Finding]:
     findings = []
     if "ceiling" not in frame:
@@ -124,7 +135,14 @@ def _what_is_missing(frame: pd.DataFrame) -> list[Finding]:
             "would keep to the mass balance and come with removal and Ce."
         )
         findings.append(Finding("no_ceiling", (), message))
-    if "solute" not in frame:
+    if "solute" in frame:
+        findings += flag(
+            "no_solute_cell",
+            frame["solute"].isna(),
+            "The solute is blank. The rows are kept, without descriptors.",
+            "solute",
+        )
+    else:
         message = (
             "No solute is named. With it, as in --set solute=phosphate, "
             "sorbkit would check its chemistry and notice rows of another solute."

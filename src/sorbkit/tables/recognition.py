@@ -3,65 +3,81 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
-from sorbkit.chemistry.units import parse_unit
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.errors import InputError
 from sorbkit.tables.cells import Numbers, parse_labels
-from sorbkit.tables.columns import Column, ColumnMap, described, known
-from sorbkit.tables.headers import is_bookkeeping, is_outcome, key, meaning, splits
-from sorbkit.tables.unitless import settle_dose, settle_unit
+from sorbkit.tables.columns import Column, ColumnMap, described, known, map_entry
+from sorbkit.tables.headers import is_bookkeeping, is_outcome, key, meaning, splits, tidy
+from sorbkit.tables.rivals import without_rivals
+from sorbkit.tables.unitless import settle_dose, settle_like, settle_unit
 
 NumbersOf = Callable[[str], Numbers]
+# Derived columns, under exactly these names, mark a table as sorbkit's export: it is in the glossary's units.
+EXPORT_SIGNS = ("ceiling", "has_fe", "h_c")
 
 
 def recognise(
-    cells: pd.DataFrame, numbers: NumbersOf, stated: ColumnMap, remembered: ColumnMap | None, constants: list[Column]
+    cells: pd.DataFrame,
+    numbers: NumbersOf,
+    stated: ColumnMap,
+    trained: tuple[Column, ...] | None,
+    constants: list[Column],
 ) -> list[Column]:
-    """One Column per header. `remembered` is how a model's own table was read; it is None for a new table.
+    """One Column per header. `trained` is how a model's own table was read; it is None for a new table.
 
     The role of a user's own input is left empty, for the rows to decide.
     """
-    given = {header: _entry_for(header, stated) for header in cells}
-    if unmatched := [name for name in stated if not any(_entry_for(header, {name: "x"}) for header in cells)]:
-        if remembered is None or len(unmatched) == len(stated):
-            raise InputError(f"the column map names '{unmatched[0]}', which is not a header. Correct or remove it.")
-    columns = []
-    for header in cells:
-        entry = given[header] or _entry_for(header, remembered or {})
-        columns.append(described(header, entry) if entry else _from_header(cells[header], numbers, remembered is None))
-    settled = {
-        column.header for column in columns if given[column.header] or _entry_for(column.header, remembered or {})
-    }
-    columns = _recipe_masses(columns, constants, settled)
-    # Our own export is in the glossary's units by definition.
-    names = [column.quantity for column in columns if column.quantity == column.header]
-    exported = remembered is not None or ("q" in names and ("ceiling" in names or not {"c0", "dose"} <= set(names)))
+    # A fraction was a guess from the values, and is guessed again.
+    before = {key(c.header): map_entry(c) for c in trained or () if c.note != "empty" and c.unit != "fraction"}
+    spelled = {key(c.header): c for c in trained or ()}
+    entries = {h: before[key(h)] for h in cells if key(h) in before and _same_header(h, spelled[key(h)].header)}
+    entries |= _by_header(stated, list(cells), strict=trained is None)
+    columns = [
+        described(h, entries[h]) if h in entries else _from_header(cells[h], numbers, trained is None) for h in cells
+    ]
+    columns = _recipe_masses(columns, constants, set(entries))
+    exported = any(name in cells for name in EXPORT_SIGNS) and ("q" in cells or trained is not None)
     for i, column in enumerate(columns):
         if (
-            column.header not in settled
+            column.header not in entries
             and column.quantity
             and GLOSSARY[column.quantity].dimension
             and not column.question
         ):
             if exported and column.header == column.quantity:
                 columns[i] = replace(column, unit=GLOSSARY[column.quantity].unit)
-            elif len(columns) == 2 and column.quantity == "time" and column.unit is None:
+            elif len(columns) == 2 and column.quantity == "time" and column.unit is None and trained is None:
                 # A bare curve: its fit is the same in any unit, and only the rate's label depends on it.
                 columns[i] = replace(column, unit="min", note="no unit given; min assumed")
             else:
-                columns[i] = settle_unit(column, numbers(column.header))
+                columns[i] = settle_like(column, numbers(column.header), trained or ())
     columns = [settle_dose(column, constants + columns, numbers) for column in columns]
-    return _without_clashes(_ion_symbols(columns, cells, numbers), cells, numbers, settled)
+    return without_rivals(_solute_columns(columns, cells, numbers), cells, numbers, set(entries))
 
 
-def _entry_for(header: str, entries: ColumnMap) -> object:
-    if header in entries:
-        return entries[header]
-    return next((entry for name, entry in entries.items() if name.strip() == header.strip()), None)
+def _same_header(a: str, b: str) -> bool:
+    """Case does not matter, except where it is all that tells `T` from `t`."""
+    return tidy(a) == tidy(b) or (len(key(a)) > 1 and tidy(a).casefold() == tidy(b).casefold())
+
+
+def _by_header(stated: ColumnMap, headers: list[str], strict: bool) -> dict[str, Any]:
+    """The map's entries by header. One may be named without the group above it or the unit below it."""
+    entries = {}
+    for name, entry in stated.items():
+        close = [h for h in headers if h == name] or [h for h in headers if _same_header(h, name)]
+        close = close or [h for h in headers if h.startswith(f"{name} (") or h == f"Pyrolysis {name}"]
+        if close:
+            entries[close[0]] = entry
+        elif strict:
+            raise InputError(f"the column map names '{name}', which is not a header. Correct or remove it.")
+    return entries
 
 
 def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column:
@@ -80,16 +96,16 @@ def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column
             unit += f" as {found.basis}"
         if found.quantity == "material" and key(header) == "sample" and training and _is_row_number(numbers(header)):
             return Column(header, None, "ignored", note="row number")
-        if (
-            found.quantity not in ("feedstock", "material")
-            or key(header) not in ("biomass",)
-            or numbers(header).mostly_text
-        ):
+        if key(header) != "biomass" or numbers(header).mostly_text:
             return known(header, found.quantity, unit)
     if labels.empty and parse_labels(cells).isna().all():
         return Column(header, None, "ignored", note="empty")
     if is_bookkeeping(header):
         return Column(header, None, "ignored", note="bookkeeping")
+    if re.search("unit|单位", header.casefold()) and all(map(is_unit, labels.unique())):
+        return Column(
+            header, None, "", question="it holds units; move them to the header, or beside each number, and ignore it"
+        )
     if training and _is_row_number(numbers(header)):
         return Column(header, None, "ignored", note="row number")
     if (
@@ -133,8 +149,20 @@ def _recipe_masses(columns: list[Column], constants: list[Column], settled: set[
     ]
 
 
-def _ion_symbols(columns: list[Column], cells: pd.DataFrame, numbers: NumbersOf) -> list[Column]:
-    """`X` and `r` are the ion's electronegativity and radius where they depend on the solute alone."""
+def _solute_columns(columns: list[Column], cells: pd.DataFrame, numbers: NumbersOf) -> list[Column]:
+    """`Ion type` is the solute if nothing else is and it lists heavy metals.
+
+    `X` and `r` are the ion's electronegativity and radius where they depend on the solute alone.
+    """
+    for i, column in enumerate(columns):
+        if (
+            column.quantity == "competing_ion"
+            and key(column.header) == "iontype"
+            and all(c.quantity != "solute" for c in columns)
+        ):
+            ions = [parse_solute(text)[0] for text in parse_labels(cells[column.header]).dropna().unique()]
+            if all(ion and ion.atomic_weight > 50 for ion in ions):
+                columns = [*columns[:i], known(column.header, "solute"), *columns[i + 1 :]]
     solute = next((column.header for column in columns if column.quantity == "solute"), None)
     result = []
     for column in columns:
@@ -145,43 +173,3 @@ def _ion_symbols(columns: list[Column], cells: pd.DataFrame, numbers: NumbersOf)
                 column = settle_unit(known(column.header, name), numbers(column.header))
         result.append(column)
     return result
-
-
-def _without_clashes(columns: list[Column], cells: pd.DataFrame, numbers: NumbersOf, settled: set[str]) -> list[Column]:
-    """Keep one column per name. Two numeric ones that disagree are for the user to choose between."""
-
-    def preference(column: Column) -> tuple[bool, bool, bool]:
-        return (
-            column.header not in settled,
-            parse_labels(cells[column.header]).isna().all(),
-            "doi" not in key(column.header),
-        )
-
-    result = {column.header: column for column in columns}
-    for name in dict.fromkeys(column.name for column in columns if column.role != "ignored"):
-        rivals = [column for column in columns if column.name == name and column.role != "ignored"]
-        if len(rivals) == 1:
-            continue
-        first, *others = sorted(rivals, key=preference)
-        for other in others:
-            if name in GLOSSARY and GLOSSARY[name].dimension is None:
-                agree = True
-            else:
-                ratio = (numbers(other.header).values / numbers(first.header).values).dropna()
-                proportional = ratio.empty or np.allclose(
-                    ratio, ratio.median() if other.unit != first.unit else 1, rtol=0.02
-                )
-                only_here = (numbers(other.header).values.notna() & numbers(first.header).values.isna()).any()
-                agree = (
-                    (proportional and not only_here)
-                    or other.role == "outcome"
-                    or "mol" in str(other.unit) + str(first.unit)
-                )
-            if agree or (first.header in settled and other.header not in settled):
-                role = "outcome" if other.role in ("target", "outcome") else "ignored"
-                result[other.header] = Column(other.header, None, role, note=f"'{first.header}' is used instead")
-            else:
-                result[other.header] = replace(
-                    other, question=f"it and '{first.header}' both read as {name}; rename or ignore one"
-                )
-    return list(result.values())

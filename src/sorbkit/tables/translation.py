@@ -1,7 +1,6 @@
 """The one door for every table: from a file or DataFrame to a frame in the glossary's names and units."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,12 +15,13 @@ from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels
 from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers
-from sorbkit.tables.columns import Column, ColumnError, ColumnMap, described, load_column_map, map_entry
+from sorbkit.tables.columns import Column, ColumnError, ColumnMap, load_column_map
+from sorbkit.tables.constants import constant_columns
 from sorbkit.tables.conversion import convert, name_solutes, to_milligrams
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.files import read_grids
 from sorbkit.tables.findings import Finding
-from sorbkit.tables.headers import key, meaning
+from sorbkit.tables.headers import is_bookkeeping, meaning
 from sorbkit.tables.layout import Sheet, find_table, frame_sheet, header_merit
 from sorbkit.tables.recognition import recognise
 
@@ -49,7 +49,7 @@ class Translation:
 
 
 def table_name(table: Table) -> str:
-    return "table" if isinstance(table, pd.DataFrame) else Path(table).name
+    return Path(table).name if isinstance(table, str | os.PathLike) else "table"
 
 
 @contextmanager
@@ -66,7 +66,9 @@ def open_sheet(table: Table, options: Options) -> Sheet:
     """The table's cells. Of several sheets, the first that holds experiments is read."""
     if isinstance(table, pd.DataFrame):
         return frame_sheet(table)
-    grids = read_grids(Path(table), options.sheet, options.encoding)
+    if not isinstance(table, str | os.PathLike):
+        raise InputError(f"a table is a file's path or a DataFrame, not a {type(table).__name__}.")
+    grids = read_grids(Path(table), None if options.sheet is None else str(options.sheet), options.encoding)
     if not grids:
         raise InputError("the workbook has no visible sheet. Name one with --sheet.")
     tables = [grid for grid in grids if header_merit(grid)[0]]
@@ -78,67 +80,56 @@ def open_sheet(table: Table, options: Options) -> Sheet:
     return sheet
 
 
-def _constant_columns(constants: Mapping[str, object], own: list[str]) -> dict[str, str]:
-    """`--set` values as cells under a header, so that `time=24 h` is read like any other cell."""
-    cells = {}
-    for name, value in constants.items():
-        found = meaning(name)
-        mine = next((header for header in own if key(name) in (key(header), key(re.sub(r"\(.*", "", header)))), None)
-        if mine is None and (found is None or found.strange):
-            raise InputError(
-                f"--set {name}: there is no such quantity. Use a name such as dose, c0, time, ph or solute."
-            )
-        typed = re.fullmatch(r"[-+\d.,]+\s*(m?mol.*|[mµ]?M|.*\b(P|PO4|N)\b.*)", str(value).strip())
-        header = mine or (f"{name} ({typed[1]})" if typed and found and GLOSSARY[found.quantity].unit else name)
-        cells[f"{header}\u200b"] = str(value)  # an invisible suffix, so that it cannot replace a real column
-    return cells
-
-
 def translate(sheet: Sheet, options: Options, like: Experiments | None = None, needs_q: bool = True) -> Translation:
-    """Translate a sheet. With `like`, a model's table, its headers keep their meaning and its basis is used."""
+    """Translate a sheet. With `like`, a model's table, its headers keep their meaning and its bases are used."""
     own = [name for name in like.inputs if name not in GLOSSARY] if like else []
-    constants = _constant_columns(options.constants, own)
-    cells = sheet.cells.assign(**constants)
-    marks = sum(
-        (decimal_marks(sheet.cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]()
-    )
+    constants = constant_columns(options.constants, own)
+    cells = sheet.cells.assign(**{column.header: value for column, value in constants.items()})
+    marks = sum((decimal_marks(cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]())
+    if not marks and sheet.delimiter == ";":
+        marks[","] = 0  # no proof, but that is why the delimiter is a semicolon
 
     @cache
     def numbers(header: str) -> Numbers:
-        return parse_numbers(cells[header], Counter() if header in constants else marks)
+        return parse_numbers(cells[header], marks if header in sheet.cells else Counter())
 
-    remembered = {c.header: map_entry(c) for c in like.columns if c.note != "empty"} if like else None
-    fixed = [described(header, {}) for header in constants]
-    real = recognise(sheet.cells, numbers, load_column_map(options.columns), remembered, fixed)
-    columns = real + fixed
+    stated = load_column_map(options.columns)
+    columns = recognise(sheet.cells, numbers, stated, like.columns if like else None, list(constants))
     if needs_q:
-        _require_uptake(real)
+        _require_uptake(columns)
     if asked := [column for column in columns if column.question]:
-        raise ColumnError(f"{len(asked)} column{'s need' if len(asked) > 1 else ' needs'} describing.", real)
+        raise ColumnError(f"{len(asked)} column{'s need' if len(asked) > 1 else ' needs'} describing.", columns)
 
     text = frozenset(name for name in own if like and like.is_text(name)) if like else None
-    frame, findings = convert(cells, real, numbers, text)
-    for column in fixed:
+    frame, findings = convert(cells, columns, numbers, text)
+    units = {column.name: column.parsed_unit for column in columns if column.quantity}
+    for column, value in constants.items():
         values, unread = convert(cells, [column], numbers, text)
-        if unread or values.isna().any().any() or values.empty or audit.without_impossible(values)[1]:
-            raise InputError(f"--set {column.name}={cells[column.header].iloc[0]}: that is not a possible value.")
-        frame = frame.assign(
-            **{name: frame[name].fillna(values[name]) if name in frame else values[name] for name in values}
+        if unread or values.isna().any(axis=None) or audit.without_impossible(values)[1]:
+            raise InputError(f"--set {column.name}={value}: that is not a possible value.")
+        theirs, ours = units.setdefault(column.name, column.parsed_unit), column.parsed_unit
+        if theirs and ours and (theirs.molar != ours.molar or ours.basis not in (None, theirs.basis)):
+            raise InputError(
+                f"--set {column.name}={value}: give it in the unit of the table's own column, {theirs.symbol}."
+            )
+        if column.name in frame and frame[column.name].notna().all():
+            findings.append(Finding("unused", (), f"--set {column.name} was not used: every row has its own value."))
+        frame[column.name] = (
+            frame[column.name].fillna(values[column.name]) if column.name in frame else values[column.name]
         )
     if like is None:
         frame, found = labels.fill_down(frame)
         findings += found
-    frame = _implied(frame, columns, like)
-    stated = [column for column in columns if column in real or column.name not in {c.name for c in real}]
-    frame, weighed = to_milligrams(name_solutes(frame), stated, like.basis if like else None)
+    frame = name_solutes(_implied(frame, columns, like))
+    frame, weighed = to_milligrams(frame, units, set(like.frame.get("basis", pd.Series()).dropna()) if like else set())
     frame, impossible = audit.without_impossible(frame)
     frame, dosed = derived.with_dose(frame)
-    return Translation(sheet, frame, real, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
+    return Translation(sheet, frame, columns, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
 
 
 def _may_be_numeric(header: str) -> bool:
     found = meaning(header)
-    return not found or GLOSSARY[found.quantity].dimension is not None
+    return GLOSSARY[found.quantity].dimension is not None if found else not is_bookkeeping(header)
 
 
 def _implied(frame: pd.DataFrame, columns: list[Column], like: Experiments | None) -> pd.DataFrame:

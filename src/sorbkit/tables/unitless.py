@@ -31,9 +31,11 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
     low, middle, high = values.quantile([0.05, 0.5, 0.95])
     if name == "temperature":
         return _temperature(column, values)
-    if name == "removal" and column.unit in (None, "%") and values.max() <= 1.05 and not numbers.units.eq("%").any():
-        if column.unit is None or values.max() > 0.3:
+    if name == "removal" and values.max() <= 1.05 and not numbers.units.eq("%").any():
+        if column.unit is None:
             return replace(column, unit="fraction", note="no value is above 1, so taken as a fraction")
+        if column.unit == "%" and len(values) > 2:
+            return replace(column, question='no value is above 1: is the unit "%" or "fraction"?')
     if column.unit is not None:
         return column
     if name == "dose":
@@ -55,6 +57,25 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
     if not quantity.low <= middle <= quantity.high:
         return replace(column, question=f"the values are not plausible in {quantity.unit}; which unit is it?")
     return replace(column, unit=quantity.unit, note=f"no unit given; {quantity.unit} assumed")
+
+
+def settle_like(column: Column, numbers: Numbers, trained: tuple[Column, ...]) -> Column:
+    """As `settle_unit`, for rows to predict: with no unit, a column could as well be in that of the model's table."""
+    settled, quantity = settle_unit(column, numbers), GLOSSARY[str(column.quantity)]
+    before = next((c.unit for c in trained if c.quantity == settled.quantity and c.role != "outcome"), None)
+    if column.unit or not before or "typed" in settled.note or quantity.name == "temperature":
+        return settled
+    if before.partition(" as ")[0] != quantity.unit and quantity.name in (
+        "c0",
+        "ceiling",
+        "dose",
+        "time",
+        "pyrolysis_time",
+        "q",
+    ):
+        return replace(column, question=f"in {quantity.unit}, or in {before} like the model's table?")
+    # The glossary's name, and the unit of both the glossary and the model's table.
+    return replace(column, unit=before) if settled.question and column.header == quantity.name else settled
 
 
 def _temperature(column: Column, values: pd.Series) -> Column:
@@ -84,6 +105,12 @@ def settle_dose(column: Column, columns: list[Column], numbers: Callable[[str], 
     readings = {("dose", "g/L"): own, ("dose", "mg/L"): own / 1e3}
     if "volume" in values:
         readings |= {("mass", "g"): own / values["volume"], ("mass", "mg"): own / values["volume"] / 1e3}
+    # The glossary's own name means its unit, unless the values show otherwise.
+    column = (
+        replace(column, unit="g/L", question="", note="no unit given; g/L assumed")
+        if column.header == "dose" and "volume" not in values
+        else column
+    )
     if "c0" not in values or "q" not in values:
         return column
     taken = values["c0"] - values["ce"] if "ce" in values else values["c0"] * values.get("removal", np.nan) / 100

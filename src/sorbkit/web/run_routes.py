@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from sorbkit.api import exploring
-from sorbkit.api.planning import bench_sheet, write_plan
+from sorbkit.api.planning import bench_sheet, unused_label, write_plan
 from sorbkit.api.running import calibrate_run, read_summary
 from sorbkit.errors import InputError
 from sorbkit.planning.optimize import Request, optimize
@@ -123,7 +123,7 @@ def assays(here: Here, name: str, fields: Fields) -> Response:
                 return _calibrated(here, name, sheet.assign(**typed))
         except InputError as error:
             context["problem"] = str(error)
-    return _run_page("assays", here, name, fields=fields, **context)
+    return _run_page("assays", here, name, fields=fields, unused=unused_label(here.model(name)), **context)
 
 
 def _calibrated(here: Workspace, name: str, measured: Table) -> Response:

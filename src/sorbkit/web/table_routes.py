@@ -148,9 +148,8 @@ def marked_copy(here: Here, token: str) -> Response:
 def fit(here: Here, token: str, fields: Fields) -> Response:
     run, settings = here.new_run(fields.get("name", "")), Settings(fields.get("protocol", "auto"))
     order = {"job": "fit", "upload": str(here.find("tables", token)), "run": str(run), "protocol": settings.protocol}
-    return see(
-        f"/jobs/{jobs.start(here, order | {'title': f'Fitting {run.name}', 'back': f'/tables/{token}', 'next': f'/runs/{run.name}'})}"
-    )
+    order |= {"title": f"Fitting {run.name}", "back": f"/tables/{token}", "next": f"/runs/{run.name}"}
+    return see(f"/jobs/{jobs.start(here, order)}")
 
 
 @router.post("/tables/{token}/curves")

@@ -107,7 +107,7 @@ def upload(folder: Path) -> tuple[Path, Options]:
 
 
 def file_within(folder: Path, relative: str) -> Path:
-    if path := next((p for p in folder.rglob("*") if p.relative_to(folder).as_posix() == relative), None):
-        if path.is_file() and path.resolve().is_relative_to(folder.resolve()):
-            return path
+    path = next((p for p in folder.rglob("*") if p.relative_to(folder).as_posix() == relative), None)
+    if path and path.is_file() and path.resolve().is_relative_to(folder.resolve()):
+        return path
     raise HTTPException(404, "There is no such file.")

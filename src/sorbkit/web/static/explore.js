@@ -35,14 +35,14 @@ function draw(chart, data, axis, point) {
     line(data.q_high, { line: { width: 0 }, fill: "tonexty", fillcolor: "rgba(0,114,178,0.16)", name: "90% interval", showlegend: true }),
     ...(data.before ? [line(data.before.q_low, dashed), line(data.before.q_high, { ...dashed, name: "Before the assays", showlegend: true })] : []),
     line(data.q_pred, { line: { color: "#0072b2", width: 2.5 }, name: "Predicted", hoverinfo: "x+y", showlegend: true }),
-    dots(false, "Measured, other settings", { color: "#8a9099", size: 6, symbol: "circle-open" }),
+    dots(false, "Other settings", { color: "#8a9099", size: 6, symbol: "circle-open" }),
     dots(true, "Measured", { color: "#1c2530", size: 7 }),
     { x: [values[axis]], y: [point.q_pred], mode: "markers", name: "Your setting", marker: { color: "#d55e00", size: 11, symbol: "diamond" } },
   ], {
-    margin: { l: 54, r: 8, t: 12, b: 120, autoexpand: false }, font: { family: "system-ui, sans-serif", size: 12 },
+    margin: { l: 54, r: 8, t: 12, b: 112, autoexpand: false }, font: { family: "system-ui, sans-serif", size: 12 },
     xaxis: { title: { text: plain(inputs.get(axis).label) }, type: data.log ? "log" : "linear", dtick: data.log ? 1 : undefined, zeroline: false },
     yaxis: { title: { text: "q (mg/g)" }, rangemode: "tozero" },
-    legend: { orientation: "h", y: -0.2, yanchor: "top", font: { size: 11 }, traceorder: "normal" },
+    legend: { orientation: "h", x: -0.12, y: -0.19, yanchor: "top", font: { size: 10 }, entrywidth: 0.5, entrywidthmode: "fraction", traceorder: "normal" },
   }, { displayModeBar: false, responsive: true });
 }
 
