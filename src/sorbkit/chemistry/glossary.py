@@ -95,7 +95,8 @@ _QUANTITIES = [
              "calcination time|热解时间|炭化时间|碳化时间|停留时间|保温时间", 0, 20160, True),
     Quantity("heating_rate", "Heating rate", "preparation", "heating", "ramp rate|升温速率|加热速率", 0, 1e5, True),
     Quantity("surface_area", "Surface area", "property", "area",
-             "sa|ssa|bet|sbet|bet area|bet surface area|specific surface area|比表面积|表面积|bet比表面积", 0, 5000, True),
+             "sa|ssa|bet|sbet|bet area|"
+             "bet surface area|specific surface area|比表面积|表面积|bet比表面积", 0, 5000, True),
     Quantity("pore_volume", "Pore volume", "property", "pore_volume",
              "pv|tpv|vp|vt|vtotal|total pore volume|孔容|孔体积|总孔容|总孔体积", 0, 10, True),
     Quantity("pore_size", "Pore size", "property", "nanometres",

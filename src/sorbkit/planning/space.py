@@ -81,12 +81,15 @@ class Space:
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Random settings, and those of the measured runs."""
-        runs = self.train.frame.iloc[rng.permutation(len(self.train))[:300]]
+        ids = pd.Index([] if self.materials is None else self.materials.index)
+        made_of = ids.get_indexer(self.train.groups["material"]) if len(ids) else np.zeros(len(self.train), int)
+        chosen = rng.permutation(np.flatnonzero(made_of >= 0))[:count]
+        runs = self.train.frame.iloc[chosen]
         measured = np.array([knob.share(runs[name]) for name, knob in self.knobs.items()]).T.reshape(len(runs), -1)
         shares = np.vstack(
             [np.nan_to_num(measured, nan=0.5).clip(0, 1), rng.uniform(-0.05, 1.05, (count, len(self.knobs))).clip(0, 1)]
         )
-        return shares, rng.integers(1 if self.materials is None else len(self.materials), size=len(shares))
+        return shares, np.concatenate([made_of[chosen], rng.integers(max(len(ids), 1), size=count)])
 
     def distances(self, frame: pd.DataFrame, row: pd.Series) -> np.ndarray:
         """How far each row is from one: the largest difference in any knob, as a share of its range."""

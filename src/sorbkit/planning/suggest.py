@@ -22,7 +22,7 @@ _GRID = {
     "ceiling": (0.1, 0.3, 0.5, 0.7, 0.9),
     "dose": (0.25, 0.5, 0.75),
     "time": (0.1, 0.3, 0.7),
-    "ph": (0.1, 0.5, 0.9),
+    "ph": (0.3, 0.5, 0.7),
 }
 # The upper end of this interval is what a run may hope for.
 _HOPE = 0.8

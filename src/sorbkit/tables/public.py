@@ -153,12 +153,4 @@ def download(name: str) -> pd.DataFrame:
             pd.read_csv(path, encoding="utf-8") if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")
         )
     table = DATASETS[name].build(*frames).reset_index(drop=True)
-    return table.map(
-        lambda cell: (
-            float(f"{cell:.6g}")
-            if isinstance(cell, float)
-            else cell.replace("\xa0", " ")
-            if isinstance(cell, str)
-            else cell
-        )
-    )
+    return table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)

@@ -100,7 +100,9 @@ def recipes(here: Here, name: str, fields: Fields) -> Response:
             context = {"plan": plan, "tables": plan_tables(plan, model.predictor.train)}
         except InputError as error:
             context = {"problem": str(error)}
-    return _run_page("recipes", here, name, fields=fields, **context)
+    labels = model.predictor.known.frame.get("material")
+    levels = [] if labels is None else labels.sort_index().dropna().unique().tolist()
+    return _run_page("recipes", here, name, fields=fields, materials=levels, **context)
 
 
 @router.api_route("/assays", methods=["GET", "POST"])
