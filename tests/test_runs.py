@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import skops.io
 
 import sorbkit
+from sorbkit.runs.cache import write_cache
 from sorbkit.runs.folder import claim
 
 RELEASED = Path(__file__).parent / "runs"
@@ -49,7 +49,7 @@ def test_each_damaged_file_is_rebuilt_or_named(lab_run, lab_model, lab, caplog, 
     for file in (lab_run / "model").iterdir():
         intact = file.read_bytes()
         file.write_bytes(damage(intact))
-        if file.name == "cache.skops":
+        if file.name == "cache.zip":
             assert sorbkit.load(lab_run).predict(lab).equals(lab_model.predict(lab)) and "unchanged" in caplog.text
         else:
             with pytest.raises(sorbkit.InputError, match=r"damaged|newer"):
@@ -65,9 +65,10 @@ class Foreign:
 def test_a_cache_cannot_build_foreign_types(lab_run, tmp_path, caplog):
     foreign = Foreign()
     foreign.path = str(tmp_path / "touched")
-    (lab_run / "model/cache.skops").write_bytes(data := skops.io.dumps(foreign))
+    write_cache(foreign, lab_run / "model/cache.zip")
+    data = (lab_run / "model/cache.zip").read_bytes()
     manifest = json.loads((lab_run / "model/run.json").read_bytes())
-    manifest["sha256"]["cache.skops"] = hashlib.sha256(data).hexdigest()
+    manifest["sha256"]["cache.zip"] = hashlib.sha256(data).hexdigest()
     (lab_run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
     sorbkit.load(lab_run)
     assert "rebuilt" in caplog.text and not (tmp_path / "touched").exists()

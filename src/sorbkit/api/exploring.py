@@ -47,7 +47,7 @@ def materials(model: Model) -> list[dict[str, Any]]:
     for index, positions in pd.Series(known.groups["material"]).groupby(known.groups["material"]).indices.items():
         rows, assayed = known.frame.iloc[positions], bool(positions[-1] >= len(model.predictor.train))
         values = (
-            rows[names]
+            rows[names][: 1 if assayed else None]
             .mode()
             .reindex([0])
             .iloc[0]

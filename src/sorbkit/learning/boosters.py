@@ -9,7 +9,8 @@ import numpy as np
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
 MISSING_HELP = "On macOS they need OpenMP: `brew install libomp`."
-_BINS = 128
+# CatBoost's time grows with leaves × bins × features, and on tables of this size more bins gain nothing.
+_BINS, _CATBOOST_BINS = 128, 48
 
 
 def importable(library: str) -> bool:
@@ -25,7 +26,7 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
     module = importlib.import_module(library)
     if library == "catboost":
         pool = module.Pool(x, y, thread_count=1)
-        pool.quantize(border_count=_BINS)
+        pool.quantize(border_count=_CATBOOST_BINS)
         return pool
     if library == "xgboost":
         return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)

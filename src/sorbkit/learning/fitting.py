@@ -26,7 +26,6 @@ def check_fit(train: Experiments) -> None:
             f"{train.source.name}: a model needs at least {FEWEST_ROWS} usable rows that differ in their inputs; "
             f"this table has {train.count('row')}. `sorbkit check` shows how it was read."
         )
-
     if not np.ptp(train.q):
         raise InputError(
             f"{train.source.name}: q is the same in every row, so there is nothing to learn. Check that column."

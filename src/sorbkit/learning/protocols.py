@@ -125,7 +125,7 @@ def tune_imputer(train: Experiments, seed: int) -> dict[str, Any]:
         yield float(np.mean([ours / (median or 1.0) for ours, median in errors] or [1.0]))
 
     space = {"max_features": Range(0.2, 1.0, DEFAULT_FOREST["max_features"]), "min_samples_leaf": Range(1, 5, 1)}
-    forest = best(search(space, losses, 7, seed)).parameters
+    forest = best(search(space, losses, 4, seed)).parameters
     imputer = Imputer(encoder, x, None, seed)
     return {
         "forest": forest,

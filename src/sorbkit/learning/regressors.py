@@ -41,7 +41,10 @@ class Regressor:
 
     def fit(self, data: Any, parameters: dict[str, Any], seed: int) -> Any:
         """A fitted estimator with a `predict` method."""
-        settings = self.fixed | self.defaults | parameters
+        # Only the searched names, as numbers: these may come from a saved run, and other options can name files.
+        settings = self.fixed | {
+            name: type(start)(parameters.get(name, start)) for name, start in self.defaults.items()
+        }
         if self.path in boosters.LIBRARIES:
             return boosters.Booster(self.path, data, settings, seed)
         module, _, name = self.path.rpartition(".")
@@ -67,6 +70,7 @@ CATALOGUE = {
             "l2_leaf_reg": Range(1.0, 10.0, 3.0, log=True),
             "iterations": _ROUNDS,
         },
+        {"rsm": 0.6},
     ),
     "xgboost": Regressor(
         "XGBoost",

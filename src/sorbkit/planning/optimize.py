@@ -1,6 +1,6 @@
 """The best recipes for a goal, ranked by a cautious estimate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +11,7 @@ from sorbkit.chemistry import balance
 from sorbkit.chemistry.glossary import GLOSSARY, label
 from sorbkit.errors import InputError
 from sorbkit.learning.predictor import Predictor
+from sorbkit.planning.search import Score, distinct, search
 from sorbkit.planning.space import Space, design_space
 from sorbkit.tables.derived import column
 from sorbkit.tables.experiments import Experiments
@@ -19,8 +20,7 @@ from sorbkit.tables.presenting import input_name
 GOALS = ("uptake", "removal", "dose")
 # The lower end of this interval is the cautious estimate: three times in four the truth is better.
 _CAUTION = 0.5
-_DISTINCT, _AS_GOOD = 0.15, 0.95
-Score = Callable[[pd.DataFrame], np.ndarray]
+_AS_GOOD = 0.95
 
 
 @dataclass(frozen=True)
@@ -74,31 +74,6 @@ def _scorer(predictor: Predictor, request: Request) -> Score:
         )
 
     return score
-
-
-def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
-    """Scored candidates, the best first: a wide random sample, then ever closer ones around the leaders."""
-    rng = np.random.default_rng(seed)
-    shares, material = space.sample(2000, rng)
-    scores = score(space.rows(shares, material))
-    for step in (0.2, 0.1, 0.04, 0.015):
-        leaders = np.repeat(np.argsort(-scores, kind="stable")[:10], 30)
-        moves = rng.normal(0, step, shares[leaders].shape) * (rng.random(shares[leaders].shape) < 0.5)
-        nearby = (shares[leaders] + moves).clip(0, 1)
-        scores = np.concatenate([scores, score(space.rows(nearby, material[leaders]))])
-        shares, material = np.vstack([shares, nearby]), np.concatenate([material, material[leaders]])
-    order = np.argsort(-scores, kind="stable")
-    return space.rows(shares[order], material[order]).assign(**{" score": scores[order]}).drop_duplicates()
-
-
-def distinct(space: Space, ranked: pd.DataFrame, count: int, apart: float = _DISTINCT) -> pd.DataFrame:
-    """The best rows that differ from each other by more than `apart` of some knob's range."""
-    chosen: list[int] = []
-    left = ranked
-    while len(left) and len(chosen) < count:
-        chosen.append(left.index[0])
-        left = left[space.distances(left, left.iloc[0]) > apart]
-    return ranked.loc[chosen]
 
 
 def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Request) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from sorbkit.errors import InputError
 from sorbkit.learning.assays import choose
 from sorbkit.learning.domain import given_inputs, match_materials, position
 from sorbkit.learning.predictor import Predictor
-from sorbkit.planning.optimize import distinct, search
+from sorbkit.planning.search import distinct, search
 from sorbkit.planning.space import Space
 from sorbkit.tables.derived import follow
 from sorbkit.tables.experiments import Experiments
@@ -60,7 +60,7 @@ def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int)
 def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     """Each described material under the table's usual conditions; those that the user gave stay as they are."""
     parts = []
-    for position_, row in enumerate(described.to_dict("records")):
+    for index, row in enumerate(described.to_dict("records")):
         same = train.frame[train.frame["solute"] == row["solute"]] if "solute" in train.inputs else train.frame
         levels = {}
         for name in (name for name in given_inputs(train, "condition") if pd.isna(row[name])):
@@ -72,7 +72,7 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
                 else [measured.mode()[0]]
             )
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
-        parts.append(described.iloc[[position_] * len(grid)].reset_index(drop=True).assign(**grid))
+        parts.append(described.iloc[[index] * len(grid)].reset_index(drop=True).assign(**grid))
     return follow(pd.concat(parts, ignore_index=True))
 
 

@@ -1,6 +1,13 @@
-"""The fitted point model on disk. It is only a cache: whatever is wrong with it, the model can be fitted again."""
+"""The fitted point model on disk. It is only a cache: whatever is wrong with it, the model can be fitted again.
 
+It is a zip of a JSON outline and plain arrays. Only scikit-learn's estimators go through skops, whose import alone
+takes as long as all the rest of `predict`.
+"""
+
+import io
+import json
 import zipfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -8,22 +15,28 @@ import numpy as np
 
 from sorbkit.learning.point import PointModel
 
+# No other class is ever built from a cache.
 _OURS = {
-    "blind_blend": "BlindBlend",
-    "lab_blend": "LabBlend",
-    "literature_blend": "LiteratureBlend",
-    "boosters": "Booster",
-    "features": "Encoder",
-    "imputation": "ColumnModel Imputer",
-    "kernel": "Kernel",
-    "members": "Forest Kinetics LocalProcesses MixedProcess",
-    "point": "PointModel",
-    "scale": "Scale",
-    "single": "Preparation Single",
-    "targets": "Affinity",
+    "BlindBlend": "blind_blend",
+    "LabBlend": "lab_blend",
+    "LiteratureBlend": "literature_blend",
+    "Booster": "boosters",
+    "Encoder": "features",
+    "ColumnModel": "imputation",
+    "Imputer": "imputation",
+    "Kernel": "kernel",
+    "Forest": "members",
+    "Kinetics": "members",
+    "LocalProcesses": "members",
+    "MixedProcess": "members",
+    "PointModel": "point",
+    "Scale": "scale",
+    "Preparation": "single",
+    "Single": "single",
+    "Affinity": "targets",
 }
-# Beyond NumPy's arrays and scikit-learn's estimators, which skops itself allows, no other type is ever built.
-ALLOWED = [f"sorbkit.learning.{module}.{name}" for module, names in _OURS.items() for name in names.split()] + [
+# Beyond the estimators that skops itself allows.
+_TRUSTED = [
     "sklearn.tree._tree.Tree",
     "sklearn._loss.loss.HalfPoissonLoss",
     "sklearn._loss._loss.CyHalfPoissonLoss",
@@ -32,35 +45,70 @@ ALLOWED = [f"sorbkit.learning.{module}.{name}" for module, names in _OURS.items(
 ]
 
 
-def write_cache(point: PointModel, path: Path) -> None:
-    import skops.io
+def _pack(value: Any, archive: zipfile.ZipFile) -> Any:
+    kind = type(value).__name__
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, list):
+        return [_pack(inner, archive) for inner in value]
+    if isinstance(value, dict):
+        return {"dict": [[name, _pack(inner, archive)] for name, inner in value.items()]}
+    if isinstance(value, np.ndarray | np.generic | bytes):
+        name = str(len(archive.filelist))
+        with archive.open(name, "w") as member:
+            np.save(member, np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value, allow_pickle=False)
+        return {"bytes" if isinstance(value, bytes) else "array": name}
+    if kind == "Tree":
+        return {"tree": _pack([*value.__reduce__()[1], value.__getstate__()], archive)}
+    if kind in _OURS:
+        return {"ours": [kind, _pack(value.__getstate__(), archive)]}
+    return {"estimator": _pack(import_module("skops.io").dumps(value), archive)}
 
-    skops.io.dump(point, path, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+
+def _unpack(outline: Any, archive: zipfile.ZipFile) -> Any:
+    if not isinstance(outline, dict):
+        return [_unpack(inner, archive) for inner in outline] if isinstance(outline, list) else outline
+    [(kind, content)] = outline.items()
+    if kind in ("array", "bytes"):
+        array = np.load(io.BytesIO(archive.read(content)), allow_pickle=False)
+        return array if kind == "array" else array.tobytes()
+    content = _unpack(content, archive)
+    if kind == "dict":
+        return dict(content)
+    if kind == "tree":
+        value = import_module("sklearn.tree._tree").Tree(*content[:3])
+        value.__setstate__(content[3])
+        return _sound(value)
+    if kind == "estimator":
+        value = import_module("skops.io").loads(content, trusted=_TRUSTED)
+        for member in getattr(value, "estimators_", ()):
+            _sound(member.tree_)
+        return value
+    value = object.__new__(getattr(import_module(f"sorbkit.learning.{_OURS[content[0]]}"), content[0]))
+    getattr(value, "__setstate__", value.__dict__.update)(content[1])
+    return value
+
+
+def _sound(tree: Any) -> Any:
+    """scikit-learn follows a tree's indices unchecked, so bad ones would crash the process instead of raising."""
+    if not 0 < tree.node_count <= tree.capacity:
+        raise ValueError("damaged tree")
+    split = np.flatnonzero(tree.children_left != -1)
+    children, features = np.array([tree.children_left[split], tree.children_right[split]]), tree.feature[split]
+    if not ((children > split) & (children < tree.node_count) & (features >= 0) & (features < tree.n_features)).all():
+        raise ValueError("damaged tree")
+    return tree
+
+
+def write_cache(point: PointModel, path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("outline.json", json.dumps(_pack(point, archive)))
 
 
 def read_cache(data: bytes) -> PointModel:
     """Raises if the cache holds anything but a sound point model."""
-    import skops.io
-
-    point = skops.io.loads(data, trusted=ALLOWED)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        point = _unpack(json.loads(archive.read("outline.json")), archive)
     if not isinstance(point, PointModel):
         raise TypeError("not a point model")
-    _check_trees(point)
     return point
-
-
-def _check_trees(part: Any) -> None:
-    """scikit-learn follows a tree's indices unchecked, so bad ones would crash the process instead of raising."""
-    if type(part).__name__ == "Tree":
-        split, nodes = part.children_left != -1, np.arange(part.node_count)
-        children = np.array([part.children_left, part.children_right])[:, split]
-        sound = (
-            (children > nodes[split]).all()
-            and (children < part.node_count).all()
-            and 0 < part.node_count <= part.capacity
-        )
-        if not (sound and (part.feature[split] >= 0).all() and (part.feature[split] < part.n_features).all()):
-            raise ValueError("damaged tree")
-    elif isinstance(part, list | dict) or hasattr(part, "__dict__"):
-        for inner in part if isinstance(part, list) else (part if isinstance(part, dict) else vars(part)).values():
-            _check_trees(inner)

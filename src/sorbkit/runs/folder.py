@@ -44,6 +44,8 @@ def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iter
         lock.acquire(timeout=0)
     except Timeout as error:
         raise InputError(f"another sorbkit is writing {path}. Wait for it, or choose another name.") from error
+    except OSError as error:
+        raise cannot_write(Path(lock.lock_file), error) from error
     try:
         try:
             _prepare(

@@ -30,7 +30,7 @@ from sorbkit.tables.writing import to_json
 
 FORMAT = 1
 MANIFEST = "model/run.json"
-_DURABLE, _CACHE = ("data.json", "recipe.json", "calibration.json"), "cache.skops"
+_DURABLE, _CACHE = ("data.json", "recipe.json", "calibration.json"), "cache.zip"
 _LIBRARIES = (
     "sorbkit",
     "numpy",

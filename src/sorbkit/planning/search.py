@@ -1,0 +1,35 @@
+"""Search a design space for the rows that score highest."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.planning.space import Space
+
+Score = Callable[[pd.DataFrame], np.ndarray]
+
+
+def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
+    """Scored candidates, the best first: a wide random sample, then ever closer ones around the leaders."""
+    rng = np.random.default_rng(seed)
+    shares, material = space.sample(2000, rng)
+    scores = score(space.rows(shares, material))
+    for step in (0.2, 0.1, 0.04, 0.015):
+        leaders = np.repeat(np.argsort(-scores, kind="stable")[:10], 30)
+        moves = rng.normal(0, step, shares[leaders].shape) * (rng.random(shares[leaders].shape) < 0.5)
+        nearby = (shares[leaders] + moves).clip(0, 1)
+        scores = np.concatenate([scores, score(space.rows(nearby, material[leaders]))])
+        shares, material = np.vstack([shares, nearby]), np.concatenate([material, material[leaders]])
+    order = np.argsort(-scores, kind="stable")
+    return space.rows(shares[order], material[order]).assign(**{" score": scores[order]}).drop_duplicates()
+
+
+def distinct(space: Space, ranked: pd.DataFrame, count: int, apart: float = 0.15) -> pd.DataFrame:
+    """The best rows that differ from each other by more than `apart` of some knob's range."""
+    chosen: list[int] = []
+    left = ranked
+    while len(left) and len(chosen) < count:
+        chosen.append(left.index[0])
+        left = left[space.distances(left, left.iloc[0]) > apart]
+    return ranked.loc[chosen]
