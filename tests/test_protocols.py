@@ -101,3 +101,11 @@ def test_the_ablation_compares_three_different_models_on_identical_rows(literatu
 def test_the_corrected_t_test_by_hand():
     # mean 2, variance 1: t = 2 / sqrt(1/3 + 3/7) = 2.291 on 2 degrees of freedom
     assert corrected_p(np.array([1.0, 2, 3])) == pytest.approx(0.149, abs=1e-3)
+
+
+def test_spare_cores_change_no_number_of_a_search(literature):
+    table, protocol = (
+        sorbkit.read(literature[:100]),
+        replace(protocol_for(Settings(model="catboost", trials=1)), chained=False),
+    )
+    assert select(table, protocol, 0, Runner(1)).candidates == select(table, protocol, 0, Runner(2)).candidates

@@ -9,8 +9,7 @@ import numpy as np
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
 MISSING_HELP = "On macOS they need OpenMP: `brew install libomp`."
-# CatBoost's time grows with leaves × bins × features, and on tables of this size more bins gain nothing.
-_BINS, _CATBOOST_BINS = 128, 48
+_BINS = 128
 
 
 def importable(library: str) -> bool:
@@ -26,7 +25,8 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
     module = importlib.import_module(library)
     if library == "catboost":
         pool = module.Pool(x, y, thread_count=1)
-        pool.quantize(border_count=_CATBOOST_BINS)
+        # Its time grows with leaves × bins × features, so a wide table gets fewer bins.
+        pool.quantize(border_count=_BINS if x.shape[1] <= 40 else 48)
         return pool
     if library == "xgboost":
         return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
@@ -36,16 +36,16 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
 
 
 class Booster:
-    """A fitted booster. It runs on one thread: the folds are what runs in parallel."""
+    """A fitted booster. Only CatBoost uses `threads`: it is the slowest, and its result does not depend on them."""
 
-    def __init__(self, library: str, data: Any, parameters: dict[str, Any], seed: int) -> None:
+    def __init__(self, library: str, data: Any, parameters: dict[str, Any], seed: int, threads: int) -> None:
         module, settings = importlib.import_module(library), dict(parameters)
         self.library, rounds = library, settings.pop("iterations", 400)
         if library == "catboost":
             options = {
                 "verbose": 0,
                 "allow_writing_files": False,
-                "thread_count": 1,
+                "thread_count": threads,
                 "random_seed": seed,
                 "allow_const_label": True,
             }

@@ -87,7 +87,8 @@ def protocol_for(settings: Settings) -> Protocol | None:
 class _Validation:
     """Folds that are encoded, imputed and binned once, then serve every trial."""
 
-    def __init__(self, train: Experiments, recipe: Recipe, folds: list[Fold]) -> None:
+    def __init__(self, train: Experiments, recipe: Recipe, folds: list[Fold], threads: int = 1) -> None:
+        self.threads = threads
         self.regressor, self.seed, self.parts = CATALOGUE[str(recipe.regressor)], recipe.seed, []
         for inner, outer in folds:
             rows = train.take(inner)
@@ -97,20 +98,22 @@ class _Validation:
 
     def scores(self, parameters: dict[str, Any]) -> Iterator[dict[str, float]]:
         for data, x, q, unit in self.parts:
-            yield accuracy(q, np.clip(self.regressor.fit(data, parameters, self.seed).predict(x) * unit, -1e9, 1e9))
+            yield accuracy(
+                q, np.clip(self.regressor.fit(data, parameters, self.seed, self.threads).predict(x) * unit, -1e9, 1e9)
+            )
 
 
-def tune(train: Experiments, recipe: Recipe, protocol: Protocol, saved: Path | None = None) -> Candidate:
+def tune(train: Experiments, recipe: Recipe, protocol: Protocol, saved: Path, threads: int) -> Candidate:
     """Search the regressor's hyperparameters for the least five-fold RMSE, then cross-validate the best."""
     rows = np.arange(len(train))
-    validation = _Validation(train, recipe, group_folds(rows, recipe.seed))
+    validation = _Validation(train, recipe, group_folds(rows, recipe.seed), threads)
     space = CATALOGUE[str(recipe.regressor)].space
     trials = search(
         space, lambda p: (fold["rmse"] for fold in validation.scores(p)), protocol.trials, recipe.seed, saved
     )
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
         folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, recipe.seed + 1 + repeat)]
-        validation = _Validation(train, recipe, folds)
+        validation = _Validation(train, recipe, folds, threads)
     parameters = best(trials).parameters
     return Candidate(replace(recipe, parameters=parameters), trials, list(validation.scores(parameters)))
 
@@ -153,9 +156,11 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
         )
     imputation = runner.run("Tuning the imputer", [partial(tune_imputer, train, seed)])[0] if protocol.chained else {}
     recipes = [Recipe(name, forest=imputation.get("forest"), seed=seed) for name in names]
+    threads = max(runner.jobs // len(recipes), 1)  # a search is sequential, so spare cores go to its fits
     saved = [checkpoint(train.frame, recipe, CATALOGUE[str(recipe.regressor)]) for recipe in recipes]
     tuned = runner.run(
-        "Tuning regressors", [partial(tune, train, r, protocol, path) for r, path in zip(recipes, saved, strict=True)]
+        "Tuning regressors",
+        [partial(tune, train, r, protocol, path, threads) for r, path in zip(recipes, saved, strict=True)],
     )
     for path in saved:
         with suppress(OSError):

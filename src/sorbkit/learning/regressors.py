@@ -39,14 +39,14 @@ class Regressor:
         """The training data in the form that `fit` takes."""
         return boosters.binned(self.path, x, y) if self.path in boosters.LIBRARIES else (x, y)
 
-    def fit(self, data: Any, parameters: dict[str, Any], seed: int) -> Any:
+    def fit(self, data: Any, parameters: dict[str, Any], seed: int, threads: int = 1) -> Any:
         """A fitted estimator with a `predict` method."""
         # Only the searched names, as numbers: these may come from a saved run, and other options can name files.
         settings = self.fixed | {
             name: type(start)(parameters.get(name, start)) for name, start in self.defaults.items()
         }
         if self.path in boosters.LIBRARIES:
-            return boosters.Booster(self.path, data, settings, seed)
+            return boosters.Booster(self.path, data, settings, seed, threads)
         module, _, name = self.path.rpartition(".")
         estimator = getattr(importlib.import_module(module), name)(**settings)
         if "n_neighbors" in settings:
@@ -70,7 +70,6 @@ CATALOGUE = {
             "l2_leaf_reg": Range(1.0, 10.0, 3.0, log=True),
             "iterations": _ROUNDS,
         },
-        {"rsm": 0.6},
     ),
     "xgboost": Regressor(
         "XGBoost",
