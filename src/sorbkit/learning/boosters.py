@@ -25,8 +25,10 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
     module = importlib.import_module(library)
     if library == "catboost":
         pool = module.Pool(x, y, thread_count=1)
-        # Its time grows with leaves × bins × features, so a wide table gets fewer bins.
-        pool.quantize(border_count=_BINS if x.shape[1] <= 40 else 48)
+        # Its time grows with leaves × bins × features, so in a wide table only the finely varied columns,
+        # such as C0 and time, keep all their bins.
+        fine = [f"{j}:border_count={_BINS}" for j in range(x.shape[1]) if len(np.unique(x[:, j])) > 2 * _BINS]
+        pool.quantize(border_count=_BINS if x.shape[1] <= 40 else 32, per_float_feature_quantization=fine or None)
         return pool
     if library == "xgboost":
         return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
