@@ -1,4 +1,7 @@
-"""Time and peak memory, workers included, as simulated tables grow: python benchmarks/growth.py"""
+"""Time and peak memory, workers included, as simulated tables grow: python benchmarks/growth.py [model]
+
+With `model`, `sorbkit.fit` and `save` stand in for the whole `fit` command, which takes much longer.
+"""
 
 import sys
 import tempfile
@@ -14,9 +17,13 @@ from common import show
 from sorbkit.tables.simulated import literature
 
 
+MODEL_ONLY = "import sys, sorbkit; sorbkit.fit(sys.argv[2]).save(sys.argv[4])"
+
+
 def watched(*arguments: object) -> dict:
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "sorbkit", *map(str, arguments)], stdout=DEVNULL, stderr=DEVNULL)
+    program = ("-c", MODEL_ONLY) if arguments[0] == "fit" and "model" in sys.argv else ("-m", "sorbkit")
+    process = psutil.Popen([sys.executable, *program, *map(str, arguments)], stdout=DEVNULL, stderr=DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))

@@ -19,6 +19,8 @@ from sorbkit.tables.experiments import Experiments
 VARIANTS = {"single": "One model per ion", "label": "Pooled, ion as a label", "descriptors": "Pooled, ion descriptors"}
 REPEATS, TEST_SHARE = 8, 0.3
 _FEWEST_ROWS = 15
+# These studies take about a hundred fits, so a larger table is sampled.
+MOST_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,7 @@ def ion_studies(table: Experiments, recipe: Recipe, runner: Runner) -> IonStudie
     """None for a table with fewer than two solutes. `recipe` must not have been tuned on these rows."""
     if table.count("ion") < 2:
         return None
+    table = table.take(np.sort(np.random.default_rng(recipe.seed).permutation(len(table))[:MOST_ROWS]))
     distinct = pd.Series(table.groups["row"]).groupby(table.frame["solute"].to_numpy()).nunique()
     ions = distinct.index[distinct >= _FEWEST_ROWS].tolist()
     splits = [

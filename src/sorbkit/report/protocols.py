@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.analysis.comparison import Comparison
-from sorbkit.analysis.ions import REPEATS, VARIANTS, IonStudies
+from sorbkit.analysis.ions import MOST_ROWS, REPEATS, VARIANTS, IonStudies
 from sorbkit.analysis.scorecard import Scorecard
 from sorbkit.chemistry.glossary import label
 from sorbkit.learning.boosters import MISSING_HELP
@@ -163,4 +163,5 @@ def ion_section(studies: IonStudies) -> Section:
         "the model knows only that it is another solute.",
         Table("Unseen ions", pd.DataFrame(unseen)),
     ]
+    parts.append(f"Of a table with over {MOST_ROWS:,} rows, these studies use that many, drawn at random.")
     return Section("Pooling ions, and unseen ions", parts, folded=True)
