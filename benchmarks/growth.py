@@ -16,7 +16,6 @@ from common import show
 
 from sorbkit.tables.simulated import literature
 
-
 MODEL_ONLY = "import sys, sorbkit; sorbkit.fit(sys.argv[2]).save(sys.argv[4])"
 
 
