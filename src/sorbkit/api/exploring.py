@@ -134,16 +134,21 @@ def curves_through(
     measured = measured.dropna(subset=required(predictor.train))
     for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
         part = slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS)
-        on_curve = np.all(
-            [np.full(len(measured), unchanged), *(agrees(measured, name) for name in names if name != axis)], axis=0
+        # Along a recipe's own input, the points on the curve are runs of other recipes.
+        across = known.inputs[axis] in MATERIAL_ROLES
+        points = (
+            known.frame.dropna(subset=[name for name in names if pd.notna(row.at[0, name])]) if across else measured
         )
+        others = (agrees(points, name) for name in names if name != axis)
+        on_curve = np.all([np.full(len(points), unchanged or across), *others], axis=0)
+        points, on_curve = (points[on_curve], on_curve[on_curve]) if across else (points, on_curve)
         charts.append(
             {
                 "x": grid,
                 "log": is_wide(pd.Series(grid, name=axis)),
                 **predicted[part][["q_pred", "q_low", "q_high"]].to_dict("list"),
                 "before": None if blind is None else blind[part][["q_low", "q_high"]].to_dict("list"),
-                "measured": {"x": measured[axis].tolist(), "q": measured["q"].tolist(), "on_curve": on_curve},
+                "measured": {"x": points[axis].tolist(), "q": points["q"].tolist(), "on_curve": on_curve},
             }
         )
     return {"point": predicted.iloc[0].to_dict(), "charts": charts}

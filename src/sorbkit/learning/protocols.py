@@ -108,8 +108,9 @@ def tune(train: Experiments, recipe: Recipe, protocol: Protocol, saved: Path, th
     rows = np.arange(len(train))
     validation = _Validation(train, recipe, group_folds(rows, recipe.seed), threads)
     space = CATALOGUE[str(recipe.regressor)].space
+    prune = len(train) > 300  # a fold of a small table is too noisy to judge a trial by, and cheap to finish
     trials = search(
-        space, lambda p: (fold["rmse"] for fold in validation.scores(p)), protocol.trials, recipe.seed, saved
+        space, lambda p: (fold["rmse"] for fold in validation.scores(p)), protocol.trials, recipe.seed, saved, prune
     )
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
         folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, recipe.seed + 1 + repeat)]

@@ -53,6 +53,7 @@ def search(
     count: int,
     seed: int,
     saved: Path | None = None,
+    prune: bool = True,
 ) -> list[Trial]:
     """`count` trials, the first at the starting values. `losses` yields one loss per fold.
 
@@ -86,7 +87,7 @@ def search(
                 ]
             )
             parameters = study.ask(distributions).params
-        trials.append(_run(parameters, losses(parameters), trials))
+        trials.append(_run(parameters, losses(parameters), trials if prune else []))
         if saved:
             with suppress(InputError):  # a search that cannot be saved can still finish
                 write_text(json.dumps([vars(trial) for trial in trials]), saved)

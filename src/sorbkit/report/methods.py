@@ -23,7 +23,7 @@ def _protocol(result: Comparison) -> list[str]:
         gaps,
         f"Regressors ({', '.join(CATALOGUE[name].label for name in result.models)}) were fitted to q on "
         "standardised inputs, each tuned by "
-        f"{protocol.trials} trials of the tree-structured Parzen estimator with pruning, "
+        f"{protocol.trials} trials of the tree-structured Parzen estimator, "
         "minimising five-fold RMSE in the training part.",
         f"{CATALOGUE[result.winner].label} had the least RMSE in "
         f"{'five-fold' if protocol.repeats == 1 else f'{protocol.repeats} × five-fold'} "
