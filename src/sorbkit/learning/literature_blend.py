@@ -12,6 +12,7 @@ from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.learning.targets import Affinity, merged
 from sorbkit.tables.derived import follow
 from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.labels import codes
 
 
 class LiteratureBlend:
@@ -46,8 +47,10 @@ class LiteratureBlend:
 
     def _nearest(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The table's most similar material, and a weight that falls from 1 with the distance to it."""
-        distances = cdist(self._description(x), self.descriptions, "sqeuclidean")
-        return distances.argmin(1), np.maximum(np.exp(-distances.min(1)) - 0.01, 0) / 0.99
+        described = pd.DataFrame(self._description(x))
+        _, first, copies = np.unique(codes(described, list(described)), return_index=True, return_inverse=True)
+        distances = cdist(described.iloc[first], self.descriptions, "sqeuclidean")
+        return distances.argmin(1)[copies], np.maximum(np.exp(-distances.min(1)) - 0.01, 0)[copies] / 0.99
 
     def _raw(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         x = self.encoder.matrix(frame)

@@ -61,12 +61,14 @@ def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, l
         labels = frame[name].copy()
         for _, block in step[step].groupby((~step).cumsum()):
             rows = block.index
+            if len(rows) < 2:
+                continue
             if name == "material":  # a real series, such as BC1, BC2, BC3, is compared under the same conditions
                 dragged = same[rows].all() and varied[rows].mean() > 0.5
             else:
                 dragged = (same & (keys(frame, "material") == keys(frame, "material").shift()))[rows].mean() > 0.6
             # A dragged label stands on one row only.
-            if len(rows) >= 2 and dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
+            if dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
                 first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
                 labels[rows] = first
                 message = (
