@@ -132,3 +132,9 @@ def test_a_bare_header_is_asked_about_where_the_table_had_another_unit(small):
     fitted = sorbkit.fit(small.assign(**{"Time (h)": [2, 24] * 12}))
     with pytest.raises(sorbkit.InputError, match="in min, or in h"):
         fitted.predict(small.assign(time=2))
+
+
+def test_a_table_that_was_read_can_be_predicted_whatever_its_units_were(small):
+    table = small.drop(columns="Dose (g/L)").assign(**{"Time (h)": [1, 2, 6, 24] * 6})
+    fitted = sorbkit.fit(table)
+    assert fitted.predict(sorbkit.read(table))["q_pred"].tolist() == fitted.predict(table)["q_pred"].tolist()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.errors import InputError
 from sorbkit.learning.following import with_assays
 from sorbkit.learning.predictor import Predictor
@@ -52,8 +53,9 @@ class Model:
         partial: bool = False,
     ) -> Query:
         """Rows in the model's own terms."""
-        table = rows.frame if isinstance(rows, Experiments) else rows
-        query = read_query(table, self.predictor.known, options or Options(), measured=measured, partial=partial)
+        if isinstance(rows, Experiments):  # already in the glossary's units, whatever the model's table was in
+            rows, options = rows.frame, Options(columns={name: name for name in rows.frame if name in GLOSSARY})
+        query = read_query(rows, self.predictor.known, options or Options(), measured=measured, partial=partial)
         announce(query.findings)
         return query
 
