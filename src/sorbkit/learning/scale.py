@@ -78,8 +78,3 @@ class Scale:
             np.where(np.isnan(top), np.maximum(unbounded, self.floor / 10), np.maximum(share, self.shift / 10) * top),
             top,
         )
-
-    def slope(self, q: np.ndarray, top: np.ndarray) -> np.ndarray:
-        """d ln q / du: near the ceiling a change in u hardly moves q."""
-        share = np.nan_to_num(np.minimum(q / np.maximum(top, 1e-12), 1))
-        return 1 / (1 + self.exponent * share / (self.margin - share))
