@@ -1,28 +1,23 @@
 """How good the model is on rows, materials, studies and ions that it has not seen."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.nested import CONFIDENCE, nested_predictions
 from sorbkit.analysis.verdict import verdict
-from sorbkit.learning.fitting import assemble, calibration_from, check_fit
-from sorbkit.learning.intervals import bounds, groups_needed
-from sorbkit.learning.metrics import accuracy, group_mean, inside, log_errors
+from sorbkit.learning.fitting import check_fit
+from sorbkit.learning.intervals import groups_needed
+from sorbkit.learning.metrics import accuracy, group_mean, log_errors
+from sorbkit.learning.out_of_fold import OutOfFold
 from sorbkit.learning.parallel import Runner
-from sorbkit.learning.point import held_out
 from sorbkit.learning.predictor import GROUP_WORDS
-from sorbkit.learning.protocols import quick_recipe
-from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.learning.settings import LEVELS, Settings
-from sorbkit.learning.splits import Fold, level_folds
-from sorbkit.tables.derived import column
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.labels import codes
 
-CONFIDENCE = 0.9
 # Fewer groups leave too little both to calibrate on and to hold out.
 _FEWEST = {"row": 15, "material": 3, "study": 3, "ion": 3}
 _RESAMPLES = 200
@@ -31,9 +26,7 @@ _MEASURES = ("r2", "rmse", "mae", "typical_error", "coverage")
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    """`scores[level]` holds the measures, `skipped[level]` why there are none, `predictions[level]` the held-out
-    rows.
-    """
+    """By level: `scores` holds the measures, `skipped` why there are none, and `predictions` the held-out rows."""
 
     scores: dict[str, dict[str, Any]]
     skipped: dict[str, str]
@@ -53,29 +46,6 @@ class Scorecard:
         return "\n".join([*self.verdict, self.table().round(3).to_string()] if self.scores else self.verdict)
 
 
-def _outer_fold(table: Experiments, settings: Settings, level: str, fold: Fold) -> pd.DataFrame:
-    """Choose, fit and calibrate on the fold's training rows alone; then predict the rest."""
-    train, test = table.take(fold[0]), table.frame.iloc[fold[1]]
-    recipe, top, scale = quick_recipe(train, settings), ceilings(test), Scale.suited_to(train.frame)
-    q, spread = held_out(table, recipe, fold)
-    inner = level_folds(train.groups, level, settings.seed + 1)
-    calibration = calibration_from(train, level, assemble(inner, [held_out(train, recipe, part) for part in inner]))
-    low, high = bounds(q, calibration.half_width(q, spread, top, scale, CONFIDENCE), top, scale)
-    flask = Experiments(table.frame, {name: table.inputs[name] for name in table.named("condition", "solute")})
-    mean = np.full(len(q), train.q.mean())
-    return pd.DataFrame(
-        {
-            "q_pred": q,
-            "q_low": low,
-            "q_high": high,
-            "mean": mean,
-            "position": fold[1],
-            "fold": fold[1][0],
-            "conditions_only": held_out(flask, recipe, fold)[0] if flask.inputs else mean,
-        }
-    )
-
-
 def _measures(rows: dict[str, np.ndarray]) -> dict[str, float]:
     return accuracy(rows["q"], rows["q_pred"]) | {"coverage": group_mean(rows["inside"], rows["group"])}
 
@@ -84,16 +54,11 @@ def _with_uncertainty(rows: pd.DataFrame, seed: int) -> dict[str, Any]:
     """The measures, and the 5th and 95th percentile of each when whole groups are resampled."""
     arrays = {name: rows[name].to_numpy() for name in ("q", "q_pred", "inside", "group")}
     members, rng = list(rows.groupby("group").indices.values()), np.random.default_rng(seed)
-    sizes, order = np.array([len(m) for m in members]), np.concatenate(members)
-    draws = []
+    sizes, draws = np.array([len(m) for m in members]), []
     for _ in range(_RESAMPLES if len(members) > 2 else 0):
         picked = rng.integers(len(members), size=len(members))
         copy = np.repeat(np.arange(len(picked)), sizes[picked])
-        at = order[
-            (np.cumsum(sizes) - sizes)[picked][copy]
-            + np.arange(len(copy))
-            - (np.cumsum(sizes[picked]) - sizes[picked])[copy]
-        ]
+        at = np.concatenate([members[group] for group in picked])
         draws.append(_measures({name: values[at] for name, values in arrays.items()} | {"group": copy}))
     spread = pd.DataFrame(draws, columns=list(_MEASURES), dtype=float).quantile([0.05, 0.95], interpolation="nearest")
     return _measures(arrays) | {"uncertainty": spread.to_dict("list"), "rows": len(rows), "groups": len(members)}
@@ -138,8 +103,9 @@ def _level_scores(table: Experiments, rows: pd.DataFrame, level: str, seed: int)
     }
 
 
-def evaluate(table: Experiments, settings: Settings, runner: Runner) -> Scorecard:
+def evaluate(folds: OutOfFold, settings: Settings, runner: Runner) -> Scorecard:
     """Nested cross-validation at each level that the table supports."""
+    table = folds.table
     check_fit(table)
     skipped = {
         level: f"The table has {table.count(level)} of the {fewest} {GROUP_WORDS[level]} that this needs."
@@ -148,22 +114,6 @@ def evaluate(table: Experiments, settings: Settings, runner: Runner) -> Scorecar
     }
     if "study" not in table.frame:
         skipped["study"] = "The table has no study column."
-    jobs = [
-        (level, fold)
-        for level in LEVELS
-        if level not in skipped
-        for fold in level_folds(table.groups, level, settings.seed)
-    ]
-    parts = runner.run("Scoring on held-out groups", [partial(_outer_fold, table, settings, *job) for job in jobs])
-    predictions = {}
-    for level in dict.fromkeys(level for level, _ in jobs):
-        rows = pd.concat([part for (name, _), part in zip(jobs, parts, strict=True) if name == level]).sort_values(
-            "position"
-        )
-        rows = rows.drop(columns="position").set_axis(table.frame.index)
-        covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
-        predictions[level] = rows.assign(
-            q=table.q, inside=covered, group=table.groups[level], solute=column(table.frame, "solute")
-        )
+    predictions = nested_predictions(folds, [level for level in LEVELS if level not in skipped], settings, runner)
     scores = {level: _level_scores(table, rows, level, settings.seed) for level, rows in predictions.items()}
     return Scorecard(scores, skipped, verdict(scores, table.source.simulated), predictions)

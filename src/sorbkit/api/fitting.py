@@ -7,6 +7,7 @@ from sorbkit.api.model import Model, log
 from sorbkit.api.reading import as_experiments
 from sorbkit.learning.boosters import MISSING_HELP
 from sorbkit.learning.fitting import check_fit, fit_predictor
+from sorbkit.learning.out_of_fold import OutOfFold
 from sorbkit.learning.parallel import Progress, Runner, open_runner, silent
 from sorbkit.learning.protocols import Selection, protocol_for, select
 from sorbkit.learning.settings import Recipe, Settings
@@ -24,16 +25,15 @@ def _runner(
     return open_runner(1 if jobs is None and quick else jobs, scheduler, progress)
 
 
-def fit_model(table: Experiments, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
-    """The model, and what its protocol found on the way."""
-    check_fit(table)
+def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
+    """The model of the folds' table, and what its protocol found on the way."""
+    check_fit(folds.table)
     protocol = protocol_for(settings)
-    selection = select(table, protocol, settings.seed, runner) if protocol else None
+    selection = select(folds.table, protocol, settings.seed, runner) if protocol else None
     if selection and selection.missing:
         log.warning("Going on without %s, which cannot be imported. %s", " and ".join(selection.missing), MISSING_HELP)
-    return Model(
-        fit_predictor(table, selection.recipe if selection else Recipe(seed=settings.seed), runner), settings
-    ), selection
+    recipe = selection.recipe if selection else Recipe(seed=settings.seed)
+    return Model(fit_predictor(folds, recipe, runner), settings), selection
 
 
 def fit(
@@ -50,7 +50,7 @@ def fit(
     """Fit a model with its intervals. The scorecard is a separate step: see `evaluate`."""
     settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return fit_model(experiments, settings, runner)[0]
+        return fit_model(OutOfFold(experiments, seed), settings, runner)[0]
 
 
 def evaluate(
@@ -66,4 +66,4 @@ def evaluate(
     """Score the method on held-out rows, materials, studies and ions."""
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return scorecard.evaluate(experiments, settings, runner)
+        return scorecard.evaluate(OutOfFold(experiments, seed), settings, runner)

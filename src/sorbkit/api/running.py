@@ -19,6 +19,7 @@ from sorbkit.analysis.scorecard import evaluate
 from sorbkit.api.fitting import fit_model
 from sorbkit.api.model import Model, load, log
 from sorbkit.errors import InputError
+from sorbkit.learning.out_of_fold import OutOfFold
 from sorbkit.learning.parallel import Runner
 from sorbkit.learning.predictor import Predictor
 from sorbkit.learning.protocols import protocol_for
@@ -98,13 +99,14 @@ def fit_run(
                 finding.code in EXCLUDING and finding.code != "mass_balance"
             ):
                 log.info("%s", finding.message)
-        model, selection = fit_model(train, settings, runner)
+        folds = OutOfFold(train, settings.seed)
+        model, selection = fit_model(folds, settings, runner)
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
         untuned = Recipe(next(iter(selection.candidates)) if selection else None, seed=settings.seed)
         results = Results(
             model.predictor,
             settings,
-            evaluate(train, settings, runner),
+            evaluate(folds, settings, runner),
             explore(train),
             explain(model.predictor, runner),
             runner.run("Fitting curves", [partial(_example_series, model.predictor)])[0],

@@ -48,10 +48,18 @@ class BlindBlend:
         standard = np.clip(self.encoder.standard(x), -3, 3) * np.where(minor, 0.4, 1.0)
         return standard[:, self.used & ~self.encoder.of_material], standard[:, self.used & self.encoder.of_material]
 
+    def _lag(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.kinetics(column(frame, "time").to_numpy(float))
+
+    def smooth_trend(self, x: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
+        """The process's estimate alone, on the scale."""
+        q = self.smooth.uptake(self.trend(*self._standard(x)), frame)
+        return self.scale.forward(q, ceilings(frame)) + self._lag(frame)
+
     def __call__(self, x: np.ndarray, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The estimate on the scale, a variance that says how much the members differ, and the smooth trend alone."""
-        top, lag = ceilings(frame), self.kinetics(column(frame, "time").to_numpy(float))
-        smooth = self.scale.forward(self.smooth.uptake(self.trend(*self._standard(x)), frame), top)
+        top, lag = ceilings(frame), self._lag(frame)
+        smooth = self.smooth_trend(x, frame) - lag
         votes, variance = self.forest(x[:, self.used])
         rough = self.scale.forward(self.rough.uptake(votes, frame), top)
         if self.removal:

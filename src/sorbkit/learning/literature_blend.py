@@ -12,7 +12,7 @@ from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.learning.targets import Affinity, merged
 from sorbkit.tables.derived import follow
 from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.labels import codes
+from sorbkit.tables.labels import codes, positions_by
 
 
 class LiteratureBlend:
@@ -28,9 +28,11 @@ class LiteratureBlend:
         self.forest = Forest(x, close, np.ones(len(x)), trees=48, leaf=1, trim=False, seed=seed)
         # Materials are told apart by their descriptions, never by their labels.
         self.descriptions, described = np.unique(self._description(x), axis=0, return_inverse=True)
-        self.local = LocalProcesses(self.encoder.flask(x), u - self.blind(x, frame)[2], described.ravel(), seed)
+        self.local = LocalProcesses(
+            self.encoder.flask(x), u - self.blind.smooth_trend(x, frame), described.ravel(), seed
+        )
         self.anchors = {
-            name: np.array([anchors(values[described.ravel() == i], 6) for i in range(len(self.descriptions))])
+            name: np.array([anchors(values[rows], 6) for rows in positions_by(described.ravel())])
             for name, values in zip(rising_inputs(train), frame[rising_inputs(train)].to_numpy().T, strict=True)
         }
 

@@ -6,10 +6,12 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 
 from sorbkit.learning.kernel import learn_kernel, sample_blocks
+from sorbkit.tables.labels import positions_by
 
 # Caps on the rows of an exact Gaussian process, so that nothing is cubic in the size of the table.
 MOST_GLOBAL_ROWS = 900
 MOST_LOCAL_ROWS = 250
+_FLASK_LENGTH = 2.5
 
 
 class Forest:
@@ -37,6 +39,15 @@ class Forest:
         return (np.sort(votes)[:, cut:-cut] if self.trim else votes).mean(1), votes.var(1)
 
 
+def _bell(a: np.ndarray, b: np.ndarray, length: float) -> np.ndarray:
+    """exp(−|a − b|² / 2·length²), with the squares inside one matrix product, since most time is spent here."""
+    a, b = a / length, b / length
+    left = np.column_stack([a, -np.vecdot(a, a) / 2, np.ones(len(a))])
+    right = np.column_stack([b, np.ones(len(b)), -np.vecdot(b, b) / 2])
+    product = left @ right.T
+    return np.exp(product, out=product)
+
+
 class MixedProcess:
     """A smooth trend over conditions and materials, with random effects for each study and material.
 
@@ -59,17 +70,26 @@ class MixedProcess:
         self.alpha = cho_solve(cho_factor(covariance), y[kept] - self.mean)
 
     def _trend(self, flask: np.ndarray, made: np.ndarray) -> np.ndarray:
-        def bell(a: np.ndarray, b: np.ndarray, squared_length: float) -> np.ndarray:
-            return np.exp((a @ b.T - (a * a).sum(1)[:, None] / 2 - (b * b).sum(1) / 2) / squared_length)
+        """The covariance of the trend."""
+        similar, near = self._similar(made), _bell(flask, self.flask, _FLASK_LENGTH)
+        return self._linear(flask, made, np.eye(len(self.flask))) + 0.6 * similar + near * (0.3 + similar)
 
-        similar = bell(made, self.made, max(made.shape[1], 1))
-        linear = np.hstack([0.012 * flask, 0.0012 * made]) @ np.hstack([self.flask, self.made]).T
-        return 1 + linear + 0.6 * similar + bell(flask, self.flask, 6.25) * (0.3 + similar)
+    def _similar(self, made: np.ndarray) -> np.ndarray:
+        return _bell(made, self.made, np.sqrt(max(made.shape[1], 1)))
+
+    def _linear(self, flask: np.ndarray, made: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return weights.sum(0) + 0.012 * flask @ (self.flask.T @ weights) + 0.0012 * made @ (self.made.T @ weights)
 
     def __call__(self, flask: np.ndarray, made: np.ndarray) -> np.ndarray:
-        # In pieces that fit the processor's cache.
-        pieces = (slice(start, start + 128) for start in range(0, len(flask), 128))
-        return self.mean + np.concatenate([self._trend(flask[i], made[i]) @ self.alpha for i in pieces])
+        """`_trend` @ alpha, in pieces that fit the processor's cache, and once for each run of one material's rows."""
+        values = self.mean + self._linear(flask, made, self.alpha)
+        for piece in (slice(start, start + 128) for start in range(0, len(flask), 128)):
+            first = np.concatenate([[True], np.diff(made[piece], axis=0).any(1)])
+            similar, copies = self._similar(made[piece][first]), first.cumsum() - 1
+            near = _bell(flask[piece], self.flask, _FLASK_LENGTH)
+            values[piece] += 0.6 * (similar @ self.alpha)[copies]
+            values[piece] += np.vecdot(near, ((0.3 + similar) * self.alpha)[copies])
+        return values
 
 
 class LocalProcesses:
@@ -79,8 +99,7 @@ class LocalProcesses:
         rng = np.random.default_rng(seed)
         blocks = [(flask[i] - flask[i].mean(0), residuals[i]) for i in sample_blocks(material, rng, 40)]
         self.kernel = learn_kernel(blocks, flask.shape[1], steps=12)
-        members = np.split(np.argsort(material, kind="stable"), np.cumsum(np.bincount(material))[:-1])
-        kept = [rng.permutation(rows)[:MOST_LOCAL_ROWS] for rows in members]
+        kept = [rng.permutation(rows)[:MOST_LOCAL_ROWS] for rows in positions_by(material)]
         self.starts = np.cumsum([0, *map(len, kept)])
         self.flask, self.residuals = flask[np.concatenate(kept)], residuals[np.concatenate(kept)]
 

@@ -15,25 +15,28 @@ from sorbkit.tables.experiments import Experiments
 _CHUNK = 4000
 
 
+def _starts_empty(train: Experiments) -> bool:
+    return not train.frame["q"][column(train.frame, "time") == 0].median() > 0
+
+
+def _informative(train: Experiments) -> Experiments:
+    """A flask with no solute, or one not yet started, says nothing about the material."""
+    empty = (column(train.frame, "ceiling") == 0) | ((column(train.frame, "time") == 0) & _starts_empty(train))
+    return train.take(~empty.to_numpy()) if empty.any() and not empty.all() else train
+
+
 class PointModel:
     """A function of the inputs alone: it is never shown a label, q or an outcome of the rows that it predicts."""
 
-    def __init__(self, train: Experiments, recipe: Recipe) -> None:
-        self.inputs = list(train.inputs)
-        at_start = train.frame["q"][column(train.frame, "time") == 0]
-        self.starts_empty = not at_start.median() > 0
-        # A flask with no solute, or one not yet started, says nothing about the material.
-        informative = ~(
-            (column(train.frame, "ceiling") == 0) | ((column(train.frame, "time") == 0) & self.starts_empty)
-        )
-        rows = train.take(informative.to_numpy()) if informative.any() else train
+    def __init__(self, train: Experiments, recipe: Recipe, whole: Experiments | None = None) -> None:
+        """A fold's model is of the kind that suits the `whole` table, since it stands in for that table's model."""
+        self.inputs, self.starts_empty, rows = list(train.inputs), _starts_empty(train), _informative(train)
         self.model: Single | LabBlend | LiteratureBlend
         if recipe.regressor:
             self.model = Single(rows, recipe)
         else:
-            self.model = (LabBlend if is_one_laboratory(rows) else LiteratureBlend)(
-                rows, Encoder(rows, ion_label=recipe.ion_label), recipe.seed
-            )
+            blend = LabBlend if is_one_laboratory(rows if whole is None else _informative(whole)) else LiteratureBlend
+            self.model = blend(rows, Encoder(rows, ion_label=recipe.ion_label), recipe.seed)
 
     def estimate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """q (mg/g), and a spread that is larger where the model is less sure."""
@@ -46,4 +49,4 @@ class PointModel:
 
 def held_out(table: Experiments, recipe: Recipe, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
     """Estimates for a fold's held-out rows, by a model of its training rows."""
-    return PointModel(table.take(fold[0]), recipe).estimate(table.frame.iloc[fold[1]])
+    return PointModel(table.take(fold[0]), recipe, table).estimate(table.frame.iloc[fold[1]])

@@ -171,21 +171,16 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
     )
 
 
-def quick_recipe(train: Experiments, settings: Settings) -> Recipe:
+def quick_recipe(train: Experiments, protocol: Protocol, seed: int) -> Recipe:
     """The choice made afresh inside one outer fold: among the protocol's regressors at their starting values.
 
     The run's own winner and hyperparameters have seen that fold's held-out rows, so they cannot be scored on them.
     """
-    protocol = protocol_for(settings)
-    if protocol is None:
-        return Recipe(seed=settings.seed)
-    recipes = [
-        Recipe(name, forest=DEFAULT_FOREST if protocol.chained else None, seed=settings.seed)
-        for name in _available(protocol)
-    ]
+    forest = DEFAULT_FOREST if protocol.chained else None
+    recipes = [Recipe(name, forest=forest, seed=seed) for name in _available(protocol)]
     if len(recipes) == 1 or len(train) < 2 * FOLDS or not np.ptp(train.q):
         return recipes[0]
-    folds = group_folds(np.arange(len(train)), settings.seed)[: 1 if len(train) > 300 else FOLDS]
+    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > 300 else FOLDS]
     return min(
         recipes,
         key=lambda r: sum(fold["rmse"] for fold in _Validation(train, replace(r, forest=None), folds).scores({})),

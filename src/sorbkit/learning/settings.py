@@ -36,8 +36,8 @@ class Recipe:
     """
 
     regressor: str | None = None
-    parameters: dict[str, Any] = field(default_factory=dict)
-    forest: dict[str, Any] | None = None
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
+    forest: dict[str, Any] | None = field(default=None, hash=False)
     ion_label: bool = False
     seed: int = 0
 

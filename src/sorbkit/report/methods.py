@@ -46,8 +46,8 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
         sentences += _protocol(comparison)
     elif is_one_laboratory(train):
         sentences.append(
-            "The model averages extremely randomised trees on ln q and a Gaussian process (Matérn 3/2, "
-            "one length scale per input) on √q."
+            "The model blends extremely randomised trees and a Gaussian process (Matérn 3/2, "
+            "one length scale per input), both on √q."
         )
     else:
         sentences.append(

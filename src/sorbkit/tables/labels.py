@@ -18,6 +18,11 @@ def codes(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
     return combined
 
 
+def positions_by(groups: np.ndarray) -> list[np.ndarray]:
+    """The positions of each group's rows; groups are numbered from zero."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+
+
 def keys(frame: pd.DataFrame, name: str) -> pd.Series:
     """Labels as they are compared, with an empty one for a gap."""
     if name not in frame:
