@@ -7,7 +7,7 @@ import pytest
 
 import sorbkit
 from sorbkit.analysis.least_squares import fit_series
-from sorbkit.api.analysing import fit_curves
+from sorbkit.api.curves import fit_curves
 from sorbkit.chemistry.equations import EQUATIONS, langmuir
 from sorbkit.learning.parallel import Runner
 

@@ -20,9 +20,7 @@ from sorbkit.tables.experiments import Experiments
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on the test
-    rows.
-    """
+    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on test rows."""
 
     selection: Selection
     models: dict[str, dict[str, Any]]

@@ -9,8 +9,8 @@ import pandas as pd
 from sorbkit.analysis.least_squares import CurveFit, fit_series
 from sorbkit.chemistry import balance
 from sorbkit.chemistry.equations import separation_factor
-from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.learning.domain import match_materials
+from sorbkit.chemistry.glossary import with_unit
+from sorbkit.learning.matching import match_materials
 from sorbkit.learning.predictor import Predictor
 from sorbkit.tables.derived import column, follow, stated_ce
 from sorbkit.tables.experiments import Experiments
@@ -53,11 +53,7 @@ class Series:
 
     @property
     def conditions(self) -> str:
-        def text(name: str, value: Any) -> str:
-            unit = GLOSSARY[name].unit if name in GLOSSARY else None
-            return f"{name} {value:.4g} {unit or ''}".strip() if isinstance(value, float) else f"{name} {value}"
-
-        return ", ".join(text(name, value) for name, value in self.held.items())
+        return ", ".join(with_unit(name, value) for name, value in self.held.items())
 
     def to_dict(self) -> dict[str, Any]:
         result = {
@@ -139,3 +135,15 @@ def with_prediction(series: Series, predictor: Predictor) -> Series:
     if series.kind == "isotherm" and "ce_pred" not in curve:
         return series
     return replace(series, predicted=curve.assign(x=sweep if series.kind == "kinetics" else curve["ce_pred"]))
+
+
+def example_series(predictor: Predictor) -> list[Series]:
+    """Up to three series from different materials, the longest first, of both kinds where there are both."""
+    found = sorted(
+        find_series(predictor.train), key=lambda series: (series.varied == "dose", -min(len(set(series.x)), 10))
+    )
+    first = {(series.kind, series.material): series for series in found[::-1]}
+    isotherms, kinetics = (
+        [s for s in found if s.kind == kind and first[kind, s.material] is s] for kind in ("isotherm", "kinetics")
+    )
+    return [with_prediction(fitted(series), predictor) for series in (isotherms[:2] + kinetics + isotherms[2:])[:3]]

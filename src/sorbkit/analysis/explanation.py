@@ -21,9 +21,7 @@ class Explanation:
 def explain(
     predictor: Predictor, runner: Runner, rows: pd.DataFrame | None = None, wanted: list[tuple[str, ...]] | None = None
 ) -> Explanation:
-    """SHAP values, and the effects asked for: by default those of the six main inputs and of pairs of the first
-    three.
-    """
+    """SHAP values, and the effects asked for: by default of the six main inputs, and of pairs of the first three."""
     shapley, train = explain_rows(predictor, rows, runner), predictor.train
     if not wanted:
         main = [name for name in shapley.values if name in train.inputs and train.frame[name].nunique() > 1][:6]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sorbkit.chemistry.glossary import INPUT_ROLES
-from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.derived import column
 from sorbkit.tables.experiments import Experiments
 
@@ -24,7 +23,7 @@ class Exploration:
 
 
 def explore(table: Experiments) -> Exploration:
-    given = table.frame[[*given_inputs(table, *INPUT_ROLES), "q"]]
+    given = table.frame[[*table.given(*INPUT_ROLES), "q"]]
     numeric = given.select_dtypes("number")
     varying = [name for name in numeric if name != "q" and numeric[name].nunique() > 1]
     values = numeric[[*varying[: _MOST_DRAWN - 1], "q"]]

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, INORGANIC, INPUT_ROLES
-from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.derived import RATIOS, follow
 from sorbkit.tables.experiments import Experiments
 
@@ -22,7 +21,7 @@ _OWNERS = {
 
 def players(train: Experiments) -> dict[str, list[str]]:
     """Each column that varies, with the inputs that belong to it."""
-    members = {name: [name] for name in given_inputs(train, *INPUT_ROLES)}
+    members = {name: [name] for name in train.given(*INPUT_ROLES)}
     for name in [name for name in train.inputs if name not in members]:
         owner = next(owner for owner in _OWNERS[name] if owner in members or owner in (name, NAMED_ELEMENTS))
         members.setdefault(owner, []).append(name)

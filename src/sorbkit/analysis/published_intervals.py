@@ -6,6 +6,7 @@ It is reported for comparison; what `predict` returns comes from the Predictor.
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.nested import CONFIDENCE
 from sorbkit.learning.features import Encoder
 from sorbkit.learning.intervals import conformal_quantile
 from sorbkit.learning.members import Forest
@@ -21,9 +22,7 @@ def as_published(train: Experiments, recipe: Recipe, frame: pd.DataFrame) -> np.
     return Single(train, recipe).unbounded(frame) if recipe.regressor else PointModel(train, recipe).estimate(frame)[0]
 
 
-def half_widths(
-    train: Experiments, recipe: Recipe, frame: pd.DataFrame, predicted: np.ndarray, confidence: float = 0.9
-) -> np.ndarray:
+def half_widths(train: Experiments, recipe: Recipe, frame: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
     """Q·(σ + β) for each row: the β of the score stays in the interval, and Q has the finite-sample rank.
 
     σ is a forest's mean of held-out errors, so it lies within their range and cannot blow up.
@@ -39,7 +38,7 @@ def half_widths(
 
     for inner, outer in folds:
         sigma[outer] = forest(inner)(x[outer])[0]
-    quantile = conformal_quantile(errors / (sigma + beta), np.arange(len(train)), confidence)
+    quantile = conformal_quantile(errors / (sigma + beta), np.arange(len(train)), CONFIDENCE)
     return quantile * (forest(slice(None))(np.column_stack([encoder.matrix(frame), predicted]))[0] + beta)
 
 

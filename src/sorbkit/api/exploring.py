@@ -9,7 +9,6 @@ from sorbkit.analysis.effects import is_wide
 from sorbkit.api.model import Model
 from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, is_log, label
 from sorbkit.errors import InputError
-from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.derived import column, follow, with_descriptions
 from sorbkit.tables.queries import conform, required
 
@@ -19,7 +18,7 @@ _POINTS = 36
 def inputs(model: Model) -> list[dict[str, Any]]:
     """Each input that the user gives: its label and role, and its range or levels in the table."""
     train, described = model.predictor.train, []
-    for name in given_inputs(train, *INPUT_ROLES):
+    for name in train.given(*INPUT_ROLES):
         values = train.frame[name].dropna()
         if is_log(name) and (values > 0).mean() > 0.5:  # a stray zero would rule out a logarithmic slider
             values = values[values > 0]
@@ -42,7 +41,7 @@ def inputs(model: Model) -> list[dict[str, Any]]:
 
 def materials(model: Model) -> list[dict[str, Any]]:
     """Each known material with a usual setting of every input; assayed ones first, then those with most rows."""
-    known, names = model.predictor.known, given_inputs(model.predictor.train, *INPUT_ROLES)
+    known, names = model.predictor.known, model.predictor.train.given(*INPUT_ROLES)
     usual, found = known.frame[names].mode().iloc[0], []
     for index, positions in pd.Series(known.groups["material"]).groupby(known.groups["material"]).indices.items():
         rows, assayed = known.frame.iloc[positions], bool(positions[-1] >= len(model.predictor.train))
@@ -79,7 +78,7 @@ def curves_through(
     """The prediction at `values`, and along each of `axes` the curve, its band and the material's measured points."""
     predictor, known = model.predictor, model.predictor.known
     measured = known.frame[known.groups["material"] == material]
-    names = given_inputs(predictor.train, *INPUT_ROLES)
+    names = predictor.train.given(*INPUT_ROLES)
     if measured.empty or set(values) != set(names) or any(axis not in names or known.is_text(axis) for axis in axes):
         raise InputError("the request names a material or an input that this model does not have.")
     try:

@@ -29,6 +29,8 @@ def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Mod
     """The model of the folds' table, and what its protocol found on the way."""
     check_fit(folds.table)
     protocol = protocol_for(settings)
+    if settings.trials and not protocol:
+        log.warning("The default model has no search, so the number of trials has no effect.")
     selection = select(folds.table, protocol, settings.seed, runner) if protocol else None
     if selection and selection.missing:
         log.warning("Going on without %s, which cannot be imported. %s", " and ".join(selection.missing), MISSING_HELP)

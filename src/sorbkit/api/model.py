@@ -9,12 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.errors import InputError
 from sorbkit.learning.following import with_assays
 from sorbkit.learning.predictor import Predictor
 from sorbkit.learning.settings import Settings
-from sorbkit.planning import suggest as suggesting
 from sorbkit.planning.optimize import Plan, Request, optimize
+from sorbkit.planning.suggest import best_candidates
 from sorbkit.planning.validate import Validation, validate
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import load_model, save_model
@@ -26,7 +25,7 @@ from sorbkit.tables.translation import Options, Table, naming
 log = logging.getLogger("sorbkit")
 
 
-def announce(findings: Iterable[Finding]) -> None:
+def _announce(findings: Iterable[Finding]) -> None:
     for finding in findings:
         log.warning("%s%s", f"{row_list(finding.rows).capitalize()}: " if finding.rows else "", finding.message)
 
@@ -56,7 +55,7 @@ class Model:
         if isinstance(rows, Experiments):  # already in the glossary's units, whatever the model's table was in
             rows, options = rows.frame, Options(columns={name: name for name in rows.frame if name in GLOSSARY})
         query = read_query(rows, self.predictor.known, options or Options(), measured=measured, partial=partial)
-        announce(query.findings)
+        _announce(query.findings)
         return query
 
     def predict(
@@ -82,12 +81,8 @@ class Model:
         self, candidates: Table, n: int = 3, goal: str = "learn", *, options: Options | None = None
     ) -> pd.DataFrame:
         """The `n` candidates that teach most (`learn`) or may beat the best so far (`maximize`), with their index."""
-        if goal not in suggesting.GOALS:
-            raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(suggesting.GOALS)}.")
         query = self.query(candidates, options)
-        chosen = (suggesting.most_informative if goal == "learn" else suggesting.most_promising)(
-            self.predictor, query.frame, n
-        )
+        chosen = best_candidates(self.predictor, query.frame, n, goal)
         return (candidates if isinstance(candidates, pd.DataFrame) else query.cells.reset_index(drop=True)).iloc[chosen]
 
     def calibrate(self, measured: Table | Experiments, *, options: Options | None = None) -> "Model":
@@ -95,7 +90,7 @@ class Model:
         frame = self.query(measured, options, measured=True).frame
         with naming(frame if isinstance(measured, Experiments) else measured):
             predictor, findings = with_assays(self.predictor, frame)
-        announce(findings)
+        _announce(findings)
         return Model(predictor, self.settings, tuple(findings))
 
     def validate(

@@ -7,23 +7,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sorbkit.api.analysing import results_folder, write_results
 from sorbkit.api.model import Model
-from sorbkit.api.reading import check_table_output
+from sorbkit.api.results import check_table_output, results_folder, write_results
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.errors import InputError
-from sorbkit.learning.domain import given_inputs
 from sorbkit.learning.parallel import Runner
 from sorbkit.planning import suggest
 from sorbkit.planning.optimize import Plan, Request
 from sorbkit.planning.space import design_space
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_tables, validation_page
-from sorbkit.tables.headers import meaning
+from sorbkit.tables.headers import measurement_headers, quantity_of
 from sorbkit.tables.labels import keys
 from sorbkit.tables.presenting import as_typed
-from sorbkit.tables.queries import required
-from sorbkit.tables.translation import Options, Table
+from sorbkit.tables.queries import require, required
+from sorbkit.tables.translation import Options, Table, naming
 from sorbkit.tables.writing import write_table, write_workbook
 
 
@@ -33,13 +31,9 @@ def unused_label(model: Model) -> str:
     return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
 
 
-def _learning_assays(model: Model, described: Table | None, count: int, options: Options) -> pd.DataFrame:
-    """Assays from a grid of usual conditions, for a material described in a table or by constants."""
+def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Assays from a grid of usual conditions, for the materials that the rows describe."""
     train = model.predictor.train
-    if described is None:
-        named = any(getattr(meaning(name), "quantity", None) == "material" for name in options.constants)
-        described = pd.DataFrame({"Material": [None if named else unused_label(model)]})
-    frame = model.query(described, options, partial=True).frame
     if "solute" in required(train) and frame["solute"].isna().any():
         raise InputError(
             f"the model knows several solutes. Name one, as in --set solute={train.frame['solute'].mode()[0]}."
@@ -47,9 +41,7 @@ def _learning_assays(model: Model, described: Table | None, count: int, options:
     grid = suggest.condition_grid(frame, train)
     rows = grid.iloc[suggest.most_informative(model.predictor, grid, count)]
     shown = [
-        name
-        for name in ("study", "material", *given_inputs(train, *INPUT_ROLES))
-        if name in rows and rows[name].notna().any()
+        name for name in ("study", "material", *train.given(*INPUT_ROLES)) if name in rows and rows[name].notna().any()
     ]
     if "ceiling" in shown and not {"c0", "dose"} & set(shown):  # a flask needs both; at 1 g/L, C0 equals the ceiling
         rows, shown = (
@@ -57,6 +49,19 @@ def _learning_assays(model: Model, described: Table | None, count: int, options:
             [*(name for name in shown if name != "ceiling"), "c0", "dose"],
         )
     return as_typed(rows[shown], train)
+
+
+def _from_candidates(model: Model, candidates: Table, count: int, goal: str, options: Options) -> pd.DataFrame:
+    """The chosen rows as they were typed; or assays of the materials, if the rows only describe some."""
+    query, train = model.query(candidates, options, partial=True), model.predictor.train
+    are_runs = query.frame[required(train)].notna().any().all() and (len(query.frame) > 1 or count == 1)
+    if goal == "learn" and not are_runs:
+        return _learning_assays(model, query.frame, count)
+    with naming(candidates):
+        require(query.frame, train)
+    sheet = query.cells.iloc[suggest.best_candidates(model.predictor, query.frame, count, goal)]
+    constants = {name: value for name, value in options.constants.items() if name not in sheet}
+    return sheet.drop(columns=measurement_headers(sheet)).assign(**constants)
 
 
 def bench_sheet(
@@ -70,27 +75,17 @@ def bench_sheet(
 ) -> pd.DataFrame:
     """The runs to do, with an empty column for the result; `calibrate` and `validate` read it back."""
     train = model.predictor.train
-    if goal not in suggest.GOALS:
-        raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(suggest.GOALS)}.")
+    suggest.check_goal(goal)
     if (vary or fix) and (goal == "learn" or candidates is not None):
         raise InputError(
             "--vary and --fix go with --goal maximize and no --candidates. Describe a material or its water with --set."
         )
-    given = model.query(candidates, options, partial=True).frame if candidates is not None else None
-    if (
-        given is not None
-        and (goal == "maximize" or given[required(train)].notna().any().all())
-        and (len(given) > 1 or count == 1)
-    ):
-        sheet = model.suggest(candidates, count, goal, options=options)
-        outcomes = [
-            header for header in sheet if getattr(meaning(str(header)), "quantity", None) in ("q", "ce", "removal")
-        ]
-        sheet = sheet.drop(columns=outcomes).assign(
-            **{name: value for name, value in options.constants.items() if name not in sheet}
-        )
+    if candidates is not None:
+        sheet = _from_candidates(model, candidates, count, goal, options)
     elif goal == "learn":
-        sheet = _learning_assays(model, candidates, count, options)
+        named = "material" in map(quantity_of, options.constants)
+        described = pd.DataFrame({"Material": [None if named else unused_label(model)]})
+        sheet = _learning_assays(model, model.query(described, options, partial=True).frame, count)
     else:
         space = design_space(model.predictor.known, vary, {**options.constants, **fix})
         sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)

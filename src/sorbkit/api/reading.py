@@ -5,17 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.errors import InputError
 from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
 from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.headers import meaning
 from sorbkit.tables.marking import write_marked
+from sorbkit.tables.outputs import check_output, write_text
 from sorbkit.tables.reading import audited, read_experiments
 from sorbkit.tables.recognition import EXPORT_SIGNS
 from sorbkit.tables.translation import Options, Table, naming, open_sheet, table_name, translate
-from sorbkit.tables.writing import check_output, write_table, write_text
-
-TABLE_TYPES = (".csv", ".xlsx")
+from sorbkit.tables.writing import TABLE_TYPES, write_table
 
 
 def read(
@@ -28,18 +25,6 @@ def read(
 ) -> Experiments:
     """Read, translate and audit a file or DataFrame. `constants` is `--set`; `columns` a column map or its file."""
     return read_experiments(table, Options(sheet, encoding, constants or {}, columns))
-
-
-def check_table_output(path: Path, inputs: list[object]) -> None:
-    """Refuse, besides what `check_output` does, to put predictions or plans in the place of measurements."""
-    check_output(path, TABLE_TYPES, inputs)
-    try:
-        cells = open_sheet(path, Options()).cells
-    except InputError:  # not there, or not a table
-        return
-    results = [header for header in cells if getattr(meaning(header), "quantity", None) in ("q", "ce", "removal")]
-    if "q_pred" not in cells and cells[results].ne("").any(axis=None):
-        raise InputError(f"{path} holds measurements, so it is not overwritten. Choose another name.")
 
 
 def as_experiments(table: Table | Experiments) -> Experiments:

@@ -1,6 +1,5 @@
-"""The jobs that write a run: `fit`, `demo` and `calibrate`."""
+"""The jobs that make a run from a table: `fit` and `demo`."""
 
-import json
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -8,33 +7,29 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from sorbkit.analysis import curves
 from sorbkit.analysis.comparison import compare
+from sorbkit.analysis.curves import example_series
 from sorbkit.analysis.explanation import explain
 from sorbkit.analysis.exploration import explore
 from sorbkit.analysis.ions import ion_studies
 from sorbkit.analysis.scorecard import evaluate
 from sorbkit.api.fitting import fit_model
-from sorbkit.api.model import Model, load, log
+from sorbkit.api.model import log
 from sorbkit.errors import InputError
 from sorbkit.learning.out_of_fold import OutOfFold
 from sorbkit.learning.parallel import Runner
-from sorbkit.learning.predictor import Predictor
 from sorbkit.learning.protocols import protocol_for
 from sorbkit.learning.settings import Recipe, Settings
-from sorbkit.report.page import Page, Section, write_page
-from sorbkit.report.page import Table as PageTable
+from sorbkit.report.page import write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import save_model, versions
+from sorbkit.runs.summary import write_summary
 from sorbkit.tables import simulated
 from sorbkit.tables.audit import EXCLUDING
 from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.presenting import as_typed
 from sorbkit.tables.reading import read_experiments
 from sorbkit.tables.translation import Options, Table
-from sorbkit.tables.writing import to_json, write_table
+from sorbkit.tables.writing import write_table
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
 
@@ -56,21 +51,6 @@ def _command(table: Experiments, options: Options, settings: Settings) -> str:
     )
 
 
-def _example_series(predictor: Predictor) -> list[curves.Series]:
-    """Up to three series from different materials, the longest first, of both kinds where there are both."""
-    found = sorted(
-        curves.find_series(predictor.train), key=lambda series: (series.varied == "dose", -min(len(set(series.x)), 10))
-    )
-    first = {(series.kind, series.material): series for series in found[::-1]}
-    isotherms, kinetics = (
-        [s for s in found if s.kind == kind and first[kind, s.material] is s] for kind in ("isotherm", "kinetics")
-    )
-    return [
-        curves.with_prediction(curves.fitted(series), predictor)
-        for series in (isotherms[:2] + kinetics + isotherms[2:])[:3]
-    ]
-
-
 def fit_run(
     table: Table,
     run: Path,
@@ -84,7 +64,7 @@ def fit_run(
     """Audit, fit, score, explain and report. Returns the summary. `extras` are files to keep in the run."""
     from sorbkit.report.run import Results, run_page, run_summary
 
-    protocol_for(settings)
+    protocol_for(settings)  # refuses an unknown regressor before any work
     with claim(run, overwrite=overwrite, inputs=[table, options.columns]) as target:
         train = read_experiments(table, options)
         log.info(
@@ -109,7 +89,7 @@ def fit_run(
             evaluate(folds, settings, runner),
             explore(train),
             explain(model.predictor, runner),
-            runner.run("Fitting curves", [partial(_example_series, model.predictor)])[0],
+            runner.run("Fitting curves", [partial(example_series, model.predictor)])[0],
             compare(train, selection, runner) if selection else None,
             ion_studies(train, untuned, runner),
             _command(train, options, settings),
@@ -118,7 +98,7 @@ def fit_run(
         summary = run_summary(results)
         with building(target) as folder:
             write_page(run_page(results), folder, runner)
-            (folder / "summary.json").write_text(to_json(summary), encoding="utf-8")
+            write_summary(summary, folder)
             save_model(model.predictor, settings, folder)
             for extra in extras:
                 shutil.copy(extra, folder)
@@ -138,59 +118,3 @@ def demo(kind: str, run: Path, runner: Runner, *, overwrite: bool = False) -> di
     with tempfile.TemporaryDirectory() as folder:
         table = write_demo_table(kind, Path(folder))
         return fit_run(table, run, Options(), Settings(), runner, overwrite=overwrite, extras=[table])
-
-
-def read_summary(run: Path) -> dict[str, Any]:
-    """A run's summary; empty for a run that `Model.save` wrote."""
-    try:
-        return dict(json.loads((run / "summary.json").read_bytes()))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{run}: summary.json is damaged. Restore the run from a copy, or fit it again.") from error
-
-
-def calibrate_run(
-    run: Path, measured: Table, new_run: Path, options: Options, *, overwrite: bool = False
-) -> tuple[Model, pd.DataFrame]:
-    """A new run that follows the assays, and a table of them before and after. It keeps the blind model's report."""
-    with claim(new_run, overwrite=overwrite, inputs=[run, measured, options.columns]) as target:
-        before = load(run)
-        after = before.calibrate(measured, options=options)
-        assays, train = after.predictor.assays, before.predictor.train
-        shown = [
-            name
-            for name in ("material", "solute", *train.named("condition"))
-            if name in assays and assays[name].notna().any()
-        ]
-        predicted = [
-            m.predictor.predict(assays)[["q_pred", "q_low", "q_high"]].add_suffix(f" {when}")
-            for when, m in (("before", before), ("after", after))
-        ]
-        table = pd.concat([as_typed(assays[[*shown, "q"]], train), *predicted], axis=1)
-        lead = [
-            "This run follows the assays below. Its report.html describes the model before calibration.",
-            *(f.message for f in after.findings),
-        ]
-        summary = read_summary(run) | {
-            "calibration": {"assays": table.to_dict("records"), "findings": [f.to_dict() for f in after.findings]}
-        }
-        with building(target) as folder:
-            for old in (*run.glob("report.html"), *run.glob("tables.xlsx"), *run.glob("figures/*")):
-                (folder / old.relative_to(run)).parent.mkdir(exist_ok=True)
-                shutil.copyfile(old, folder / old.relative_to(run))
-            write_page(
-                Page(
-                    "Calibration",
-                    train.source.name,
-                    lead,
-                    [Section("Assays", [PageTable("Assays", table)])],
-                    train.source.simulated,
-                ),
-                folder,
-                Runner(),
-                "calibration",
-            )
-            (folder / "summary.json").write_text(to_json(summary), encoding="utf-8")
-            save_model(after.predictor, after.settings, folder)
-    return after, table

@@ -10,6 +10,8 @@ Role = Literal["identity", "solute", "preparation", "property", "condition", "ta
 ROLES: tuple[Role, ...] = get_args(Role)
 INPUT_ROLES = ("solute", "preparation", "property", "condition")
 MATERIAL_ROLES = ("preparation", "property")
+# The ways to state what a flask took up.
+MEASUREMENTS = ("q", "ce", "removal")
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,12 @@ def label(name: str, basis: str | None = None) -> str:
         return name
     weighed = f" as {basis}" if basis and quantity.dimension in ("uptake", "concentration") else ""
     return f"{quantity.label} ({quantity.unit}{weighed})" if quantity.unit else quantity.label
+
+
+def with_unit(name: str, value: object) -> str:
+    """A setting in a sentence: `dose 2 g/L`."""
+    unit = GLOSSARY[name].unit if name in GLOSSARY else None
+    return f"{name} {value:.4g} {unit or ''}".strip() if isinstance(value, float) else f"{name} {value}"
 
 
 def is_log(name: str) -> bool:

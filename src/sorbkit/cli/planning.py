@@ -93,7 +93,7 @@ def suggest(
     """Choose the next experiments, and write them as a bench sheet."""
     from sorbkit.api.model import load
     from sorbkit.api.planning import bench_sheet
-    from sorbkit.api.reading import check_table_output
+    from sorbkit.api.results import check_table_output
     from sorbkit.tables.writing import write_table
 
     check_table_output(output, [candidates, run])
@@ -125,9 +125,9 @@ def calibrate(
     columns: Columns = None,
 ) -> None:
     """Make a model follow a few assays of a new material."""
-    from sorbkit.api.running import calibrate_run
+    from sorbkit.api.calibrating import calibrate_run
 
-    _, table = calibrate_run(run, measured, output, reading(sheet, encoding, constants, columns), overwrite=overwrite)
+    table = calibrate_run(run, measured, output, reading(sheet, encoding, constants, columns), overwrite=overwrite)
     show(table, "Assays", sideways=len(table) <= 8)
     typer.echo(f"Wrote {output}. Predict with it, giving the material the same label or description.")
 

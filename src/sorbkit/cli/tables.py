@@ -64,8 +64,9 @@ def curves(
     columns: Columns = None,
 ) -> None:
     """Fit isotherms and kinetics to every series in a table."""
-    from sorbkit.api.analysing import fit_curves, results_folder, write_curves
+    from sorbkit.api.curves import fit_curves, write_curves
     from sorbkit.api.model import load
+    from sorbkit.api.results import results_folder
     from sorbkit.report.curves import parameter_table, series_table, thermodynamics_table
     from sorbkit.tables.reading import read_experiments
 
@@ -102,10 +103,10 @@ def datasets(
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="By default NAME.csv.")] = None,
 ) -> None:
     """List the public tables, or download one. The only command that uses the network."""
-    from sorbkit.api.reading import TABLE_TYPES
     from sorbkit.errors import InputError
+    from sorbkit.tables.outputs import check_output
     from sorbkit.tables.public import DATASETS, download
-    from sorbkit.tables.writing import check_output, write_table
+    from sorbkit.tables.writing import TABLE_TYPES, write_table
 
     if name is not None:
         path = output or Path(f"{name}.csv")

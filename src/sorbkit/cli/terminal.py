@@ -67,6 +67,6 @@ def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
 
 
 def show_json(value: Any) -> None:
-    from sorbkit.tables.writing import to_json
+    from sorbkit.tables.strict_json import to_json
 
     typer.echo(to_json(value))

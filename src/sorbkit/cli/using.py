@@ -31,7 +31,7 @@ def predict(
 ) -> None:
     """Predict uptake, with an interval, for each row of a table."""
     from sorbkit.api.model import load
-    from sorbkit.api.reading import check_table_output
+    from sorbkit.api.results import check_table_output
     from sorbkit.tables.writing import write_table
 
     check_table_output(output, [table, run])
@@ -59,7 +59,7 @@ def explain(
     """Explain a model: SHAP values, partial dependence and local effects."""
     import pandas as pd
 
-    from sorbkit.api.analysing import explain_run
+    from sorbkit.api.explaining import explain_run
 
     with running(jobs) as runner:
         summary = explain_run(run, output, rows, effect or [], reading(sheet, encoding, constants, columns), runner)

@@ -9,7 +9,6 @@ from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.errors import InputError
 from sorbkit.learning.assays import MOST_ASSAYS
-from sorbkit.learning.domain import given_inputs
 from sorbkit.learning.predictor import Predictor
 from sorbkit.tables.derived import column
 from sorbkit.tables.findings import Finding, flag, row_list
@@ -29,7 +28,7 @@ def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor
             f"{row_list(measured.index[impossible])}: q is negative or above what the flask held. Check Ce, "
             "q and their units."
         )
-    described = [name for name in ("material", *given_inputs(predictor.train, *MATERIAL_ROLES)) if name in rows]
+    described = [name for name in ("material", *predictor.train.given(*MATERIAL_ROLES)) if name in rows]
     nameless = rows[described].isna().all(axis=1) & (predictor.train.count("material") > 1)
     findings += flag(
         "nameless_assay",

@@ -28,9 +28,7 @@ def is_categorical(name: str, levels: np.ndarray) -> bool:
 
 
 class ColumnModel:
-    """Predicts one column from the others: a class where it has few levels, snapped to a level where it was
-    designed.
-    """
+    """Predicts one column from the others: as a class if it has few levels, snapped to a level if designed."""
 
     def __init__(self, name: str, x: np.ndarray, y: np.ndarray, forest: dict[str, Any], seed: int) -> None:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

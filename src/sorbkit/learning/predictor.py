@@ -9,9 +9,10 @@ import pandas as pd
 
 from sorbkit.chemistry import balance
 from sorbkit.learning.assays import Correlation, coordinates
-from sorbkit.learning.domain import levels_of, match_materials, survey
+from sorbkit.learning.domain import survey
 from sorbkit.learning.features import Encoder
 from sorbkit.learning.intervals import Calibration, bounds, groups_needed
+from sorbkit.learning.matching import levels_of, match_materials
 from sorbkit.learning.point import PointModel
 from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.learning.settings import LEVELS, Recipe, check_confidence
@@ -95,9 +96,7 @@ class Predictor:
     def _widths(
         self, level: np.ndarray, q: np.ndarray, spread: np.ndarray, top: np.ndarray, confidence: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's half-width, no narrower than at the levels below its own, and a note where it is not
-        guaranteed.
-        """
+        """Each row's half-width, no narrower than at any lower level, and a note where it is not guaranteed."""
         half, notes, below = np.zeros(len(q)), np.full(len(q), "", dtype=object), np.zeros(len(q))
         for name in LEVELS:
             rows, calibration = level == name, self.calibrations.get(name)

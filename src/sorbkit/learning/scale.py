@@ -17,9 +17,7 @@ def ceilings(frame: pd.DataFrame) -> np.ndarray:
 
 
 def approach(q: np.ndarray, top: np.ndarray) -> np.ndarray:
-    """q held between zero and the ceiling, which it only approaches, so that materials which reach it keep their
-    order.
-    """
+    """q held between zero and the ceiling, which it only approaches, so that materials keep their order."""
     share = np.maximum(q, 0) / np.maximum(top, 1e-12)
     excess = np.maximum(share - _KNEE, 0)
     return np.where(

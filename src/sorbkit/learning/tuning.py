@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,11 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import platformdirs
 
 from sorbkit.errors import InputError
 from sorbkit.learning.regressors import Range
-from sorbkit.tables.writing import write_text
+from sorbkit.tables.outputs import cache_folder, write_text
 
 
 @dataclass(frozen=True)
@@ -40,11 +38,7 @@ def checkpoint(frame: pd.DataFrame, *settings: object) -> Path:
     digest = hashlib.sha256(
         pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes() + repr(settings).encode()
     )
-    return Path(
-        os.environ.get("SORBKIT_CACHE") or platformdirs.user_cache_path("sorbkit"),
-        "searches",
-        f"{digest.hexdigest()}.json",
-    )
+    return cache_folder() / "searches" / f"{digest.hexdigest()}.json"
 
 
 def search(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sorbkit.analysis.players import with_values
 from sorbkit.chemistry import balance
-from sorbkit.chemistry.glossary import GLOSSARY, label
+from sorbkit.chemistry.glossary import label, with_unit
 from sorbkit.errors import InputError
 from sorbkit.learning.predictor import Predictor
 from sorbkit.planning.search import Score, distinct, search
@@ -77,9 +77,7 @@ def _scorer(predictor: Predictor, request: Request) -> Score:
 
 
 def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Request) -> pd.DataFrame:
-    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or keeps the
-    limit.
-    """
+    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or the limit."""
     windows = []
     for name, knob in space.knobs.items():
         if space.train.is_text(name):
@@ -180,11 +178,7 @@ def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: b
             f"confidence. The closest, shown here, can promise {recipes['ce_high'].iloc[0]:.3g} mg/L."
         )
     if held := {name: value for name, value in space.assumed.items() if space.train.frame[name].nunique() > 1}:
-        values = ", ".join(
-            f"{name} {f'{v:.4g}' if isinstance(v, float) else v} "
-            f"{getattr(GLOSSARY.get(name), 'unit', None) or ''}".strip()
-            for name, v in held.items()
-        )
+        values = ", ".join(with_unit(name, value) for name, value in held.items())
         remarks.append(f"Held at the table's most common value: {values}. Give your own with --fix.")
     if {"c0", "dose", "ceiling"} & set(space.knobs) and not request.limit:
         remarks.append(

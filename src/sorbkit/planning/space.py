@@ -12,7 +12,6 @@ from sorbkit.analysis.effects import is_wide
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.errors import InputError
-from sorbkit.learning.domain import given_inputs
 from sorbkit.tables.cells import label_key
 from sorbkit.tables.derived import column, follow, with_descriptions
 from sorbkit.tables.experiments import Experiments
@@ -63,7 +62,7 @@ class Space:
     def shown(self) -> list[str]:
         """The columns that describe a recipe."""
         labels = [name for name in ("study", "material") if self.materials is not None and name in self.materials]
-        return labels + given_inputs(self.train, *INPUT_ROLES)
+        return labels + self.train.given(*INPUT_ROLES)
 
     def rows(self, shares: np.ndarray, material: np.ndarray) -> pd.DataFrame:
         """Full rows from a share per knob, and a material's position."""
@@ -167,7 +166,7 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
     """Everything that is not fixed varies over the data's range, except what is held by default."""
     fixed = {(name := input_name(text, train)): _value(text, name, value, train) for text, value in fix.items()}
     knobs = {(name := input_name(text, train)): _knob(text, name, setting, train) for text, setting in vary.items()}
-    given = given_inputs(train, *INPUT_ROLES)
+    given = train.given(*INPUT_ROLES)
     for name in (*fixed, *knobs):
         if name in fixed and name in knobs:
             raise InputError(f"{name} is both fixed and varied. Choose one.")

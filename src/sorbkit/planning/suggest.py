@@ -7,7 +7,8 @@ import pandas as pd
 
 from sorbkit.errors import InputError
 from sorbkit.learning.assays import choose
-from sorbkit.learning.domain import given_inputs, match_materials, position
+from sorbkit.learning.domain import position
+from sorbkit.learning.matching import match_materials
 from sorbkit.learning.predictor import Predictor
 from sorbkit.planning.search import distinct, search
 from sorbkit.planning.space import Space
@@ -63,7 +64,7 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     for index, row in enumerate(described.to_dict("records")):
         same = train.frame[train.frame["solute"] == row["solute"]] if "solute" in train.inputs else train.frame
         levels = {}
-        for name in (name for name in given_inputs(train, "condition") if pd.isna(row[name])):
+        for name in (name for name in train.given("condition") if pd.isna(row[name])):
             measured = (same if same[name].notna().any() else train.frame)[name].dropna()
             spread = name in _GRID and (measured > 0).any()
             levels[name] = (
@@ -87,7 +88,7 @@ def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -
     fresh = _different(candidates, train, count, predictor.known.frame)
     rows = candidates.iloc[fresh]
     hope = _hope(predictor, rows)
-    names = [name for name in given_inputs(train, "preparation", "property", "condition") if not train.is_text(name)]
+    names = [name for name in train.given("preparation", "property", "condition") if not train.is_text(name)]
     points = np.nan_to_num(
         np.array([position(rows[name], train.frame[name]) for name in names]).T.reshape(len(rows), -1)
     )
@@ -97,6 +98,17 @@ def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -
         hope = hope - 0.3 * np.abs(hope) * np.exp(-((points - points[chosen[-1]]) ** 2).sum(1) / 0.04)
         hope[chosen] = np.finfo(float).min / 4
     return fresh[chosen]
+
+
+def check_goal(goal: str) -> None:
+    if goal not in GOALS:
+        raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(GOALS)}.")
+
+
+def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, goal: str) -> np.ndarray:
+    """Positions of the candidates that serve the goal best."""
+    check_goal(goal)
+    return (most_informative if goal == "learn" else most_promising)(predictor, candidates, count)
 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:

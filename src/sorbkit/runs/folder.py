@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sorbkit.errors import InputError
-from sorbkit.tables.writing import cannot_write
+from sorbkit.tables.outputs import cannot_write
 
 # The files that sorbkit wrote in a folder. Anything else there is the user's, and survives a replacement.
 CONTENTS = ".sorbkit"

@@ -26,7 +26,7 @@ from sorbkit.runs.folder import recover
 from sorbkit.tables.columns import Column
 from sorbkit.tables.experiments import Experiments, Source
 from sorbkit.tables.findings import Finding
-from sorbkit.tables.writing import to_json
+from sorbkit.tables.strict_json import to_json
 
 FORMAT = 1
 MANIFEST = "model/run.json"

@@ -170,27 +170,3 @@ RULES: list[Callable[[pd.DataFrame], list[Finding]]] = [
     _composition,
     _ions,
 ]
-
-
-def gives_q_away(frame: pd.DataFrame, name: str) -> str | None:
-    """The outcome that an unknown column mirrors, if any: it would let a model read q instead of predicting it."""
-    q, top, dose = frame["q"], column(frame, "ceiling"), column(frame, "dose")
-    if not any(column(frame, other).nunique() > 1 for other in ("c0", "dose", "time", "ph", "ceiling", "surface_area")):
-        outcomes = {}  # with nothing else varied, the one real input must track q
-    else:
-        outcomes = {
-            "q": q,
-            "the removal": q / top,
-            "Ce": (top - q) * dose,
-            "C0 − Ce": q * dose,
-            "q/Ce": q / ((top - q) * dose),
-        }
-    for outcome, values in outcomes.items():
-        pair = pd.DataFrame({"x": frame[name], "y": values}).replace([np.inf, -np.inf], np.nan).dropna()
-        levels = pair.nunique().min()
-        # An input repeats while q changes with the others; an outcome has about as many values as q.
-        if levels < 6 or pair["x"].nunique() < min(0.3 * pair["y"].nunique(), 50):
-            continue
-        if abs(pair.corr("spearman").iloc[0, 1]) >= 0.985 or abs(pair.corr().iloc[0, 1]) >= 0.998:
-            return outcome
-    return None

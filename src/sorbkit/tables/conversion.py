@@ -84,9 +84,7 @@ def name_solutes(frame: pd.DataFrame) -> pd.DataFrame:
 def to_milligrams(
     frame: pd.DataFrame, given: dict[str, Unit | None], targets: set[str]
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the one stated most
-    often.
-    """
+    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the commonest."""
     units = {name: unit for name in _AMOUNTS if name in frame and (unit := given.get(name))}
     by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
     headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]

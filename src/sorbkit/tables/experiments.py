@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import MATERIAL_ROLES
+from sorbkit.chemistry.glossary import DESCRIPTORS, MATERIAL_ROLES
 from sorbkit.tables.columns import Column
+from sorbkit.tables.derived import followers
 from sorbkit.tables.findings import Finding
 from sorbkit.tables.labels import codes, keys, material_codes
 
@@ -48,6 +49,12 @@ class Experiments:
     def named(self, *roles: str) -> list[str]:
         """The inputs that have one of these roles."""
         return [name for name, role in self.inputs.items() if role in roles]
+
+    def given(self, *roles: str) -> list[str]:
+        """Those of them that the user gives, rather than those which sorbkit derives."""
+        derived = followers(list(self.inputs)) | {n for n in self.inputs if n.startswith("has_") or n in DESCRIPTORS}
+        derived |= {"feedstock_family", "modification_kind"} - {column.name for column in self.columns}
+        return [name for name in self.named(*roles) if name not in derived]
 
     def is_text(self, name: str) -> bool:
         return not pd.api.types.is_numeric_dtype(self.frame[name])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sorbkit.chemistry.glossary import GLOSSARY, Quantity
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, Quantity
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
 
@@ -152,6 +152,15 @@ def meaning(header: str) -> Meaning | None:
     if key(header) == "r" and "%" in tidy(header):
         return Meaning("removal", parse_unit("%", "percent"))
     return strange
+
+
+def quantity_of(header: object) -> str | None:
+    return found.quantity if (found := meaning(str(header))) else None
+
+
+def measurement_headers(headers: Iterable[str]) -> list[str]:
+    """Those that mean q, Ce or removal."""
+    return [header for header in headers if quantity_of(header) in MEASUREMENTS]
 
 
 def recognised(cells: Iterable[object]) -> int:

@@ -12,7 +12,7 @@ from sorbkit.chemistry.units import is_unit
 from sorbkit.errors import InputError
 from sorbkit.tables.files import Grid, check_size
 from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.headers import is_bookkeeping, meaning, recognised, tidy
+from sorbkit.tables.headers import is_bookkeeping, meaning, measurement_headers, quantity_of, recognised, tidy
 
 _SUMMARY = re.compile(
     r"(mean( value)?|average|total|sum|sd|std\.?( ?dev\.?)?|standard deviation|median|min(imum)?|max(imum)?|"
@@ -58,9 +58,9 @@ def _unique(headers: list[str]) -> list[str]:
 def header_merit(grid: Grid) -> tuple[bool, int]:
     """Whether the sheet has a measured uptake, and how many quantities its best row names."""
     top = grid.cells[:60]
-    found = {known.quantity for row in top for cell in row if isinstance(cell, str) and (known := meaning(cell))}
+    measured = measurement_headers(cell for row in top for cell in row if isinstance(cell, str))
     count = max(map(recognised, top), default=0)
-    return count > 1 and bool(found & {"q", "ce", "removal"}), count
+    return count > 1 and bool(measured), count
 
 
 def _header_row(cells: list[list[Any]]) -> int:
@@ -150,7 +150,7 @@ def _refuse_section_labels(
 ) -> None:
     """A name alone on a row above each block says what the block is about; dropping it would merge the blocks."""
     above = [n for n in skipped if n + 1 in rows and len({_text(cell) for cell in cells[n - 1]} - {""}) == 1]
-    labelled = any((found := meaning(header)) and found.quantity in ("study", "material") for header in headers)
+    labelled = any(quantity_of(header) in ("study", "material") for header in headers)
     if len(above) > 1 and above[0] < min(rows) and not labelled:
         raise InputError(
             f"{row_list(above)} seem to name the rows below them. Put those names in a column headed Material or Study."

@@ -10,6 +10,7 @@ import pandas as pd
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.errors import InputError
+from sorbkit.tables.outputs import cache_folder
 
 _BENCHMARK = "bubaizhanshen/biochar-adsorption-benchmark-minimal/97bfd0c542d337b3c85648211f42639bc8d3c3a3/data"
 _PO4 = "Sara-Iftikhar/po4_removal_ml/ad15a6075a0f8a1b43c9a7e8f63120b9fef811b4"
@@ -132,17 +133,16 @@ DATASETS = {
 
 
 def download(name: str) -> pd.DataFrame:
-    """A public table. `SORBKIT_MIRROR` replaces the host, and `SORBKIT_CACHE` the folder for downloads."""
+    """A public table. `SORBKIT_MIRROR` replaces the host."""
     import pooch
 
     if name not in DATASETS:
         raise InputError(f"there is no public table '{name}'. Choose from: {', '.join(DATASETS)}.")
     host = os.environ.get("SORBKIT_MIRROR", "https://raw.githubusercontent.com").rstrip("/")
-    cache = os.environ.get("SORBKIT_CACHE") or pooch.os_cache("sorbkit")
     frames = []
     for address, checksum in DATASETS[name].files.items():
         try:
-            path = Path(pooch.retrieve(f"{host}/{address}", f"sha256:{checksum}", path=cache))
+            path = Path(pooch.retrieve(f"{host}/{address}", f"sha256:{checksum}", path=cache_folder()))
         except ValueError as error:
             raise InputError(f"{host}/{address} does not match its checksum, so it was not used.") from error
         except OSError as error:

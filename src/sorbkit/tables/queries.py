@@ -11,7 +11,7 @@ from sorbkit.errors import InputError
 from sorbkit.tables import derived
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.headers import bracketed, key, meaning
+from sorbkit.tables.headers import bracketed, key, measurement_headers
 from sorbkit.tables.labels import keys
 from sorbkit.tables.translation import Options, Table, naming, open_sheet, translate
 
@@ -34,10 +34,8 @@ def read_query(
         sheet = open_sheet(table, options)
         cells, factors = _own_inputs(sheet.cells, like)
         if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
-            answers = [h for h in cells if getattr(meaning(h), "quantity", None) in ("q", "ce", "removal")]
-            cells = cells.drop(
-                columns=[h for h in answers if h not in {c.header for c in like.columns if c.name in like.inputs}]
-            )
+            inputs = {column.header for column in like.columns if column.name in like.inputs}
+            cells = cells.drop(columns=[header for header in measurement_headers(cells) if header not in inputs])
         if "volume" in like.source.constants and "volume" not in options.constants:  # the flask of the model's table
             options = replace(options, constants={"volume": like.source.constants["volume"], **options.constants})
         read = translate(replace(sheet, cells=cells), options, like, needs_q=measured)
@@ -52,7 +50,7 @@ def read_query(
             ):
                 notes[list(finding.rows)] += f"{finding.code.replace('_', ' ')}: {finding.names[0]}; "
         if not partial:
-            _require(frame, like)
+            require(frame, like)
         if measured:
             frame = derived.with_uptake(frame)[0]
             if frame["q"].isna().all():
@@ -126,7 +124,8 @@ def required(like: Experiments) -> list[str]:
     return usual + (["solute"] if like.count("ion") > 1 and like.frame["solute"].nunique() > 1 else [])
 
 
-def _require(frame: pd.DataFrame, like: Experiments) -> None:
+def require(frame: pd.DataFrame, like: Experiments) -> None:
+    """Refuse rows that cannot be predicted."""
     for name in required(like):
         if (missing := frame[name].isna()).any():
             what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"

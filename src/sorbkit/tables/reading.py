@@ -9,6 +9,7 @@ from sorbkit.tables import audit, derived, labels
 from sorbkit.tables.columns import Column, ColumnError
 from sorbkit.tables.experiments import Experiments, Source
 from sorbkit.tables.findings import Finding, flag
+from sorbkit.tables.leaks import find_outcomes
 from sorbkit.tables.translation import Options, Table, Translation, naming, open_sheet, table_name, translate
 
 
@@ -22,7 +23,7 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
     """Derive what follows, apply the audit's rules, and leave out the rows that cannot be learned from."""
     findings = [*read.findings, *audit.ratios(read.frame)]
     frame, found = derived.with_uptake(derived.follow(read.frame))
-    columns, leaks = _find_outcomes(frame, read.columns)
+    columns, leaks = find_outcomes(frame, read.columns)
     frame = frame.drop(columns=[c.name for c in columns if c.quantity is None and c.role == "outcome"], errors="ignore")
     frame, dragged = labels.undrag(frame, [c.name for c in columns if c.role in MATERIAL_ROLES and c.name in frame])
     columns = [replace(column, role=column.role or _own_role(frame, column.name)) for column in columns]
@@ -52,29 +53,6 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
         *_what_is_missing(usable),
     ]
     return Experiments(usable, inputs, tuple(columns), tuple(findings), source)
-
-
-def _find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
-    result = []
-    for column in columns:
-        if (
-            not column.role
-            and pd.api.types.is_numeric_dtype(frame[column.name])
-            and (mirrored := audit.gives_q_away(frame, column.name))
-        ):
-            column = replace(column, role="outcome", note=f"it mirrors {mirrored}")
-        result.append(column)
-    findings = [
-        Finding(
-            "outcome",
-            (),
-            f"'{c.header}' gives q away{f' ({c.note})' if c.note and not c.quantity else ''}, so it is never an input.",
-            (c.name,),
-        )
-        for c in result
-        if c.role == "outcome"
-    ]
-    return result, findings
 
 
 def _own_role(frame: pd.DataFrame, name: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
+from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.errors import InputError
@@ -83,13 +83,14 @@ def _by_header(stated: ColumnMap, headers: list[str], strict: bool) -> dict[str,
 def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column:
     header = str(cells.name)
     found, labels = meaning(header), parse_labels(cells.iloc[:20000], unify=False).dropna()
+    empty = labels.empty and parse_labels(cells).isna().all()
     if is_outcome(header):
         return Column(header, None, "outcome", note="computed from the measurement")
     if found and not (found.quantity == "study" and is_bookkeeping(header) and not _look_like_citations(labels)):
         dimension = GLOSSARY[found.quantity].dimension
         if found.strange:
             return known(header, found.quantity, question=f"'{found.strange}' is not a known unit of {found.quantity}")
-        if labels.empty and parse_labels(cells).isna().all() and found.quantity not in ("q", "ce", "removal"):
+        if empty and found.quantity not in MEASUREMENTS:
             return Column(header, None, "ignored", note="empty")
         unit = found.unit.symbol if found.unit and dimension not in (None, "none") else None
         if unit and found.basis and found.unit and not found.unit.basis and dimension != "percent":
@@ -98,7 +99,7 @@ def _from_header(cells: pd.Series, numbers: NumbersOf, training: bool) -> Column
             return Column(header, None, "ignored", note="row number")
         if key(header) != "biomass" or numbers(header).mostly_text:
             return known(header, found.quantity, unit)
-    if labels.empty and parse_labels(cells).isna().all():
+    if empty:
         return Column(header, None, "ignored", note="empty")
     if is_bookkeeping(header):
         return Column(header, None, "ignored", note="bookkeeping")

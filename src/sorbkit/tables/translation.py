@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
 from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels
 from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers
@@ -141,7 +141,7 @@ def _implied(frame: pd.DataFrame, columns: list[Column], like: Experiments | Non
 
 
 def _require_uptake(real: list[Column]) -> None:
-    if {"q", "ce", "removal"} & {column.quantity for column in real}:
+    if any(column.quantity in MEASUREMENTS for column in real):
         return
     unknown = [column for column in real if column.quantity is None and column.role != "ignored"]
     questions = dict.fromkeys(

@@ -1,73 +1,18 @@
-"""Write tables so that they appear whole or not at all, open correctly in Excel, and keep text as text."""
+"""Write tables that open correctly in Excel, and keep text as text."""
 
 import io
-import json
-import math
-import os
 import re
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from sorbkit.errors import InputError
+from sorbkit.tables.outputs import replacing
 
+TABLE_TYPES = (".csv", ".xlsx")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
-
-
-def cannot_write(path: Path, error: OSError) -> InputError:
-    return InputError(
-        f"{path} cannot be written ({error.strerror or error}). Close it in any other program, "
-        "and check that the folder is writable and the disk is not full."
-    )
-
-
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any work is done, an output of the wrong type or one that would replace an input."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
-    for source in (Path(source) for source in inputs if isinstance(source, str | os.PathLike)):
-        of_run = source.is_dir() and path.resolve() == (source / "tables.xlsx").resolve()
-        if source.exists() and path.exists() and (path.samefile(source) or of_run):
-            raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another name.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary file that takes the place of `path` once it is complete."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield temporary
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path, error) from error
-
-
-def write_text(text: str, path: Path) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
-
-
-def plain(value: Any) -> Any:
-    """Strict JSON's own types; NaN and infinity become null."""
-    if isinstance(value, dict):
-        return {str(name): plain(inner) for name, inner in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(inner) for inner in (value.tolist() if isinstance(value, np.ndarray) else value)]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
-
-
-def to_json(value: Any, indent: int | None = 1) -> str:
-    return json.dumps(plain(value), indent=indent, allow_nan=False, default=str)
 
 
 def _inert(cell: Any) -> Any:

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Request
-from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import UploadFile
 
 from sorbkit.errors import InputError
 from sorbkit.report.page import templates
-from sorbkit.tables.writing import to_json
-from sorbkit.web.workspace import Workspace
+from sorbkit.tables.strict_json import to_json
+from sorbkit.web.workspace import Workspace, file_within
 
 _TEMPLATES = templates(__package__)
 _TEMPLATES.filters["segment"] = lambda text: quote(text, safe="")
@@ -71,10 +71,18 @@ def download(name: str, write: Callable[[Path], object]) -> Response:
         return _attachment(name, Path(folder, name).read_bytes())
 
 
-def zipped_figures(folder: Path) -> Response:
+def _zipped_figures(folder: Path) -> Response:
     memory = io.BytesIO()
     with zipfile.ZipFile(memory, "w") as archive:
         for file in sorted((folder / "figures").glob("*")):
-            if not file.is_symlink():
+            if file.is_file() and file.resolve().is_relative_to(folder.resolve()):
                 archive.write(file, file.name)
     return _attachment("figures.zip", memory.getvalue())
+
+
+def served(folder: Path, name: str) -> Response:
+    """A file of a results folder. It may have come from anyone, so it may run no script."""
+    if name == "figures.zip":
+        return _zipped_figures(folder)
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
+    return FileResponse(file_within(folder, name), headers={"Content-Security-Policy": policy})

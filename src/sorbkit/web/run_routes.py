@@ -6,16 +6,16 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from sorbkit.api import exploring
+from sorbkit.api.calibrating import calibrate_run
 from sorbkit.api.planning import bench_sheet, unused_label, write_plan
-from sorbkit.api.running import calibrate_run, read_summary
 from sorbkit.errors import InputError
 from sorbkit.planning.optimize import Request, optimize
 from sorbkit.report.plans import plan_tables
+from sorbkit.runs.summary import read_summary
 from sorbkit.tables.translation import Options, Table
 from sorbkit.tables.writing import write_table
 from sorbkit.web import jobs
-from sorbkit.web.responses import Fields, File, Here, download, page, see
-from sorbkit.web.table_routes import served
+from sorbkit.web.responses import Fields, File, Here, download, page, see, served
 from sorbkit.web.workspace import Workspace, upload
 
 router = APIRouter(prefix="/runs/{name}", include_in_schema=False)

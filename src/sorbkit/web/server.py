@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from sorbkit.errors import InputError
-from sorbkit.web import json_routes, run_routes, table_routes
+from sorbkit.web import job_routes, json_routes, run_routes, table_routes
 from sorbkit.web.responses import json_response, page
 from sorbkit.web.workspace import Workspace
 
@@ -79,7 +79,7 @@ def create_app(folder: Path) -> FastAPI:
     def plotly() -> Response:
         return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), media_type="text/javascript")
 
-    for routes in (table_routes, run_routes, json_routes):
+    for routes in (table_routes, job_routes, run_routes, json_routes):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[(str(__package__), "static")]))
     return app

@@ -2,25 +2,25 @@
 
 import datetime
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import Response
 
 from sorbkit.api.reading import check
-from sorbkit.api.running import read_summary, write_demo_table
+from sorbkit.api.running import write_demo_table
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.units import unit_symbols
 from sorbkit.errors import InputError
 from sorbkit.learning.settings import Settings
+from sorbkit.runs.summary import read_summary
 from sorbkit.tables.audit import EXCLUDING
 from sorbkit.tables.columns import Column, ColumnError
 from sorbkit.tables.marking import findings_table, marks
 from sorbkit.tables.translation import open_sheet
 from sorbkit.web import jobs
-from sorbkit.web.responses import Fields, File, Here, download, json_response, page, see, zipped_figures
-from sorbkit.web.workspace import file_within, read_state, upload, write_state
+from sorbkit.web.responses import Fields, File, Here, download, page, see
+from sorbkit.web.workspace import read_state, upload, write_state
 
 router = APIRouter(include_in_schema=False)
 _ROWS_SHOWN = 100
@@ -88,10 +88,13 @@ def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> 
             "findings": findings_table(found.findings, 4),
             "marks": marks(found, cells),
         }
+    except ColumnError as error:
+        cells, context = (
+            open_sheet(table, options).cells,
+            context | {"problem": error.problem, "columns": error.columns},
+        )
     except InputError as error:
-        asking = isinstance(error, ColumnError)
-        context |= {"problem": getattr(error, "problem", str(error)), "columns": getattr(error, "columns", ())}
-        cells = open_sheet(table, options).cells if asking else None
+        cells, context = None, context | {"problem": str(error)}
     if cells is not None:
         cells = cells[cells.index.isin({row for row, _ in context["marks"]})] if marked else cells
         context |= {"total": len(cells), "cells": cells[max(start, 0) :][:_ROWS_SHOWN]}
@@ -161,37 +164,3 @@ def curves(here: Here, token: str) -> Response:
         "back": f"/tables/{token}",
     }
     return see(f"/jobs/{jobs.start(here, order)}")
-
-
-@router.get("/jobs/{token}")
-def show_job(here: Here, token: str) -> Response:
-    return page("job", job=jobs.status(here.find("jobs", token)))
-
-
-@router.get("/jobs/{token}/status")
-def job_status(here: Here, token: str) -> Response:
-    return json_response(jobs.status(here.find("jobs", token)))
-
-
-@router.post("/jobs/{token}/cancel")
-def cancel(here: Here, token: str) -> Response:
-    jobs.cancel(here.find("jobs", token))
-    return see(f"/jobs/{token}")
-
-
-@router.get("/jobs/{token}/results")
-def results(here: Here, token: str) -> Response:
-    return page("results", job=jobs.status(here.find("jobs", token)), files=f"/jobs/{token}/files")
-
-
-@router.get("/jobs/{token}/files/{name:path}")
-def result_file(here: Here, token: str, name: str) -> Response:
-    return served(here.find("jobs", token) / "results", name)
-
-
-def served(folder: Path, name: str) -> Response:
-    """A file of a results folder. It may have come from anyone, so it may run no script."""
-    if name == "figures.zip":
-        return zipped_figures(folder)
-    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
-    return FileResponse(file_within(folder, name), headers={"Content-Security-Policy": policy})

@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sorbkit.api.analysing import fit_curves, results_folder, write_curves
+from sorbkit.api.curves import fit_curves, write_curves
 from sorbkit.api.model import load
+from sorbkit.api.results import results_folder
 from sorbkit.api.running import fit_run
 from sorbkit.errors import InputError
 from sorbkit.learning.parallel import Runner, open_runner

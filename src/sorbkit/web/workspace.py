@@ -13,8 +13,8 @@ from fastapi import HTTPException
 from sorbkit.api.model import Model, load
 from sorbkit.errors import InputError
 from sorbkit.runs.format import MANIFEST
+from sorbkit.tables.outputs import replacing, write_text
 from sorbkit.tables.translation import Options
-from sorbkit.tables.writing import replacing, write_text
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -27,6 +27,7 @@ def safe_name(text: str) -> str:
 
 @lru_cache(maxsize=4)
 def _loaded(run: Path, stamp: int) -> Model:
+    """`stamp` makes a run that was replaced miss the cache."""
     return load(run)
 
 
