@@ -7,6 +7,7 @@ import xlsxwriter
 import xlwt
 
 import sorbkit
+from sorbkit.tables.writing import write_table
 
 CLEAN = (
     "Material,C0 (mg/L),Dose (g/L),Temperature (°C),q (mg/g)\nA,10,0.5,25,12.5\nA,1500,0.5,25,30.25\nB,20,1.5,35,8\n"
@@ -144,3 +145,9 @@ def test_an_input_is_never_overwritten(cli, tmp_path):
     (tmp_path / "t.csv").write_text(CLEAN, encoding="utf-8")
     assert cli("check", "t.csv", "--export", "./t.csv").status == 2
     assert (tmp_path / "t.csv").read_text(encoding="utf-8") == CLEAN
+
+
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text(tmp_path):
+    cells = ["<r>a & b</r>", "<r>", " spaced ", "{=1+1}", "mailto:a@b.example"]
+    write_table(pd.DataFrame({cells[0]: cells}), tmp_path / "t.xlsx")
+    assert [row[0].value for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active] == [cells[0], *cells]

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import sorbkit
+from sorbkit.learning.point import PointModel
+from sorbkit.learning.settings import Recipe
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 
@@ -138,3 +140,26 @@ def test_a_table_that_was_read_can_be_predicted_whatever_its_units_were(small):
     table = small.drop(columns="Dose (g/L)").assign(**{"Time (h)": [1, 2, 6, 24] * 6})
     fitted = sorbkit.fit(table)
     assert fitted.predict(sorbkit.read(table))["q_pred"].tolist() == fitted.predict(table)["q_pred"].tolist()
+
+
+def test_a_held_out_q_does_not_reach_its_own_interval_through_shared_fits(literature):
+    table = literature[literature["Study"] < "Simulated study 05"].assign(Solute="Cd")
+    before = sorbkit.evaluate(table, jobs=1).predictions
+    held = (before["study"]["fold"] == 1).to_numpy()
+    after = sorbkit.evaluate(table.assign(**{Q: table[Q].mask(held, table[Q] / 3)}), jobs=1).predictions["study"]
+    pd.testing.assert_frame_equal(after.loc[held, BOUNDS], before["study"].loc[held, BOUNDS])
+    assert (after.loc[~held, "q_low"] != before["study"].loc[~held, "q_low"]).all()
+
+
+def test_folds_use_the_kind_of_model_that_the_whole_table_gets(known):
+    table = sorbkit.read(known[known["Study"] < "Simulated study 03"])
+    one_study = table.take(table.groups["study"] == 0)
+    kinds = [type(PointModel(one_study, Recipe(), whole).model).__name__ for whole in (None, table)]
+    assert kinds == ["LabBlend", "LiteratureBlend"]
+
+
+@pytest.mark.parametrize("sizes", [(5, 1), (1, 1, 4), (2, 2, 2), (1,) * 6])
+def test_tiny_studies_fit_and_score(small, sizes):
+    table = small[::4].assign(Study=np.repeat(list("ABCDEF")[: len(sizes)], sizes))
+    assert np.isfinite(sorbkit.fit(table).predict(table)[BOUNDS]).all(axis=None)
+    assert ("study" in sorbkit.evaluate(table).scores) == (len(sizes) > 2)

@@ -1,9 +1,10 @@
 """The `sorbkit` program. Commands import what they need when they run, so that `--help` is instant."""
 
+import errno
 import io
 import logging
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -59,6 +60,11 @@ class _Remarks(logging.Handler):
         typer.echo(record.getMessage(), file=sys.stderr)
 
 
+def _refuse(message: str) -> NoReturn:
+    typer.echo(f"sorbkit: {message}", err=True)
+    sys.exit(2)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 2 for refused input, and 1 with a traceback for a bug."""
     for stream in (sys.stdout, sys.stderr):
@@ -69,5 +75,11 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="sorbkit")
     except InputError as error:
-        typer.echo(f"sorbkit: {error}", err=True)
-        sys.exit(2)
+        _refuse(str(error))
+    except MemoryError:
+        _refuse("the memory ran out. Close other programs, or give fewer rows or --jobs 1.")
+    except OSError as error:
+        # Libraries write temporary files of their own, so a full disk can show anywhere.
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        _refuse(f"the disk is full{f' ({error.filename})' if error.filename else ''}. Free some space, and try again.")

@@ -22,7 +22,7 @@ Columns = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A colum
 Confidence = Annotated[float, typer.Option(help="The confidence of the intervals.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing run.")]
-Jobs = Annotated[int | None, typer.Option(help="Processes to use; by default every core, up to 8.")]
+Jobs = Annotated[int | None, typer.Option(help="Processes to use; by default every core that memory allows, up to 8.")]
 Vary = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME[=RANGE]", help="low:high, low:high:step or a,b,c; by default the data's range."),

@@ -39,6 +39,9 @@ def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"
     try:
         with open_runner(jobs, scheduler, progress) as runner:
             yield runner
+    except KeyboardInterrupt:
+        typer.echo("sorbkit: interrupted. Nothing half-written is left.", err=True)
+        raise
     finally:
         if live:
             bars.stop()

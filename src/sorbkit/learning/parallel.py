@@ -1,20 +1,25 @@
 """Run independent tasks here or on a Dask cluster, with the same numbers either way."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from sorbkit.errors import InputError
+from sorbkit.learning.cluster import Cluster, connected
 
 T = TypeVar("T")
 # Called with the stage's name, the tasks done and the tasks in all.
 Progress = Callable[[str, int, int], None]
 _MOST_DEFAULT_JOBS = 8
+# What a worker needs on a table of 35,000 rows.
+_BYTES_PER_JOB = 500 * 2**20
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -35,9 +40,11 @@ def on_one_thread(task: Callable[[], T]) -> T:
         return task()
 
 
-def _die_with(parent: int) -> None:
-    """Workers would otherwise outlive a killed parent by minutes."""
+def _follow(parent: int) -> None:
+    """Leave Ctrl+C to the parent, and die with it: workers would otherwise outlive a killed one by minutes."""
     import psutil
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
         try:
@@ -52,11 +59,11 @@ def _die_with(parent: int) -> None:
 
 @dataclass(frozen=True)
 class Runner:
-    """`jobs` local processes, or the workers of a Dask `client`."""
+    """`jobs` local processes, or the workers of a `cluster`."""
 
     jobs: int = 1
-    client: Any = None
-    progress: Progress = field(default=silent)
+    cluster: Cluster | None = None
+    progress: Progress = silent
 
     def run(self, stage: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """The tasks' results, in order."""
@@ -68,11 +75,12 @@ class Runner:
         return results
 
     def _results(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
-        if self.client is not None:
-            futures = [self.client.submit(on_one_thread, task, pure=False) for task in tasks]
-            return (future.result() for future in futures)
-        if self.jobs == 1 or len(tasks) < 2:
-            return map(on_one_thread, tasks)
+        tasks = [partial(on_one_thread, task) for task in tasks]
+        if self.cluster:
+            return self.cluster.results(tasks)
+        return (task() for task in tasks) if self.jobs == 1 or len(tasks) < 2 else self._in_processes(tasks)
+
+    def _in_processes(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
         from joblib import Parallel, delayed
 
         pool = Parallel(
@@ -80,35 +88,29 @@ class Runner:
             return_as="generator",
             batch_size=1,
             max_nbytes=None,
-            initializer=_die_with,
+            initializer=_follow,
             initargs=(os.getpid(),),
         )
-        return pool(delayed(on_one_thread)(task) for task in tasks)
+        try:
+            yield from pool(delayed(task)() for task in tasks)
+        except BrokenExecutor as error:
+            raise InputError(
+                "a worker process was killed, perhaps for lack of memory. Try again, with --jobs 1 if it recurs."
+            ) from error
 
 
 @contextmanager
 def open_runner(jobs: int | None, scheduler: str | None, progress: Progress = silent) -> Iterator[Runner]:
     """A runner for `--jobs` and `--scheduler`; -1 jobs means every core."""
+    import psutil
     from joblib import cpu_count
 
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError("the number of jobs must be at least 1, or -1 for every core.")
-    if scheduler is None:
-        yield Runner(
-            min(cpu_count(), _MOST_DEFAULT_JOBS if jobs is None else jobs if jobs > 0 else cpu_count()), None, progress
-        )
+    if scheduler is not None:
+        with connected(scheduler) as cluster:
+            yield Runner(1, cluster, progress)
         return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError("--scheduler needs Dask. Install sorbkit with the 'cluster' extra.") from error
-    try:
-        client = Client(scheduler, timeout=5, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {scheduler}. Start one, or check the address.") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=60)
-        except TimeoutError as error:
-            raise InputError(f"the scheduler at {scheduler} has had no worker for a minute. Start some.") from error
-        yield Runner(1, client, progress)
+    if jobs is None:
+        jobs = max(min(_MOST_DEFAULT_JOBS, psutil.virtual_memory().available // _BYTES_PER_JOB), 1)
+    yield Runner(cpu_count() if jobs == -1 else min(jobs, cpu_count()), None, progress)

@@ -133,13 +133,16 @@ def load_model(run: Path) -> tuple[Predictor, Settings]:
         parts = []
         for reading in _DURABLE:
             data = (run / "model" / reading).read_bytes()
-            if _digest(data) != manifest["sha256"][reading]:
-                raise ValueError("wrong checksum")
+            if _digest(data) != manifest["sha256"].get(reading):
+                raise InputError(
+                    f"{run}: model/{reading} does not match its checksum in model/run.json, so one of them is damaged. "
+                    "Restore the run from a copy, or fit it again."
+                )
             parts.append(json.loads(data))
         return _rebuilt(run, manifest, *parts)
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{run}: model/{reading} is missing or damaged. Restore the run from a copy, or fit it again."
         ) from error

@@ -8,10 +8,11 @@ import pandas as pd
 from sorbkit.tables.audit import EXCLUDING
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.writing import add_sheet, workbook, write_cell
+from sorbkit.tables.writing import add_sheet, workbook
 
 # These describe whole blocks of good cells; colouring them would hide the faults.
 _UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted", "same_description")
+# Excel crawls with more; the last column has them all.
 _MOST_COMMENTS = 3000
 
 
@@ -45,15 +46,11 @@ def write_marked(experiments: Experiments, cells: pd.DataFrame, path: Path) -> N
     table = cells.assign(
         **{"Source row": cells.index, "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index]}
     )
+    placed = {(cells.index.get_loc(row) + 1, cells.columns.get_loc(h)): found for (row, h), found in marked.items()}
     with workbook(path) as book:
-        sheet = add_sheet(book, "Table", table)
         red, yellow = (book.add_format({"bg_color": colour}) for colour in ("#F8C9C4", "#FFF0B3"))
-        for count, ((row, header), findings) in enumerate(marked.items()):
-            place = cells.index.get_loc(row) + 1, cells.columns.get_loc(header)
-            write_cell(
-                sheet, *place, cells.at[row, header], red if any(f.code in EXCLUDING for f in findings) else yellow
-            )
-            if count < _MOST_COMMENTS:  # Excel crawls with more; the last column has them all
-                sheet.write_comment(*place, "\n".join(f.message for f in findings), {"x_scale": 2.5, "y_scale": 1.5})
+        styles = {at: red if any(f.code in EXCLUDING for f in found) else yellow for at, found in placed.items()}
+        comments = {at: "\n".join(f.message for f in found) for at, found in list(placed.items())[:_MOST_COMMENTS]}
+        add_sheet(book, "Table", table, styles, comments)
         add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)
         add_sheet(book, "Columns", columns_table(experiments)).set_column(0, 4, 28)

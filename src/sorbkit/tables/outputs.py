@@ -18,14 +18,27 @@ def cannot_write(path: Path, error: OSError) -> InputError:
     )
 
 
+def check_replaceable(path: Path) -> None:
+    """Refuse what is read-only, which a rename would replace all the same, or held open by a program on Windows."""
+    try:
+        if path.exists() and not path.is_symlink():
+            if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+                raise InputError(f"{path} is read-only, so it is left alone. Make it writable, or choose another name.")
+            if path.is_file():
+                path.open("r+b").close()
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
 def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any work is done, an output of the wrong type or one that would replace an input."""
+    """Refuse, before any work is done, an output of the wrong type, or one that must not be replaced."""
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
     for source in (Path(source) for source in inputs if isinstance(source, str | os.PathLike)):
         of_run = source.is_dir() and path.resolve() == (source / "tables.xlsx").resolve()
         if source.exists() and path.exists() and (path.samefile(source) or of_run):
             raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another name.")
+    check_replaceable(path)
 
 
 @contextmanager

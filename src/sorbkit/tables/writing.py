@@ -2,6 +2,7 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,10 @@ import pandas as pd
 
 from sorbkit.tables.outputs import replacing
 
+# A cell's row and column in its sheet, from zero.
+Place = tuple[int, int]
 TABLE_TYPES = (".csv", ".xlsx")
+_WORKBOOK = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 
 
@@ -35,38 +39,55 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Sheet1") -> None:
 
 @contextmanager
 def workbook(path: Path) -> Iterator[Any]:
-    """An XlsxWriter workbook that is saved on leaving the block."""
-
+    """An XlsxWriter workbook that is saved on leaving the block. Its rows go to disk as they come, in order."""
     import xlsxwriter
 
     memory = io.BytesIO()
-    with xlsxwriter.Workbook(
-        memory, {"in_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
-    ) as book:
+    with replacing(path) as temporary, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = xlsxwriter.Workbook(memory, _WORKBOOK | {"tmpdir": scratch})
         yield book
-    with replacing(path) as temporary:
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
         temporary.write_bytes(memory.getvalue())
 
 
-def write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any = None) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, unless it comes in pieces
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> None:
     """Numbers as numbers, also those read from a text file; all else as text that is never a formula."""
     if isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell):
         cell = float(cell)
     if cell is None or cell is pd.NA or cell != cell or (isinstance(cell, str) and not cell):
         sheet.write_blank(row, column, None, style)
     elif isinstance(cell, str | list | tuple | dict) or cell in (float("inf"), float("-inf")):
-        sheet.write_string(row, column, str(cell), style)
+        _write_text(sheet, row, column, str(cell), style)
     else:
         sheet.write(row, column, cell, style)
 
 
-def add_sheet(book: Any, name: str, table: pd.DataFrame) -> Any:
+def add_sheet(
+    book: Any,
+    name: str,
+    table: pd.DataFrame,
+    styles: Mapping[Place, Any] | None = None,
+    comments: Mapping[Place, str] | None = None,
+) -> Any:
     sheet, bold = book.add_worksheet(name[:31]), book.add_format({"bold": True, "bottom": 1})
-    for position, header in enumerate(table.columns):
-        sheet.write_string(0, position, str(header), bold)
-        sheet.set_column(position, position, min(max(len(str(header)) + 2, 11), 40))
-        for row, cell in enumerate(table.iloc[:, position].tolist(), start=1):
-            write_cell(sheet, row, position, cell)
+    for place, comment in (comments or {}).items():
+        sheet.write_comment(*place, comment, {"x_scale": 2.5, "y_scale": 1.5})
+    for column, header in enumerate(table.columns):
+        _write_text(sheet, 0, column, str(header), bold)
+        sheet.set_column(column, column, min(max(len(str(header)) + 2, 11), 40))
+    for row, cells in enumerate(table.itertuples(index=False, name=None), start=1):
+        for column, cell in enumerate(cells):
+            _write_cell(sheet, row, column, cell, styles.get((row, column)) if styles else None)
     sheet.freeze_panes(1, 0)
     return sheet
 

@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+import threading
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -37,13 +38,15 @@ _SETTINGS = {
     "svg.hashsalt": "sorbkit",
     "axes.formatter.useoffset": False,
 }
+# Matplotlib's settings are global, and a Dask worker may have several threads.
+_DRAWING = threading.Lock()
 
 
 def render(draw: Callable[[], Figure], simulated: bool) -> tuple[bytes, bytes]:
     """The figure as a 300 dpi PNG and as SVG."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
     settings: Any = _SETTINGS | {"font.family": ["DejaVu Sans", *(name for name in _CJK if name in installed)]}
-    with mpl.rc_context(settings), warnings.catch_warnings():
+    with _DRAWING, mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, png, svg = draw(), io.BytesIO(), io.BytesIO()
         if simulated:
