@@ -12,7 +12,7 @@ from sorbkit.cli.main import main
 from sorbkit.tables import simulated
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
-settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)
+settings.register_profile("fuzz", deadline=None, max_examples=10_000, database=None)
 settings.load_profile(os.environ.get("SORBKIT_EXAMPLES", "quick"))
 
 

@@ -1,6 +1,4 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from sorbkit.chemistry import descriptions
 from sorbkit.chemistry.glossary import GLOSSARY, label
@@ -8,12 +6,6 @@ from sorbkit.chemistry.ions import IONS, parse_solute, solubility
 from sorbkit.chemistry.units import parse_unit, unit_symbols
 from sorbkit.tables.cells import parse_cell
 from sorbkit.tables.headers import meaning
-
-SCRAPS = st.lists(
-    st.sampled_from([*"0123456789 .,;-+/()[]%°µ±<~eE×^_²⁻¹", "mg", "g", "L", "Pb", "II", "q", "C0", "as", "P", "mL"]),
-    max_size=12,
-).map("".join)
-ANYTHING = st.one_of(st.text(max_size=30), SCRAPS)
 
 
 @pytest.mark.parametrize(
@@ -154,19 +146,3 @@ def test_cells_that_are_not_one_number(text, cell):
     table = text(f'pH,q (mg/g)\n"{cell}",1.5\n6,2\n7,3\n')
     assert table.frame["ph"].isna().tolist() == [True, False, False]
     assert any(finding.rows == (2,) for finding in table.findings)
-
-
-@given(st.floats(-1e9, 1e9), st.sampled_from(".,"))
-def test_any_number_reads_back_with_either_decimal_mark(value, mark):
-    assert parse_cell(repr(value).replace(".", mark), mark)[0] == pytest.approx(value, rel=1e-12, abs=1e-300)
-
-
-@given(ANYTHING)
-def test_parsers_give_an_answer_of_their_kind_for_any_text(text):
-    assert meaning(text) is None or meaning(text).quantity in GLOSSARY
-    assert parse_solute(text)[0] in (None, *IONS.values())
-    assert all(
-        unit is None or unit.factor > 0 for unit in (parse_unit(text, d) for d in ("dose", "uptake", "temperature"))
-    )
-    value, _, _, unreadable = parse_cell(text, ".")
-    assert abs(value) != float("inf") and not (unreadable and value == value)

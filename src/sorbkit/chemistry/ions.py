@@ -94,7 +94,7 @@ _NITROGEN = {"氨氮": "nh4-n", "硝态氮": "no3-n", "nh3-n": "nh4-n"}
 def _with_state(key: str) -> Ion | None:
     """`pb2+`, `pb+2`, `pb++`, `leadii` and `hexavalentchromium`."""
     for state, roman in enumerate(_ROMAN, start=1):
-        endings = [roman.lower(), f"{state}+", f"+{state}", str(state), "+" * state]
+        endings = [roman.lower(), f"-{roman.lower()}", f"{state}+", f"+{state}", str(state), "+" * state]
         stems = [key.removesuffix(ending) for ending in endings]
         stems += [key.removeprefix(word) for word, value in _STATE_WORDS.items() if value == state]
         for stem in stems:

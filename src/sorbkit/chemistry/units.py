@@ -58,7 +58,7 @@ _MOLAR = {
 _BASIS = re.compile(
     r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)"
 )
-_PER = re.compile(r"^(mg|ug|ng|g|kg|[mcu]?molc?|meq|m2|cm3|cc|ml|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s)-([13])$")
+_PER = re.compile(r"^([munk]?g|[mcu]?molc?|meq|[cm]?m[23]|cc|[mu]l|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s)-([13])$")
 
 
 def _key(spelling: str) -> str:

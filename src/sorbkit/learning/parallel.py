@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -83,6 +84,8 @@ class Runner:
     def _in_processes(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
         from joblib import Parallel, delayed
 
+        # joblib restarts a worker that has grown by 300 MB, loses nothing by it, and warns of a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
         pool = Parallel(
             self.jobs,
             return_as="generator",
