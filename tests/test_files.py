@@ -151,3 +151,22 @@ def test_text_that_looks_like_a_workbooks_own_markup_stays_text(tmp_path):
     cells = ["<r>a & b</r>", "<r>", " spaced ", "{=1+1}", "mailto:a@b.example"]
     write_table(pd.DataFrame({cells[0]: cells}), tmp_path / "t.xlsx")
     assert [row[0].value for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active] == [cells[0], *cells]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize(
+    "command", ["predict lab t.csv -o", "suggest lab --candidates t.csv -n 2 -o", "check t.csv -o marked.xlsx --export"]
+)
+def test_outputs_keep_the_numbers_of_a_decimal_comma_table(cli, lab_run, tmp_path, command, suffix):
+    (tmp_path / "t.csv").write_text(
+        "Material;C0 (mg/L);Dose (g/L);Contact time (min);q (mg/g)\n1.1;1.200,5;1,125;1.440;5\n"
+        "1.10;50,5 ± 0,5;2;60;3\n",
+        encoding="utf-8",
+    )
+    assert cli(*command.split(), f"out{suffix}").status == 0
+    for output in (f"out{suffix}", *["marked.xlsx"] * ("check" in command)):
+        frame = sorbkit.load(lab_run).query(output).frame
+        assert frame[["material", "c0", "dose", "time"]].to_numpy().tolist() == [
+            ["1.1", 1200.5, 1.125, 1440],
+            ["1.10", 50.5, 2, 60],
+        ]

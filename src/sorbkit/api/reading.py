@@ -11,7 +11,7 @@ from sorbkit.tables.marking import write_marked
 from sorbkit.tables.outputs import check_output, write_text
 from sorbkit.tables.reading import audited, read_experiments
 from sorbkit.tables.recognition import EXPORT_SIGNS
-from sorbkit.tables.translation import Options, Table, naming, open_sheet, table_name, translate
+from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, table_name, translate
 from sorbkit.tables.writing import TABLE_TYPES, write_table
 
 
@@ -66,7 +66,7 @@ def check(
             experiments.frame.rename(columns={n: f"{n} (min)" for n in ("time", "pyrolysis_time") if unmarked}), export
         )
     if marked:
-        write_marked(experiments, sheet.cells, marked)
+        write_marked(experiments, cells_to_write(sheet, experiments.columns), marked)
     if column_map:
         write_text(column_map_text(experiments.columns), column_map)
     return Checked(experiments, sheet.cells)

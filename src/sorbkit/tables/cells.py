@@ -4,12 +4,14 @@ import datetime
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.units import is_unit
 from sorbkit.errors import InputError
 from sorbkit.tables.headers import tidy
 
@@ -104,14 +106,38 @@ def parse_cell(cell: Any, decimal: str | None) -> tuple[float, str, bool, bool]:
     return value / 2 if limit else value, match["unit"] or "", limit, False
 
 
-def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
-    """A column as numbers. The table's other cells say whether `1,440` is large or small."""
-    own = decimal_marks(column)
-    marks = table_marks if len(table_marks) == 1 else own
+def _usual_mark(column: pd.Series, table_marks: Counter[str]) -> str | None:
+    marks = table_marks if len(table_marks) == 1 else decimal_marks(column)
     decimal = next(iter(marks)) if len(marks) == 1 else None
     # One slip of a comma does not make every point a thousands mark, nor one stray point every comma.
-    if decimal == "," and marks[","] < 3 and (table_marks["."] or table_marks[","] == 1):
-        decimal = None
+    slip = decimal == "," and marks[","] < 3 and (table_marks["."] or table_marks[","] == 1)
+    return None if slip else decimal
+
+
+def with_points(column: pd.Series, table_marks: Counter[str]) -> pd.Series:
+    """The cells as typed, but with decimal points and no thousands marks.
+
+    An output has other rows and columns than its table, so it may no longer show that `1.440` was large.
+    """
+    decimal = _usual_mark(column, table_marks)
+
+    def pointed(digits: re.Match[str]) -> str:
+        number = _number(digits[0], decimal)
+        return digits[0] if number is None else np.format_float_positional(number, trim="-")
+
+    changed = {}
+    for cell in column.unique():
+        if isinstance(cell, str) and ("," in cell or (decimal == "," and "." in cell)):
+            match = _CELL.fullmatch(_clean(cell))
+            if match and (not match["unit"] or is_unit(match["unit"])):
+                with suppress(InputError):
+                    changed[cell] = re.sub(_DIGITS, pointed, _clean(cell), count=2 if "±" in cell else 1)
+    return column.map(lambda cell: changed.get(cell, cell)) if changed else column
+
+
+def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
+    """A column as numbers. The table's other cells say whether `1,440` is large or small."""
+    decimal = _usual_mark(column, table_marks)
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     parsed = []
     for code, cell in enumerate(distinct):

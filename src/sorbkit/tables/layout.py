@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
@@ -24,13 +24,17 @@ _NUMBER = re.compile(r"\s*[-+−<>~]?\s*[\d.,]*\d")
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's cells as the user typed them, under unique headers and indexed by spreadsheet row number."""
+    """A table's cells as the user typed them, under unique headers and indexed by spreadsheet row number.
+
+    `marks` counts the cells that prove each decimal mark.
+    """
 
     cells: pd.DataFrame
     sheet: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
     findings: tuple[Finding, ...] = ()
+    marks: Counter[str] = field(default_factory=Counter)
 
 
 def _blank(cell: Any) -> bool:

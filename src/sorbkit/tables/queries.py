@@ -13,7 +13,7 @@ from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
 from sorbkit.tables.headers import bracketed, key, measurement_headers
 from sorbkit.tables.labels import keys
-from sorbkit.tables.translation import Options, Table, naming, open_sheet, translate
+from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, translate
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def read_query(
             [Finding("unused", (), f"The model has no input called {', '.join(map(repr, unused))}.")] if unused else []
         )
         kept = [finding for finding in read.findings if finding.code in ("not_data", "other_sheets")]
-        return Query(sheet.cells, frame, notes, (*kept, *extra))
+        return Query(cells_to_write(sheet, read.columns), frame, notes, (*kept, *extra))
 
 
 def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,7 +14,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
 from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels
-from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers
+from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers, with_points
 from sorbkit.tables.columns import Column, ColumnError, ColumnMap, load_column_map
 from sorbkit.tables.constants import constant_columns
 from sorbkit.tables.conversion import convert, name_solutes, to_milligrams
@@ -65,7 +65,7 @@ def naming(table: Table) -> Iterator[None]:
 def open_sheet(table: Table, options: Options) -> Sheet:
     """The table's cells. Of several sheets, the first that holds experiments is read."""
     if isinstance(table, pd.DataFrame):
-        return frame_sheet(table)
+        return _with_marks(frame_sheet(table))
     if not isinstance(table, str | os.PathLike):
         raise InputError(f"a table is a file's path or a DataFrame, not a {type(table).__name__}.")
     grids = read_grids(Path(table), None if options.sheet is None else str(options.sheet), options.encoding)
@@ -77,7 +77,24 @@ def open_sheet(table: Table, options: Options) -> Sheet:
         others = ", ".join(f"'{grid.sheet}'" for grid in tables[1:])
         message = f"Only the sheet '{sheet.sheet}' was read. {others} may hold experiments too: choose with --sheet."
         sheet = replace(sheet, findings=(*sheet.findings, Finding("other_sheets", (), message)))
-    return sheet
+    return _with_marks(sheet)
+
+
+def _with_marks(sheet: Sheet) -> Sheet:
+    marks = sum((decimal_marks(sheet.cells[h]) for h in sheet.cells if _may_be_numeric(h)), Counter[str]())
+    if not marks and sheet.delimiter == ";":
+        marks[","] = 0  # no proof, but that is why the delimiter is a semicolon
+    return replace(sheet, marks=marks)
+
+
+def cells_to_write(sheet: Sheet, columns: Iterable[Column]) -> pd.DataFrame:
+    """The user's cells for an output, in which numbers have decimal points."""
+    named = {column.header: column.quantity for column in columns if column.quantity}
+    cells = sheet.cells.copy()
+    for header in cells:
+        if GLOSSARY[named[header]].dimension if header in named else _may_be_numeric(header):
+            cells[header] = with_points(cells[header], sheet.marks)
+    return cells
 
 
 def translate(sheet: Sheet, options: Options, like: Experiments | None = None, needs_q: bool = True) -> Translation:
@@ -85,13 +102,10 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
     own = [name for name in like.inputs if name not in GLOSSARY] if like else []
     constants = constant_columns(options.constants, own)
     cells = sheet.cells.assign(**{column.header: value for column, value in constants.items()})
-    marks = sum((decimal_marks(cells[header]) for header in sheet.cells if _may_be_numeric(header)), Counter[str]())
-    if not marks and sheet.delimiter == ";":
-        marks[","] = 0  # no proof, but that is why the delimiter is a semicolon
 
     @cache
     def numbers(header: str) -> Numbers:
-        return parse_numbers(cells[header], marks if header in sheet.cells else Counter())
+        return parse_numbers(cells[header], sheet.marks if header in sheet.cells else Counter())
 
     stated = load_column_map(options.columns)
     columns = recognise(sheet.cells, numbers, stated, like.columns if like else None, list(constants))

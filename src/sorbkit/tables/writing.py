@@ -10,6 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.tables.headers import quantity_of
 from sorbkit.tables.outputs import replacing
 
 # A cell's row and column in its sheet, from zero.
@@ -60,9 +62,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
         sheet.write_string(row, column, text, style)
 
 
-def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> None:
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, is_label: bool) -> None:
     """Numbers as numbers, also those read from a text file; all else as text that is never a formula."""
-    if isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and not is_label and _PLAIN_NUMBER.fullmatch(cell):
         cell = float(cell)
     if cell is None or cell is pd.NA or cell != cell or (isinstance(cell, str) and not cell):
         sheet.write_blank(row, column, None, style)
@@ -70,6 +72,11 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any) -> Non
         _write_text(sheet, row, column, str(cell), style)
     else:
         sheet.write(row, column, cell, style)
+
+
+def _is_label(header: object) -> bool:
+    """The materials `1.1` and `1.10` are one number."""
+    return (quantity := quantity_of(header)) is not None and GLOSSARY[quantity].dimension is None
 
 
 def add_sheet(
@@ -85,9 +92,10 @@ def add_sheet(
     for column, header in enumerate(table.columns):
         _write_text(sheet, 0, column, str(header), bold)
         sheet.set_column(column, column, min(max(len(str(header)) + 2, 11), 40))
+    labels = [_is_label(header) for header in table]
     for row, cells in enumerate(table.itertuples(index=False, name=None), start=1):
         for column, cell in enumerate(cells):
-            _write_cell(sheet, row, column, cell, styles.get((row, column)) if styles else None)
+            _write_cell(sheet, row, column, cell, styles.get((row, column)) if styles else None, labels[column])
     sheet.freeze_panes(1, 0)
     return sheet
 
