@@ -35,7 +35,7 @@ def test_fit_writes_a_whole_run_in_which_text_stays_text(cli, small, tmp_path):
         assert all(
             cell.data_type != "f" for sheet in openpyxl.load_workbook(name) for row in sheet.iter_rows() for cell in row
         )
-    assert pd.read_excel("out.xlsx").columns[5:].tolist() == [
+    assert pd.read_excel("out.xlsx", engine="openpyxl").columns[5:].tolist() == [
         "q_pred",
         "q_low",
         "q_high",

@@ -75,7 +75,9 @@ def test_a_fit_killed_at_any_moment_leaves_the_old_run_or_the_new(run, first_fit
         model, after = sorbkit.load(run), contents(run)
         if after != before:
             assert model.settings.seed == json.loads(after[Path("summary.json")])["settings"]["seed"] == seed
-            assert {Path(name) for name in after.pop(Path(".sorbkit")).decode().splitlines()} == set(after)
+            assert {Path(line.split("\t")[0]) for line in after.pop(Path(".sorbkit")).decode().splitlines()} == set(
+                after
+            )
     model.save(run, overwrite=True)
     assert sorted(path.name for path in run.parent.iterdir()) == ["run", "t.csv"]
 

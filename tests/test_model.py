@@ -163,3 +163,10 @@ def test_tiny_studies_fit_and_score(small, sizes):
     table = small[::4].assign(Study=np.repeat(list("ABCDEF")[: len(sizes)], sizes))
     assert np.isfinite(sorbkit.fit(table).predict(table)[BOUNDS]).all(axis=None)
     assert ("study" in sorbkit.evaluate(table).scores) == (len(sizes) > 2)
+
+
+def test_a_stated_condition_that_the_model_lacks_is_noted(small, caplog):
+    rows = small[:2].assign(**{"Temperature (°C)": [None, 60], "Notes": "mine"})
+    notes = sorbkit.fit(small).predict(rows)["notes"]
+    assert notes.str.contains("not an input of this model: temperature").tolist() == [False, True]
+    assert "'Temperature (°C)'" in caplog.text and "Notes" not in caplog.text

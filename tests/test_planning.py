@@ -85,7 +85,7 @@ def test_one_absurd_assay_is_pointed_out(model, unseen, factor):
 def test_a_bench_sheet_goes_round(cli, model, tmp_path):
     model.save(tmp_path / "run")
     assert cli("suggest", "run", "--set", "solute=Pb", "--set", "surface_area=80", "-o", "bench.xlsx").status == 0
-    sheet = pd.read_excel("bench.xlsx")
+    sheet = pd.read_excel("bench.xlsx", engine="openpyxl")
     assert len(sheet) == 3 and sheet["Ce (mg/L)"].isna().all()
     assert "no row has a measurement" in cli("calibrate", "run", "bench.xlsx", "-o", "mine").err
     sheet.assign(**{"Ce (mg/L)": 0.6 * sheet["C0 (mg/L)"]}).to_excel("bench.xlsx", index=False)
@@ -143,3 +143,18 @@ def test_measurements_are_not_replaced_by_plans_or_predictions(cli, lab_run, lab
     )
     assert [cli("suggest", lab_run, "-n", 5, "-o", "new.csv").status for _ in range(2)] == [0, 0]
     assert pd.read_csv("new.csv")["C0 (mg/L)"].nunique() > 1 and len(pd.read_csv("data.csv")) == 95
+
+
+def test_a_growing_sheet_of_assays_counts_each_once(model, unseen):
+    once, twice = model.calibrate(unseen[:3]), model.calibrate(unseen[:2]).calibrate(unseen[:3])
+    assert twice.predict(unseen).equals(once.predict(unseen)) and twice.findings[0].code == "repeated_assay"
+    assert len(once.calibrate(unseen[:3]).predictor.assays) == 3
+    assert len(once.calibrate(unseen.iloc[[0, 0]]).predictor.assays) == 4
+
+
+def test_filled_bench_rows_can_be_added_to_the_table(cli, small):
+    table = small.assign(**{"Cf (ppm)": small["C0 (mg/L)"] - small["q (mg/g)"] * small["Dose (g/L)"]})
+    sorbkit.fit(table).save("run")
+    assert cli("suggest", "run", "--goal", "maximize", "--vary", "c0", "-n", 2, "-o", "next.csv").status == 0
+    filled = pd.read_csv("next.csv").fillna(5.0)
+    assert len(sorbkit.read(pd.concat([table, filled]))) == len(table) + 2

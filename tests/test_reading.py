@@ -190,3 +190,13 @@ def test_odd_data_frames(small):
     odd = small.assign(Biochar=list("AB") * 12, Bin=pd.cut(small["C0 (mg/L)"], 2), Tags=[[1]] * 24).set_index("Biochar")
     assert sorbkit.read(odd).count("material") == 2
     assert sorbkit.read(pd.DataFrame({("q", "µg/g"): [500], ("pH", ""): [5]})).q.tolist() == [0.5]
+
+
+@pytest.mark.parametrize("header", ["Final pH", "pH_eq", "平衡pH", "Dilution factor", "Ce 2 (mg/L)", "Abs1"])
+def test_what_is_known_only_afterwards_is_no_input(header):
+    table = sorbkit.read(pd.DataFrame({"pH": [5, 6], header: [7, 8], "q (mg/g)": [1, 2]}))
+    assert list(table.inputs) == ["ph"] and table.columns[1].role == "outcome"
+
+
+def test_an_equilibrium_ph_alone_is_the_axis_of_an_edge():
+    assert list(sorbkit.read(pd.DataFrame({"Equilibrium pH": [5, 6], "q (mg/g)": [1, 2]})).inputs) == ["Equilibrium pH"]

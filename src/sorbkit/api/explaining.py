@@ -35,7 +35,7 @@ def explain_run(
     """SHAP values of the given rows, or of a sample of the table's, and the effects asked for."""
     from sorbkit.report.explanations import detail_section, explanation_summary, importance_section
 
-    with results_folder(out, [run, rows]) as target:
+    with results_folder(out, [run, rows, options.columns]) as target:
         model = load(run)
         train, frame = model.predictor.train, None if rows is None else model.query(rows, options).frame
         if frame is not None and len(frame) > MOST_EXPLAINED:

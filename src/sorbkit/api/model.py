@@ -19,6 +19,7 @@ from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import load_model, save_model
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
+from sorbkit.tables.outputs import real
 from sorbkit.tables.queries import Query, read_query
 from sorbkit.tables.translation import Options, Table, naming
 
@@ -121,4 +122,4 @@ class Model:
 
 def load(path: str | os.PathLike[str]) -> Model:
     """The model of a run. Loading never executes code from it."""
-    return Model(*load_model(Path(path)))
+    return Model(*load_model(real(path)))

@@ -2,13 +2,15 @@
 
 import itertools
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.api.model import Model
-from sorbkit.api.results import check_table_output, results_folder, write_results
+from sorbkit.api.output_files import output_file
+from sorbkit.api.results import results_folder, write_results
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.errors import InputError
 from sorbkit.learning.parallel import Runner
@@ -17,12 +19,13 @@ from sorbkit.planning.optimize import Plan, Request
 from sorbkit.planning.space import design_space
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_tables, validation_page
+from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.headers import measurement_headers, quantity_of
 from sorbkit.tables.labels import keys
 from sorbkit.tables.presenting import as_typed
 from sorbkit.tables.queries import require, required
 from sorbkit.tables.translation import Options, Table, naming
-from sorbkit.tables.writing import write_table, write_workbook
+from sorbkit.tables.writing import TABLE_TYPES, write_table, write_workbook
 
 
 def unused_label(model: Model) -> str:
@@ -90,30 +93,40 @@ def bench_sheet(
         space = design_space(model.predictor.known, vary, {**options.constants, **fix})
         sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)
     read = model.query(sheet, Options(columns=options.columns)).frame
-    results = {f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)": np.nan}
+    # Under the table's own headers, so that the filled rows can be added to it.
+    own = {column.quantity: column.header.strip() for column in train.columns}
+    results = {own.get("ce", f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)"): np.nan}
     if not {"c0", "dose"} <= set(read):  # Ce alone would not give q
-        results[label("q", train.basis)] = np.nan
+        results[own.get("q", label("q", train.basis))] = np.nan
     return sheet.reset_index(drop=True).assign(**results)
 
 
-def write_plan(plan: Plan, request: Request, model: Model, out: Path, run: Path) -> None:
-    """A CSV of the recipes or trade-off, a workbook of all tables, or a folder with a page and the figure too."""
-    train = model.predictor.train
-    tables = plan_tables(plan, train)
-    if train.source.simulated:
-        tables = {name: table.assign(source="simulated") for name, table in tables.items()}
-    if not out.suffix:
-        with results_folder(out, [run]) as target:
-            summary = {"reachable": plan.reachable, "remarks": plan.remarks} | {
-                name: t.to_dict("records") for name, t in tables.items()
-            }
-            write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
-        return
-    check_table_output(out, [run])
-    if out.suffix.lower() == ".csv":
-        write_table(tables.get("Trade-off", tables["Recipes"]), out)
+def plan_output(out: Path | None, run: Path, *, overwrite: bool) -> AbstractContextManager[Path | None]:
+    """Claim a plan's output. It gives a folder's path, and None for a file; `pH5.5` is a folder's name."""
+    if out is None or out.suffix[1:].isalpha():
+        return output_file(out, TABLE_TYPES, [run], overwrite=overwrite)
+    return results_folder(out, [run])
+
+
+def _tables_to_write(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
+    origin = {"source": "simulated"} if train.source.simulated else {}
+    return {name: table.assign(**origin) for name, table in plan_tables(plan, train).items()}
+
+
+def write_plan(plan: Plan, train: Experiments, path: Path) -> None:
+    """A CSV of the recipes or trade-off, or a workbook of all tables."""
+    tables = _tables_to_write(plan, train)
+    if path.suffix.lower() == ".csv":
+        write_table(tables.get("Trade-off", tables["Recipes"]), path)
     else:
-        write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": plan.remarks})}, out)
+        write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": plan.remarks})}, path)
+
+
+def write_plan_folder(plan: Plan, request: Request, train: Experiments, target: Path) -> None:
+    tables = _tables_to_write(plan, train)
+    summary = {"reachable": plan.reachable, "remarks": plan.remarks}
+    summary |= {name: table.to_dict("records") for name, table in tables.items()}
+    write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
 
 
 def validation_summary(results: dict[str, Validation]) -> dict[str, object]:

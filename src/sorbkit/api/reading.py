@@ -1,14 +1,18 @@
 """Read and check tables."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from sorbkit.api.output_files import output_file
+from sorbkit.errors import InputError
 from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
 from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.layout import Sheet
 from sorbkit.tables.marking import write_marked
-from sorbkit.tables.outputs import check_output, write_text
+from sorbkit.tables.outputs import real, write_text
 from sorbkit.tables.reading import audited, read_experiments
 from sorbkit.tables.recognition import EXPORT_SIGNS
 from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, table_name, translate
@@ -33,10 +37,28 @@ def as_experiments(table: Table | Experiments) -> Experiments:
 
 @dataclass(frozen=True, eq=False)
 class Checked:
-    """The validated table, and the cells that it was read from."""
+    """The validated table, and the sheet that it was read from."""
 
     experiments: Experiments
-    cells: pd.DataFrame
+    sheet: Sheet
+
+    def write_marked(self, path: Path) -> None:
+        write_marked(self.experiments, cells_to_write(self.sheet, self.experiments.columns), path)
+
+
+def _read_or_asked(table: Table, options: Options) -> Checked | ColumnError:
+    try:
+        with naming(table):
+            sheet = open_sheet(table, options)
+            return Checked(audited(translate(sheet, options), table_name(table), options), sheet)
+    except ColumnError as error:
+        return error
+
+
+def _exported(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without a derived column to mark it as an export, a bare `time` would be asked about when it is read back."""
+    marked = any(name in frame for name in EXPORT_SIGNS)
+    return frame if marked else frame.rename(columns={name: f"{name} (min)" for name in ("time", "pyrolysis_time")})
 
 
 def check(
@@ -46,27 +68,22 @@ def check(
     export: Path | None = None,
     marked: Path | None = None,
     column_map: Path | None = None,
+    overwrite: bool = False,
 ) -> Checked:
     """Audit a table and write the copies asked for. The column map is written even if the table is refused."""
-    for path, types in ((export, TABLE_TYPES), (marked, (".xlsx",)), (column_map, (".toml",))):
-        if path:
-            check_output(path, types, [table, options.columns])
-    try:
-        with naming(table):
-            sheet = open_sheet(table, options)
-            experiments = audited(translate(sheet, options), table_name(table), options)
-    except ColumnError as error:
-        if column_map:
-            write_text(column_map_text(error.columns), column_map)
-        raise
-    if export:
-        # Without a derived column to mark it as an export, a bare `time` would be asked about when it is read back.
-        unmarked = not any(name in experiments.frame for name in EXPORT_SIGNS)
-        write_table(
-            experiments.frame.rename(columns={n: f"{n} (min)" for n in ("time", "pyrolysis_time") if unmarked}), export
-        )
-    if marked:
-        write_marked(experiments, cells_to_write(sheet, experiments.columns), marked)
-    if column_map:
-        write_text(column_map_text(experiments.columns), column_map)
-    return Checked(experiments, sheet.cells)
+    if export and marked and real(export) == real(marked):
+        raise InputError(f"{export} is named for both the export and the marked copy. Give each its own name.")
+    claimed = partial(output_file, inputs=[table, options.columns], overwrite=overwrite)
+    with claimed(export, TABLE_TYPES), claimed(marked, (".xlsx",)):
+        with claimed(column_map, (".toml",)):
+            read = _read_or_asked(table, options)
+            if column_map:
+                columns = read.columns if isinstance(read, ColumnError) else read.experiments.columns
+                write_text(column_map_text(columns), column_map)
+        if isinstance(read, ColumnError):
+            raise read
+        if export:
+            write_table(_exported(read.experiments.frame), export)
+        if marked:
+            read.write_marked(marked)
+    return read

@@ -1,4 +1,4 @@
-"""Where the results of a job may go: a table, or a folder with a page."""
+"""A folder of results: a page, its figures and its tables."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,21 +10,7 @@ from sorbkit.learning.parallel import Runner
 from sorbkit.report.page import Page, write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.summary import write_summary
-from sorbkit.tables.headers import measurement_headers
-from sorbkit.tables.outputs import check_output
-from sorbkit.tables.translation import Options, open_sheet
-from sorbkit.tables.writing import TABLE_TYPES, write_table
-
-
-def check_table_output(path: Path, inputs: list[object]) -> None:
-    """Refuse, besides what `check_output` does, to put predictions or plans in the place of measurements."""
-    check_output(path, TABLE_TYPES, inputs)
-    try:
-        cells = open_sheet(path, Options()).cells
-    except InputError:  # not there, or not a table
-        return
-    if "q_pred" not in cells and cells[measurement_headers(cells)].ne("").any(axis=None):
-        raise InputError(f"{path} holds measurements, so it is not overwritten. Choose another name.")
+from sorbkit.tables.writing import write_table
 
 
 @contextmanager

@@ -80,6 +80,8 @@ def main(arguments: list[str] | None = None) -> None:
         _refuse("the memory ran out. Close other programs, or give fewer rows or --jobs 1.")
     except OSError as error:
         # Libraries write temporary files of their own, so a full disk can show anywhere.
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            _refuse("the disk is full. Free some space, and try again.")
+        if error.filename is None:
             raise
-        _refuse(f"the disk is full{f' ({error.filename})' if error.filename else ''}. Free some space, and try again.")
+        _refuse(f"{error.filename} cannot be used ({error.strerror}). Check the name and the folder.")

@@ -43,10 +43,11 @@ def optimize(
         Path | None,
         typer.Option("-o", "--output", metavar="OUT", help="A csv or xlsx file, or a folder for a page too."),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find the best recipes, or the least dose that meets a limit."""
     from sorbkit.api.model import load
-    from sorbkit.api.planning import write_plan
+    from sorbkit.api.planning import plan_output, write_plan, write_plan_folder
     from sorbkit.planning import optimize as job
     from sorbkit.report.plans import plan_tables
 
@@ -63,10 +64,13 @@ def optimize(
         confidence,
         count,
     )
-    model = load(run)
-    plan, train = job.optimize(model.predictor, request), model.predictor.train
-    if output:
-        write_plan(plan, request, model, output, run)
+    with plan_output(output, run, overwrite=overwrite) as folder:
+        predictor = load(run).predictor
+        plan, train = job.optimize(predictor, request), predictor.train
+        if folder:
+            write_plan_folder(plan, request, train, folder)
+        elif output:
+            write_plan(plan, train, output)
     for title, table in plan_tables(plan, train).items():
         shown = table.drop(columns="notes", errors="ignore").dropna(axis=1, how="all")
         if title == "Trade-off":
@@ -85,6 +89,7 @@ def suggest(
     goal: Annotated[str, typer.Option(help="learn about a new material, or maximize uptake.")] = "learn",
     vary: Vary = None,
     fix: Fix = None,
+    overwrite: Overwrite = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     constants: Constants = None,
@@ -92,21 +97,15 @@ def suggest(
 ) -> None:
     """Choose the next experiments, and write them as a bench sheet."""
     from sorbkit.api.model import load
+    from sorbkit.api.output_files import output_file
     from sorbkit.api.planning import bench_sheet
-    from sorbkit.api.results import check_table_output
-    from sorbkit.tables.writing import write_table
+    from sorbkit.tables.writing import TABLE_TYPES, write_table
 
-    check_table_output(output, [candidates, run])
-    table = bench_sheet(
-        load(run),
-        candidates,
-        count,
-        goal,
-        pairs(vary, "--vary", bare=True),
-        pairs(fix, "--fix"),
-        reading(sheet, encoding, constants, columns),
-    )
-    write_table(table, output, sheet="Bench sheet")
+    varied, fixed = pairs(vary, "--vary", bare=True), pairs(fix, "--fix")
+    options = reading(sheet, encoding, constants, columns)
+    with output_file(output, TABLE_TYPES, [candidates, run], overwrite=overwrite):
+        table = bench_sheet(load(run), candidates, count, goal, varied, fixed, options)
+        write_table(table, output, sheet="Bench sheet")
     show(table, "Runs to do", sideways=count <= 8)
     typer.echo(
         f"Wrote {output}. Fill in Ce, then "
@@ -158,7 +157,7 @@ def validate(
     results = {name: model.validate(paths[-1], confidence, options=options) for name, model in models.items()}
     simulated = any(model.predictor.train.source.simulated for model in models.values())
     if output:
-        write_validation(results, simulated, output, list(paths))
+        write_validation(results, simulated, output, [*paths, columns])
     if json:
         show_json({"simulated": simulated} | validation_summary(results))
         return

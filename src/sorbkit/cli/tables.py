@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Sheet, TableArgument, reading
+from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Overwrite, Sheet, TableArgument, reading
 from sorbkit.cli.terminal import running, show, show_json
 
 
@@ -22,6 +22,7 @@ def check(
     write_columns: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Write the column map, ready to edit.")
     ] = None,
+    overwrite: Overwrite = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     constants: Constants = None,
@@ -32,8 +33,9 @@ def check(
     from sorbkit.tables.findings import row_list
     from sorbkit.tables.marking import columns_table
 
+    options = reading(sheet, encoding, constants, columns)
     checked = job.check(
-        table, reading(sheet, encoding, constants, columns), export=export, marked=output, column_map=write_columns
+        table, options, export=export, marked=output, column_map=write_columns, overwrite=overwrite
     ).experiments
     summary = checked.summary()
     if json:
@@ -72,7 +74,7 @@ def curves(
 
     experiments = read_experiments(table, reading(sheet, encoding, constants, columns))
     with (
-        results_folder(output, [table, run]) if output else nullcontext() as target,
+        results_folder(output, [table, run, columns]) if output else nullcontext() as target,
         running(jobs or (1 if len(experiments) < 200 else None)) as runner,
     ):
         result = fit_curves(experiments, load(run) if run else None, runner)
@@ -101,19 +103,17 @@ def curves(
 def datasets(
     name: Annotated[str | None, typer.Argument(help="The table to download; without it, list them.")] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="By default NAME.csv.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """List the public tables, or download one. The only command that uses the network."""
-    from sorbkit.errors import InputError
-    from sorbkit.tables.outputs import check_output
+    from sorbkit.api.output_files import output_file
     from sorbkit.tables.public import DATASETS, download
     from sorbkit.tables.writing import TABLE_TYPES, write_table
 
     if name is not None:
         path = output or Path(f"{name}.csv")
-        check_output(path, TABLE_TYPES)
-        if output is None and path.exists():
-            raise InputError(f"{path} exists. To replace it, name it with -o.")
-        write_table(download(name), path)
+        with output_file(path, TABLE_TYPES, overwrite=overwrite):
+            write_table(download(name), path)
         typer.echo(f"Wrote {path}")
     for key, dataset in DATASETS.items():
         if name in (None, key):

@@ -11,6 +11,7 @@ from sorbkit.cli.options import (
     Constants,
     Encoding,
     Jobs,
+    Overwrite,
     RunArgument,
     Sheet,
     TableArgument,
@@ -24,6 +25,7 @@ def predict(
     table: TableArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT.csv|OUT.xlsx", help="The file to write.")],
     confidence: Confidence = 0.9,
+    overwrite: Overwrite = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     constants: Constants = None,
@@ -31,12 +33,12 @@ def predict(
 ) -> None:
     """Predict uptake, with an interval, for each row of a table."""
     from sorbkit.api.model import load
-    from sorbkit.api.results import check_table_output
-    from sorbkit.tables.writing import write_table
+    from sorbkit.api.output_files import output_file
+    from sorbkit.tables.writing import TABLE_TYPES, write_table
 
-    check_table_output(output, [table, run])
-    result = load(run).predict(table, confidence, options=reading(sheet, encoding, constants, columns))
-    write_table(result, output, sheet="Predictions")
+    with output_file(output, TABLE_TYPES, [table, run], overwrite=overwrite):
+        result = load(run).predict(table, confidence, options=reading(sheet, encoding, constants, columns))
+        write_table(result, output, sheet="Predictions")
     levels = ", ".join(f"{count} at the {level} level" for level, count in result["level"].value_counts().items())
     typer.echo(f"Wrote {len(result)} predictions to {output}: {levels}.")
 

@@ -12,6 +12,15 @@ from sorbkit.learning.assays import MOST_ASSAYS
 from sorbkit.learning.predictor import Predictor
 from sorbkit.tables.derived import column
 from sorbkit.tables.findings import Finding, flag, row_list
+from sorbkit.tables.labels import codes
+
+
+def _already_held(measured: pd.DataFrame, assays: pd.DataFrame) -> pd.Series:
+    """A growing sheet is given again and again. A second replicate with the very same result is still new."""
+    both = pd.concat([assays, measured], ignore_index=True).round(6)
+    same = codes(both, list(both))
+    held, given = np.bincount(same[: len(assays)], minlength=len(both)), pd.Series(same[len(assays) :], measured.index)
+    return given.groupby(given).cumcount() < held[given]
 
 
 def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, list[Finding]]:
@@ -22,7 +31,12 @@ def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor
     findings += flag(
         "absurd_assay", impossible, "q is negative or above what the flask held (C0/dose), so the assay is left out."
     )
-    rows = measured[q.notna() & ~impossible]
+    kept = [name for name in ("study", "material", *predictor.train.inputs, "q") if name in measured]
+    repeated = _already_held(measured[kept], predictor.assays)
+    findings += flag("repeated_assay", repeated, "The model already follows this very assay, so it is skipped.")
+    rows = measured[q.notna() & ~impossible & ~repeated]
+    if rows.empty and repeated.any():
+        return predictor, findings
     if rows.empty:
         raise InputError(
             f"{row_list(measured.index[impossible])}: q is negative or above what the flask held. Check Ce, "
@@ -36,7 +50,6 @@ def with_assays(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor
         "No material is named or described, so only rows without either will follow this assay. "
         "Name it with --set material=NAME.",
     )
-    kept = [name for name in ("study", "material", *predictor.train.inputs, "q") if name in rows]
     updated = replace(predictor, assays=pd.concat([predictor.assays, rows[kept]], ignore_index=True))
     material, points, errors = updated.assayed
     numbers = np.concatenate([np.zeros(len(predictor.assays), int), rows.index])

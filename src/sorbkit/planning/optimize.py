@@ -188,7 +188,7 @@ def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: b
     if space.materials is not None:
         remarks.append(
             "Properties cannot be set at will, "
-            f"so the choice is among {len(space.materials)} real materials of the table."
+            f"so the choice is among the table's real materials ({len(space.materials)})."
         )
     if recipes["untested"].any():
         remarks.append(

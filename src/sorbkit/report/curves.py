@@ -33,7 +33,8 @@ def parameter_table(series: list[Series]) -> pd.DataFrame:
 def series_table(series: list[Series]) -> pd.DataFrame:
     rows = []
     for number, one in enumerate(series, 1):
-        described, capacity = one.to_dict(), one.fits["langmuir" if one.kind == "isotherm" else "pseudo_second_order"]
+        equation = "langmuir" if one.kind == "isotherm" else "pseudo_second_order"
+        described, capacity = one.to_dict(), one.fits[equation]
         rows.append(
             {
                 "series": number,
@@ -42,6 +43,7 @@ def series_table(series: list[Series]) -> pd.DataFrame:
                 "rows": row_list(one.rows.index, 3),
                 "best": one.best,
                 "qmax or qe (mg/g)": None if capacity.status == "not identified" else capacity.values[0],
+                "of equation": equation,
                 "status": capacity.status,
                 **{f"R_L, {end}": value for end, value in described.get("separation_factor", {}).items()},
                 "conditions": one.conditions,
@@ -75,7 +77,10 @@ def curves_page(series: list[Series], thermodynamics: list[dict[str, Any]], sour
     sections = [
         Section(
             "Series",
-            ["The capacity is Langmuir's qmax or the pseudo-second-order qe.", Table("Series", series_table(series))],
+            [
+                "Capacities are of one equation, so that series compare; it need not be the best.",
+                Table("Series", series_table(series)),
+            ],
         ),
         Section(
             "Parameters",

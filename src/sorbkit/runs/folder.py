@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sorbkit.errors import InputError
-from sorbkit.tables.outputs import cannot_write, check_replaceable
+from sorbkit.tables.outputs import cannot_write, check_replaceable, checksum, real
 
-# The files that sorbkit wrote in a folder. Anything else there is the user's, and survives a replacement.
+# The files that sorbkit wrote in a folder. Anything else there, or edited since, survives a replacement.
 CONTENTS = ".sorbkit"
 
 
@@ -44,28 +44,36 @@ def _put_back(target: Path) -> None:
 
 def recover(path: Path) -> None:
     """Put a folder back if its replacement was killed between the two renames."""
-    target = path.resolve()
+    target = real(path)
     if not target.exists() and _beside(target, "previous").is_dir():
         with _locked(target):
             _put_back(target)
 
 
-def _ours(path: Path) -> set[Path]:
-    listing = path / CONTENTS
-    listed = listing.read_text(encoding="utf-8", errors="replace").splitlines() if listing.is_file() else []
-    return {listing, *(path / name for name in listed)}
+def _listed(folder: Path) -> dict[Path, str]:
+    """The files that sorbkit wrote in a folder, with their checksums where it has them."""
+    listing = folder / CONTENTS
+    lines = listing.read_text(encoding="utf-8", errors="replace").splitlines() if listing.is_file() else []
+    return {listing: ""} | {folder / name: digest for name, _, digest in (line.partition("\t") for line in lines)}
+
+
+def _is_users(file: Path, folder: Path, listed: dict[Path, str]) -> bool:
+    """Put there by the user, or edited since. A changed file of the model is damage, not an edit."""
+    if file not in listed or file.is_symlink():
+        return True
+    return file.parent != folder / "model" and listed[file] not in ("", checksum(file))
 
 
 @contextmanager
 def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iterator[Path]:
     """Reserve an output folder before any work is done, so that a refusal comes at once."""
-    target = path.resolve()
+    target = real(path)
     if target == Path.cwd() or target in Path.cwd().parents or not target.name:
         raise InputError(f"{path} is, or holds, the folder that you are working in. Name a new folder.")
     with _locked(target):
         try:
             _put_back(target)
-            _check(path, overwrite, {Path(source).resolve() for source in inputs if isinstance(source, str | Path)})
+            _check(path, overwrite, {real(source) for source in inputs if isinstance(source, str | Path)})
             for leftover in ("partial", "previous"):
                 shutil.rmtree(_beside(target, leftover), ignore_errors=True)
         except OSError as error:
@@ -74,17 +82,17 @@ def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iter
 
 
 def _check(path: Path, overwrite: bool, inputs: set[Path]) -> None:
-    target = path.resolve()
-    if target.is_file():
-        raise InputError(f"{path} is a file. Name a new folder.")
-    if inputs & {target, *_ours(target)}:
+    target = real(path)
+    if target.is_file() or target.is_symlink():
+        raise InputError(f"{path} is a file or a broken link. Name a new folder.")
+    if inputs & {target, *_listed(target)}:
         raise InputError(f"{path} holds an input, and inputs are never overwritten. Choose another name.")
     if target.exists() and any(target.iterdir()):
         if not (target / CONTENTS).is_file():
             raise InputError(f"{path} exists and was not written by sorbkit, so it is left alone. Choose another name.")
         if not overwrite:
             raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
-    ours = _ours(target)
+    ours = _listed(target)
     for entry in (target, *(entry for entry in target.rglob("*") if entry in ours or entry.is_dir())):
         check_replaceable(entry)
 
@@ -96,7 +104,9 @@ def building(target: Path) -> Iterator[Path]:
     try:
         partial.mkdir()
         yield partial
-        written = sorted(file.relative_to(partial).as_posix() for file in partial.rglob("*") if file.is_file())
+        written = [
+            f"{f.relative_to(partial).as_posix()}\t{checksum(f)}" for f in sorted(partial.rglob("*")) if f.is_file()
+        ]
         (partial / CONTENTS).write_text("\n".join(written), encoding="utf-8")
         _copy_users_files(target, partial)
         _swap(partial, target)
@@ -112,7 +122,8 @@ def _unused(path: Path, word: str) -> Path:
 
 
 def _copy_users_files(target: Path, partial: Path) -> None:
-    for file in sorted({file for file in target.rglob("*") if not file.is_dir() or file.is_symlink()} - _ours(target)):
+    listed, files = _listed(target), sorted(file for file in target.rglob("*") if file.is_file() or file.is_symlink())
+    for file in (file for file in files if _is_users(file, target, listed)):
         kept = partial / file.relative_to(target)
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(file, _unused(kept, "yours") if kept.exists() else kept, follow_symlinks=False)

@@ -26,6 +26,7 @@ from sorbkit.runs.folder import recover
 from sorbkit.tables.columns import Column
 from sorbkit.tables.experiments import Experiments, Source
 from sorbkit.tables.findings import Finding
+from sorbkit.tables.outputs import checksum
 from sorbkit.tables.strict_json import to_json
 
 FORMAT = 1
@@ -82,10 +83,6 @@ def _check_predictions(point: PointModel, train: Experiments) -> np.ndarray:
     return point.estimate(train.frame.iloc[:: len(train) // 12 + 1])[0]
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
 def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     """Write `model/` into a folder that is being built."""
     train, folder = predictor.train, run / "model"
@@ -112,7 +109,7 @@ def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     for name, part in zip(_DURABLE, parts, strict=True):
         (folder / name).write_text(to_json(part, None), encoding="utf-8")
     write_cache(predictor.point, folder / _CACHE)
-    checksums = {name: _digest((folder / name).read_bytes()) for name in (*_DURABLE, _CACHE)}
+    checksums = {name: checksum(folder / name) for name in (*_DURABLE, _CACHE)}
     (run / MANIFEST).write_text(
         to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8"
     )
@@ -133,7 +130,7 @@ def load_model(run: Path) -> tuple[Predictor, Settings]:
         parts = []
         for reading in _DURABLE:
             data = (run / "model" / reading).read_bytes()
-            if _digest(data) != manifest["sha256"].get(reading):
+            if hashlib.sha256(data).hexdigest() != manifest["sha256"].get(reading):
                 raise InputError(
                     f"{run}: model/{reading} does not match its checksum in model/run.json, so one of them is damaged. "
                     "Restore the run from a copy, or fit it again."
@@ -172,7 +169,7 @@ def _point_model(
     """The cached model if it is intact, of these versions and predicts as it did; else one fitted afresh."""
     try:
         data = (run / "model" / _CACHE).read_bytes()
-        if _digest(data) == manifest["sha256"][_CACHE] and all(
+        if hashlib.sha256(data).hexdigest() == manifest["sha256"][_CACHE] and all(
             manifest["versions"][n] == version(n) for n in ("sorbkit", "scikit-learn")
         ):
             point = read_cache(data)

@@ -12,6 +12,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, ROLES
 from sorbkit.chemistry.units import Unit, parse_unit, unit_symbols
 from sorbkit.errors import InputError
 from sorbkit.tables.headers import bracketed, meaning, splits, tidy
+from sorbkit.tables.outputs import real
 
 ColumnMap = Mapping[str, str | Mapping[str, str]]
 
@@ -49,7 +50,7 @@ def load_column_map(source: str | Path | ColumnMap | None) -> ColumnMap:
     if source is None or isinstance(source, Mapping):
         return source or {}
     try:
-        entries = tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
+        entries = tomllib.loads(real(source).read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(
             f"the column map {source} cannot be read: {error}. It must be TOML, saved as UTF-8."

@@ -37,7 +37,11 @@ _BOOKKEEPING = re.compile(
 )
 _OUTCOME = re.compile(
     r"(qm|qmax|qmaxexp|kd|logkd|lnkd|lnq|logq|qecal|qpred|qlow|qhigh|cepred|removalpred|absorbance|abs|c[et]?/c0|ce/qe?|"
-    r"t/qt?|q[et]?(sd|se|std|error)|sd|se|stdev|maximumadsorptioncapacity|distributioncoefficient|最大吸附量|吸光度)"
+    r"t/qt?|q[et]?(sd|se|std|error)|sd|se|stdev|maximumadsorptioncapacity|distributioncoefficient|最大吸附量|吸光度|"
+    r"(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9]|dilution(factor)?|稀释倍数)"
+)
+_FINAL_PH = re.compile(
+    r"(final|equilibrium|end|最终|平衡|终点)ph值?|ph(final|f|eq|e|equilibrium|end|after(adsorption)?)"
 )
 
 
@@ -172,6 +176,10 @@ def recognised(cells: Iterable[object]) -> int:
 def is_bookkeeping(header: str) -> bool:
     """Row numbers, notes and the like."""
     return bool(_BOOKKEEPING.fullmatch(key(header)))
+
+
+def is_final_ph(header: str) -> bool:
+    return bool(_FINAL_PH.fullmatch(key(header)))
 
 
 def is_outcome(header: str) -> bool:

@@ -67,6 +67,10 @@ def header_merit(grid: Grid) -> tuple[bool, int]:
     return count > 1 and bool(measured), count
 
 
+def has_numbers(grid: Grid) -> bool:
+    return any(_numeric(cell) for row in grid.cells for cell in row)
+
+
 def _header_row(cells: list[list[Any]]) -> int:
     def merit(index: int) -> tuple[int, int]:
         row = [cell for cell in cells[index] if not _blank(cell)]

@@ -1,14 +1,26 @@
-"""Output files that appear whole or not at all, and never cost the user a file."""
+"""Output files that appear whole or not at all."""
 
+import hashlib
 import os
+import shutil
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from sorbkit.errors import InputError
+
+
+def real(path: str | os.PathLike[str]) -> Path:
+    """The path with `~` and links resolved. pathlib's own methods raise on a loop of links, or a name such as ~$a."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:
@@ -30,26 +42,18 @@ def check_replaceable(path: Path) -> None:
         raise cannot_write(path, error) from error
 
 
-def check_output(path: Path, suffixes: tuple[str, ...], inputs: Iterable[object] = ()) -> None:
-    """Refuse, before any work is done, an output of the wrong type, or one that must not be replaced."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path}: the output's name must end in {' or '.join(suffixes)}.")
-    for source in (Path(source) for source in inputs if isinstance(source, str | os.PathLike)):
-        of_run = source.is_dir() and path.resolve() == (source / "tables.xlsx").resolve()
-        if source.exists() and path.exists() and (path.samefile(source) or of_run):
-            raise InputError(f"{path} is an input, and inputs are never overwritten. Choose another name.")
-    check_replaceable(path)
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary file that takes the place of `path` once it is complete."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    """A temporary file that takes the place of `path`, and its permissions, once it is complete."""
+    target = real(path)
+    temporary = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield temporary
-            temporary.replace(path)
+            with suppress(OSError):
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
@@ -62,5 +66,5 @@ def write_text(text: str, path: Path) -> None:
 
 
 def cache_folder() -> Path:
-    """Where downloads and unfinished searches are kept."""
+    """For downloads, unfinished searches, and receipts of outputs."""
     return Path(os.environ.get("SORBKIT_CACHE") or platformdirs.user_cache_path("sorbkit"))

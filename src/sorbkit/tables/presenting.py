@@ -20,6 +20,10 @@ def input_name(text: str, like: Experiments) -> str:
     found = meaning(text)
     if name := spellings.get(key(text)) or (found.quantity if found and found.quantity in names else None):
         return name
+    if "dose" in names and any(
+        c.quantity in ("mass", "volume") and key(text) in (key(c.header), c.name) for c in like.columns
+    ):
+        raise InputError(f"the model knows '{text}' only through the dose. Give dose, in g/L.")
     shown = [name for name in names if not name.startswith("has_")]
     raise InputError(f"the model has no input '{text}'. Its inputs are: {', '.join(shown)}.")
 
@@ -61,5 +65,7 @@ def as_typed(frame: pd.DataFrame, like: Experiments) -> pd.DataFrame:
         if column is None or (unit and (unit.molar or unit.basis not in (None, like.basis))):
             result[label(name, like.basis)] = frame[name]
         else:
-            result[column.header.strip()] = (frame[name] - unit.offset) / unit.factor if unit else frame[name]
+            values = (frame[name] - unit.offset) / unit.factor if unit else frame[name]
+            in_hours = unit and unit.symbol in ("h", "d")  # 1,220 min is no round number of them
+            result[column.header.strip()] = values.map(lambda value: float(f"{value:.4g}")) if in_hours else values
     return pd.DataFrame(result)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, label
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES, label
 from sorbkit.chemistry.units import unit_between
 from sorbkit.errors import InputError
 from sorbkit.tables import derived
+from sorbkit.tables.columns import Column
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, row_list
 from sorbkit.tables.headers import bracketed, key, measurement_headers
 from sorbkit.tables.labels import keys
-from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, translate
+from sorbkit.tables.translation import Options, Table, Translation, cells_to_write, naming, open_sheet, translate
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,24 @@ def read_query(
             frame = derived.with_uptake(frame)[0]
             if frame["q"].isna().all():
                 raise InputError("no row has a measurement. Fill in Ce, removal or q.")
-        unused = [c.header for c in read.columns if not c.role and c.name not in like.inputs]
-        extra = (
-            [Finding("unused", (), f"The model has no input called {', '.join(map(repr, unused))}.")] if unused else []
-        )
+        unused = _unused(read, like)
+        for column in unused:
+            notes[read.frame[column.name].notna()] += f"not an input of this model: {column.name}; "
+        names = ", ".join(repr(column.header) for column in unused)
+        extra = [Finding("unused", (), f"The model has no input called {names}, so that has no effect.")] * bool(unused)
         kept = [finding for finding in read.findings if finding.code in ("not_data", "other_sheets")]
         return Query(cells_to_write(sheet, read.columns), frame, notes, (*kept, *extra))
+
+
+def _unused(read: Translation, like: Experiments) -> list[Column]:
+    """Columns that the user may take to matter, though the model's table had nothing like them."""
+    used = {*like.inputs, *(column.name for column in like.columns if column.note != "empty")}
+    used |= {"c0", "dose", "ceiling", "mass", "volume"} if "ceiling" in like.inputs else set()
+    return [
+        column
+        for column in read.columns
+        if column.role in ("", *INPUT_ROLES) and column.name not in used and column.name in read.frame
+    ]
 
 
 def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:

@@ -14,7 +14,7 @@ from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.errors import InputError
 from sorbkit.tables.cells import Numbers, parse_labels
 from sorbkit.tables.columns import Column, ColumnMap, described, known, map_entry
-from sorbkit.tables.headers import is_bookkeeping, is_outcome, key, meaning, splits, tidy
+from sorbkit.tables.headers import is_bookkeeping, is_final_ph, is_outcome, key, meaning, splits, tidy
 from sorbkit.tables.rivals import without_rivals
 from sorbkit.tables.unitless import settle_dose, settle_like, settle_unit
 
@@ -42,7 +42,7 @@ def recognise(
     columns = [
         described(h, entries[h]) if h in entries else _from_header(cells[h], numbers, trained is None) for h in cells
     ]
-    columns = _recipe_masses(columns, constants, set(entries))
+    columns = _final_ph(_recipe_masses(columns, constants, set(entries)), set(entries))
     exported = any(name in cells for name in EXPORT_SIGNS) and ("q" in cells or trained is not None)
     for i, column in enumerate(columns):
         if (
@@ -128,6 +128,18 @@ def _is_row_number(numbers: Numbers) -> bool:
     return len(values) > 7 and bool(
         (values % 1 == 0).all() and np.diff(values).min() > 0 and np.median(np.diff(values)) == 1
     )
+
+
+def _final_ph(columns: list[Column], settled: set[str]) -> list[Column]:
+    """Beside the pH that was set, the final one is a result. Alone, it is the axis of a pH edge."""
+    if all(column.quantity != "ph" for column in columns):
+        return columns
+    return [
+        Column(column.header, None, "outcome", note="known only after the experiment")
+        if is_final_ph(column.header) and column.header not in settled
+        else column
+        for column in columns
+    ]
 
 
 def _recipe_masses(columns: list[Column], constants: list[Column], settled: set[str]) -> list[Column]:

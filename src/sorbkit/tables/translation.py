@@ -23,6 +23,7 @@ from sorbkit.tables.files import read_grids
 from sorbkit.tables.findings import Finding
 from sorbkit.tables.headers import is_bookkeeping, meaning
 from sorbkit.tables.layout import Sheet, find_table, frame_sheet, header_merit
+from sorbkit.tables.outputs import real
 from sorbkit.tables.recognition import recognise
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -68,7 +69,8 @@ def open_sheet(table: Table, options: Options) -> Sheet:
         return _with_marks(frame_sheet(table))
     if not isinstance(table, str | os.PathLike):
         raise InputError(f"a table is a file's path or a DataFrame, not a {type(table).__name__}.")
-    grids = read_grids(Path(table), None if options.sheet is None else str(options.sheet), options.encoding)
+    path = real(Path(table).parent) / Path(table).name  # a link's own name says what type of file it is
+    grids = read_grids(path, None if options.sheet is None else str(options.sheet), options.encoding)
     if not grids:
         raise InputError("the workbook has no visible sheet. Name one with --sheet.")
     tables = [grid for grid in grids if header_merit(grid)[0]]

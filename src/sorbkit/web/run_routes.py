@@ -96,7 +96,7 @@ def recipes(here: Here, name: str, fields: Fields) -> Response:
             )
             plan = optimize(model.predictor, request)
             if "download" in fields:
-                return download("recipes.xlsx", lambda path: write_plan(plan, request, model, path, here.run(name)))
+                return download("recipes.xlsx", lambda path: write_plan(plan, model.predictor.train, path))
             context = {"plan": plan, "tables": plan_tables(plan, model.predictor.train)}
         except InputError as error:
             context = {"problem": str(error)}

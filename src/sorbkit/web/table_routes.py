@@ -81,7 +81,7 @@ def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> 
     context: dict[str, Any] = {"columns": (), "marks": {}}
     try:
         checked = check(table, options)
-        cells, found = checked.cells, checked.experiments
+        cells, found = checked.sheet.cells, checked.experiments
         context = {
             "columns": found.columns,
             "summary": found.summary(),
@@ -144,7 +144,7 @@ def describe(here: Here, token: str, fields: Fields) -> Response:
 
 @router.get("/tables/{token}/marked.xlsx")
 def marked_copy(here: Here, token: str) -> Response:
-    return download("marked.xlsx", lambda path: check(*upload(here.find("tables", token)), marked=path))
+    return download("marked.xlsx", check(*upload(here.find("tables", token))).write_marked)
 
 
 @router.post("/tables/{token}/fit")
