@@ -60,6 +60,7 @@ class Regressor:
 
 _RATE, _ROUNDS = Range(0.02, 0.3, 0.1, log=True), Range(200, 800, 400)
 _TREES = {"max_features": Range(0.3, 1.0, 0.7), "min_samples_leaf": Range(1, 5, 1)}
+# Many columns split the studies equally well, so XGBoost and LightGBM get random splits, as CatBoost has by default.
 CATALOGUE = {
     "catboost": Regressor(
         "CatBoost",
@@ -82,6 +83,7 @@ CATALOGUE = {
             "reg_alpha": Range(1e-3, 10.0, 0.01, log=True),
             "reg_lambda": Range(0.1, 30.0, 1.0, log=True),
         },
+        {"colsample_bynode": 0.4},
     ),
     "lightgbm": Regressor(
         "LightGBM",
@@ -92,7 +94,7 @@ CATALOGUE = {
             "feature_fraction": Range(0.4, 1.0, 0.8),
             "iterations": _ROUNDS,
         },
-        {"min_data_in_leaf": 3},
+        {"min_data_in_leaf": 1, "lambda_l2": 1.0, "extra_trees": True},
     ),
     "svr": Regressor(
         "Support vector",
