@@ -157,6 +157,8 @@ def test_a_full_or_read_only_disk_damages_nothing(cli, run, monkeypatch, method,
 
 @pytest.mark.parametrize("name", ["run", "run/model", "run/tables.xlsx", "out.csv"])
 def test_what_is_read_only_is_left_alone(cli, run, name):
+    if sys.platform == "win32" and Path(name).is_dir():
+        pytest.skip("a folder's read-only mark protects nothing there")
     assert cli("predict", "run", "t.csv", "-o", "out.csv").status == 0
     before, mode = contents(run.parent), Path(name).stat().st_mode
     Path(name).chmod(stat.S_IRUSR | stat.S_IXUSR)
