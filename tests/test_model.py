@@ -170,3 +170,8 @@ def test_a_stated_condition_that_the_model_lacks_is_noted(small, caplog):
     notes = sorbkit.fit(small).predict(rows)["notes"]
     assert notes.str.contains("not an input of this model: temperature").tolist() == [False, True]
     assert "'Temperature (°C)'" in caplog.text and "Notes" not in caplog.text
+
+
+def test_a_negative_input_at_the_end_of_its_range_is_inside_it(small):
+    table = small.assign(**{"Zeta potential (mV)": [-30.0, -20, -12.5] * 8})
+    assert not sorbkit.fit(table).predict(table)["notes"].str.contains("outside").any()

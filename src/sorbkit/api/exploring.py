@@ -10,9 +10,11 @@ from sorbkit.api.model import Model
 from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, is_log, label
 from sorbkit.errors import InputError
 from sorbkit.tables.derived import column, follow, with_descriptions
+from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.queries import conform, required
 
 _POINTS = 36
+_AMOUNTS = ("c0", "dose", "time", "ceiling")
 
 
 def inputs(model: Model) -> list[dict[str, Any]]:
@@ -72,82 +74,75 @@ def materials(model: Model) -> list[dict[str, Any]]:
     return sorted(found, key=lambda material: material.pop("order"))
 
 
-def curves_through(
-    model: Model, material: int, values: dict[str, Any], axes: list[str], confidence: float = 0.9
-) -> dict[str, Any]:
-    """The prediction at `values`, and along each of `axes` the curve, its band and the material's measured points."""
-    predictor, known = model.predictor, model.predictor.known
-    measured = known.frame[known.groups["material"] == material]
-    names = predictor.train.given(*INPUT_ROLES)
-    if measured.empty or set(values) != set(names) or any(axis not in names or known.is_text(axis) for axis in axes):
-        raise InputError("the request names a material or an input that this model does not have.")
+def _setting(values: dict[str, Any], known: Experiments) -> pd.DataFrame:
+    """The values as one row, or a refusal."""
     try:
-        row = pd.DataFrame({name: pd.Series([values[name]], dtype=known.frame[name].dtype) for name in names})
+        row = pd.DataFrame({name: pd.array([value], known.frame[name].dtype) for name, value in values.items()})
     except (ValueError, TypeError) as error:
         raise InputError("a numeric input was given something that is not a number.") from error
-    if not (row.select_dtypes("number").fillna(0).abs() < 1e9).all(axis=None) or (
-        row.filter(["c0", "dose", "time", "ceiling"]) < 0
-    ).any(axis=None):
+    numbers = {name: row.at[0, name] for name in values if not known.is_text(name)}
+    if any(abs(value) >= 1e9 or (value < 0 and name in _AMOUNTS) for name, value in numbers.items()):
         raise InputError("a value is not possible: amounts and times cannot be negative.")
-    if lacking := [
-        name
-        for name in required(predictor.train)
-        if pd.isna(row.at[0, name]) or (name == "dose" and not row.at[0, name])
-    ]:
-        raise InputError(f"a prediction needs {label(lacking[0])}.")
+    for name in (name for name in required(known) if name in values):
+        if pd.isna(row.at[0, name]) or (name == "dose" and not row.at[0, name]):
+            raise InputError(f"a prediction needs {label(name)}.")
+    return row
 
-    def agrees(rows: pd.DataFrame, name: str) -> np.ndarray:
-        same = (
-            rows[name] == row.at[0, name] if known.is_text(name) else np.isclose(rows[name], row.at[0, name], rtol=0.02)
-        )
-        return np.asarray(same | rows[name].isna())
 
+def _agreement(row: pd.DataFrame, known: Experiments) -> dict[str, np.ndarray]:
+    """For each input, which known rows have the row's value, or none."""
+    agrees = {}
+    for name, value in row.iloc[0].items():
+        measured = known.frame[name].to_numpy()
+        same = measured == value if known.is_text(name) else np.isclose(measured, value, rtol=0.02)
+        agrees[name] = same | pd.isna(measured)
+    return agrees
+
+
+def _grid(values: pd.Series, own: np.ndarray, setting: float) -> np.ndarray:
+    """Over the usual range of an input, the material's `own` rows, and the setting."""
+    usual = values[values > 0] if is_log(str(values.name)) and setting else values
+    ends = [*usual.quantile([0.01, 0.99]), *values[own & (values >= usual.min())], setting]
+    span = pd.Series(ends, name=values.name).dropna()
+    return (np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS)
+
+
+def curves_through(model: Model, material: int, values: dict[str, Any], axes: list[str]) -> dict[str, Any]:
+    """The prediction at `values`, and along each of `axes` the curve, its band and the material's measured points."""
+    predictor, known = model.predictor, model.predictor.known
+    frame, own, names = known.frame, known.groups["material"] == material, predictor.train.given(*INPUT_ROLES)
+    if not own.any() or set(values) != set(names) or any(axis not in names or known.is_text(axis) for axis in axes):
+        raise InputError("the request names a material or an input that this model does not have.")
+    row = _setting(values, predictor.train)
+    agrees, first, made = _agreement(row, known), own.argmax(), known.named(*MATERIAL_ROLES)
     # Unchanged, it is that very material; with its description changed, a new one made in the same way.
-    unchanged = all(agrees(measured[:1], name)[0] for name in names if known.inputs[name] in MATERIAL_ROLES)
-    inherited = [
-        n
-        for n in measured
-        if n not in names
-        and (
-            n.startswith("has_")
-            or (unchanged and (n in ("study", "material") or known.inputs.get(n) in MATERIAL_ROLES))
-        )
-    ]
-    row = conform(
-        with_descriptions(pd.concat([row, measured[inherited][:1].reset_index(drop=True)], axis=1)), predictor.train
-    )
-    grids = []
-    for axis in axes:
-        usual = known.frame[axis][known.frame[axis] > 0] if is_log(axis) and row.at[0, axis] else known.frame[axis]
-        span = pd.Series(
-            [*usual.quantile([0.01, 0.99]), *measured[axis][measured[axis] >= usual.min()], row.at[0, axis]], name=axis
-        ).dropna()
-        grids.append((np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS))
-    rows = row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True)
-    for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
-        rows.loc[1 + at * _POINTS : (at + 1) * _POINTS, axis] = grid
-    rows = follow(rows)
-    predicted, charts = predictor.predict(rows, confidence), []
-    blind = predictor.blind.predict(rows, confidence) if "calibrated" in predicted.at[0, "notes"] else None
-    measured = measured[agrees(measured, "solute")] if "solute" in names else measured
-    measured = measured.dropna(subset=required(predictor.train))
-    for at, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
-        part = slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS)
-        # Along a recipe's own input, the points on the curve are runs of other recipes.
-        across = known.inputs[axis] in MATERIAL_ROLES
-        points = (
-            known.frame.dropna(subset=[name for name in names if pd.notna(row.at[0, name])]) if across else measured
-        )
-        others = (agrees(points, name) for name in names if name != axis)
-        on_curve = np.all([np.full(len(points), unchanged or across), *others], axis=0)
-        points, on_curve = (points[on_curve], on_curve[on_curve]) if across else (points, on_curve)
+    unchanged = all(agrees[name][first] for name in names if name in made)
+    inherited = [n for n in frame if n.startswith("has_") or (unchanged and n in ("study", "material", *made))]
+    rest = frame[[name for name in inherited if name not in names]].iloc[[first]].reset_index(drop=True)
+    row = conform(with_descriptions(pd.concat([row, rest], axis=1)), predictor.train)
+
+    grids = [_grid(frame[axis], own, row.at[0, axis]) for axis in axes]
+    parts = [slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS) for at in range(len(axes))]
+    swept = {axis: np.full(1 + _POINTS * len(axes), row.at[0, axis]) for axis in axes}
+    for axis, part, grid in zip(axes, parts, grids, strict=True):
+        swept[axis][part] = grid
+    rows = follow(row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True).assign(**swept))
+    predicted, charts = predictor.predict(rows), []
+    blind = predictor.blind.predict(rows) if "calibrated" in predicted.at[0, "notes"] else None
+    own = own & agrees.get("solute", True) & frame[required(predictor.train)].notna().all(axis=1).to_numpy()
+    for axis, part, grid in zip(axes, parts, grids, strict=True):
+        on_curve = np.all([np.ones(len(frame), bool), *(agrees[name] for name in names if name != axis)], axis=0)
+        if axis in made:  # along a recipe's own input, the points on the curve are runs of other recipes
+            shown = on_curve & frame[[n for n in names if pd.notna(row.at[0, n])]].notna().all(axis=1).to_numpy()
+        else:
+            shown, on_curve = own, on_curve & unchanged
         charts.append(
             {
                 "x": grid,
                 "log": is_wide(pd.Series(grid, name=axis)),
-                **predicted[part][["q_pred", "q_low", "q_high"]].to_dict("list"),
+                **{name: predicted[name].to_numpy()[part] for name in ("q_pred", "q_low", "q_high")},
                 "before": None if blind is None else blind[part][["q_low", "q_high"]].to_dict("list"),
-                "measured": {"x": points[axis].tolist(), "q": points["q"].tolist(), "on_curve": on_curve},
+                "measured": {"x": frame[axis].to_numpy()[shown], "q": known.q[shown], "on_curve": on_curve[shown]},
             }
         )
     return {"point": predicted.iloc[0].to_dict(), "charts": charts}

@@ -61,11 +61,10 @@ def survey(frame: pd.DataFrame, train: Experiments) -> tuple[np.ndarray, np.ndar
                 f"{name}, "
             )
             continue
-        outside = (
-            (values < measured.min() * (1 - 1e-6) - 1e-12) | (values > measured.max() * (1 + 1e-6) + 1e-12)
-        ).to_numpy()
+        numbers, low, high = values.to_numpy(float), measured.min(), measured.max()
+        outside = (numbers < low - 1e-6 * abs(low) - 1e-12) | (numbers > high + 1e-6 * abs(high) + 1e-12)
         unit = f" {GLOSSARY[name].unit}" if name in GLOSSARY and GLOSSARY[name].unit else ""
-        lists["outside the training range"][outside] += f"{name} ({measured.min():.4g} to {measured.max():.4g}{unit}), "
+        lists["outside the training range"][outside] += f"{name} ({low:.4g} to {high:.4g}{unit}), "
         if outside.any() and (train.inputs[name] == "condition" or is_one_laboratory(train)):
             beyond = np.fmax(beyond, np.where(outside, np.abs(position(values, measured) - 0.5) - 0.5, 0))
     for (a, b), rows in untested_pairs(frame, train).items():

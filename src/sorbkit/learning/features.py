@@ -67,7 +67,7 @@ class Encoder:
         if "ceiling" in self.shifts and not self.ion_label:
             columns["ceiling"] = "condition", columns["ceiling"][1] - np.log(molar_masses(frame))
         if metals := [name for name in _LOADED_METALS if name in self.inputs]:
-            columns["has_metal"] = "preparation", frame[metals].max(axis=1).to_numpy(float)
+            columns["has_metal"] = "preparation", np.fmax.reduce([columns[name][1] for name in metals])
         if "solute" in self.inputs:
             codes, solutes = pd.factorize(frame["solute"], use_na_sentinel=False)
             listed = np.array([solute in IONS for solute in solutes])[codes]

@@ -12,7 +12,7 @@ from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.learning.targets import Affinity, merged
 from sorbkit.tables.derived import follow
 from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.labels import codes, positions_by
+from sorbkit.tables.labels import distinct_rows, positions_by
 
 
 class LiteratureBlend:
@@ -49,9 +49,8 @@ class LiteratureBlend:
 
     def _nearest(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The table's most similar material, and a weight that falls from 1 with the distance to it."""
-        described = pd.DataFrame(self._description(x))
-        _, first, copies = np.unique(codes(described, list(described)), return_index=True, return_inverse=True)
-        distances = cdist(described.iloc[first], self.descriptions, "sqeuclidean")
+        described, copies = distinct_rows(self._description(x))
+        distances = cdist(described, self.descriptions, "sqeuclidean")
         return distances.argmin(1)[copies], np.maximum(np.exp(-distances.min(1)) - 0.01, 0)[copies] / 0.99
 
     def _raw(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -56,8 +56,12 @@ class Experiments:
         derived |= {"feedstock_family", "modification_kind"} - {column.name for column in self.columns}
         return [name for name in self.named(*roles) if name not in derived]
 
+    @cached_property
+    def _text(self) -> set[str]:
+        return {name for name, dtype in self.frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)}
+
     def is_text(self, name: str) -> bool:
-        return not pd.api.types.is_numeric_dtype(self.frame[name])
+        return name in self._text
 
     @property
     def q(self) -> np.ndarray:

@@ -18,6 +18,14 @@ def codes(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
     return combined
 
 
+def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different rows, and which of them each row is. Comparing bytes is much faster than `np.unique(axis=0)`."""
+    _, first, copies = np.unique(
+        pd.factorize(np.array([row.tobytes() for row in matrix], object))[0], return_index=True, return_inverse=True
+    )
+    return matrix[first], copies
+
+
 def positions_by(groups: np.ndarray) -> list[np.ndarray]:
     """The positions of each group's rows; groups are numbered from zero."""
     return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
