@@ -54,11 +54,14 @@ def _with_uncertainty(rows: pd.DataFrame, seed: int) -> dict[str, Any]:
     """The measures, and the 5th and 95th percentile of each when whole groups are resampled."""
     arrays = {name: rows[name].to_numpy() for name in ("q", "q_pred", "inside", "group")}
     members, rng = list(rows.groupby("group").indices.values()), np.random.default_rng(seed)
-    sizes, draws = np.array([len(m) for m in members]), []
+    sizes, order = np.array([len(m) for m in members]), np.concatenate(members)
+    starts, draws = np.cumsum(sizes) - sizes, []
     for _ in range(_RESAMPLES if len(members) > 2 else 0):
         picked = rng.integers(len(members), size=len(members))
         copy = np.repeat(np.arange(len(picked)), sizes[picked])
-        at = np.concatenate([members[group] for group in picked])
+        # The picked groups' rows, without a loop: at the row level there are about as many groups as rows.
+        within = np.arange(len(copy)) - (np.cumsum(sizes[picked]) - sizes[picked])[copy]
+        at = order[starts[picked][copy] + within]
         draws.append(_measures({name: values[at] for name, values in arrays.items()} | {"group": copy}))
     spread = pd.DataFrame(draws, columns=list(_MEASURES), dtype=float).quantile([0.05, 0.95], interpolation="nearest")
     return _measures(arrays) | {"uncertainty": spread.to_dict("list"), "rows": len(rows), "groups": len(members)}

@@ -51,15 +51,17 @@ class BlindBlend:
     def _lag(self, frame: pd.DataFrame) -> np.ndarray:
         return self.kinetics(column(frame, "time").to_numpy(float))
 
+    def _at_equilibrium(self, x: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
+        return self.scale.forward(self.smooth.uptake(self.trend(*self._standard(x)), frame), ceilings(frame))
+
     def smooth_trend(self, x: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
         """The process's estimate alone, on the scale."""
-        q = self.smooth.uptake(self.trend(*self._standard(x)), frame)
-        return self.scale.forward(q, ceilings(frame)) + self._lag(frame)
+        return self._at_equilibrium(x, frame) + self._lag(frame)
 
     def __call__(self, x: np.ndarray, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The estimate on the scale, a variance that says how much the members differ, and the smooth trend alone."""
         top, lag = ceilings(frame), self._lag(frame)
-        smooth = self.smooth_trend(x, frame) - lag
+        smooth = self._at_equilibrium(x, frame)
         votes, variance = self.forest(x[:, self.used])
         rough = self.scale.forward(self.rough.uptake(votes, frame), top)
         if self.removal:

@@ -85,14 +85,14 @@ def _check(path: Path, overwrite: bool, inputs: set[Path]) -> None:
     target = real(path)
     if target.is_file() or target.is_symlink():
         raise InputError(f"{path} is a file or a broken link. Name a new folder.")
-    if inputs & {target, *_listed(target)}:
+    ours = _listed(target)
+    if inputs & {target, *ours}:
         raise InputError(f"{path} holds an input, and inputs are never overwritten. Choose another name.")
     if target.exists() and any(target.iterdir()):
         if not (target / CONTENTS).is_file():
             raise InputError(f"{path} exists and was not written by sorbkit, so it is left alone. Choose another name.")
         if not overwrite:
             raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
-    ours = _listed(target)
     for entry in (target, *(entry for entry in target.rglob("*") if entry in ours or entry.is_dir())):
         check_replaceable(entry)
 
