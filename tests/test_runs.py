@@ -1,13 +1,16 @@
 import hashlib
+import io
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import sorbkit
-from sorbkit.runs.cache import write_cache
+from sorbkit.runs.cache import read_cache, write_cache
 
 BOUNDS = ["q_low", "q_pred", "q_high"]
 RELEASED = Path(__file__).parent / "runs"
@@ -51,6 +54,24 @@ def test_a_cache_cannot_build_foreign_types(lab_run, tmp_path, caplog):
     (lab_run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
     sorbkit.load(lab_run)
     assert "rebuilt" in caplog.text and not (tmp_path / "touched").exists()
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("left_child", 10**9), ("right_child", 0), ("feature", 10**9), ("feature", -5)]
+)
+def test_a_damaged_tree_is_refused_before_it_is_followed(lab_run, field, value):
+    sound, damaged = (lab_run / "model/cache.zip").read_bytes(), io.BytesIO()
+    read_cache(sound)
+    with zipfile.ZipFile(io.BytesIO(sound)) as source, zipfile.ZipFile(damaged, "w") as target:
+        target.writestr("outline.json", source.read("outline.json"))
+        for name in set(source.namelist()) - {"outline.json"}:
+            array = np.load(io.BytesIO(source.read(name)))
+            if field in (array.dtype.names or ()):
+                array[field][0] = value
+            with target.open(name, "w") as member:
+                np.save(member, array)
+    with pytest.raises(ValueError, match="damaged tree"):
+        read_cache(damaged.getvalue())
 
 
 def test_overwriting_needs_asking_and_keeps_the_users_files(lab_model, lab_run, tmp_path):

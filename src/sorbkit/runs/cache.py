@@ -76,8 +76,9 @@ def _unpack(outline: Any, archive: zipfile.ZipFile) -> Any:
     if kind == "dict":
         return dict(content)
     if kind == "tree":
-        value = import_module("sklearn.tree._tree").Tree(*content[:3])
-        value.__setstate__(content[3])
+        *arguments, state = content  # three arguments until scikit-learn 1.9, and four in 1.10
+        value = import_module("sklearn.tree._tree").Tree(*arguments)
+        value.__setstate__(state)
         return _sound(value)
     if kind == "estimator":
         value = import_module("skops.io").loads(content, trusted=_TRUSTED)
