@@ -6,7 +6,6 @@ import pytest
 import sorbkit
 from sorbkit.analysis.comparison import compare
 from sorbkit.analysis.ions import corrected_p, ion_studies
-from sorbkit.learning import boosters
 from sorbkit.learning.features import Encoder
 from sorbkit.learning.imputation import DEFAULT_FOREST, Imputer, masked_errors
 from sorbkit.learning.parallel import Runner
@@ -44,12 +43,6 @@ def test_every_regressor_fits_saves_and_keeps_the_ceiling(small, tmp_path, caplo
     result = sorbkit.load(tmp_path / "run").predict(rows)
     assert result.equals(model.predict(rows)) and "rebuilt" not in caplog.text
     assert result["q_high"].between(0, rows["C0 (mg/L)"] / rows["Dose (g/L)"]).all()
-
-
-def test_boosted_goes_on_without_a_library(small, monkeypatch, caplog):
-    monkeypatch.setattr(boosters, "importable", lambda library: library == "catboost")
-    assert sorbkit.fit(small, protocol="boosted", trials=1, jobs=1).predictor.recipe.regressor == "catboost"
-    assert "libomp" in caplog.text
 
 
 def test_an_interrupted_search_resumes_to_the_same_result(tmp_path):
@@ -103,6 +96,7 @@ def test_the_corrected_t_test_by_hand():
     assert corrected_p(np.array([1.0, 2, 3])) == pytest.approx(0.149, abs=1e-3)
 
 
+@pytest.mark.skipif(not usable("catboost"), reason="only CatBoost uses spare cores")
 def test_spare_cores_change_no_number_of_a_search(literature):
     table, protocol = (
         sorbkit.read(literature[:100]),

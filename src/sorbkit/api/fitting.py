@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager
 from sorbkit.analysis import scorecard
 from sorbkit.api.model import Model, log
 from sorbkit.api.reading import as_experiments
-from sorbkit.learning.boosters import MISSING_HELP
+from sorbkit.learning.boosters import why_missing
 from sorbkit.learning.fitting import check_fit, fit_predictor
 from sorbkit.learning.out_of_fold import OutOfFold
 from sorbkit.learning.parallel import Progress, Runner, open_runner, silent
-from sorbkit.learning.protocols import Selection, protocol_for, select
+from sorbkit.learning.protocols import Protocol, Selection, protocol_for, select
 from sorbkit.learning.settings import Recipe, Settings
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.translation import Table
@@ -25,15 +25,20 @@ def _runner(
     return open_runner(1 if jobs is None and quick else jobs, scheduler, progress)
 
 
+def _check_boosters(protocol: Protocol | None) -> None:
+    """Before the long work starts, say which boosters it goes on without, or refuse if it has none."""
+    if protocol and (missing := protocol.missing()):
+        log.warning("Going on without %s. %s", " and ".join(missing), why_missing(missing))
+
+
 def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
     """The model of the folds' table, and what its protocol found on the way."""
     check_fit(folds.table)
     protocol = protocol_for(settings)
     if settings.trials and not protocol:
         log.warning("The default model has no search, so the number of trials has no effect.")
+    _check_boosters(protocol)
     selection = select(folds.table, protocol, settings.seed, runner) if protocol else None
-    if selection and selection.missing:
-        log.warning("Going on without %s, which cannot be imported. %s", " and ".join(selection.missing), MISSING_HELP)
     recipe = selection.recipe if selection else Recipe(seed=settings.seed)
     return Model(fit_predictor(folds, recipe, runner), settings), selection
 
@@ -67,5 +72,6 @@ def evaluate(
 ) -> scorecard.Scorecard:
     """Score the method on held-out rows, materials, studies and ions."""
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
+    _check_boosters(protocol_for(settings))
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
         return scorecard.evaluate(OutOfFold(experiments, seed), settings, runner)

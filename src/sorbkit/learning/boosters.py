@@ -1,23 +1,62 @@
 """CatBoost, XGBoost and LightGBM behind one face, saved in their native formats."""
 
 import importlib
+import sys
+import sysconfig
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
-MISSING_HELP = "On macOS they need OpenMP: `brew install libomp`."
 _BINS = 128
 
 
-def importable(library: str) -> bool:
+def _import_error(library: str) -> Exception | None:
     try:
         importlib.import_module(library)
-    except Exception:  # without libomp each library fails with an error of its own
-        return False
-    return True
+    except Exception as error:  # without libomp each library fails with an error of its own
+        return error
+    return None
+
+
+def importable(library: str) -> bool:
+    return _import_error(library) is None
+
+
+def why_missing(libraries: Iterable[str]) -> str:
+    """For each of the libraries that cannot be imported, the cause and what the user can do about it."""
+    return " ".join(_cause(library, error) for library in libraries if (error := _import_error(library)))
+
+
+def _cause(library: str, error: Exception) -> str:
+    package = "xgboost-cpu" if library == "xgboost" and sys.platform != "darwin" else library
+    is_installed = not (isinstance(error, ModuleNotFoundError) and error.name == library)
+    if is_installed:
+        if sys.platform == "darwin" and "libomp" in str(error):
+            return f"{library} is installed, but needs OpenMP: `brew install libomp`."
+        first_line = str(error).strip().partition("\n")[0]
+        return f"{library} is installed, but cannot be loaded ({type(error).__name__}: {first_line})."
+    # The next two cases are those of the markers in pyproject.toml.
+    if library == "catboost" and sys.version_info >= (3, 15):
+        python = ".".join(map(str, sys.version_info[:2]))
+        return (
+            f"catboost is not installed, as it had no build for Python {python} when this sorbkit was released. "
+            f"To use it, install sorbkit on {'the x64 build of ' if _is_windows_arm() else ''}Python 3.14."
+        )
+    if library in ("catboost", "lightgbm") and _is_windows_arm():
+        return (
+            f"{library} is not installed, as it had no build for Windows on ARM when this sorbkit was released. "
+            "To use it, install sorbkit on the x64 build of Python, which also runs there."
+        )
+    return f"{library} is not installed. Get it with `python -m pip install {package}`."
+
+
+def _is_windows_arm() -> bool:
+    """Asks of Python's build and not of the processor, since an x64 Python on ARM takes x64 wheels."""
+    return sysconfig.get_platform() == "win-arm64"
 
 
 def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sorbkit.errors import InputError
-from sorbkit.learning.boosters import MISSING_HELP
+from sorbkit.learning.boosters import why_missing
 from sorbkit.learning.features import Encoder
 from sorbkit.learning.imputation import DEFAULT_FOREST, Imputer, masked_errors
 from sorbkit.learning.metrics import accuracy
@@ -32,6 +32,17 @@ class Protocol:
     trials: int
     repeats: int = 1
     chained: bool = False
+
+    def available(self) -> list[str]:
+        """The regressors that can be imported here. Refuses if there is none."""
+        if names := [name for name in self.regressors if usable(name)]:
+            return names
+        raise InputError(f"{why_missing(self.regressors)} The default model needs no booster.")
+
+    def missing(self) -> tuple[str, ...]:
+        """The regressors that the protocol goes on without."""
+        available = self.available()
+        return tuple(name for name in self.regressors if name not in available)
 
 
 PUBLISHED = {
@@ -141,15 +152,9 @@ def tune_imputer(train: Experiments, seed: int) -> dict[str, Any]:
     }
 
 
-def _available(protocol: Protocol) -> list[str]:
-    if names := [name for name in protocol.regressors if usable(name)]:
-        return names
-    raise InputError(f"{', '.join(protocol.regressors)} cannot be imported. {MISSING_HELP}")
-
-
 def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) -> Selection:
     """Split at random, then impute, tune and choose within the training part."""
-    split, names = random_split(len(table), protocol.test_share, seed), _available(protocol)
+    split, names = random_split(len(table), protocol.test_share, seed), protocol.available()
     train = table.take(split[0])
     if len(train) < 2 * FOLDS or not np.ptp(train.q):
         raise InputError(
@@ -166,9 +171,7 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
     for path in saved:
         with suppress(OSError):
             path.unlink()
-    return Selection(
-        protocol, split, dict(zip(names, tuned, strict=True)), imputation, tuple(set(protocol.regressors) - set(names))
-    )
+    return Selection(protocol, split, dict(zip(names, tuned, strict=True)), imputation, protocol.missing())
 
 
 def quick_recipe(train: Experiments, protocol: Protocol, seed: int) -> Recipe:
@@ -177,7 +180,7 @@ def quick_recipe(train: Experiments, protocol: Protocol, seed: int) -> Recipe:
     The run's own winner and hyperparameters have seen that fold's held-out rows, so they cannot be scored on them.
     """
     forest = DEFAULT_FOREST if protocol.chained else None
-    recipes = [Recipe(name, forest=forest, seed=seed) for name in _available(protocol)]
+    recipes = [Recipe(name, forest=forest, seed=seed) for name in protocol.available()]
     if len(recipes) == 1 or len(train) < 2 * FOLDS or not np.ptp(train.q):
         return recipes[0]
     folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > 300 else FOLDS]

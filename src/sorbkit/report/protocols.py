@@ -9,7 +9,7 @@ from sorbkit.analysis.comparison import Comparison
 from sorbkit.analysis.ions import MOST_ROWS, REPEATS, VARIANTS, IonStudies
 from sorbkit.analysis.scorecard import Scorecard
 from sorbkit.chemistry.glossary import label
-from sorbkit.learning.boosters import MISSING_HELP
+from sorbkit.learning.boosters import why_missing
 from sorbkit.learning.regressors import CATALOGUE
 from sorbkit.report.figures import protocols as figures
 from sorbkit.report.page import Chart, Section, Table
@@ -71,7 +71,7 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
             f"on a new {widest} the method has R² {card.scores[widest]['r2']:.2f}."
         )
     if summary["unavailable"]:
-        opening += f" Not run, as they cannot be imported: {', '.join(summary['unavailable'])}. {MISSING_HELP}"
+        opening += f" Not run: {', '.join(summary['unavailable'])}. {why_missing(summary['unavailable'])}"
     intervals = (
         "The published conformal method covers {coverage:.0%} of the test rows at 90%; widths: "
         "mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g."

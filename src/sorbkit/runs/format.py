@@ -14,6 +14,7 @@ import pandas as pd
 
 from sorbkit.errors import InputError
 from sorbkit.learning.assays import Correlation
+from sorbkit.learning.boosters import why_missing
 from sorbkit.learning.intervals import Calibration
 from sorbkit.learning.kernel import Kernel
 from sorbkit.learning.parallel import on_one_thread
@@ -178,7 +179,7 @@ def _point_model(
     except Exception:  # any failure of a cache has the same remedy
         log.debug("The cache cannot be used.", exc_info=True)
     if recipe.regressor and not usable(recipe.regressor):
-        raise InputError(f"{run} needs {recipe.regressor}, which cannot be imported. On macOS: `brew install libomp`.")
+        raise InputError(f"{run} was fitted with {recipe.regressor}, and needs it. {why_missing([recipe.regressor])}")
     point = on_one_thread(partial(PointModel, train, recipe))
     moved = float(np.max(np.abs(_check_predictions(point, train) - expected) / np.maximum(expected, 1e-9)))
     outcome = (
