@@ -29,6 +29,12 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def cases():
+    """Small files of invented numbers, as other programs save them."""
+    return Path(__file__).parent / "cases"
+
+
+@pytest.fixture(scope="session")
 def literature():
     return simulated.literature(studies=14)
 

@@ -1,3 +1,4 @@
+import unicodedata
 import zipfile
 
 import openpyxl
@@ -45,6 +46,24 @@ def test_encodings(text, encoding):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *(("cp1252", word) for word in ("Remoção", "Concentrações", "Größe", "Açaí", "25°C", "µS/cm")),
+        *(("gbk", word) for word in ("稻壳", "Fe改性BC", "KOH活化", "25℃", "玉米秸秆")),
+        *((encoding, "25°C 稻壳") for encoding in ("utf-8", "utf-16-le", "utf-16-be")),
+    ],
+)
+def test_one_word_among_many_numbers_tells_the_encoding(text, encoding, word):
+    rows = "".join(f"{word};{20 + row};1,5;7,{row}39\n" for row in range(40))
+    table = text("Material;C0 (mg/L);Dose (g/L);q (mg/g)\n" + rows, encoding)
+    assert set(table.frame["material"]) == {unicodedata.normalize("NFKC", word)}
+
+
+def test_a_portuguese_header(cases):
+    assert "Remoção (%)" in [column.header for column in sorbkit.read(cases / "files/portuguese_cp1252.csv").columns]
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("", "empty"),
@@ -55,8 +74,10 @@ def test_encodings(text, encoding):
         ('C0 (mg/L),q (mg/g)\n"1,500",3\n10,2\n', "decimals or thousands"),
         (",".join(["pH"] * 501), "limit of 500"),
         ("pH,q\n" + "1,2\n" * 250_001, "limit of 250,000"),
+        ("pH,q,Notes\n1,2," + "word " * 40_000 + "\n3,4,\n", "row 2 has a cell that is too long"),
+        ('pH,q,Notes\n1,2,"open\n' + "3,4,\n" * 40_000, "row 2 has a quotation mark"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_refused_text_files(text, content, cause):
     with pytest.raises(sorbkit.InputError, match=f"table.csv: .*{cause}"):

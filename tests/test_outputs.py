@@ -1,5 +1,6 @@
 """No command costs the user a file."""
 
+import shutil
 import stat
 import sys
 from pathlib import Path
@@ -24,7 +25,7 @@ def table(cli, lab, lab_run, monkeypatch):
     monkeypatch.setattr("sorbkit.tables.public.download", lambda name: lab[:3])
 
 
-def someones_work():
+def someones_work(cases):
     results = pd.DataFrame({"C0 (mg/L)": [10, 20], "Ce (mg/L)": [1, 3]})
     results.to_csv("plain.csv", index=False)
     results.assign(q_pred=5).to_csv("filled_predictions.csv", index=False)
@@ -32,12 +33,21 @@ def someones_work():
     with pd.ExcelWriter("second_sheet.xlsx") as book:
         results.assign(**{"Ce (mg/L)": None}).to_excel(book, sheet_name="Next", index=False)
         results.to_excel(book, sheet_name="Results", index=False)
-    return map(Path, ["plain.csv", "filled_predictions.csv", "own_headers.csv", "second_sheet.xlsx"])
+    texts = {
+        "words.csv": "To do\nwash the flasks\n",
+        "empty.csv": "",
+        "unreadable.csv": 'a,"b\n1,2\n',
+        "predictions_from_elsewhere.csv": "C0 (mg/L),q_pred\n10,5\n",
+    }
+    for name, text in texts.items():
+        Path(name).write_text(text, encoding="utf-8")
+    copies = [shutil.copy(path, path.name) for path in (cases / "outputs").iterdir()]
+    return map(Path, [*texts, *copies, "plain.csv", "filled_predictions.csv", "own_headers.csv", "second_sheet.xlsx"])
 
 
 @pytest.mark.parametrize("command", WRITERS)
-def test_someones_work_is_replaced_only_on_request(cli, command):
-    for path in someones_work():
+def test_someones_work_is_replaced_only_on_request(cli, cases, command):
+    for path in someones_work(cases):
         before, result = path.read_bytes(), cli(*command.split(), path)
         assert result.status == 2 and "--overwrite" in result.err and path.read_bytes() == before
     assert cli(*command.split(), path, "--overwrite").status == 0 and path.read_bytes() != before
@@ -51,9 +61,29 @@ def test_its_own_output_is_replaced_until_it_is_edited(cli, command):
     assert cli(*command.split(), path).status == 2
 
 
-def test_predictions_without_measurements_need_no_receipt(cli):
-    Path("out.csv").write_text("C0 (mg/L),q_pred\n10,5\n", encoding="utf-8")
+def test_its_own_output_is_kept_under_another_name(cli):
     assert cli("predict", "lab", "t.csv", "-o", "out.csv").status == 0
+    Path("out.csv").rename("kept.csv")
+    assert cli("predict", "lab", "t.csv", "-o", "kept.csv").status == 2
+
+
+def test_a_file_that_is_saved_while_the_command_works_is_kept(cli, monkeypatch):
+    def saved_meanwhile(run):
+        Path("out.csv").write_bytes(b"my results")
+        return sorbkit.api.model.Model(*sorbkit.runs.format.load_model(run))
+
+    assert cli("predict", "lab", "t.csv", "-o", "out.csv").status == 0
+    monkeypatch.setattr("sorbkit.api.model.load", saved_meanwhile)
+    assert cli("predict", "lab", "t.csv", "-o", "out.csv").status == 2
+    assert Path("out.csv").read_bytes() == b"my results" and not list(Path().glob(".*.csv"))
+
+
+def test_a_listed_file_without_a_checksum_is_taken_for_the_users(cli):
+    assert cli("optimize", "lab", "-o", "plan").status == 0
+    Path("plan/recipes.csv").write_bytes(b"my notes")
+    Path("plan/.sorbkit").write_text("recipes.csv", encoding="utf-8")
+    assert cli("optimize", "lab", "-o", "plan").status == 0
+    assert Path("plan/recipes (yours).csv").read_bytes() == b"my notes"
 
 
 def test_a_file_of_a_folder_that_was_edited_survives_its_replacement(cli):
@@ -82,7 +112,7 @@ def test_links_are_followed_and_a_private_output_stays_private(cli):
     assert cli("fit", "t.csv", "-o", "loop").status == cli("predict", "loop", "t.csv", "-o", "p.csv").status == 2
     Path("private.csv").touch(0o600)
     Path("link.csv").symlink_to("private.csv")
-    assert cli("predict", "lab", "t.csv", "-o", "link.csv").status == 0
+    assert cli("predict", "lab", "t.csv", "-o", "link.csv", "--overwrite").status == 0
     assert len(pd.read_csv("private.csv")) == 8 and stat.S_IMODE(Path("private.csv").stat().st_mode) == 0o600
 
 

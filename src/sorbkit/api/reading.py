@@ -12,7 +12,7 @@ from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.layout import Sheet
 from sorbkit.tables.marking import write_marked
-from sorbkit.tables.outputs import real, write_text
+from sorbkit.tables.outputs import real
 from sorbkit.tables.reading import audited, read_experiments
 from sorbkit.tables.recognition import EXPORT_SIGNS
 from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, table_name, translate
@@ -74,16 +74,20 @@ def check(
     if export and marked and real(export) == real(marked):
         raise InputError(f"{export} is named for both the export and the marked copy. Give each its own name.")
     claimed = partial(output_file, inputs=[table, options.columns], overwrite=overwrite)
-    with claimed(export, TABLE_TYPES), claimed(marked, (".xlsx",)):
-        with claimed(column_map, (".toml",)):
-            read = _read_or_asked(table, options)
-            if column_map:
-                columns = read.columns if isinstance(read, ColumnError) else read.experiments.columns
-                write_text(column_map_text(columns), column_map)
-        if isinstance(read, ColumnError):
-            raise read
-        if export:
-            write_table(_exported(read.experiments.frame), export)
-        if marked:
-            read.write_marked(marked)
+    export_file = claimed(export, TABLE_TYPES) if export else None
+    marked_file = claimed(marked, (".xlsx",)) if marked else None
+    map_file = claimed(column_map, (".toml",)) if column_map else None
+    read = _read_or_asked(table, options)
+    if map_file:
+        columns = read.columns if isinstance(read, ColumnError) else read.experiments.columns
+        with map_file.draft() as draft:
+            draft.write_text(column_map_text(columns), encoding="utf-8")
+    if isinstance(read, ColumnError):
+        raise read
+    if export_file:
+        with export_file.draft() as draft:
+            write_table(_exported(read.experiments.frame), draft)
+    if marked_file:
+        with marked_file.draft() as draft:
+            read.write_marked(draft)
     return read

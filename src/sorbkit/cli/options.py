@@ -22,7 +22,7 @@ Columns = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A colum
 Confidence = Annotated[float, typer.Option(help="The confidence of the intervals.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace the output, even if it is a run or holds measurements.")
+    bool, typer.Option("--overwrite", help="Replace the output, even if it is a run or your own file.")
 ]
 Jobs = Annotated[int | None, typer.Option(help="Processes to use; by default every core that memory allows, up to 8.")]
 Vary = Annotated[

@@ -36,9 +36,10 @@ def predict(
     from sorbkit.api.output_files import output_file
     from sorbkit.tables.writing import TABLE_TYPES, write_table
 
-    with output_file(output, TABLE_TYPES, [table, run], overwrite=overwrite):
-        result = load(run).predict(table, confidence, options=reading(sheet, encoding, constants, columns))
-        write_table(result, output, sheet="Predictions")
+    file = output_file(output, TABLE_TYPES, [table, run], overwrite=overwrite)
+    result = load(run).predict(table, confidence, options=reading(sheet, encoding, constants, columns))
+    with file.draft() as draft:
+        write_table(result, draft, sheet="Predictions")
     levels = ", ".join(f"{count} at the {level} level" for level, count in result["level"].value_counts().items())
     typer.echo(f"Wrote {len(result)} predictions to {output}: {levels}.")
 

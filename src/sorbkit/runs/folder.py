@@ -51,17 +51,17 @@ def recover(path: Path) -> None:
 
 
 def _listed(folder: Path) -> dict[Path, str]:
-    """The files that sorbkit wrote in a folder, with their checksums where it has them."""
+    """The files that sorbkit wrote in a folder, with their checksums."""
     listing = folder / CONTENTS
     lines = listing.read_text(encoding="utf-8", errors="replace").splitlines() if listing.is_file() else []
-    return {listing: ""} | {folder / name: digest for name, _, digest in (line.partition("\t") for line in lines)}
+    return {folder / name: digest for name, _, digest in (line.partition("\t") for line in lines)}
 
 
 def _is_users(file: Path, folder: Path, listed: dict[Path, str]) -> bool:
     """Put there by the user, or edited since. A changed file of the model is damage, not an edit."""
     if file not in listed or file.is_symlink():
-        return True
-    return file.parent != folder / "model" and listed[file] not in ("", checksum(file))
+        return file != folder / CONTENTS
+    return file.parent != folder / "model" and listed[file] != checksum(file)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _check(path: Path, overwrite: bool, inputs: set[Path]) -> None:
     target = real(path)
     if target.is_file() or target.is_symlink():
         raise InputError(f"{path} is a file or a broken link. Name a new folder.")
-    ours = _listed(target)
+    ours = {target / CONTENTS, *_listed(target)}
     if inputs & {target, *ours}:
         raise InputError(f"{path} holds an input, and inputs are never overwritten. Choose another name.")
     if target.exists() and any(target.iterdir()):

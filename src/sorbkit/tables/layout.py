@@ -1,5 +1,6 @@
 """Find the table in a grid: its header, and its rows without titles, units rows and footnotes."""
 
+import datetime
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,9 +11,17 @@ import pandas as pd
 
 from sorbkit.chemistry.units import is_unit
 from sorbkit.errors import InputError
-from sorbkit.tables.files import Grid, check_size
+from sorbkit.tables.files.grid import HEADER_ROWS, Grid, check_size
 from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.headers import is_bookkeeping, meaning, measurement_headers, quantity_of, recognised, tidy
+from sorbkit.tables.headers import (
+    is_bookkeeping,
+    is_outcome,
+    meaning,
+    measurement_headers,
+    quantity_of,
+    recognised,
+    tidy,
+)
 
 _SUMMARY = re.compile(
     r"(mean( value)?|average|total|sum|sd|std\.?( ?dev\.?)?|standard deviation|median|min(imum)?|max(imum)?|"
@@ -42,7 +51,7 @@ def _blank(cell: Any) -> bool:
 
 
 def _numeric(cell: Any) -> bool:
-    return isinstance(cell, int | float) or (isinstance(cell, str) and bool(_NUMBER.match(cell)))
+    return isinstance(cell, int | float | datetime.timedelta) or (isinstance(cell, str) and bool(_NUMBER.match(cell)))
 
 
 def _text(cell: Any) -> str:
@@ -61,14 +70,10 @@ def _unique(headers: list[str]) -> list[str]:
 
 def header_merit(grid: Grid) -> tuple[bool, int]:
     """Whether the sheet has a measured uptake, and how many quantities its best row names."""
-    top = grid.cells[:60]
+    top = grid.cells[:HEADER_ROWS]
     measured = measurement_headers(cell for row in top for cell in row if isinstance(cell, str))
     count = max(map(recognised, top), default=0)
     return count > 1 and bool(measured), count
-
-
-def has_numbers(grid: Grid) -> bool:
-    return any(_numeric(cell) for row in grid.cells for cell in row)
 
 
 def _header_row(cells: list[list[Any]]) -> int:
@@ -77,7 +82,7 @@ def _header_row(cells: list[list[Any]]) -> int:
         numbers = sum(map(_numeric, row))
         return (recognised(row) if 2 * numbers < len(row) else 0), len({str(cell) for cell in row}) - 2 * numbers
 
-    return max(range(min(len(cells), 60)), key=merit)
+    return max(range(min(len(cells), HEADER_ROWS)), key=merit)
 
 
 def _is_units_row(row: list[str]) -> bool:
@@ -180,8 +185,32 @@ def _take_summaries(rows: dict[int, list[Any]]) -> list[int]:
     return taken
 
 
+def _refuse_uncalculated(grid: Grid, rows: dict[int, list[Any]], headers: list[str]) -> None:
+    """Formulas without a result would be gaps. That is harmless only in a column which is not needed."""
+    first_row = {headers[column]: row + 1 for row, column in reversed(grid.uncalculated) if row + 1 in rows}
+    measurements = set(measurement_headers(headers))
+    spare = measurements if measurements - set(first_row) else set()
+    for header, number in first_row.items():
+        if not (header in spare or is_bookkeeping(header) or is_outcome(header)):
+            raise InputError(
+                f"the formulas under '{header}', from row {number}, were never calculated, so they have no values. "
+                "Open the workbook in Excel or LibreOffice, recalculate it, and save it."
+            )
+
+
+def _table(rows: dict[int, list[Any]], headers: list[str]) -> pd.DataFrame:
+    """The columns that have a header or a cell."""
+    unnamed = {i for i, header in enumerate(headers) if not header}
+    filled = {i for row in rows.values() for i in unnamed.intersection(range(len(row))) if not _blank(row[i])}
+    used, names = [i for i in range(len(headers)) if i in filled or i not in unnamed], _unique(headers)
+    cells = [[row[i] if i < len(row) else "" for i in used] for row in rows.values()]
+    return pd.DataFrame(cells, index=list(rows), columns=[names[i] for i in used], dtype=object)
+
+
 def find_table(grid: Grid) -> Sheet:
     """The table in a grid. Rows that are not data are dropped, and named in a finding."""
+    if grid.refusal:
+        raise InputError(grid.refusal)
     width = max(map(len, grid.cells), default=0)
     if not any(not _blank(cell) for row in grid.cells for cell in row):
         raise InputError("the sheet is empty. Choose another with --sheet, or save the table again.")
@@ -210,12 +239,10 @@ def find_table(grid: Grid) -> Sheet:
         raise InputError(f"there are no rows of data below the header in row {at + 1}. Add some, or give --sheet.")
     if grid.encoding:
         _check_lengths(rows, headers[: len(grid.cells[at])])
-    table = pd.DataFrame([row + [""] * (width - len(row)) for row in rows.values()], index=list(rows), dtype=object)
-    used = [i for i, header in enumerate(headers) if header or not table[i].map(_blank).all()]
-    table = table.set_axis(_unique(headers), axis=1).iloc[:, used]
+    _refuse_uncalculated(grid, rows, headers)
     message = "These rows hold a note, a repeated header or a summary, not an experiment. They were skipped."
     findings = (Finding("not_data", tuple(skipped), message),) if skipped else ()
-    return Sheet(table, grid.sheet, grid.encoding, grid.delimiter, findings)
+    return Sheet(_table(rows, headers), grid.sheet, grid.encoding, grid.delimiter, findings)
 
 
 def frame_sheet(frame: pd.DataFrame) -> Sheet:

@@ -14,6 +14,7 @@ from sorbkit.tables.writing import add_sheet, workbook
 _UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted", "same_description")
 # Excel crawls with more; the last column has them all.
 _MOST_COMMENTS = 3000
+_RED, _YELLOW = "#F8C9C4", "#FFF0B3"
 
 
 def marks(experiments: Experiments, cells: pd.DataFrame) -> dict[tuple[int, str], list[Finding]]:
@@ -48,9 +49,8 @@ def write_marked(experiments: Experiments, cells: pd.DataFrame, path: Path) -> N
     )
     placed = {(cells.index.get_loc(row) + 1, cells.columns.get_loc(h)): found for (row, h), found in marked.items()}
     with workbook(path) as book:
-        red, yellow = (book.add_format({"bg_color": colour}) for colour in ("#F8C9C4", "#FFF0B3"))
-        styles = {at: red if any(f.code in EXCLUDING for f in found) else yellow for at, found in placed.items()}
+        colours = {at: _RED if any(f.code in EXCLUDING for f in found) else _YELLOW for at, found in placed.items()}
         comments = {at: "\n".join(f.message for f in found) for at, found in list(placed.items())[:_MOST_COMMENTS]}
-        add_sheet(book, "Table", table, styles, comments)
+        add_sheet(book, "Table", table, colours, comments)
         add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)
         add_sheet(book, "Columns", columns_table(experiments)).set_column(0, 4, 28)

@@ -1,23 +1,35 @@
-"""Write tables that open correctly in Excel, and keep text as text."""
+"""Write tables that open correctly in Excel, and keep text as text.
 
+The path is a draft, or lies in a folder that is being built: the caller makes it appear whole or not at all.
+"""
+
+import datetime
 import io
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.tables.durations import clock_text
+from sorbkit.tables.files.grid import Place
 from sorbkit.tables.headers import quantity_of
-from sorbkit.tables.outputs import replacing
 
-# A cell's row and column in its sheet, from zero.
-Place = tuple[int, int]
 TABLE_TYPES = (".csv", ".xlsx")
-_WORKBOOK = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
+_WORKBOOK = {"constant_memory": True, "remove_timezone": True}
+# To a spreadsheet these are all numbers of days, and only the format tells them apart. A datetime is a date too.
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "h:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+_ROWS_MEASURED = 100
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 
 
@@ -28,15 +40,18 @@ def _inert(cell: Any) -> Any:
     return cell
 
 
+def _csv_cell(cell: Any) -> Any:
+    return _inert(clock_text(cell) if isinstance(cell, datetime.time | datetime.timedelta) else cell)
+
+
 def write_table(table: pd.DataFrame, path: Path, sheet: str = "Sheet1") -> None:
     """A table as CSV or as a workbook, by the name's ending."""
     if path.suffix.lower() == ".xlsx":
         write_workbook({sheet: table}, path)
         return
-    safe = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_inert))
-    with replacing(path) as temporary:
-        # Without the byte-order mark Excel reads UTF-8 as the local code page.
-        safe.rename(columns=_inert).to_csv(temporary, index=False, encoding="utf-8-sig", float_format="%.12g")
+    safe = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else column.map(_csv_cell))
+    # Without the byte-order mark Excel reads UTF-8 as the local code page.
+    safe.rename(columns=_inert).to_csv(path, index=False, encoding="utf-8-sig", float_format="%.12g")
 
 
 @contextmanager
@@ -45,14 +60,14 @@ def workbook(path: Path) -> Iterator[Any]:
     import xlsxwriter
 
     memory = io.BytesIO()
-    with replacing(path) as temporary, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = xlsxwriter.Workbook(memory, _WORKBOOK | {"tmpdir": scratch})
         yield book
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
-        temporary.write_bytes(memory.getvalue())
+    path.write_bytes(memory.getvalue())
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
@@ -74,6 +89,12 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, is_lab
         sheet.write(row, column, cell, style)
 
 
+def _number_format(cell: Any) -> str | None:
+    if isinstance(cell, float | str):
+        return None
+    return next((text for kind, text in _TIME_FORMATS.items() if isinstance(cell, kind)), None)
+
+
 def _is_label(header: object) -> bool:
     """The materials `1.1` and `1.10` are one number."""
     return (quantity := quantity_of(header)) is not None and GLOSSARY[quantity].dimension is None
@@ -83,7 +104,7 @@ def add_sheet(
     book: Any,
     name: str,
     table: pd.DataFrame,
-    styles: Mapping[Place, Any] | None = None,
+    colours: Mapping[Place, str] | None = None,
     comments: Mapping[Place, str] | None = None,
 ) -> Any:
     sheet, bold = book.add_worksheet(name[:31]), book.add_format({"bold": True, "bottom": 1})
@@ -91,11 +112,20 @@ def add_sheet(
         sheet.write_comment(*place, comment, {"x_scale": 2.5, "y_scale": 1.5})
     for column, header in enumerate(table.columns):
         _write_text(sheet, 0, column, str(header), bold)
-        sheet.set_column(column, column, min(max(len(str(header)) + 2, 11), 40))
+        # A date that does not fit is shown as ####.
+        widest = [str(header), *(_number_format(cell) or "" for cell in table.iloc[:_ROWS_MEASURED, column])]
+        sheet.set_column(column, column, min(max(max(map(len, widest)) + 2, 11), 40))
+
+    @cache
+    def style(colour: str | None, number_format: str | None) -> Any:
+        properties = {name: value for name, value in (("bg_color", colour), ("num_format", number_format)) if value}
+        return book.add_format(properties) if properties else None
+
     labels = [_is_label(header) for header in table]
     for row, cells in enumerate(table.itertuples(index=False, name=None), start=1):
         for column, cell in enumerate(cells):
-            _write_cell(sheet, row, column, cell, styles.get((row, column)) if styles else None, labels[column])
+            colour = colours.get((row, column)) if colours else None
+            _write_cell(sheet, row, column, cell, style(colour, _number_format(cell)), labels[column])
     sheet.freeze_panes(1, 0)
     return sheet
 

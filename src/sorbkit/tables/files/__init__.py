@@ -1,0 +1,33 @@
+"""From a file to grids of cells, within the stated limits."""
+
+from pathlib import Path
+
+from sorbkit.errors import InputError
+from sorbkit.tables.files.grid import MAX_BYTES, Grid
+from sorbkit.tables.files.text import text_grid
+from sorbkit.tables.files.workbooks import SIGNATURES, workbook_grids
+
+TEXT_TYPES = (".csv", ".tsv", ".txt")
+WORKBOOK_TYPES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
+    """The file's visible sheets, or the one asked for."""
+    try:
+        if path.is_dir():
+            raise InputError("this is a folder. Give the spreadsheet itself.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"the file is over the limit of {MAX_BYTES // 2**20} MB. Split it.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot be opened ({error.strerror}). Check the name and the folder.") from error
+    suffix = path.suffix.lower()
+    if not data.strip():
+        raise InputError("the file is empty. Save the table again.")
+    if suffix not in TEXT_TYPES + WORKBOOK_TYPES:
+        raise InputError(
+            f"'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv."
+        )
+    if (suffix in WORKBOOK_TYPES) != data.startswith(SIGNATURES) or data.startswith((b"%PDF", b"\x89PNG")):
+        raise InputError(f"its content is not of type {suffix}. Open it, and use Save As to make an xlsx or csv file.")
+    return [text_grid(data, encoding)] if suffix in TEXT_TYPES else workbook_grids(data, sheet)
