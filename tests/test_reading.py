@@ -103,6 +103,38 @@ def test_a_factor_that_explains_one_study_is_named(small):
     assert "In B" in finding.message and "3.066" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("excess", "factor"),
+    [
+        ([1.2, 1.4, 1.5, 1.6, 5, 12, 900], None),
+        ([1.1, 1.2, 1.3, 1.4, 2.9], None),
+        ([2, 2.4, 2.8, 3, 14], None),
+        ([2, 2.4, 2.8, 3, 1.2], "3.066"),
+        ([6, 8, 9, 9.9], "10"),
+        ([30, 200, 400, 700, 950], "1000"),
+    ],
+)
+def test_a_factor_is_named_only_if_it_fits_most_rows(small, excess, factor):
+    second = pd.DataFrame({"Study": "B", "C0 (mg/L)": 1.0, "Dose (g/L)": 1.0, "q (mg/g)": excess})
+    table = sorbkit.read(pd.concat([small.assign(Study="A"), second]), constants={"solute": "phosphate"})
+    [finding] = [finding for finding in table.findings if finding.code == "mass_balance"]
+    assert f"factor of {factor} " in finding.message if factor else "factor" not in finding.message
+    assert f"typically {np.median(excess):.3g} times" in finding.message
+
+
+@pytest.mark.parametrize(("ratios", "named"), [([0.1, 0.1, 0.1, 0.5], True), ([0.02, 0.05, 0.1, 0.3, 0.5], False)])
+def test_a_factor_between_q_and_ce_must_fit_more_than_the_median(ratios, named):
+    table = read(c0=100, dose=1, q=50, ce=100 - 50 * np.array(ratios))
+    [finding] = [finding for finding in table.findings if finding.code == "q_ce_mismatch"]
+    assert ("factor of 10 " in finding.message) == named
+
+
+def test_no_factor_is_named_for_the_master_sheets_scattered_excess(data):
+    findings = sorbkit.read(data / "raw" / "phosphate_master_sheet.xlsx").findings
+    [finding] = [finding for finding in findings if finding.code == "mass_balance" and 3055 in finding.rows]
+    assert "1.56 times" in finding.message and "factor" not in finding.message
+
+
 def test_the_dose_that_the_mass_balance_supports_is_used(text):
     table = text("C0 (mg/L),Ce (mg/L),Dose (g/L),Mass (g),Volume (L),q (mg/g)\n10,6,1,0.1,0.05,2\n10,6,1,0.1,0.05,4\n")
     assert table.frame["dose"].tolist() == [2, 1] and sorted(rows_of(table, "dose_conflict")) == [2, 3]

@@ -1,4 +1,4 @@
-"""ΔG°, ΔH° and ΔS° from Langmuir constants at three temperatures or more."""
+"""ΔH° and, given the molar mass, ΔG° and ΔS°, from Langmuir constants at three temperatures or more."""
 
 from collections import defaultdict
 from typing import Any
@@ -7,7 +7,9 @@ import numpy as np
 
 from sorbkit.analysis.curves import Series
 from sorbkit.chemistry.equations import GAS_CONSTANT, ZERO_CELSIUS
-from sorbkit.chemistry.ions import IONS, molar_mass
+from sorbkit.tables.solutes import missing_mass, molar_masses
+
+_FEWEST_TEMPERATURES = 3
 
 
 def vant_hoff(kelvin: np.ndarray, ln_k: np.ndarray, errors: np.ndarray) -> dict[str, Any]:
@@ -35,28 +37,33 @@ def vant_hoff(kelvin: np.ndarray, ln_k: np.ndarray, errors: np.ndarray) -> dict[
     }
 
 
-def thermodynamics(series: list[Series], basis: str | None) -> list[dict[str, Any]]:
-    """K is Langmuir's KL times the standard concentration: 1 mol/L, or 1 mg/L where the molar mass is unknown."""
+def _of_family(family: list[Series]) -> dict[str, Any]:
+    """K is Langmuir's KL in L/mol times the standard concentration, 1 mol/L.
+
+    The molar mass multiplies every K alike. So ΔH°, the slope, does without it; but ΔG° would be off by RT·ln of it,
+    which is enough to change its sign.
+    """
+    labels, mass = family[0].labels, molar_masses(family[0].rows).median()
+    kl, error = np.array([(one.fits["langmuir"].values[1], one.fits["langmuir"].stderr[1]) for one in family]).T
+    kelvin = np.array([one.held["temperature"] for one in family]) + ZERO_CELSIUS
+    if np.isnan(mass):
+        note = f"ΔG° and ΔS° need the molar mass, so ΔH° is given alone. {missing_mass(labels.get('solute'))}"
+        unknown = dict.fromkeys(("standard_state", "molar_mass", "delta_s", "delta_g"))
+        return labels | vant_hoff(kelvin, np.log(kl), error / kl) | unknown | {"note": note}
+    litres_per_mole = kl * 1e3 * mass
+    known = {"standard_state": "1 mol/L", "molar_mass": mass, "note": None}
+    return labels | vant_hoff(kelvin, np.log(litres_per_mole), error / kl) | known
+
+
+def thermodynamics(series: list[Series]) -> list[dict[str, Any]]:
+    """A result for each family of isotherms that differ in temperature alone."""
     families = defaultdict(list)
     for one in series:
         if "temperature" in one.held and "langmuir" in one.fits and one.fits["langmuir"].status != "not identified":
             others = tuple(item for item in one.held.items() if item[0] != "temperature")
             families[one.material, one.labels.get("solute", ""), one.varied, others].append(one)
-    results = []
-    for (_, solute, _, _), family in families.items():
-        if len(family) >= 3:
-            family.sort(key=lambda one: one.held["temperature"])
-            mass = None if solute in IONS and IONS[solute].bases and not basis else molar_mass(solute, basis)
-            kl, error = np.array([(one.fits["langmuir"].values[1], one.fits["langmuir"].stderr[1]) for one in family]).T
-            kelvin = np.array([one.held["temperature"] for one in family]) + ZERO_CELSIUS
-            state = (
-                "1 mol/L"
-                if mass
-                else "1 mg/L (name the solute and its basis for 1 mol/L; only ΔH° is independent of it)"
-            )
-            results.append(
-                family[0].labels
-                | {"standard_state": state}
-                | vant_hoff(kelvin, np.log(kl * (1e3 * mass if mass else 1)), error / kl)
-            )
-    return results
+    return [
+        _of_family(sorted(family, key=lambda one: one.held["temperature"]))
+        for family in families.values()
+        if len(family) >= _FEWEST_TEMPERATURES
+    ]

@@ -41,11 +41,14 @@ def fit_curves(table: Experiments, model: Model | None, runner: Runner) -> Curve
     for column in table.columns:
         if column.quantity in ("time", "ce", "q") and column.note:
             log.info("'%s': %s.", column.header, column.note)
+    for finding in table.findings:
+        if finding.code in ("other_sheets", "solute_settled", "molar_mass"):
+            log.info("%s", finding.message)
     series = runner.run("Fitting curves", [partial(fitting.fitted, one) for one in found])
     return Curves(
         table,
         [fitting.with_prediction(one, model.predictor) for one in series] if model else series,
-        thermodynamics(series, table.basis),
+        thermodynamics(series),
     )
 
 

@@ -27,11 +27,16 @@ from sorbkit.runs.summary import write_summary
 from sorbkit.tables import simulated
 from sorbkit.tables.audit import EXCLUDING
 from sorbkit.tables.experiments import Experiments
+from sorbkit.tables.outputs import replacing
 from sorbkit.tables.reading import read_experiments
 from sorbkit.tables.translation import Options, Table
 from sorbkit.tables.writing import write_table
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
+# Findings that `fit` says at once. Those on the mass balance come by study, and may be dozens.
+_ANNOUNCED = {"no_ceiling", "no_solute", "ambiguous_solute", "other_sheets", "same_description", *EXCLUDING} - {
+    "mass_balance"
+}
 
 
 def _command(table: Experiments, options: Options, settings: Settings) -> str:
@@ -75,9 +80,7 @@ def fit_run(
             len(train.findings),
         )
         for finding in train.findings:
-            if finding.code in ("no_ceiling", "no_solute", "other_sheets", "same_description") or (
-                finding.code in EXCLUDING and finding.code != "mass_balance"
-            ):
+            if finding.code in _ANNOUNCED:
                 log.info("%s", finding.message)
         folds = OutOfFold(train, settings.seed)
         model, selection = fit_model(folds, settings, runner)
@@ -109,8 +112,10 @@ def write_demo_table(kind: str, folder: Path) -> Path:
     """A simulated table, as a workbook to copy."""
     if kind not in DEMOS:
         raise InputError(f"there is no demo '{kind}'. Choose from: {', '.join(DEMOS)}.")
-    write_table(DEMOS[kind](), folder / f"simulated_{kind}.xlsx", sheet="Simulated")
-    return folder / f"simulated_{kind}.xlsx"
+    path = folder / f"simulated_{kind}.xlsx"
+    with replacing(path) as draft:
+        write_table(DEMOS[kind](), draft, sheet="Simulated")
+    return path
 
 
 def demo(kind: str, run: Path, runner: Runner, *, overwrite: bool = False) -> dict[str, Any]:

@@ -79,7 +79,9 @@ _QUANTITIES = [
     Quantity("hydrolysis_pk", "Hydrolysis constant pK", "solute", "none", "hydrolysis constant|水解常数", low=-inf),
     Quantity("atomic_weight", "Atomic weight", "solute", "molar_mass", "atomic mass|原子量"),
     Quantity("charge", "Charge", "solute", "none", "ncharge|ion charge|charge number|valence|电荷|电荷数", -7, 7),
-    Quantity("molar_mass", "Molar mass", "solute", "molar_mass", "molecular weight|mw|分子量|摩尔质量"),
+    Quantity("molar_mass", "Molar mass", "solute", "molar_mass",
+             "molecular weight|molecular mass|molar weight|formula weight|relative molecular mass|mol wt|mw|mr|"
+             "m (g/mol)|分子量|摩尔质量|相对分子质量", low=1),
     Quantity("feedstock", "Feedstock", "preparation", None,
              "feedstock type|raw material|precursor|biomass|biomass type|原料|原材料|生物质|生物质原料|原料类型"),
     Quantity("modification", "Modification", "preparation", None,

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,22 @@ class Ion:
         return {str(self.element): self.atomic_weight, self.species[0]: self.species[1]} if self.species else {}
 
 
+class DoubleMeaning(NamedTuple):
+    element: str
+    organic: str
+
+
+# Symbols that, in capitals, also abbreviate an organic solute.
+DOUBLE_MEANINGS = {
+    "CR": DoubleMeaning("chromium", "Congo red"),
+    "MG": DoubleMeaning("magnesium", "malachite green"),
+    "AG": DoubleMeaning("silver", "an acid green"),
+    "BA": DoubleMeaning("barium", "benzoic acid"),
+    "CA": DoubleMeaning("calcium", "clofibric acid"),
+    "SR": DoubleMeaning("strontium", "safranin"),
+}
+_DICHROMATE = "dichromate|bichromate|cr2o7|cr2o72-|cr2o7-2|k2cr2o7|potassiumdichromate|重铬酸根|重铬酸盐|重铬酸钾"
+
 # A bare element is listed only where one oxidation state is the rule: `Cr`, `As` and `Fe` alone stay categories.
 # fmt: off
 _IONS = [
@@ -61,7 +78,7 @@ _IONS = [
     Ion("Ag(I)", "ag|silver|银", 1, 107.8682, 1.93, 1.15, 3.41, 1.45, 11.997, "Ag2O", 6.287),
     Ion("As(III)", "arsenite|h3aso3|aso33-|aso2-|亚砷酸盐", 0, 74.9216),
     Ion("As(V)", "arsenate|aso4|aso43-|h2aso4-|haso42-|砷酸盐", -3, 74.9216),
-    Ion("Cr(VI)", "chromate|dichromate|cro4|cro42-|hcro4-|cr2o72-", -2, 51.9961, hydrated_radius=3.75),
+    Ion("Cr(VI)", f"chromate|cro4|cro42-|hcro4-|{_DICHROMATE}", -2, 51.9961, hydrated_radius=3.75),
     Ion("Mn(VII)", "permanganate|mno4-", -1, 54.938),
     Ion("fluoride", "f|f-|氟|氟化物", -1, 18.9984, 3.98, 1.33, 3.52, 0.57),
     Ion("phosphate", "p|po4|po43-|po4-3|hpo42-|h2po4-|phosphates|orthophosphate|phosphorus|磷|磷酸盐|磷酸根",
@@ -103,13 +120,23 @@ def _with_state(key: str) -> Ion | None:
     return None
 
 
+def _plain(text: str) -> str:
+    return re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:80])).casefold()
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\bions?\b|离子|[\s()\[\]^_{}.]", "", _plain(text))
+
+
+def may_be_organic(text: str) -> bool:
+    """`CR` may be Congo red. Written as a symbol should be, `Cr` is the element."""
+    return text.upper() in DOUBLE_MEANINGS and text != text.capitalize()
+
+
 @lru_cache(maxsize=4096)
 def parse_solute(text: str) -> tuple[Ion | None, str | None]:
-    """The ion that a name means, and the basis if the name states one (`PO4-P`, `nitrate as N`)."""
-    if text.strip() == "MG":  # malachite green
-        return None, None
-    plain = re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:80])).casefold()
-    key = re.sub(r"\bions?\b|离子|[\s()\[\]^_{}.]", "", plain)
+    """The ion that a name means if it means one, and the basis if the name states one (`PO4-P`, `nitrate as N`)."""
+    plain, key = _plain(text), _key(text)
     key = _NITROGEN.get(key, key)
     if ion := _SPELLED.get(key) or _with_state(key):
         return ion, None
@@ -124,11 +151,15 @@ def parse_solute(text: str) -> tuple[Ion | None, str | None]:
     return None, None
 
 
-def molar_mass(solute: str, basis: str | None = None) -> float | None:
-    """g/mol of what was weighed. The element's weight serves even where the oxidation state is open."""
-    if ion := IONS.get(solute):
-        return ion.bases.get(str(basis), ion.atomic_weight)
-    symbol = _SYMBOLS.get(solute.casefold())
+def atoms_in(text: str) -> int:
+    """How many atoms of its element the named ion holds."""
+    return 2 if any(name in _key(text) for name in _DICHROMATE.split("|")) else 1
+
+
+def element_weight(text: str) -> float | None:
+    """The atomic weight (g/mol) of a metal or metalloid, also where its oxidation state is open."""
+    ion = parse_solute(text)[0]
+    symbol = ion.name.partition("(")[0] if ion else _SYMBOLS.get(_key(text))
     return next((ion.atomic_weight for ion in _IONS if ion.name.startswith(f"{symbol}(")), None)
 
 

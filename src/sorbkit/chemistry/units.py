@@ -33,7 +33,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     "volume": {"L|dm3|litre|liter|升": 1, "mL|cm3|cc|毫升": 1e-3},
     "time": {
         "min|mins|minute|minutes|分钟|分": 1,
-        "h|hr|hrs|hour|hours|小时|时": 60,
+        "h|hr|hrs|hour|hours|小时|时|h:mm|hh:mm|h:mm:ss|hh:mm:ss|h:min": 60,
         "s|sec|secs|second|seconds|秒": 1 / 60,
         "d|day|days|天": 1440,
     },
@@ -48,7 +48,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     "percent": {"%|wt%|%wt|pct|percent|w/w%|%w/w|mass%|wt%db": 1, "fraction": 100, "g/kg|mg/g": 0.1, "mg/kg|ppm": 1e-4},
     "exchange": {"cmol/kg|cmolc/kg|cmol+/kg|meq/100g": 1, "mmol/kg|mmolc/kg|meq/kg": 0.1, "mmol/g|meq/g|mol/kg": 100},
     "speed": {"rpm|r/min|rev/min|1/min|/min|转/分": 1},
-    "molar_mass": {"g/mol|da|u": 1},
+    "molar_mass": {"g/mol|da|u|mg/mmol": 1, "kg/mol|kda": 1e3},
     "none": {"-|/|1|dimensionless|unitless|units|ratio|atomic|molar|atomicratio|molarratio|mol/mol|pauling": 1},
 }
 _MOLAR = {
@@ -58,7 +58,7 @@ _MOLAR = {
 _BASIS = re.compile(
     r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)"
 )
-_PER = re.compile(r"^([munk]?g|[mcu]?molc?|meq|[cm]?m[23]|cc|[mu]l|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s)-([13])$")
+_PER = re.compile(r"^([munk]?g|[mcu]?molc?|meq|[cm]?m[23]|cc|[mu]l|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s|mol)-([13])$")
 
 
 def _key(spelling: str) -> str:

@@ -69,7 +69,7 @@ def curves(
     from sorbkit.api.curves import fit_curves, write_curves
     from sorbkit.api.model import load
     from sorbkit.api.results import results_folder
-    from sorbkit.report.curves import parameter_table, series_table, thermodynamics_table
+    from sorbkit.report.curves import parameter_table, series_table, thermodynamics_notes, thermodynamics_table
     from sorbkit.tables.reading import read_experiments
 
     experiments = read_experiments(table, reading(sheet, encoding, constants, columns))
@@ -94,6 +94,8 @@ def curves(
         )
     if result.thermodynamics:
         show(thermodynamics_table(result.thermodynamics).drop(columns="study", errors="ignore"), "Thermodynamics")
+    for note in thermodynamics_notes(result.thermodynamics):
+        typer.echo(note)
     typer.echo(
         f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.",
         err=not output,
@@ -112,8 +114,10 @@ def datasets(
 
     if name is not None:
         path = output or Path(f"{name}.csv")
-        with output_file(path, TABLE_TYPES, overwrite=overwrite):
-            write_table(download(name), path)
+        file = output_file(path, TABLE_TYPES, overwrite=overwrite)
+        table = download(name)
+        with file.draft() as draft:
+            write_table(table, draft)
         typer.echo(f"Wrote {path}")
     for key, dataset in DATASETS.items():
         if name in (None, key):

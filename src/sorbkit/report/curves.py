@@ -59,14 +59,21 @@ def thermodynamics_table(results: list[dict[str, Any]]) -> pd.DataFrame:
             "quantity": title,
             **value,
             "standard state": result["standard_state"],
+            "molar mass (g/mol)": result["molar_mass"],
         }
         for result in results
         for title, value in [
             ("ΔH°", result["delta_h"]),
             ("ΔS°", result["delta_s"]),
-            *(("ΔG°", g) for g in result["delta_g"]),
+            *(("ΔG°", g) for g in result["delta_g"] or ()),
         ]
-    )
+        if value
+    ).dropna(axis=1, how="all")
+
+
+def thermodynamics_notes(results: list[dict[str, Any]]) -> list[str]:
+    """What is still needed for a whole result."""
+    return list(dict.fromkeys(result["note"] for result in results if result["note"]))
 
 
 def curves_page(series: list[Series], thermodynamics: list[dict[str, Any]], source: Source) -> Page:
@@ -88,7 +95,15 @@ def curves_page(series: list[Series], thermodynamics: list[dict[str, Any]], sour
             folded=len(series) > 2,
         ),
         *(
-            [Section("Thermodynamics", [Table("Thermodynamics", thermodynamics_table(thermodynamics))])]
+            [
+                Section(
+                    "Thermodynamics",
+                    [
+                        *thermodynamics_notes(thermodynamics),
+                        Table("Thermodynamics", thermodynamics_table(thermodynamics)),
+                    ],
+                )
+            ]
             if thermodynamics
             else []
         ),

@@ -1,25 +1,46 @@
 """The chemistry audit. A rule takes the frame and returns findings; `RULES` lists them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
-from sorbkit.chemistry.ions import IONS, solubility
+from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
+from sorbkit.chemistry.molar_mass import molar_mass, same_mass
 from sorbkit.tables.derived import RATIOS, column, follow, stated_ce
 from sorbkit.tables.findings import Finding, flag
 
 # Rows with one of these findings stay out of training.
 EXCLUDING = ("mass_balance", "negative_q", "no_q", "no_adsorbent")
-_FACTORS = {
-    3.066: "q as PO4 with C0 as P",
-    4.427: "q as NO3 with C0 as N",
-    1.288: "q as NH4 with C0 as N",
-    10.0: "a slipped decimal point",
-    1000.0: "µg taken for mg, or mg for g",
-}
+
+
+@dataclass(frozen=True)
+class _Slip:
+    """A common reason for a q that is `factor` times too large, for one `solute` or for any.
+
+    Any large enough factor brings q under the ceiling, so a row fits only if it then removes `least_removal` or more.
+    """
+
+    factor: float
+    cause: str
+    solute: str | None = None
+    least_removal: float = 0.5
+
+
+_SLIPS = (
+    _Slip(1.288, "q as NH4 with C0 as N", "ammonium"),
+    _Slip(3.066, "q as PO4 with C0 as P", "phosphate"),
+    _Slip(4.427, "q as NO3 with C0 as N", "nitrate"),
+    _Slip(10, "a slipped decimal point"),
+    _Slip(1000, "µg taken for mg, or mg for g", least_removal=0.05),
+)
+# A factor is named only if it fits this share of the rows, and at least `_FEWEST_ROWS` of them.
+_MOST_ROWS, _FEWEST_ROWS = 2 / 3, 3
+# How closely a corrected q must agree with a stated Ce, given the rounding of both.
+_AGREEMENT = 0.05
 
 
 def without_impossible(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
@@ -50,26 +71,40 @@ def ratios(frame: pd.DataFrame) -> list[Finding]:
     return flag("ratio_mismatch", wrong, message, *names)
 
 
-def explaining_factor(frame: pd.DataFrame) -> str:
-    """The factor by which these rows' q seems too large, where one explains it."""
-    share = (frame["q"] / frame["ceiling"]).replace(np.inf, np.nan).dropna()
-    exact = (frame["q"] * column(frame, "dose") / (column(frame, "c0") - stated_ce(frame))).dropna()
-    of_solute = {3.066: "phosphate", 4.427: "nitrate", 1.288: "ammonium"}
-    for factor, cause in sorted(_FACTORS.items()):
-        if factor in of_solute and "solute" in frame and not frame["solute"].eq(of_solute[factor]).any():
-            continue
-        if len(exact) >= 3:
-            explains = abs(exact.median() / factor - 1) < 0.03
-        else:
-            reach = 0.05 if factor == 1000 else 0.6
-            explains = (
-                len(share) >= 3
-                and reach * factor < share.max() <= TOLERANCE * factor
-                and (factor in (3.066, 1000) or "solute" in frame)
+def stated_masses(frame: pd.DataFrame) -> list[Finding]:
+    """Molar masses that differ from the solute's own; run while the solutes are as they were written."""
+    if "solute" not in frame or "molar_mass" not in frame:
+        return []
+    findings = []
+    for (solute, stated), rows in frame.groupby(["solute", "molar_mass"]):
+        basis = next(iter(column(rows, "basis").dropna()), None)
+        ours, used = molar_mass(solute, basis), molar_mass(solute, basis, stated)
+        if ours and not same_mass(stated, ours):
+            message = (
+                f"The molar mass of {solute} is {stated:.5g} g/mol here, and {ours:.5g} by its name. "
+                f"{used:.5g} is used."
             )
-        if explains:
-            return f"A factor of {factor:g} would explain it ({cause})."
-    return ""
+            findings.append(Finding("molar_mass", tuple(rows.index.tolist()), message, ("molar_mass",)))
+    return findings
+
+
+def _explains(slip: _Slip, frame: pd.DataFrame) -> bool:
+    """Whether most rows are right once corrected, by their Ce or else by their removal, and none stays impossible."""
+    q = frame["q"] / slip.factor
+    agreement = q * column(frame, "dose") / (column(frame, "c0") - stated_ce(frame))
+    removal = q / column(frame, "ceiling")
+    if (np.isfinite(removal) & agreement.isna() & (removal > TOLERANCE)).any():
+        return False
+    fits = removal.between(slip.least_removal, TOLERANCE).where(agreement.isna(), (agreement - 1).abs() < _AGREEMENT)
+    return bool(fits.sum() >= max(_FEWEST_ROWS, _MOST_ROWS * len(frame)))
+
+
+def explaining_factor(frame: pd.DataFrame) -> str:
+    """The factor by which these rows' q seems too large, where one fits most of them."""
+    # Where no solute is named it is most often phosphate, whose two bases are mixed up most.
+    solutes = set(column(frame, "solute").dropna()) or {"phosphate"}
+    slip = next((slip for slip in _SLIPS if slip.solute in (None, *solutes) and _explains(slip, frame)), None)
+    return f"A factor of {slip.factor:g} would explain it ({slip.cause})." if slip else ""
 
 
 def _mass_balance(frame: pd.DataFrame) -> list[Finding]:
@@ -78,8 +113,8 @@ def _mass_balance(frame: pd.DataFrame) -> list[Finding]:
     findings = []
     for study in studies[over].unique():
         rows = over & (studies == study)
-        worst = (frame["q"] / frame["ceiling"])[rows].max()
-        size = f"up to {worst:.3g} times" if np.isfinite(worst) else "above"
+        excess = (frame["q"] / frame["ceiling"])[rows].median()
+        size = f"{'typically ' * bool(rows.sum() > 1)}{excess:.3g} times" if np.isfinite(excess) else "above"
         cause = explaining_factor(frame[rows]) or "Check C0, the dose and their units; Ce may have been typed as C0."
         message = (
             f"{f'In {study}, ' if study else ''}q is {size} what the flask held (C0/dose). "
@@ -137,6 +172,8 @@ def _ions(frame: pd.DataFrame) -> list[Finding]:
     findings = []
     for solute, rows in frame.groupby("solute") if "solute" in frame else ():
         ion = IONS.get(str(solute))
+        if may_be_organic(str(solute)):
+            continue  # it was settled or asked about as the table was read
         if ion is None:
             message = (
                 f"'{solute}' is not in the ion table, so it is a category without descriptors. "

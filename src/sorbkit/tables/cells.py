@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.ions import may_be_organic
 from sorbkit.chemistry.units import is_unit
 from sorbkit.errors import InputError
+from sorbkit.tables.durations import typed_durations
 from sorbkit.tables.headers import tidy
 
 _GAP = re.compile(
@@ -76,7 +78,10 @@ def _number(digits: str, usual: str | None) -> float | None:
     if mark is None:
         if not _GROUPED[","].fullmatch(digits):
             return None
-        raise InputError("")
+        raise InputError(
+            f"the comma in '{digits}' may mark decimals or thousands. "
+            "Type the number without a thousands mark, or with a decimal point."
+        )
     whole, _, fraction = digits.partition(mark)
     other = "," if mark == "." else "."
     if not (fraction.isdigit() or not fraction) or (other in whole and not _GROUPED[other].fullmatch(whole)):
@@ -87,9 +92,13 @@ def _number(digits: str, usual: str | None) -> float | None:
 def parse_cell(cell: Any, decimal: str | None) -> tuple[float, str, bool, bool]:
     """Value, unit, whether it was a detection limit, and whether it was unreadable."""
     if not isinstance(cell, str):
-        if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+        if pd.isna(cell):
+            return math.nan, "", False, False
+        if isinstance(cell, datetime.timedelta):
+            return cell.total_seconds() / 60, "min", False, False
+        if isinstance(cell, datetime.date | datetime.time):
             return math.nan, "", False, True
-        value = math.nan if pd.isna(cell) else float(cell)
+        value = float(cell)
         return (math.nan, "", False, True) if math.isinf(value) else (value, "", False, False)
     text = _clean(cell)
     if _GAP.fullmatch(text) or text.casefold() == "none":
@@ -139,18 +148,16 @@ def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
     """A column as numbers. The table's other cells say whether `1,440` is large or small."""
     decimal = _usual_mark(column, table_marks)
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    parsed = []
+    parsed, durations = [], typed_durations(column)
     for code, cell in enumerate(distinct):
         if isinstance(cell, str) and decimal != "," and re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell, re.ASCII):
             parsed.append((float(cell), "", False, False))
             continue
         try:
-            parsed.append(parse_cell(cell, decimal))
-        except InputError:
-            raise InputError(
-                f"row {column.index[np.argmax(codes == code)]}, column '{column.name}': the comma in '{cell}' may mark "
-                "decimals or thousands. Type the number without a thousands mark, or with a decimal point."
-            ) from None
+            parsed.append((durations[cell], "min", False, False) if cell in durations else parse_cell(cell, decimal))
+        except InputError as error:
+            row = column.index[np.argmax(codes == code)]
+            raise InputError(f"row {row}, column '{column.name}': {error}") from None
     return Numbers(*(pd.Series(np.array(part)[codes], column.index) for part in zip(*parsed, strict=True)))
 
 
@@ -168,12 +175,12 @@ def label_key(text: str) -> str:
 
 
 def parse_labels(column: pd.Series, *, unify: bool = True) -> pd.Series:
-    """A column as text. With `unify`, spellings that differ only in case take the commonest one."""
+    """A column as text. With `unify`, spellings that differ only in case take the commonest one; `CR` is not `Cr`."""
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     labels = [_label(cell) for cell in distinct]
     if unify:
-        usual: dict[str, str] = {}
+        usual: dict[tuple[str, bool], str] = {}
         for code in np.argsort(-np.bincount(codes), kind="stable"):
             if text := labels[code]:
-                labels[code] = usual.setdefault(label_key(text), text)
+                labels[code] = usual.setdefault((label_key(text), may_be_organic(text)), text)
     return pd.Series(np.array(labels, dtype=object)[codes], column.index, dtype="str")

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.chemistry.ions import IONS, molar_mass, parse_solute
+from sorbkit.chemistry.ions import IONS
+from sorbkit.chemistry.molar_mass import same_mass
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit, unit_between
 from sorbkit.errors import InputError
 from sorbkit.tables.cells import Numbers, parse_labels
 from sorbkit.tables.columns import Column
+from sorbkit.tables.derived import column as column_or_gaps
 from sorbkit.tables.findings import Finding, flag, row_list
 from sorbkit.tables.headers import bracketed
+from sorbkit.tables.solutes import missing_mass, molar_masses, named
 
 # Letters after a mean that mark significant differences.
 _SIGNIFICANCE = r"[a-f]{1,3}"
@@ -69,29 +72,21 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
     )
 
 
-def name_solutes(frame: pd.DataFrame) -> pd.DataFrame:
-    """Solutes under the ion table's names, with any basis that a name states moved to `basis`."""
-    if "solute" not in frame:
-        return frame
-    parsed = {text: parse_solute(text) for text in frame["solute"].dropna().unique()}
-    stated = frame["solute"].map({text: basis for text, (_, basis) in parsed.items()}).astype("str")
-    names = frame["solute"].map({text: ion.name if ion else text for text, (ion, _) in parsed.items()}).astype("str")
-    if stated.notna().any():
-        frame = frame.assign(basis=frame["basis"].fillna(stated) if "basis" in frame else stated)
-    return frame.assign(solute=names)
-
-
 def to_milligrams(
     frame: pd.DataFrame, given: dict[str, Unit | None], targets: set[str]
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the commonest."""
+    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the commonest.
+
+    Solutes must still be as they were written: a mole of dichromate holds twice the Cr(VI) of a mole of chromate.
+    """
     units = {name: unit for name in _AMOUNTS if name in frame and (unit := given.get(name))}
     by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
     headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]
-    if not (headed or by_row.notna().any() or targets or any(unit.molar for unit in units.values())):
+    in_moles = any(unit.molar for unit in units.values())
+    if not (headed or by_row.notna().any() or targets or in_moles):
         return frame.drop(columns="basis", errors="ignore"), []
     frame, findings = frame.copy(), []
-    solutes = frame["solute"].fillna("") if "solute" in frame else pd.Series("", frame.index)
+    solutes = column_or_gaps(named(frame), "solute").astype("str").fillna("")
     chosen = pd.Series(np.nan, frame.index, dtype="str")
     for solute, rows in frame.groupby(solutes).groups.items():
         stated = by_row[rows].fillna(headed[0]) if headed else by_row[rows]
@@ -104,9 +99,13 @@ def to_milligrams(
         basis = min(targets & set(bases), default=None) or (
             stated.mode()[0] if bases and stated.notna().any() else None
         )
+        if in_moles and not basis:  # a stated molar mass says which basis is wanted
+            mass = column_or_gaps(frame, "molar_mass")[rows].median()
+            basis = next((name for name in bases if same_mass(mass, bases[name])), None)
         for name, unit in units.items():
             if unit.molar:
-                frame.loc[rows, name] *= _molar_mass(frame.loc[rows], ion.name if ion else str(solute), basis, name)
+                own = frame.loc[rows] if solute or not ion else frame.loc[rows].assign(solute=ion.name)
+                frame.loc[rows, name] *= _needed_masses(own.assign(basis=basis), str(solute), name)
             elif basis:
                 source = pd.Series(unit.basis, rows) if unit.basis else stated.fillna(basis)
                 frame.loc[rows, name] *= bases[basis] / source.map(bases).astype(float)
@@ -118,19 +117,9 @@ def to_milligrams(
     ), findings
 
 
-def _molar_mass(rows: pd.DataFrame, solute: str, basis: str | None, name: str) -> float | pd.Series:
-    if solute in IONS and IONS[solute].bases and basis is None:
-        raise InputError(
-            f"{name} is in moles of {solute}, which weigh differently as {' and as '.join(IONS[solute].bases)}. "
-            f"Say which the results are to be in, for example --set basis={IONS[solute].element}."
-        )
-    if mass := molar_mass(solute, basis):
-        return mass
-    if "molar_mass" in rows and rows["molar_mass"].notna().all():
-        return rows["molar_mass"]
-    if rows[name].isna().all():
-        return np.nan
-    raise InputError(
-        f"{row_list(rows.index)}: {name} is in moles, but the molar mass of {solute or 'the solute'} is "
-        "unknown. Give --set solute=NAME, or a 'Molar mass (g/mol)' column."
-    )
+def _needed_masses(rows: pd.DataFrame, solute: str, name: str) -> pd.Series:
+    """The molar masses of one solute's rows, or a refusal if an amount `name` cannot do without."""
+    masses = molar_masses(rows)
+    if (lacking := masses.isna() & rows[name].notna()).any():
+        raise InputError(f"{row_list(rows.index[lacking])}: {name} is in moles. {missing_mass(solute)}")
+    return masses

@@ -47,7 +47,10 @@ _FINAL_PH = re.compile(
 
 @dataclass(frozen=True)
 class Meaning:
-    """`unit` is None where the header gives none; `strange` is a unit that the quantity cannot have."""
+    """`unit` is None where the header gives none; `strange` is a unit that the quantity cannot have.
+
+    `solute` is as the header writes it.
+    """
 
     quantity: str
     unit: Unit | None = None
@@ -131,7 +134,7 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
         ion and (ion.atomic_weight > 56 or ion.element == "P")
     ):
         found = []
-    return found, ion.name if ion else None, basis
+    return found, solutes[0] if solutes else None, basis
 
 
 @lru_cache(maxsize=8192)

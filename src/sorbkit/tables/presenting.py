@@ -33,7 +33,10 @@ def read_value(spelled: str, name: str, typed: object, like: Experiments, *, dif
 
     Its own unit counts first, then the one in the name that it was given for.
     """
-    value, own, limit, _ = parse_cell(str(typed), "," if "," in str(typed) else ".")
+    try:
+        value, own, limit, _ = parse_cell(str(typed), None)
+    except InputError as error:
+        raise InputError(f"{spelled}={typed}: {error}") from None
     quantity, found = GLOSSARY.get(name), meaning(spelled)
     unit = next(
         (c.parsed_unit for c in like.columns if c.header.strip() == spelled.strip() != name),
@@ -52,7 +55,7 @@ def read_value(spelled: str, name: str, typed: object, like: Experiments, *, dif
         if difference or not quantity
         else quantity.low <= value <= quantity.high and (value or name != "dose")
     )
-    if limit or (own and not (quantity and unit)) or not possible or re.fullmatch(r"[1-9]\d{0,2},\d{3}", str(typed)):
+    if limit or (own and not (quantity and unit)) or not possible:
         raise InputError(f"{spelled}={typed}: that is not one possible value of {label(name)}.")
     return value
 

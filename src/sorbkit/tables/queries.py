@@ -16,6 +16,9 @@ from sorbkit.tables.headers import bracketed, key, measurement_headers
 from sorbkit.tables.labels import keys
 from sorbkit.tables.translation import Options, Table, Translation, cells_to_write, naming, open_sheet, translate
 
+# Findings on the reading that a user who only predicts must hear of too.
+_ANNOUNCED = ("not_data", "other_sheets", "ambiguous_solute", "solute_settled", "molar_mass")
+
 
 @dataclass(frozen=True)
 class Query:
@@ -61,7 +64,7 @@ def read_query(
             notes[read.frame[column.name].notna()] += f"not an input of this model: {column.name}; "
         names = ", ".join(repr(column.header) for column in unused)
         extra = [Finding("unused", (), f"The model has no input called {names}, so that has no effect.")] * bool(unused)
-        kept = [finding for finding in read.findings if finding.code in ("not_data", "other_sheets")]
+        kept = [finding for finding in read.findings if finding.code in _ANNOUNCED]
         return Query(cells_to_write(sheet, read.columns), frame, notes, (*kept, *extra))
 
 
@@ -69,6 +72,7 @@ def _unused(read: Translation, like: Experiments) -> list[Column]:
     """Columns that the user may take to matter, though the model's table had nothing like them."""
     used = {*like.inputs, *(column.name for column in like.columns if column.note != "empty")}
     used |= {"c0", "dose", "ceiling", "mass", "volume"} if "ceiling" in like.inputs else set()
+    used |= {"molar_mass"} if any((unit := column.parsed_unit) and unit.molar for column in read.columns) else set()
     return [
         column
         for column in read.columns

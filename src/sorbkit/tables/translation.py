@@ -12,12 +12,13 @@ from typing import TypeAlias
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.errors import InputError
-from sorbkit.tables import audit, derived, labels
+from sorbkit.tables import audit, derived, labels, solutes
 from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers, with_points
 from sorbkit.tables.columns import Column, ColumnError, ColumnMap, load_column_map
 from sorbkit.tables.constants import constant_columns
-from sorbkit.tables.conversion import convert, name_solutes, to_milligrams
+from sorbkit.tables.conversion import convert, to_milligrams
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.files import read_grids
 from sorbkit.tables.findings import Finding
@@ -72,8 +73,9 @@ def open_sheet(table: Table, options: Options) -> Sheet:
     path = real(Path(table).parent) / Path(table).name  # a link's own name says what type of file it is
     grids = read_grids(path, None if options.sheet is None else str(options.sheet), options.encoding)
     if not grids:
-        raise InputError("the workbook has no visible sheet. Name one with --sheet.")
-    tables = [grid for grid in grids if header_merit(grid)[0]]
+        raise InputError("the workbook has no visible sheet of cells. Name one with --sheet.")
+    # A sheet that is too large to look into may be the table, so it is not passed over for a later one.
+    tables = [grid for grid in grids if header_merit(grid)[0] or (grid.refusal and not grid.cells)]
     sheet = find_table(tables[0] if tables else max(grids, key=lambda grid: (header_merit(grid), len(grid.cells))))
     if len(tables) > 1:
         others = ", ".join(f"'{grid.sheet}'" for grid in tables[1:])
@@ -136,9 +138,14 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
     if like is None:
         frame, found = labels.fill_down(frame)
         findings += found
-    frame = name_solutes(_implied(frame, columns, like))
-    frame, weighed = to_milligrams(frame, units, set(like.frame.get("basis", pd.Series()).dropna()) if like else set())
-    frame, impossible = audit.without_impossible(frame)
+    trained = like.frame if like else None
+    frame, shared = solutes.with_shared_masses(_implied(frame, columns, trained), trained)
+    header = next((column.header for column in columns if column.quantity == "solute"), "")
+    frame, settled = solutes.settled(frame, header, trained)
+    bases = set() if trained is None else set(derived.column(trained, "basis").dropna())
+    frame, weighed = to_milligrams(solutes.with_named_basis(frame), units, bases)
+    findings += [*shared, *settled, *audit.stated_masses(frame)]
+    frame, impossible = audit.without_impossible(solutes.named(frame))
     frame, dosed = derived.with_dose(frame)
     return Translation(sheet, frame, columns, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
 
@@ -148,12 +155,13 @@ def _may_be_numeric(header: str) -> bool:
     return GLOSSARY[found.quantity].dimension is not None if found else not is_bookkeeping(header)
 
 
-def _implied(frame: pd.DataFrame, columns: list[Column], like: Experiments | None) -> pd.DataFrame:
-    """The solute that the headers name, or else the only one that the model knows."""
-    solutes = {found.solute for column in columns if (found := meaning(column.header)) and found.solute}
-    if like and not solutes and "solute" in like.frame:
-        solutes = set(like.frame["solute"].dropna())
-    return frame.assign(solute=solutes.pop()) if len(solutes) == 1 and "solute" not in frame else frame
+def _implied(frame: pd.DataFrame, columns: list[Column], trained: pd.DataFrame | None) -> pd.DataFrame:
+    """The solute that the headers name, or else the only one of a model's table."""
+    written = [found.solute for column in columns if (found := meaning(column.header)) and found.solute]
+    names = list({parse_solute(text)[0]: text for text in written}.values())
+    if not names and trained is not None:
+        names = derived.column(trained, "solute").dropna().unique().tolist()
+    return frame.assign(solute=names[0]) if len(names) == 1 and "solute" not in frame else frame
 
 
 def _require_uptake(real: list[Column]) -> None:

@@ -1,0 +1,147 @@
+"""Which solute each row holds, and what its table says of the molar mass."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.compounds import looks_organic, parse_compound
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.ions import DOUBLE_MEANINGS, IONS, element_weight, may_be_organic, parse_solute
+from sorbkit.chemistry.molar_mass import molar_mass, same_mass
+from sorbkit.errors import InputError
+from sorbkit.tables.derived import column
+from sorbkit.tables.findings import Finding, flag
+from sorbkit.tables.headers import key
+from sorbkit.tables.labels import codes
+
+
+def molar_masses(frame: pd.DataFrame, bases: Mapping[str, str] | None = None) -> pd.Series:
+    """Each row's molar mass (g/mol), NaN where it is not known. `bases`, by solute, replace the frame's own."""
+    names = [name for name in ("solute", "basis", "molar_mass") if name in frame]
+    _, first, copies = np.unique(codes(frame, names), return_index=True, return_inverse=True)
+    values, masses = {name: frame[name].array[first] for name in names}, []
+    for at in range(len(first)):
+        given = {name: value for name in names if pd.notna(value := values[name][at])}
+        basis = given.get("basis") if bases is None else bases.get(given.get("solute", ""))
+        masses.append(molar_mass(given.get("solute"), basis, given.get("molar_mass")))
+    return pd.Series(np.array(masses, float)[copies], frame.index)
+
+
+def _table_name(text: str) -> str:
+    ion = None if may_be_organic(text) else parse_solute(text)[0]
+    return ion.name if ion else text
+
+
+def named(frame: pd.DataFrame) -> pd.DataFrame:
+    """Solutes under the ion table's names."""
+    if "solute" not in frame:
+        return frame
+    names = {text: _table_name(text) for text in frame["solute"].dropna().unique()}
+    return frame.assign(solute=frame["solute"].map(names).astype("str"))
+
+
+def with_named_basis(frame: pd.DataFrame) -> pd.DataFrame:
+    """The basis that a name states, as `NO3-N` does, in the column `basis`."""
+    solutes = column(frame, "solute")
+    stated = solutes.map({text: parse_solute(text)[1] for text in solutes.dropna().unique()}).astype("str")
+    if stated.isna().all():
+        return frame
+    return frame.assign(basis=frame["basis"].fillna(stated) if "basis" in frame else stated)
+
+
+def _same_solute(name: str) -> str:
+    return name.upper() if may_be_organic(name) else name.casefold()
+
+
+def with_shared_masses(frame: pd.DataFrame, trained: pd.DataFrame | None) -> tuple[pd.DataFrame, list[Finding]]:
+    """A molar mass that is stated on one row, here or in a model's `trained` table, holds for the solute's others."""
+    tables = [table for table in (frame, trained) if table is not None and "molar_mass" in table]
+    if not tables:
+        return frame, []
+
+    def solutes(table: pd.DataFrame) -> pd.Series:
+        return column(named(table), "solute").astype("str").fillna("").map(_same_solute)
+
+    stated = pd.concat([table["molar_mass"].set_axis(solutes(table)) for table in tables])
+    by_solute = stated[stated >= GLOSSARY["molar_mass"].low].groupby(level=0)
+    agreed = by_solute.first()[by_solute.nunique() == 1]
+    shared = column(frame, "molar_mass").fillna(solutes(frame).map(agreed))
+    message = "The molar mass is given on another row of this solute, and was taken to hold for these too."
+    filled = shared.notna() & column(frame, "molar_mass").isna()
+    return frame.assign(molar_mass=shared), flag("filled_down", filled, message, "molar_mass")
+
+
+def _meant(text: str, stated: float, header: str, others: list[str], trained: list[str]) -> tuple[str, str] | None:
+    """The name that `CR` or the like stands for in this table, and the evidence; None if there is none."""
+    symbol, organic = text.capitalize(), DOUBLE_MEANINGS[text.upper()].organic
+    compound = parse_compound(organic)
+    if pd.notna(stated):
+        return symbol if same_mass(stated, element_weight(symbol) or 0) else text, "its molar mass"
+    in_model = [name for name in trained if name.casefold() in (text.casefold(), _table_name(symbol).casefold())]
+    in_model += [name for name in trained if compound and parse_compound(name) is compound]
+    if len(in_model) == 1:
+        return in_model[0], "the model's table"
+    # Only these two are abbreviations that the whole field uses.
+    as_organic = organic if compound and compound.abbreviation == text.upper() else text
+    if "dye" in key(header):
+        return as_organic, "the header"
+    if key(header) in ("metal", "heavymetal", "metalion", "metaltype", "heavymetaltype", "hm", "ion", "iontype"):
+        return symbol, "the header"
+    metals = [other for other in others if element_weight(other)]
+    organics = [other for other in others if looks_organic(other)]
+    if organics and not metals:
+        return as_organic, "the other solutes"
+    # Beside PB it is a metal, but beside Pb it would have been written Cr.
+    if metals and not organics and all(metal != metal.capitalize() for metal in metals):
+        return symbol, "the other solutes"
+    return None
+
+
+def settled(frame: pd.DataFrame, header: str, trained: pd.DataFrame | None) -> tuple[pd.DataFrame, list[Finding]]:
+    """Settle what may be a metal or an organic compound, such as `CR`, from the rest of the table.
+
+    `header` is that of the solute's column. What cannot be settled stays a category, and has no molar mass.
+    """
+    texts = column(frame, "solute").dropna().unique().tolist()
+    doubtful, others = [t for t in texts if may_be_organic(t)], [t for t in texts if not may_be_organic(t)]
+    in_model = [] if trained is None else column(trained, "solute").dropna().unique().tolist()
+    findings = []
+    for text in doubtful:
+        rows = frame["solute"] == text
+        meant = _meant(text, column(frame, "molar_mass")[rows].median(), header, others, in_model)
+        name = meant[0] if meant else text
+        # Labels are compared without their case, so two solutes would pass for one.
+        if name == text and text.capitalize() in map(_table_name, others):
+            raise InputError(f"the solutes include both '{text.capitalize()}' and '{text}'. {_double_meaning(text)}")
+        if meant is None:
+            message = f"{_double_meaning(text)} Until then it is a category, with no molar mass."
+            findings += flag("ambiguous_solute", rows, message, "solute")
+        elif name != text:
+            message = f"'{text}' was read as {name}, judging by {meant[1]}. If that is wrong, write the name out."
+            findings += flag("solute_settled", rows, message, "solute")
+            frame = frame.assign(solute=frame["solute"].mask(rows, name))
+    return frame, findings
+
+
+def missing_mass(solute: str | None) -> str:
+    """Why a solute has no molar mass, and what to give."""
+    if solute and may_be_organic(solute):
+        return _double_meaning(solute)
+    if (ion := IONS.get(solute or "")) and ion.bases:
+        return (
+            f"A mole of {solute} weighs differently as {' and as '.join(ion.bases)}. "
+            f"Say which the mg are of, as in --set basis={ion.element}."
+        )
+    if not solute:
+        return "No solute is named. Name it with --set solute=NAME, or give its molar mass with --set molar_mass=VALUE."
+    return (
+        f"The molar mass of '{solute}' is not known. Give it in a column headed 'Molar mass (g/mol)', "
+        "or with --set molar_mass=VALUE."
+    )
+
+
+def _double_meaning(text: str) -> str:
+    """The question that an abbreviation such as `CR` raises."""
+    meanings = DOUBLE_MEANINGS[text.upper()]
+    return f"'{text}' may be {meanings.element} or {meanings.organic}: write the name out, or give its molar mass."

@@ -1,0 +1,147 @@
+"""Which solute a name means, and what a mole of it weighs."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sorbkit
+from sorbkit.chemistry.compounds import COMPOUNDS, parse_compound
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.molar_mass import molar_mass
+from sorbkit.learning.features import log_molar_masses
+
+# Older standard weights, so not the ones that the masses were worked out with.
+WEIGHTS = {"C": 12.0107, "H": 1.00794, "N": 14.0067, "O": 15.9994, "S": 32.065, "Cl": 35.453, "Na": 22.9898}
+WEIGHTS |= {"F": 18.9984, "Br": 79.904}
+
+
+def in_moles(solutes, header="Solute", **columns):
+    """A flask of 1 mmol/L for each solute, so that its C0 in mg/L is its molar mass."""
+    table = pd.DataFrame({header: solutes, "C0 (mmol/L)": 1.0, "Dose (g/L)": 1.0, "q (mmol/g)": 0.5})
+    return table.assign(**{"Molar mass (g/mol)": columns["stated"]}) if columns else table
+
+
+def codes(table):
+    return {finding.code for finding in table.findings}
+
+
+def test_every_compound_weighs_what_its_formula_does_and_answers_to_its_names():
+    for compound in COMPOUNDS:
+        atoms = re.findall(r"([A-Z][a-z]?)(\d*)", compound.formula)
+        assert compound.molar_mass == pytest.approx(sum(WEIGHTS[atom] * int(n or 1) for atom, n in atoms), rel=1e-4)
+        for name in filter(None, [compound.name, compound.name.upper(), *compound.spellings.split("|")]):
+            assert parse_compound(name) is compound and parse_solute(name)[0] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "mass"),
+    [
+        ("Congo Red", 696.66),
+        ("Congo red (CR)", 696.66),
+        ("MB (methylene blue)", 319.85),
+        ("methyl orange dye", 327.33),
+        ("亚甲基蓝", 319.85),
+        ("Tetracycline hydrochloride", 480.9),
+        ("sulphamethoxazole", 253.28),
+        ("p-Nitrophenol", 139.11),
+        ("Phenol", 94.11),
+        ("PB", 207.2),
+        ("Cr", 52.0),
+        ("Mg", 24.305),
+        ("chromate", 52.0),
+        *((name, 103.99) for name in ("dichromate", "Cr2O7 2-", "Cr₂O₇²⁻", "K2Cr2O7", "Dichromate (Cr2O7)")),
+        ("NO3-N", 14.007),
+    ],
+)
+def test_molar_masses_by_name(name, mass):
+    assert molar_mass(name) == pytest.approx(mass, rel=1e-4)
+    assert sorbkit.read(in_moles([name])).frame["c0"].item() == pytest.approx(mass, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["CR", "mg", "MB", "phosphate", "methylene blue (trihydrate)", "Acid Red 999", None])
+def test_what_a_name_does_not_settle_has_no_mass(name):
+    assert molar_mass(name) is None
+
+
+def test_chromate_and_dichromate_are_one_solute_of_two_weights(text):
+    table = sorbkit.read(in_moles(["chromate", "dichromate", "Cr(VI)"]))
+    assert set(table.frame["solute"]) == {"Cr(VI)"} and table.q == pytest.approx([26, 52, 26], rel=1e-3)
+    assert text("Initial dichromate concentration (mmol/L),q (mg/g)\n1,5\n").frame["c0"].item() == pytest.approx(
+        103.9922
+    )
+
+
+@pytest.mark.parametrize("case", [str, str.lower])
+def test_dyes_named_like_metals_take_the_stated_mass(case):
+    table = sorbkit.read(in_moles([case("CR"), case("MG")], stated=[696.66, 364.9]))
+    assert table.frame["c0"].tolist() == [696.66, 364.9] and table.frame["solute"].tolist() == [case("CR"), case("MG")]
+
+
+@pytest.mark.parametrize("header", ["Molar mass (g/mol)", "M (g/mol)", "MW (g mol-1)", "Molecular weight", "分子量"])
+def test_a_stated_mass_wins_and_a_difference_is_pointed_out(header):
+    table = sorbkit.read(in_moles(["Pb", "methylene blue", "Cd"]).assign(**{header: [331.2, 373.9, None]}))
+    assert table.frame["c0"].tolist() == [331.2, 373.9, 112.414]
+    assert [finding.rows for finding in table.findings if finding.code == "molar_mass"] == [(2,), (3,)]
+
+
+def test_a_mass_given_once_holds_for_its_solute_alone():
+    table = sorbkit.read(in_moles(["CR", "Pb", "CR"], stated=[696.66, None, None]))
+    assert table.frame["c0"].tolist() == [696.66, 207.2, 696.66]
+
+
+def test_an_impossible_mass_is_not_used():
+    table = sorbkit.read(in_moles(["Pb"], stated=[0]))
+    assert table.frame["c0"].item() == 207.2 and "impossible_value" in codes(table)
+
+
+def test_a_stated_mass_and_a_basis():
+    assert sorbkit.read(in_moles(["phosphate"], stated=[94.97])).basis == "PO4"
+    as_p = sorbkit.read(in_moles(["PO4-P"], stated=[94.97]))
+    assert (as_p.basis, as_p.frame["c0"].item()) == ("P", 30.9738)
+
+
+@pytest.mark.parametrize(
+    ("table", "solute", "mass"),
+    [
+        (in_moles(["CR"], "Dye"), "Congo red", 696.66),
+        (in_moles(["MG", "methylene blue"]), "malachite green", 364.92),
+        (in_moles(["CR"], "Heavy metal"), "Cr", 51.9961),
+        (in_moles(["MG", "PB", "CD"]), "Mg(II)", 24.305),
+        (in_moles(["BA", "SR", "CO"]), "Ba(II)", 137.327),
+        (in_moles(["MG"], stated=[24.3]), "Mg(II)", 24.3),
+    ],
+)
+def test_an_abbreviation_is_settled_by_the_rest_of_the_table(table, solute, mass):
+    read = sorbkit.read(table)
+    assert read.frame[["solute", "c0"]].iloc[0].tolist() == [solute, mass] and "solute_settled" in codes(read)
+
+
+@pytest.mark.parametrize("solutes", [["CR"], ["CR", "MG"], ["CR", "Pb"], ["CR", "PB", "phenol"], ["CR", "Cr"]])
+def test_an_abbreviation_that_nothing_settles_is_asked_about(solutes):
+    with pytest.raises(sorbkit.InputError, match="chromium or Congo red"):
+        sorbkit.read(in_moles(solutes))
+
+
+def test_in_milligrams_an_open_abbreviation_is_only_a_category(small):
+    table = sorbkit.read(small.assign(Solute="MG"))
+    assert set(table.frame["solute"]) == {"MG"} and codes(table) == {"ambiguous_solute"}
+
+
+def test_a_dye_and_the_metal_of_its_letters_stay_two_solutes():
+    table = sorbkit.read(in_moles(["Mg", "Mg", "MG"], stated=[None, None, 364.9]))
+    assert table.frame["solute"].tolist() == ["Mg(II)", "Mg(II)", "MG"] and table.q.tolist() == [
+        12.1525,
+        12.1525,
+        182.45,
+    ]
+
+
+def test_a_model_keeps_the_masses_of_its_table(small):
+    stated = {"CR": 696.66, "MG": 364.9}
+    table = pd.concat(small.assign(Solute=name, **{"Molar mass (g/mol)": mass}) for name, mass in stated.items())
+    model = sorbkit.fit(table)
+    asked = model.query(in_moles(["MG", "CR"])).frame
+    assert asked["c0"].tolist() == [364.9, 696.66] and np.exp(log_molar_masses(asked)) == pytest.approx([364.9, 696.66])
+    assert model.optimize(fix={"solute": "MG"}).recipes["molar_mass"].item() == 364.9
