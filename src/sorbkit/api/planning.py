@@ -2,20 +2,20 @@
 
 import itertools
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.api.model import Model
+from sorbkit.api.model import Model, load
 from sorbkit.api.output_files import output_file
 from sorbkit.api.results import results_folder, write_results
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.errors import InputError
 from sorbkit.learning.parallel import Runner
 from sorbkit.planning import suggest
-from sorbkit.planning.optimize import Plan, Request
+from sorbkit.planning.optimize import Plan, Request, optimize
 from sorbkit.planning.space import design_space
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_tables, validation_page
@@ -101,13 +101,6 @@ def bench_sheet(
     return sheet.reset_index(drop=True).assign(**results)
 
 
-def plan_output(out: Path | None, run: Path, *, overwrite: bool) -> AbstractContextManager[Path | None]:
-    """Claim a plan's output. It gives a folder's path, and None for a file; `pH5.5` is a folder's name."""
-    if out is None or out.suffix[1:].isalpha():
-        return output_file(out, TABLE_TYPES, [run], overwrite=overwrite)
-    return results_folder(out, [run])
-
-
 def _tables_to_write(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
     origin = {"source": "simulated"} if train.source.simulated else {}
     return {name: table.assign(**origin) for name, table in plan_tables(plan, train).items()}
@@ -122,11 +115,25 @@ def write_plan(plan: Plan, train: Experiments, path: Path) -> None:
         write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": plan.remarks})}, path)
 
 
-def write_plan_folder(plan: Plan, request: Request, train: Experiments, target: Path) -> None:
+def _write_plan_folder(plan: Plan, request: Request, train: Experiments, target: Path) -> None:
     tables = _tables_to_write(plan, train)
     summary = {"reachable": plan.reachable, "remarks": plan.remarks}
     summary |= {name: table.to_dict("records") for name, table in tables.items()}
     write_results(plan_page(plan, request, train), summary, target, Runner(), {"recipes": tables["Recipes"]})
+
+
+def optimize_run(run: Path, request: Request, out: Path | None, *, overwrite: bool = False) -> tuple[Plan, Experiments]:
+    """The plan, and the run's table. `out` is a file, or a folder for a page; `pH5.5` is a folder's name."""
+    file = output_file(out, TABLE_TYPES, [run], overwrite=overwrite) if out and out.suffix[1:].isalpha() else None
+    with results_folder(out, [run]) if out and not file else nullcontext() as folder:
+        predictor = load(run).predictor
+        plan = optimize(predictor, request)
+        if folder:
+            _write_plan_folder(plan, request, predictor.train, folder)
+    if file:
+        with file.draft() as draft:
+            write_plan(plan, predictor.train, draft)
+    return plan, predictor.train
 
 
 def validation_summary(results: dict[str, Validation]) -> dict[str, object]:

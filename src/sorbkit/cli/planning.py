@@ -23,6 +23,7 @@ from sorbkit.cli.terminal import show, show_json
 from sorbkit.errors import InputError
 
 _SIMULATED = "This model is of simulated data."
+_FRONT_ROWS_SHOWN = 12
 
 
 def optimize(
@@ -46,16 +47,15 @@ def optimize(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the best recipes, or the least dose that meets a limit."""
-    from sorbkit.api.model import load
-    from sorbkit.api.planning import plan_output, write_plan, write_plan_folder
-    from sorbkit.planning import optimize as job
+    from sorbkit.api.planning import optimize_run
+    from sorbkit.planning.optimize import Request
     from sorbkit.report.plans import plan_tables
 
     try:
         cost = {name: float(price or 1) for name, price in pairs(against, "--against", bare=True).items()}
     except ValueError as error:
         raise InputError("--against: write NAME or NAME=PRICE, with a number as the price.") from error
-    request = job.Request(
+    request = Request(
         goal or ("uptake" if limit is None else "dose"),
         limit,
         pairs(vary, "--vary", bare=True),
@@ -64,17 +64,12 @@ def optimize(
         confidence,
         count,
     )
-    with plan_output(output, run, overwrite=overwrite) as folder:
-        predictor = load(run).predictor
-        plan, train = job.optimize(predictor, request), predictor.train
-        if folder:
-            write_plan_folder(plan, request, train, folder)
-        elif output:
-            write_plan(plan, train, output)
+    plan, train = optimize_run(run, request, output, overwrite=overwrite)
     for title, table in plan_tables(plan, train).items():
         shown = table.drop(columns="notes", errors="ignore").dropna(axis=1, how="all")
         if title == "Trade-off":
-            shown = shown.loc[:, shown.nunique() > 1].iloc[:: len(shown) // 12 + 1]
+            step = len(shown) // _FRONT_ROWS_SHOWN + 1  # counted from the end, where the best row is
+            shown = shown.loc[:, (shown.nunique() > 1) | (len(shown) == 1)].iloc[(len(shown) - 1) % step :: step]
         show(shown, title, sideways=title in ("Recipes", "Best measured run"))
     typer.echo("\n".join(plan.remarks + [_SIMULATED] * train.source.simulated))
 
@@ -103,9 +98,10 @@ def suggest(
 
     varied, fixed = pairs(vary, "--vary", bare=True), pairs(fix, "--fix")
     options = reading(sheet, encoding, constants, columns)
-    with output_file(output, TABLE_TYPES, [candidates, run], overwrite=overwrite):
-        table = bench_sheet(load(run), candidates, count, goal, varied, fixed, options)
-        write_table(table, output, sheet="Bench sheet")
+    file = output_file(output, TABLE_TYPES, [candidates, run], overwrite=overwrite)
+    table = bench_sheet(load(run), candidates, count, goal, varied, fixed, options)
+    with file.draft() as draft:
+        write_table(table, draft, sheet="Bench sheet")
     show(table, "Runs to do", sideways=count <= 8)
     typer.echo(
         f"Wrote {output}. Fill in Ce, then "

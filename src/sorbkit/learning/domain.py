@@ -22,16 +22,12 @@ def position(values: pd.Series, measured: pd.Series) -> np.ndarray:
     return ((values - measured.min()) / ((measured.max() - measured.min()) or 1.0)).to_numpy(float)
 
 
-def untested_pairs(frame: pd.DataFrame, train: Experiments) -> dict[tuple[str, str], np.ndarray]:
-    """In one laboratory's runs: for pairs of inputs, the rows whose two values were never tried together."""
+def untested_pairs(frame: pd.DataFrame, tried: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], np.ndarray]:
+    """For pairs of numeric inputs, the rows whose two values were never `tried` together."""
     from scipy.spatial import KDTree
 
-    if not is_one_laboratory(train):
-        return {}
-    names = [
-        n for n in train.given("preparation", "condition") if not train.is_text(n) and train.frame[n].nunique() > 1
-    ]
-    new, old = ({name: position(rows[name], train.frame[name]) for name in names} for rows in (frame, train.frame))
+    names = [name for name in names if tried[name].nunique() > 1]
+    new, old = ({name: position(rows[name], tried[name]) for name in names} for rows in (frame, tried))
 
     def distance(*pair: str) -> np.ndarray:
         runs, asked = (np.column_stack([side[name] for name in pair]) for side in (old, new))
@@ -67,7 +63,8 @@ def survey(frame: pd.DataFrame, train: Experiments) -> tuple[np.ndarray, np.ndar
         lists["outside the training range"][outside] += f"{name} ({low:.4g} to {high:.4g}{unit}), "
         if outside.any() and (train.inputs[name] == "condition" or is_one_laboratory(train)):
             beyond = np.fmax(beyond, np.where(outside, np.abs(position(values, measured) - 0.5) - 0.5, 0))
-    for (a, b), rows in untested_pairs(frame, train).items():
+    settings = [name for name in train.given("preparation", "condition") if not train.is_text(name)]
+    for (a, b), rows in untested_pairs(frame, train.frame, settings).items() if is_one_laboratory(train) else ():
         lists["untested combination"][rows & (pairs < 3)] += f"{a} with {b}, "
         pairs += rows
     notes = np.full(len(frame), "", dtype=object)

@@ -1,7 +1,7 @@
 """The best recipes for a goal, ranked by a cautious estimate."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,9 @@ from sorbkit.chemistry import balance
 from sorbkit.chemistry.glossary import label, with_unit
 from sorbkit.errors import InputError
 from sorbkit.learning.predictor import Predictor
-from sorbkit.planning.search import Score, distinct, search
+from sorbkit.planning.dosing import Limit, best_of_each, dose_range, highest_ce, least_doses
+from sorbkit.planning.evidence import untried
+from sorbkit.planning.search import SCORE, Score, distinct, search
 from sorbkit.planning.space import Space, design_space
 from sorbkit.tables.derived import column
 from sorbkit.tables.experiments import Experiments
@@ -21,6 +23,9 @@ GOALS = ("uptake", "removal", "dose")
 # The lower end of this interval is the cautious estimate: three times in four the truth is better.
 _CAUTION = 0.5
 _AS_GOOD = 0.95
+_NEVER_RUN = "never run at"
+# Of the recipes on a trade-off, at most this many have their least dose found.
+_MOST_ON_FRONT = 40
 
 
 @dataclass(frozen=True)
@@ -56,22 +61,11 @@ class Plan:
     remarks: list[str]
 
 
-def _highest_ce(frame: pd.DataFrame, q_low: pd.Series) -> np.ndarray:
-    return np.asarray(balance.final_concentration(frame["c0"], q_low, frame["dose"]))
-
-
-def _scorer(predictor: Predictor, request: Request) -> Score:
+def _scorer(predictor: Predictor, goal: str) -> Score:
     def score(frame: pd.DataFrame) -> np.ndarray:
-        low = predictor.predict(frame, request.confidence if request.limit else _CAUTION)
-        if request.limit:  # any recipe that meets the limit beats any that does not
-            ce = _highest_ce(frame, low["q_low"])
-            return np.where(ce <= request.limit, 1 / frame["dose"] - 1e-9 * ce / request.limit / frame["dose"], -ce)
+        low = predictor.predict(frame, _CAUTION)
         cautious = (low["q_low"] + 1e-6 * low["q_pred"]).to_numpy()
-        return (
-            cautious
-            if request.goal == "uptake"
-            else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
-        )
+        return cautious if goal == "uptake" else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
 
     return score
 
@@ -93,7 +87,7 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
         predicted = predictor.predict(rows, request.confidence)
         result = predicted["q_pred" if request.goal == "uptake" else "removal_pred"].to_numpy()
         good = (
-            _highest_ce(rows, predicted["q_low"]) <= request.limit if request.limit else result >= _AS_GOOD * result[at]
+            highest_ce(rows, predicted["q_low"]) <= request.limit if request.limit else result >= _AS_GOOD * result[at]
         )
         stretch = values[good & (np.cumsum(~good) == np.cumsum(~good)[at])]
         windows.append(
@@ -116,7 +110,7 @@ def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
         same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=0.02)
         rows, comparable = (rows[same], comparable) if same.any() else (rows, False)
     merit = rows["q"] if request.goal == "uptake" else rows["q"] / rows["ceiling"]
-    if request.limit and (meets := _highest_ce(rows, rows["q"]) <= request.limit).any():
+    if request.limit and (meets := highest_ce(rows, rows["q"]) <= request.limit).any():
         merit = -rows["dose"][meets]
     return rows.loc[[merit.fillna(-np.inf).idxmax()], [*space.shown, "q"]], comparable
 
@@ -134,50 +128,101 @@ def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> 
     if any(train.is_text(name) for name in cost):
         raise InputError("a cost can be put on numeric inputs only.")
     needed = [name for name in (*cost, *(["dose"] if request.limit else [])) if name not in named]
-    return design_space(train, {**dict.fromkeys(needed), **request.vary}, request.fix)
+    space = design_space(train, {**dict.fromkeys(needed), **request.vary}, request.fix)
+    ranged = {input_name(text, train) for text, setting in request.vary.items() if setting not in (None, "")}
+    if request.limit and "dose" not in ranged:
+        return replace(space, knobs=space.knobs | {"dose": dose_range(train)})
+    return space
+
+
+def _leading(ranked: pd.DataFrame, cost: dict[str, float]) -> pd.DataFrame:
+    """The rows that score higher than any which costs no more, the cheapest first, with their `cost`."""
+    priced = ranked.assign(cost=sum(price * ranked[name] for name, price in cost.items())).dropna(subset="cost")
+    priced = priced.sort_values(["cost", SCORE], ascending=[True, False], kind="stable")
+    return priced[priced[SCORE] > priced[SCORE].cummax().shift(fill_value=-np.inf)]
+
+
+def _best(
+    space: Space, predictor: Predictor, request: Request, cost: dict[str, float]
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The recipes and the trade-off for the goals `uptake` and `removal`."""
+    ranked = search(space, _scorer(predictor, request.goal), predictor.recipe.seed)
+    return distinct(space, ranked, request.count), _leading(ranked, cost) if cost else None
+
+
+def _least(
+    space: Space, limit: Limit, request: Request, cost: dict[str, float]
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The recipes that meet a limit, or else the closest one; and the trade-off."""
+    solved, candidates = least_doses(space, limit, request.count, limit.predictor.recipe.seed)
+    meeting = solved[solved[SCORE] > 0]
+    # The dose follows from the rest, so it does not make two recipes different.
+    chosen = distinct(space.without("dose"), meeting, request.count) if len(meeting) else solved[:1]
+    if not cost:
+        return chosen, None
+    cheap = _leading(candidates, cost)
+    cheap = cheap.iloc[np.unique(np.linspace(0, len(cheap) - 1, _MOST_ON_FRONT).round().astype(int))]
+    scanned = limit.scanned(pd.concat([chosen, cheap.drop(columns="cost")], ignore_index=True), space.knobs["dose"])
+    front = _leading(scanned if "dose" in cost else best_of_each(scanned), cost)
+    # More spent on a recipe that needs no less dose buys nothing.
+    return chosen, front[~((front[SCORE] > 0) & front["dose"].where(front[SCORE] > 0).duplicated())]
+
+
+def _described(rows: pd.DataFrame, space: Space, predictor: Predictor, request: Request) -> pd.DataFrame:
+    """The rows' settings and predictions, whether they were ever tried, and whether they meet the limit."""
+    rows = rows.reset_index(drop=True)
+    table = rows[space.shown].join(predictor.predict(rows, request.confidence))
+    causes = untried(rows, space.train)
+    notes = [
+        "; ".join(filter(None, [notes, cause and f"{_NEVER_RUN} {cause}"]))
+        for notes, cause in zip(table["notes"], causes, strict=True)
+    ]
+    table = table.assign(notes=notes, untested=table["untested"] | np.array(causes, bool))
+    if request.limit:
+        ce_high = highest_ce(rows, table["q_low"])
+        table = table.assign(ce_high=ce_high, meets_limit=ce_high <= request.limit)
+    return table
 
 
 def optimize(predictor: Predictor, request: Request) -> Plan:
     """Several distinct recipes with their intervals, and what is needed to judge them."""
     cost = {input_name(text, predictor.train): price for text, price in request.cost.items()}
     space = _space_for(predictor.known, request, cost)
-    ranked = search(space, _scorer(predictor, request), predictor.recipe.seed)
-    reachable = not request.limit or bool(ranked[" score"].iloc[0] > 0)
-
-    def described(rows: pd.DataFrame) -> pd.DataFrame:
-        table = rows[space.shown].join(predictor.predict(rows, request.confidence))
-        if request.limit:
-            table = table.assign(ce_high=_highest_ce(rows, table["q_low"]), meets_limit=reachable)
-        return table.reset_index(drop=True)
-
-    chosen = distinct(
-        space,
-        ranked[ranked[" score"] > 0] if request.limit and reachable else ranked,
-        request.count if reachable else 1,
-    )
-    recipes, front = described(chosen), None
-    if cost:
-        priced = (
-            ranked.assign(cost=sum(price * ranked[name] for name, price in cost.items()))
-            .dropna(subset="cost")
-            .sort_values("cost", kind="stable")
-        )
-        leading = priced[priced[" score"] > priced[" score"].cummax().shift(fill_value=-np.inf)]
-        front = described(leading).assign(cost=leading["cost"].to_numpy())
+    if request.limit:
+        chosen, leading = _least(space, Limit(predictor, request.limit, request.confidence), request, cost)
+    else:
+        chosen, leading = _best(space, predictor, request, cost)
+    recipes, front = _described(chosen, space, predictor, request), None
+    if leading is not None:
+        front = _described(leading, space, predictor, request).assign(cost=leading["cost"].to_numpy())
+    reachable = not request.limit or bool(recipes["meets_limit"].iloc[0])
     measured, comparable = _best_measured(space, request)
     window = _window(space, chosen, predictor, request) if reachable else pd.DataFrame()
     return Plan(recipes, window, measured, front, reachable, _remarks(space, request, recipes, reachable, comparable))
 
 
-def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: bool, comparable: bool) -> list[str]:
-    remarks = []
+def _dose_remarks(space: Space, limit: float, recipes: pd.DataFrame, reachable: bool, confidence: float) -> list[str]:
+    (low, high), first = space.knobs["dose"].ends, recipes.iloc[0]
     if not reachable:
-        remarks.append(
-            f"The goal is unreachable: no recipe in this space keeps Ce under {request.limit:g} mg/L with "
-            f"{request.confidence:.0%} "
-            f"confidence. The closest, shown here, can promise {recipes['ce_high'].iloc[0]:.3g} mg/L."
-        )
-    if held := {name: value for name, value in space.assumed.items() if space.train.frame[name].nunique() > 1}:
+        return [
+            f"The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
+            f"{confidence:.0%} confidence. The closest, shown here, can promise {first['ce_high']:.3g} mg/L."
+        ]
+    if first["c0"] <= limit:
+        return [f"At C0 {first['c0']:g} mg/L the water already meets the limit, so it needs no biochar."]
+    found = (
+        f"The least dose that keeps Ce under {limit:g} mg/L with {confidence:.0%} confidence is {first['dose']:g} g/L."
+    )
+    return [found + " That is the least that was searched, so less may do." * bool(first["dose"] <= low)]
+
+
+def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: bool, comparable: bool) -> list[str]:
+    remarks = _dose_remarks(space, request.limit, recipes, reachable, request.confidence) if request.limit else []
+    if held := {
+        name: value
+        for name, value in space.assumed.items()
+        if space.train.frame[name].nunique() > 1 and space.train.inputs[name] != "solute"
+    }:
         values = ", ".join(with_unit(name, value) for name, value in held.items())
         remarks.append(f"Held at the table's most common value: {values}. Give your own with --fix.")
     if {"c0", "dose", "ceiling"} & set(space.knobs) and not request.limit:
@@ -191,10 +236,13 @@ def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: b
             f"so the choice is among the table's real materials ({len(space.materials)})."
         )
     if recipes["untested"].any():
+        whose = "on that material" if space.materials is not None else "here"
         remarks.append(
-            "Recipes marked untested combine settings that were never run together; their intervals are wider. "
-            "Confirm them first."
+            f"Recipes marked untested have settings that were never run {whose}, or never together. Confirm them first."
         )
+    remarks += [
+        f"The first was {note}." for note in recipes["notes"].iloc[0].split("; ") if note.startswith(_NEVER_RUN)
+    ]
     cautions = (
         note for notes in recipes["notes"] for note in notes.split("; ") if note.startswith(("outside", "interval not"))
     )

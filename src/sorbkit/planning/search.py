@@ -8,6 +8,10 @@ import pandas as pd
 from sorbkit.planning.space import Space
 
 Score = Callable[[pd.DataFrame], np.ndarray]
+# The column that ranks candidates; the space keeps it apart from any header of the user's.
+SCORE = " score"
+# Polishing tries this many settings of a knob at a time, and goes round the knobs this often.
+_SETTINGS, _SWEEPS = 21, 2
 
 
 def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
@@ -15,14 +19,26 @@ def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     shares, material = space.sample(2000, rng)
     scores = score(space.rows(shares, material))
-    for step in (0.2, 0.1, 0.04, 0.015):
+    for step in (0.2, 0.1, 0.04, 0.015) if space.knobs else ():
         leaders = np.repeat(np.argsort(-scores, kind="stable")[:10], 30)
         moves = rng.normal(0, step, shares[leaders].shape) * (rng.random(shares[leaders].shape) < 0.5)
         nearby = (shares[leaders] + moves).clip(0, 1)
         scores = np.concatenate([scores, score(space.rows(nearby, material[leaders]))])
         shares, material = np.vstack([shares, nearby]), np.concatenate([material, material[leaders]])
     order = np.argsort(-scores, kind="stable")
-    return space.rows(shares[order], material[order]).assign(**{" score": scores[order]}).drop_duplicates()
+    return space.rows(shares[order], material[order]).assign(**{SCORE: scores[order]}).drop_duplicates()
+
+
+def polished(space: Space, rows: pd.DataFrame, score: Score) -> pd.DataFrame:
+    """The rows, each improved one knob at a time. A random search comes near a peak, but seldom onto it."""
+    shares, material = space.locate(rows)
+    for j in list(range(len(space.knobs))) * _SWEEPS:
+        # The present setting comes first, so that it stays where no other is better.
+        trials = np.repeat(shares[:, None], 1 + _SETTINGS, axis=1)
+        trials[:, 1:, j] = np.linspace(0, 1, _SETTINGS)
+        scores = score(space.rows(np.vstack(list(trials)), np.repeat(material, 1 + _SETTINGS)))
+        shares = trials[np.arange(len(rows)), scores.reshape(len(rows), -1).argmax(1)]
+    return space.rows(shares, material)
 
 
 def distinct(space: Space, ranked: pd.DataFrame, count: int, apart: float = 0.15) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from sorbkit.tables.labels import keys
 from sorbkit.tables.presenting import input_name, read_value
 from sorbkit.tables.queries import conform
 
+# In a candidate's row, which of the table's real materials it is. The space keeps it apart from any user's header.
+MATERIAL = " material"
 # Given by the water, or with an effect that is no finding: they stay put unless the user varies them.
 _HELD = ("solute", "c0", "dose", "mass", "volume", "ceiling", "competing_ion", "competing_concentration", "molar_mass")
 
@@ -32,6 +34,11 @@ class Knob:
     levels: tuple[Any, ...] = ()
     log: bool = False
     asked: bool = False
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The least and the greatest setting of a numeric knob."""
+        return (min(self.levels), max(self.levels)) if self.levels else (self.low, self.high)
 
     def at(self, share: np.ndarray) -> np.ndarray:
         """The setting at a share of the range, rounded to what can be set at the bench."""
@@ -64,19 +71,22 @@ class Space:
         labels = [name for name in ("study", "material") if self.materials is not None and name in self.materials]
         return labels + self.train.given(*INPUT_ROLES)
 
+    def without(self, name: str) -> "Space":
+        return replace(self, knobs={other: knob for other, knob in self.knobs.items() if other != name})
+
     def rows(self, shares: np.ndarray, material: np.ndarray) -> pd.DataFrame:
         """Full rows from a share per knob, and a material's position."""
         frame = (
             pd.DataFrame(index=range(len(shares)))
             if self.materials is None
-            else self.materials.iloc[material].reset_index(drop=True)
+            else self.materials.iloc[material].reset_index(names=MATERIAL)
         )
         for j, (name, knob) in enumerate(self.knobs.items()):
             frame[name] = knob.at(shares[:, j])
             if f"{name} low" in frame and not knob.asked and not knob.levels:
                 frame[name] = frame[name].clip(frame[f"{name} low"], frame[f"{name} high"])
         frame = conform(with_descriptions(follow(frame.assign(**self.fixed, **self.assumed))), self.train)
-        return frame[[name for name in ("study", "material", *self.train.inputs) if name in frame]]
+        return frame[[name for name in (MATERIAL, "study", "material", *self.train.inputs) if name in frame]]
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Random settings, and those of the measured runs."""
@@ -89,6 +99,13 @@ class Space:
             [np.nan_to_num(measured, nan=0.5).clip(0, 1), rng.uniform(-0.05, 1.05, (count, len(self.knobs))).clip(0, 1)]
         )
         return shares, np.concatenate([made_of[chosen], rng.integers(max(len(ids), 1), size=count)])
+
+    def locate(self, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The shares and materials' positions that give these rows."""
+        shares = np.array([knob.share(frame[name]) for name, knob in self.knobs.items()]).T.reshape(len(frame), -1)
+        if self.materials is None:
+            return shares, np.zeros(len(frame), int)
+        return shares, self.materials.index.get_indexer(frame[MATERIAL])
 
     def distances(self, frame: pd.DataFrame, row: pd.Series) -> np.ndarray:
         """How far each row is from one: the largest difference in any knob, as a share of its range."""
@@ -106,9 +123,9 @@ def _value(spelled: str, name: str, text: object, train: Experiments) -> Any:
         return value
     ion = parse_solute(str(text))[0] if name == "solute" else None
     known = {label_key(value): value for value in train.frame[name].dropna()}
-    if label_key(ion.name if ion else str(text).strip()) not in known:
-        raise InputError(f"the table has no {name} '{text}'. It has: {', '.join(list(known.values())[:20])}.")
-    return known[label_key(ion.name if ion else str(text).strip())]
+    if level := known.get(label_key(str(text).strip())) or (ion and known.get(label_key(ion.name))):
+        return level
+    raise InputError(f"the table has no {name} '{text}'. It has: {', '.join(list(known.values())[:20])}.")
 
 
 def _knob(spelled: str, name: str, setting: object, train: Experiments) -> Knob:
@@ -134,13 +151,15 @@ def _knob(spelled: str, name: str, setting: object, train: Experiments) -> Knob:
         if not step > (high - low) / 1e4:
             raise InputError(f"--vary {spelled}={setting}: the step must be positive, and give at most 10,000 levels.")
         return Knob(levels=tuple(np.arange(low, high + step / 1e6, step).round(10)), asked=True)
+    if isinstance(setting, str) and re.search(r"\d,0\d", setting) and not train.is_text(name):
+        raise InputError(f"--vary {spelled}={setting}: a comma separates levels. Type each number without one.")
     listed = setting if isinstance(setting, Iterable) and not isinstance(setting, str) else str(setting).split(",")
     return Knob(levels=tuple(sorted({_value(spelled, name, part, train) for part in listed})), asked=True)
 
 
 def _real_materials(train: Experiments, knobs: dict[str, Knob], fixed: dict[str, Any], made: list[str]) -> pd.DataFrame:
     """The table's materials that were measured on the solute and meet the user's terms, with their tested ranges."""
-    frame = train.frame.assign(**{" material": train.groups["material"]})
+    frame = train.frame.assign(**{MATERIAL: train.groups["material"]})
     for name in (name for name in (*made, "solute") if name in fixed):
         frame = (
             frame[keys(frame, name) == label_key(fixed[name])]
@@ -156,7 +175,7 @@ def _real_materials(train: Experiments, knobs: dict[str, Knob], fixed: dict[str,
             "materials can be proposed: loosen --fix or --vary."
         )
     # A few assays say what a material is like, not which conditions it may meet.
-    groups, runs = frame.groupby(" material"), frame[frame.index > 0].groupby(" material")
+    groups, runs = frame.groupby(MATERIAL), frame[frame.index > 0].groupby(MATERIAL)
     numeric = [name for name in knobs if name not in made and not train.is_text(name)]
     ends = {f"{name} {end}": runs[name].agg(how) for name in numeric for end, how in (("low", "min"), ("high", "max"))}
     return groups[made].first().assign(**ends)
@@ -186,15 +205,23 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
             or train.frame[name].nunique() == 1
             or (train.inputs[name] == "condition" and name not in GLOSSARY and train.is_text(name))
         ):
-            assumed[name] = (rows if rows[name].notna().any() else train.frame)[name].mode()[0]
+            # What describes a solute cannot be taken from another's rows.
+            usual = (rows if rows[name].notna().any() or train.inputs[name] == "solute" else train.frame)[name].mode()
+            assumed[name] = usual[0] if len(usual) else np.nan
         else:
             knobs[name] = _knob(name, name, None, train)
+    # One order, so that the search does not depend on which inputs the user named first. What is held by default was
+    # asked to vary, so it is not kept to the range of each material's own runs.
+    knobs = {
+        name: replace(knobs[name], asked=True) if name in _HELD else knobs[name]
+        for name in (*given, "study", "material")
+        if name in knobs
+    }
     measured = any(train.frame[name].nunique() > 1 for name in train.named("property"))
     if not (measured or column(train.frame, "study").nunique() > 1 or {"study", "material"} & {*fixed, *knobs}):
         return Space(train, knobs, fixed, assumed, None)
     made = [name for name in ("study", "material") if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, made)
-    free, kept, usual = (
-        {name: value for name, value in part.items() if name not in made} for part in (knobs, fixed, assumed)
-    )
-    return Space(train, free, kept, usual, materials)
+    free = {name: knob for name, knob in knobs.items() if name not in made}
+    kept, held = ({name: value for name, value in part.items() if name not in made} for part in (fixed, assumed))
+    return Space(train, free, kept, held, materials)

@@ -10,7 +10,7 @@ from sorbkit.learning.assays import choose
 from sorbkit.learning.domain import position
 from sorbkit.learning.matching import match_materials
 from sorbkit.learning.predictor import Predictor
-from sorbkit.planning.search import distinct, search
+from sorbkit.planning.search import SCORE, distinct, search
 from sorbkit.planning.space import Space
 from sorbkit.tables.derived import follow
 from sorbkit.tables.experiments import Experiments
@@ -114,5 +114,5 @@ def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:
     """New runs from a design space, towards its best recipe."""
     ranked = search(space, lambda frame: _hope(predictor, frame), predictor.recipe.seed + len(predictor.known))
-    pool = distinct(space, ranked, 20 * count, apart=0.05).drop(columns=" score")
+    pool = distinct(space, ranked, 20 * count, apart=0.05).drop(columns=SCORE)
     return pool.iloc[most_promising(predictor, pool, count)][space.shown].reset_index(drop=True)

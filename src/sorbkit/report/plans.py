@@ -8,7 +8,7 @@ from sorbkit.planning.optimize import Plan, Request
 from sorbkit.planning.validate import Validation
 from sorbkit.report.page import Chart, Page, Section, Table
 from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.presenting import as_typed
+from sorbkit.tables.presenting import as_typed, input_name
 
 
 def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
@@ -29,16 +29,24 @@ def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
     }
 
 
-def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
-    from sorbkit.report.figures.curves import trade_off
+def _trade_off(front: pd.DataFrame, request: Request, cost: str, train: Experiments) -> Chart:
+    from sorbkit.report.figures.curves import dose_trade_off, trade_off
 
+    dose_is_priced = any(input_name(text, train) == "dose" for text in request.cost)
+    if request.limit and not dose_is_priced and front["meets_limit"].any():
+        caption = f"The least dose that keeps Ce under {request.limit:g} mg/L, for what is spent."
+        return Chart("trade_off", caption, partial(dose_trade_off, front, cost))
+    per_q = 1 if request.goal == "uptake" else front["removal_pred"] / front["q_pred"]
+    curve = front.assign(middle=front["q_pred"] * per_q, low=front["q_low"] * per_q, high=front["q_high"] * per_q)
+    draw = partial(trade_off, curve, cost, "q (mg/g)" if request.goal == "uptake" else "Removal (%)")
+    return Chart("trade_off", "The best that each cost can buy.", draw)
+
+
+def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
     sections = [Section(name, [Table(name, table)]) for name, table in plan_tables(plan, train).items()]
-    if (front := plan.front) is not None:
-        per_q = 1 if request.goal == "uptake" else front["removal_pred"] / front["q_pred"]
-        curve = front.assign(middle=front["q_pred"] * per_q, low=front["q_low"] * per_q, high=front["q_high"] * per_q)
+    if (front := plan.front) is not None and len(front):
         cost = " + ".join(name if price == 1 else f"{price:g} × {name}" for name, price in request.cost.items())
-        draw = partial(trade_off, curve, f"Cost: {cost}", "q (mg/g)" if request.goal == "uptake" else "Removal (%)")
-        sections[-1].parts.insert(0, Chart("trade_off", "The best that each cost can buy.", draw))
+        sections[-1].parts.insert(0, _trade_off(front, request, f"Cost: {cost}", train))
     return Page(
         f"Recipes for {train.source.name}",
         f"Goal: {request.goal}; {request.confidence:.0%} intervals",

@@ -66,3 +66,15 @@ def trade_off(front: pd.DataFrame, cost: str, result: str) -> Figure:
     ax.set(xlabel=short(cost, 60), ylabel=result, ylim=(0, None))
     figure.legend(loc="outside lower center", ncols=2)
     return figure
+
+
+def dose_trade_off(front: pd.DataFrame, cost: str) -> Figure:
+    """`front` has `cost`, `dose` and `meets_limit`, the cheapest row first."""
+    figure, [ax] = panels(1, 1, 2.8, 4.6)
+    meeting = front[front["meets_limit"]]
+    if len(meeting) < len(front):
+        ax.axvspan(front["cost"].min(), meeting["cost"].min(), color="0.9", linewidth=0, label="No recipe found")
+    ax.plot(meeting["cost"], meeting["dose"], "o-", color=BLUE, markersize=3, label="Least dose that meets the limit")
+    ax.set(xlabel=short(cost, 60), ylabel="Dose (g/L)", ylim=(0, 1.15 * meeting["dose"].max()))
+    figure.legend(loc="outside lower center", ncols=2)
+    return figure
