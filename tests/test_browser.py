@@ -1,11 +1,16 @@
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+import sorbkit
 
 BROWSER = os.environ.get("SORBKIT_BROWSER") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -65,3 +70,70 @@ def test_from_upload_to_a_calibrated_prediction(address, literature, tmp_path):
         assert width() < blind
     assert not errors
     assert all(url.startswith((address, "data:", "blob:")) for url in requests)
+
+
+@pytest.fixture
+def page():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER).new_page()
+
+
+def first_order_rate(page, folder):
+    """Press the button, and give the k1 (1/min) that the job found."""
+    page.get_by_role("button", name="Fit isotherms and kinetics").click()
+    page.wait_for_url("**/results", timeout=200_000)
+    summary = folder / ".sorbkit-app" / "jobs" / page.url.split("/")[-2] / "results" / "summary.json"
+    [series] = json.loads(summary.read_bytes())["series"]
+    return series["fits"]["pseudo_first_order"]["parameters"]["k1"]["value"]
+
+
+def test_a_job_uses_what_the_page_shows_even_after_back(address, page, tmp_path):
+    times = np.array([5.0, 10, 20, 40, 80, 160])
+    table = pd.DataFrame({"Contact time\n(min) ": times, "pH": 5, "q (mg/g)": 20 * -np.expm1(-0.05 * times)})
+    table.to_excel(tmp_path / "mine.xlsx", index=False)
+    page.goto(address)
+    page.set_input_files("input[type=file]", tmp_path / "mine.xlsx")
+    unit = page.get_by_label("Unit of Contact time")
+    unit.select_option("h")
+    assert first_order_rate(page, tmp_path) == pytest.approx(0.05 / 60)
+    while "/tables/" not in page.url:
+        page.go_back()
+    unit.select_option("min")
+    assert first_order_rate(page, tmp_path) == pytest.approx(0.05)
+
+
+def test_a_fit_uses_typed_constants_and_meanings(address, page, small, tmp_path):
+    rows = small[small["Dose (g/L)"] == 2].drop(columns="Dose (g/L)").assign(Reading=[3.0, 1, 4, 1, 5, 9])
+    rows.to_csv(tmp_path / "mine.csv", index=False)
+    page.goto(address)
+    page.set_input_files("input[type=file]", tmp_path / "mine.csv")
+    page.get_by_label("Dose (g/L)", exact=True).fill("2")
+    page.get_by_label("Meaning of Reading").select_option("ignore")
+    page.get_by_role("button", name="Fit a model").click()
+    page.wait_for_url("**/runs/mine", timeout=400_000)
+    train = sorbkit.load(tmp_path / "mine").predictor.train
+    assert set(train.inputs) == {"c0", "dose", "ceiling"} and set(train.frame["dose"]) == {2}
+
+
+def test_a_change_that_alters_another_column_is_shown_before_any_fit(address, page, tmp_path):
+    table = "Red mud (g),Biochar dosage (g),C0 (mg/L),q (mg/g)\n1,0.2,50,10\n3,0.1,50,20\n"
+    (tmp_path / "mine.csv").write_text(table, encoding="utf-8")
+    page.goto(address)
+    page.set_input_files("input[type=file]", tmp_path / "mine.csv")
+    expect(page.get_by_label("Meaning of Biochar dosage")).to_have_value("preparation")
+    page.get_by_label("Name of the run").fill("first try")
+    page.get_by_label("Volume (L)").fill("0.1")
+    page.get_by_role("button", name="Fit a model").click()
+    expect(page.get_by_role("alert")).to_contain_text("reads differently")
+    expect(page.get_by_label("Meaning of Biochar dosage")).to_have_value("mass")
+    expect(page.get_by_label("Name of the run")).to_have_value("first try")
+
+
+def test_the_goal_and_the_limit_follow_each_other(address, page, lab_run):
+    page.goto(f"{address}runs/lab/recipes")
+    goal, limit = page.locator("select[name=goal]"), page.get_by_label("Discharge limit")
+    limit.fill("40")
+    expect(goal).to_have_value("dose")
+    goal.select_option("uptake")
+    expect(limit).to_have_value("")

@@ -78,3 +78,16 @@ def test_recipes_predictions_and_assays_render(client, lab):
     page = client.post("/runs/lab/predict", files={"file": ("rows.csv", lab[:2].to_csv(index=False).encode())})
     assert client.get(re.search(r'href="(\S+/predictions/\w+)"', page.text)[1]).content.startswith(b"PK")
     assert "Bench sheet" in client.post("/runs/lab/assays", data={"goal": "maximize", "count": "2"}).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({"goal": "uptake", "limit": "20"}, "Choose that goal, or clear the limit"),
+        ({"goal": "dose", "limit": ""}, "ype the discharge limit"),
+        ({"goal": "dose", "limit": "1,000"}, "may mark decimals or thousands"),
+        ({"goal": "dose", "limit": "40000 µg/L", "in:c0": "100"}, "keeps Ce under 40 mg/L"),
+    ],
+)
+def test_a_typed_limit_is_used_or_refused(client, fields, said):
+    assert said in client.post("/runs/lab/recipes", data=fields | {"confidence": "0.9"}).text

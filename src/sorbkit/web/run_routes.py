@@ -7,11 +7,13 @@ from fastapi.responses import Response
 
 from sorbkit.api import exploring
 from sorbkit.api.calibrating import calibrate_run
+from sorbkit.api.model import Model
 from sorbkit.api.planning import bench_sheet, unused_label, write_plan
 from sorbkit.errors import InputError
 from sorbkit.planning.optimize import Request, optimize
 from sorbkit.report.plans import plan_tables
 from sorbkit.runs.summary import read_summary
+from sorbkit.tables.presenting import read_value
 from sorbkit.tables.translation import Options, Table
 from sorbkit.tables.writing import write_table
 from sorbkit.web import jobs
@@ -28,11 +30,28 @@ def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Resp
     )
 
 
-def _number(fields: dict[str, str], name: str) -> float:
-    try:
-        return float(fields.get(name, "").replace(",", "."))
-    except ValueError as error:
-        raise InputError(f"the {name} must be a number.") from error
+def _number(fields: dict[str, str], name: str, quantity: str, model: Model) -> float:
+    """A typed number, by the rules for a table's cell. It may have a unit of the glossary's `quantity`."""
+    return read_value(name, quantity, fields.get(name, ""), model.predictor.train)
+
+
+def _request(fields: dict[str, str], model: Model) -> Request:
+    goal, settings = fields.get("goal", "uptake"), _prefixed(fields, "in:")
+    if (goal == "dose") != bool(fields.get("limit")):
+        raise InputError(
+            "type the discharge limit to find the least dose for."
+            if goal == "dose"
+            else "a limit goes with the goal 'Least dose for a limit'. Choose that goal, or clear the limit."
+        )
+    vary = {key: value for key, value in settings.items() if ":" in value}
+    return Request(
+        goal,
+        _number(fields, "limit", "ce", model) if goal == "dose" else None,
+        vary,
+        {key: value for key, value in settings.items() if key not in vary},
+        {fields["against"]: 1.0} if fields.get("against") else {},
+        _number(fields, "confidence", "confidence", model),
+    )
 
 
 def _prefixed(fields: dict[str, str], prefix: str) -> dict[str, str]:
@@ -82,19 +101,7 @@ def recipes(here: Here, name: str, fields: Fields) -> Response:
     model, context = here.model(name), dict[str, Any]()
     if fields:
         try:
-            goal, settings = fields.get("goal", "uptake"), _prefixed(fields, "in:")
-            vary = {key: value for key, value in settings.items() if ":" in value}
-            fix = {key: value for key, value in settings.items() if key not in vary}
-            cost = {fields["against"]: 1.0} if fields.get("against") else {}
-            request = Request(
-                goal,
-                _number(fields, "limit") if goal == "dose" else None,
-                vary,
-                fix,
-                cost,
-                _number(fields, "confidence"),
-            )
-            plan = optimize(model.predictor, request)
+            plan = optimize(model.predictor, _request(fields, model))
             if "download" in fields:
                 return download("recipes.xlsx", lambda path: write_plan(plan, model.predictor.train, path))
             context = {"plan": plan, "tables": plan_tables(plan, model.predictor.train)}
@@ -111,8 +118,8 @@ def assays(here: Here, name: str, fields: Fields) -> Response:
     context: dict[str, Any] = {}
     if fields:
         try:
-            goal, count, given = fields.get("goal", "learn"), _number(fields, "count"), _prefixed(fields, "in:")
-            if not 1 <= count <= 20:
+            goal, given = fields.get("goal", "learn"), _prefixed(fields, "in:")
+            if (count := _number(fields, "count", "count", here.model(name))) not in range(1, 21):
                 raise InputError("ask for 1 to 20 runs.")
             label = {"material": fields["material"]} if fields.get("material") and goal == "learn" else {}
             context["sheet"] = sheet = bench_sheet(

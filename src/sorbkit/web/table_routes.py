@@ -2,10 +2,13 @@
 
 import datetime
 from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter
-from fastapi.responses import Response
+from fastapi.responses import RedirectResponse, Response
 
 from sorbkit.api.reading import check
 from sorbkit.api.running import write_demo_table
@@ -15,29 +18,16 @@ from sorbkit.errors import InputError
 from sorbkit.learning.settings import Settings
 from sorbkit.runs.summary import read_summary
 from sorbkit.tables.audit import EXCLUDING
-from sorbkit.tables.columns import Column, ColumnError
+from sorbkit.tables.columns import ColumnError
 from sorbkit.tables.marking import findings_table, marks
-from sorbkit.tables.translation import open_sheet
+from sorbkit.tables.translation import Options, open_sheet
 from sorbkit.web import jobs
+from sorbkit.web.reading_form import CONSTANTS, OWN, as_shown, choice, form_options
 from sorbkit.web.responses import Fields, File, Here, download, page, see
-from sorbkit.web.workspace import read_state, upload, write_state
+from sorbkit.web.workspace import Workspace, upload, write_state
 
 router = APIRouter(include_in_schema=False)
 _ROWS_SHOWN = 100
-_CONSTANTS = {
-    "solute": "Solute",
-    "dose": "Dose (g/L)",
-    "c0": "C0 (mg/L)",
-    "volume": "Volume (L)",
-    "basis": "Basis, such as P or PO4",
-}
-_OWN = {
-    "ignore": "Ignore",
-    "preparation": "My own input: preparation",
-    "property": "My own input: property",
-    "condition": "My own input: condition",
-    "outcome": "An outcome (never an input)",
-}
 _UNITS = {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
 
 
@@ -71,12 +61,16 @@ def demo(here: Here, kind: str) -> Response:
     return see(f"/tables/{folder.name}")
 
 
-def _choice(column: Column) -> str:
-    return column.quantity or (column.role if column.role in _OWN else "ignore" if column.role else "preparation")
-
-
 @router.get("/tables/{token}")
-def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> Response:
+def show_table(
+    here: Here,
+    token: str,
+    start: int = 0,
+    marked: bool = False,
+    run: str = "",
+    protocol: str = "",
+    changed: bool = False,
+) -> Response:
     table, options = upload(here.find("tables", token))
     context: dict[str, Any] = {"columns": (), "marks": {}}
     try:
@@ -107,60 +101,61 @@ def show_table(here: Here, token: str, start: int = 0, marked: bool = False) -> 
         start=max(start, 0),
         step=_ROWS_SHOWN,
         marked=marked,
-        choice=_choice,
-        own=_OWN,
+        choice=choice,
+        own=OWN,
         glossary=GLOSSARY,
         units=_UNITS,
-        constants=_CONSTANTS,
+        constants=CONSTANTS,
         excluding=EXCLUDING,
-        run_name=here.free_name(table.stem),
+        run_name=run or here.free_name(table.stem),
+        protocol=protocol,
+        changed=changed,
     )
+
+
+def _back_to_table(token: str, fields: dict[str, str], *, changed: bool = False) -> Response:
+    kept = {"run": fields.get("name"), "protocol": fields.get("protocol"), "changed": changed}
+    query = urlencode({name: value for name, value in kept.items() if value})
+    return RedirectResponse(f"/tables/{token}?{query}".removesuffix("?"), 303)
+
+
+def _submit(here: Workspace, token: str, fields: dict[str, str]) -> tuple[Path, Options]:
+    """Every button of the table's page sends the whole form, and so uses what the page shows."""
+    folder = here.find("tables", token)
+    table, stored = upload(folder)
+    options = form_options(table, stored, fields)
+    write_state(folder, asdict(options))
+    return table, options
 
 
 @router.post("/tables/{token}")
 def describe(here: Here, token: str, fields: Fields) -> Response:
-    """Only the columns whose menus were changed enter the column map."""
-    folder = here.find("tables", token)
-    state = read_state(folder)
-    columns = state.get("columns", {})
-    for index in (name.removeprefix("header") for name in fields if name.startswith("header")):
-        choice, unit = fields.get(f"choice{index}", ""), fields.get(f"unit{index}", "")
-        if choice and fields.get(f"was{index}") != f"{choice}|{unit}":
-            columns[fields[f"header{index}"]] = (
-                {"role": choice} if choice in _OWN else {"quantity": choice, "unit": unit}
-            )
-    reading = {name: fields.get(name) or None for name in ("sheet", "encoding")}
-    same = all(reading[name] == state.get(name) for name in reading) and "reset" not in fields
-    write_state(
-        folder,
-        reading
-        | {
-            "columns": columns if same else {},
-            "constants": {name: fields[name] for name in _CONSTANTS if fields.get(name)},
-        },
-    )
-    return see(f"/tables/{token}")
+    _submit(here, token, fields)
+    return _back_to_table(token, fields)
 
 
-@router.get("/tables/{token}/marked.xlsx")
-def marked_copy(here: Here, token: str) -> Response:
-    return download("marked.xlsx", check(*upload(here.find("tables", token))).write_marked)
+@router.api_route("/tables/{token}/marked.xlsx", methods=["GET", "POST"])
+def marked_copy(here: Here, token: str, fields: Fields) -> Response:
+    checked = as_shown(*_submit(here, token, fields), fields)
+    return download("marked.xlsx", checked.write_marked) if checked else _back_to_table(token, fields, changed=True)
+
+
+def _start(here: Workspace, token: str, fields: dict[str, str], order: dict[str, Any]) -> Response:
+    """The job takes its own copy of the options, which the page may change while it runs."""
+    table, options = _submit(here, token, fields)
+    if not as_shown(table, options, fields):
+        return _back_to_table(token, fields, changed=True)
+    order |= {"table": str(table), "options": asdict(options), "back": f"/tables/{token}"}
+    return see(f"/jobs/{jobs.start(here, order)}")
 
 
 @router.post("/tables/{token}/fit")
 def fit(here: Here, token: str, fields: Fields) -> Response:
     run, settings = here.new_run(fields.get("name", "")), Settings(fields.get("protocol", "auto"))
-    order = {"job": "fit", "upload": str(here.find("tables", token)), "run": str(run), "protocol": settings.protocol}
-    order |= {"title": f"Fitting {run.name}", "back": f"/tables/{token}", "next": f"/runs/{run.name}"}
-    return see(f"/jobs/{jobs.start(here, order)}")
+    order = {"job": "fit", "run": str(run), "protocol": settings.protocol}
+    return _start(here, token, fields, order | {"title": f"Fitting {run.name}", "next": f"/runs/{run.name}"})
 
 
 @router.post("/tables/{token}/curves")
-def curves(here: Here, token: str) -> Response:
-    order = {
-        "job": "curves",
-        "upload": str(here.find("tables", token)),
-        "title": "Fitting isotherms and kinetics",
-        "back": f"/tables/{token}",
-    }
-    return see(f"/jobs/{jobs.start(here, order)}")
+def curves(here: Here, token: str, fields: Fields) -> Response:
+    return _start(here, token, fields, {"job": "curves", "title": "Fitting isotherms and kinetics"})

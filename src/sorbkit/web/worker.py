@@ -13,16 +13,16 @@ from sorbkit.errors import InputError
 from sorbkit.learning.parallel import Runner, open_runner
 from sorbkit.learning.settings import Settings
 from sorbkit.tables.reading import read_experiments
-from sorbkit.web.workspace import read_state, upload, write_state
+from sorbkit.tables.translation import Options
+from sorbkit.web.workspace import read_state, write_state
 
 
 def _work(folder: Path, order: dict[str, Any], runner: Runner) -> None:
     if order["job"] == "fit":
-        table, options = upload(Path(order["upload"]))
-        fit_run(table, Path(order["run"]), options, Settings(order["protocol"]), runner)
+        fit_run(order["table"], Path(order["run"]), Options(**order["options"]), Settings(order["protocol"]), runner)
         return
     model = load(order["run"]) if "run" in order else None
-    experiments = model.predictor.train if model else read_experiments(*upload(Path(order["upload"])))
+    experiments = model.predictor.train if model else read_experiments(order["table"], Options(**order["options"]))
     with results_folder(folder / "results", []) as target:
         write_curves(fit_curves(experiments, model, runner), target, runner)
 

@@ -1,4 +1,4 @@
-// Drop zones, a busy look while a form is sent, and unit menus that follow the chosen meaning.
+// Drop zones, a busy look while a form is sent, and controls that follow one another.
 for (const zone of document.querySelectorAll(".drop")) {
   const input = zone.querySelector("input");
   input.addEventListener("change", () => zone.requestSubmit());
@@ -20,3 +20,17 @@ document.querySelector("[data-units]")?.addEventListener("change", ({ target, cu
   menu.replaceChildren(...(units ? units.map((unit) => new Option(unit)) : [new Option("–", "")]));
   menu.required = Boolean(units);
 });
+
+// Among the columns, Enter reads the table again; the form's first button would start a fit.
+document.querySelector("#reading details")?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault();
+  document.getElementById("again").click();
+});
+
+// A field that only one goal uses is never left standing beside another goal.
+for (const field of document.querySelectorAll("[data-goal]")) {
+  const goal = field.form.querySelector("select[name=goal]");
+  field.addEventListener("input", () => { if (field.value.trim()) goal.value = field.dataset.goal; });
+  goal.addEventListener("change", () => { field.value = goal.value === field.dataset.goal ? field.defaultValue : ""; });
+}
