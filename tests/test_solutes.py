@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -10,7 +9,7 @@ import sorbkit
 from sorbkit.chemistry.compounds import COMPOUNDS, parse_compound
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.molar_mass import molar_mass
-from sorbkit.learning.features import log_molar_masses
+from sorbkit.learning.features import molar_masses
 
 # Older standard weights, so not the ones that the masses were worked out with.
 WEIGHTS = {"C": 12.0107, "H": 1.00794, "N": 14.0067, "O": 15.9994, "S": 32.065, "Cl": 35.453, "Na": 22.9898}
@@ -143,5 +142,10 @@ def test_a_model_keeps_the_masses_of_its_table(small):
     table = pd.concat(small.assign(Solute=name, **{"Molar mass (g/mol)": mass}) for name, mass in stated.items())
     model = sorbkit.fit(table)
     asked = model.query(in_moles(["MG", "CR"])).frame
-    assert asked["c0"].tolist() == [364.9, 696.66] and np.exp(log_molar_masses(asked)) == pytest.approx([364.9, 696.66])
+    assert asked["c0"].tolist() == [364.9, 696.66]
     assert model.optimize(fix={"solute": "MG"}).recipes["molar_mass"].item() == 364.9
+
+
+def test_the_model_compares_ions_by_the_mole_and_never_takes_a_dye_for_one():
+    solutes = ["Pb(II)", "Cr", "phosphate", "CR", "MG", "Congo red"]
+    assert molar_masses(pd.DataFrame({"solute": solutes})).tolist() == [207.2, 51.9961, 30.9738, 100, 100, 100]

@@ -4,24 +4,33 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, MATERIAL_ROLES, is_log
-from sorbkit.chemistry.ions import IONS
+from sorbkit.chemistry.ions import IONS, element_weight
+from sorbkit.chemistry.molar_mass import molar_mass
 from sorbkit.tables.derived import column
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.labels import keys
-from sorbkit.tables.solutes import molar_masses
 
 _MOST_CATEGORIES = 30
 _LOADED_METALS = [FLAGS[symbol] for symbol in ("Fe", "Mn", "Mg", "Ca", "Al", "La", "Zn", "Ce", "Zr", "Bi")]
-_UNKNOWN_MOLAR_MASS = 100.0
-_ELEMENT_BASES = {name: ion.element for name, ion in IONS.items() if ion.element}
+# Any one value will do: it only sets where the other solutes lie among the ions.
+_MASS_OF_OTHERS = 100.0
 
 
-def log_molar_masses(frame: pd.DataFrame) -> np.ndarray:
-    """ln of each row's g/mol. Sites are counted in moles, so solutes are compared better that way.
+def _site_mass(solute: str) -> float:
+    ion = IONS.get(solute)
+    is_inorganic = ion or element_weight(solute)
+    return (molar_mass(solute, ion.element if ion else None) if is_inorganic else None) or _MASS_OF_OTHERS
 
-    The basis is not among a model's inputs, so phosphate always counts as P; that is a constant for each solute.
+
+def molar_masses(frame: pd.DataFrame) -> np.ndarray:
+    """The g/mol that each row's amounts are scaled by. An ion takes one site, so ions are compared better in moles.
+
+    An organic molecule does not, so those are compared by mass.
     """
-    return np.log(molar_masses(frame, _ELEMENT_BASES).fillna(_UNKNOWN_MOLAR_MASS).to_numpy())
+    if "solute" not in frame:
+        return np.full(len(frame), _MASS_OF_OTHERS)
+    codes, solutes = pd.factorize(frame["solute"].array)
+    return np.array([*map(_site_mass, solutes), _MASS_OF_OTHERS])[codes]
 
 
 class Encoder:
@@ -67,7 +76,7 @@ class Encoder:
                 values = frame[name].to_numpy(float)
                 columns[name] = role, np.log(values + self.shifts[name]) if name in self.shifts else values
         if "ceiling" in self.shifts and not self.ion_label:
-            columns["ceiling"] = "condition", columns["ceiling"][1] - log_molar_masses(frame)
+            columns["ceiling"] = "condition", columns["ceiling"][1] - np.log(molar_masses(frame))
         if metals := [name for name in _LOADED_METALS if name in self.inputs]:
             columns["has_metal"] = "preparation", np.fmax.reduce([columns[name][1] for name in metals])
         if "solute" in self.inputs:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.learning.features import Encoder, log_molar_masses
+from sorbkit.learning.features import Encoder, molar_masses
 from sorbkit.learning.scale import Scale, ceilings
 from sorbkit.tables.experiments import Experiments
 
@@ -19,7 +19,9 @@ class Affinity:
 
     def _offset(self, frame: pd.DataFrame) -> np.ndarray:
         top = np.maximum(np.nan_to_num(ceilings(frame), nan=self.usual_ceiling), 1e-12)
-        return self.scale.exponent * np.log(top) + (1 - self.scale.exponent) * log_molar_masses(frame) * self.by_mole
+        return (
+            self.scale.exponent * np.log(top) + (1 - self.scale.exponent) * np.log(molar_masses(frame)) * self.by_mole
+        )
 
     def of(self, q: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
         return self.scale.forward(q, ceilings(frame)) - self._offset(frame)

@@ -1,7 +1,5 @@
 """Which solute each row holds, and what its table says of the molar mass."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -16,15 +14,12 @@ from sorbkit.tables.headers import key
 from sorbkit.tables.labels import codes
 
 
-def molar_masses(frame: pd.DataFrame, bases: Mapping[str, str] | None = None) -> pd.Series:
-    """Each row's molar mass (g/mol), NaN where it is not known. `bases`, by solute, replace the frame's own."""
-    names = [name for name in ("solute", "basis", "molar_mass") if name in frame]
-    _, first, copies = np.unique(codes(frame, names), return_index=True, return_inverse=True)
-    values, masses = {name: frame[name].array[first] for name in names}, []
-    for at in range(len(first)):
-        given = {name: value for name in names if pd.notna(value := values[name][at])}
-        basis = given.get("basis") if bases is None else bases.get(given.get("solute", ""))
-        masses.append(molar_mass(given.get("solute"), basis, given.get("molar_mass")))
+def molar_masses(frame: pd.DataFrame) -> pd.Series:
+    """Each row's molar mass (g/mol), NaN where it is not known."""
+    facts = frame.reindex(columns=["solute", "basis", "molar_mass"])
+    _, first, copies = np.unique(codes(facts, list(facts)), return_index=True, return_inverse=True)
+    distinct = facts.iloc[first].astype(object)
+    masses = [molar_mass(*row) for row in distinct.where(distinct.notna(), None).itertuples(index=False)]
     return pd.Series(np.array(masses, float)[copies], frame.index)
 
 
