@@ -89,8 +89,10 @@ def test_a_listed_file_without_a_checksum_is_taken_for_the_users(cli):
 def test_a_file_of_a_folder_that_was_edited_survives_its_replacement(cli):
     assert cli("optimize", "lab", "-o", "pH5.5").status == 0
     Path("pH5.5/recipes.csv").write_bytes(b"my notes")
+    Path("pH5.5/photos").mkdir()
     assert cli("optimize", "lab", "-o", "pH5.5").status == 0
     assert [path.read_bytes() for path in Path("pH5.5").rglob("*(yours)*")] == [b"my notes"]
+    assert Path("pH5.5/photos").is_dir()
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,9 @@ def test_every_compound_weighs_what_its_formula_does_and_answers_to_its_names():
         ("sulphamethoxazole", 253.28),
         ("p-Nitrophenol", 139.11),
         ("Phenol", 94.11),
+        ("Paracetamol (PCM)", 151.16),
+        ("C.I. Basic Blue 9", 319.85),
+        ("methylene blue (trihydrate)", 373.9),
         ("PB", 207.2),
         ("Cr", 52.0),
         ("Mg", 24.305),
@@ -59,7 +62,13 @@ def test_molar_masses_by_name(name, mass):
     assert sorbkit.read(in_moles([name])).frame["c0"].item() == pytest.approx(mass, rel=1e-4)
 
 
-@pytest.mark.parametrize("name", ["CR", "mg", "MB", "phosphate", "methylene blue (trihydrate)", "Acid Red 999", None])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("CR", "mg", "MB", "phosphate", "Acid Red 999", None),
+        *("Cd (tetracycline)", "Pb (phenol)", "Diclofenac (Na)", "Tetracycline (TCH)", "Methylene blue (3H2O)"),
+    ],
+)
 def test_what_a_name_does_not_settle_has_no_mass(name):
     assert molar_mass(name) is None
 
@@ -78,7 +87,18 @@ def test_dyes_named_like_metals_take_the_stated_mass(case):
     assert table.frame["c0"].tolist() == [696.66, 364.9] and table.frame["solute"].tolist() == [case("CR"), case("MG")]
 
 
-@pytest.mark.parametrize("header", ["Molar mass (g/mol)", "M (g/mol)", "MW (g mol-1)", "Molecular weight", "分子量"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Molar mass (g/mol)",
+        "M (g/mol)",
+        "MW (g mol-1)",
+        "Molecular weight",
+        "分子量",
+        "Molar mass of dye (g/mol)",
+        "Dye MW",
+    ],
+)
 def test_a_stated_mass_wins_and_a_difference_is_pointed_out(header):
     table = sorbkit.read(in_moles(["Pb", "methylene blue", "Cd"]).assign(**{header: [331.2, 373.9, None]}))
     assert table.frame["c0"].tolist() == [331.2, 373.9, 112.414]
@@ -88,6 +108,20 @@ def test_a_stated_mass_wins_and_a_difference_is_pointed_out(header):
 def test_a_mass_given_once_holds_for_its_solute_alone():
     table = sorbkit.read(in_moles(["CR", "Pb", "CR"], stated=[696.66, None, None]))
     assert table.frame["c0"].tolist() == [696.66, 207.2, 696.66]
+
+
+def test_a_stated_mass_holds_for_other_names_of_its_compound():
+    table = sorbkit.read(in_moles(["Methylene blue (MB)", "亚甲基蓝"], stated=[373.9, None]))
+    assert table.frame["c0"].tolist() == [373.9, 373.9]
+
+
+def test_one_mass_for_a_table_of_several_solutes():
+    assert sorbkit.read(in_moles(["MB", "Pb"]), constants={"molar_mass": 319.85}).frame["c0"].tolist() == [
+        319.85,
+        207.2,
+    ]
+    with pytest.raises(sorbkit.InputError, match="several solutes"):
+        sorbkit.read(in_moles(["MB", "MO"]), constants={"molar_mass": 319.85})
 
 
 def test_an_impossible_mass_is_not_used():
@@ -106,6 +140,7 @@ def test_a_stated_mass_and_a_basis():
     [
         (in_moles(["CR"], "Dye"), "Congo red", 696.66),
         (in_moles(["MG", "methylene blue"]), "malachite green", 364.92),
+        (in_moles(["MG", "Malachite green (MG)"]), "Malachite green (MG)", 364.92),
         (in_moles(["CR"], "Heavy metal"), "Cr", 51.9961),
         (in_moles(["MG", "PB", "CD"]), "Mg(II)", 24.305),
         (in_moles(["BA", "SR", "CO"]), "Ba(II)", 137.327),
@@ -117,7 +152,19 @@ def test_an_abbreviation_is_settled_by_the_rest_of_the_table(table, solute, mass
     assert read.frame[["solute", "c0"]].iloc[0].tolist() == [solute, mass] and "solute_settled" in codes(read)
 
 
-@pytest.mark.parametrize("solutes", [["CR"], ["CR", "MG"], ["CR", "Pb"], ["CR", "PB", "phenol"], ["CR", "Cr"]])
+@pytest.mark.parametrize(
+    "solutes",
+    [
+        ["CR"],
+        ["CR", "MG"],
+        ["CR", "Pb"],
+        ["CR", "Pb(II)"],
+        ["CR", "CR(VI)"],
+        ["CR", "lead"],
+        ["CR", "PB", "phenol"],
+        ["CR", "Cr"],
+    ],
+)
 def test_an_abbreviation_that_nothing_settles_is_asked_about(solutes):
     with pytest.raises(sorbkit.InputError, match="chromium or Congo red"):
         sorbkit.read(in_moles(solutes))
@@ -144,6 +191,27 @@ def test_a_model_keeps_the_masses_of_its_table(small):
     asked = model.query(in_moles(["MG", "CR"])).frame
     assert asked["c0"].tolist() == [364.9, 696.66]
     assert model.optimize(fix={"solute": "MG"}).recipes["molar_mass"].item() == 364.9
+
+
+@pytest.mark.parametrize(("stated", "mass"), [({}, 103.9922), ({"Molar mass (g/mol)": 216.0}, 216)])
+def test_a_saved_model_of_dichromate_remembers_it(small, tmp_path, stated, mass):
+    sorbkit.fit(small.assign(Solute="dichromate", **stated)).save(tmp_path / "run")
+    model, rows = sorbkit.load(tmp_path / "run"), in_moles([None, "K2Cr2O7", "chromate"])
+    assert model.query(rows).frame["c0"].tolist() == pytest.approx([mass, mass, 51.9961])
+    assert model.query(rows.drop(columns="Solute")).frame["c0"].tolist() == pytest.approx([mass] * 3)
+
+
+def test_a_blank_solute_is_a_models_only_one(lab_model, lab):
+    named, blank = (lab_model.predict(lab[:3].assign(Solute=name)) for name in ("phosphate", ["phosphate", None, None]))
+    assert blank["q_pred"].equals(named["q_pred"])
+
+
+def test_a_dye_header_wins_over_a_metal_of_the_model(small):
+    model = sorbkit.fit(pd.concat([small.assign(Solute="Mg"), small.assign(Solute="Pb")]))
+    assert [model.query(in_moles(["MG"], header)).frame["c0"].item() for header in ("Solute", "Dye")] == [
+        24.305,
+        364.92,
+    ]
 
 
 def test_the_model_compares_ions_by_the_mole_and_never_takes_a_dye_for_one():

@@ -153,6 +153,9 @@ def test_a_coloured_cell_keeps_its_date(cli, tmp_path):
         ("Time (min)", ["0:01:30", "6:00:00"], [1.5, 360]),
         ("Time (min)", ["1:30", "2:00"], None),
         ("Time (min)", [datetime.time(1, 30), datetime.time(2)], None),
+        ("Time (min)", [datetime.time(15), datetime.timedelta(hours=30)], None),
+        ("Time (min)", [datetime.time(0, 1, 30), datetime.time(0, 5)], [1.5, 5]),
+        ("Time (min)", [datetime.timedelta(hours=6), datetime.timedelta(hours=24)], [360, 1440]),
         ("Time", [datetime.time(9), datetime.time(14, 30)], None),
     ],
 )
@@ -162,7 +165,27 @@ def test_times_typed_as_on_a_clock(tmp_path, header, cells, minutes):
     if minutes:
         assert table.frame["time"].tolist() == minutes
     else:
-        assert "time" not in table.frame and table.findings[0].code == "unreadable_cell"
+        assert "time" not in table.frame and "may be hours and minutes" in table.findings[0].message
+
+
+def test_durations_of_a_day_or_more_in_ods(tmp_path):
+    pd.DataFrame({"Contact time": [111, 222], "q (mg/g)": [1, 2]}).to_excel(tmp_path / "plain.ods", index=False)
+
+    def as_times(xml):
+        for number, duration in ((b"111", b"PT06H00M00S"), (b"222", b"PT48H30M00S")):
+            cell = b'<table:table-cell office:value-type="time" office:time-value="%s">' % duration
+            xml = re.sub(rb'<table:table-cell[^>]*value="%s"[^>]*>' % number, cell, xml)
+        return xml
+
+    path = rewritten(tmp_path / "plain.ods", tmp_path / "t.ods", "content.xml", as_times)
+    assert sorbkit.read(path).frame["time"].tolist() == [360, 2910]
+
+
+def test_a_bench_sheet_keeps_its_candidates_durations(cli, cases, lab_run):
+    assert (
+        cli("suggest", lab_run, "--candidates", cases / "files/durations.xlsx", "-n", 6, "-o", "next.csv").status == 0
+    )
+    assert sorbkit.load(lab_run).query("next.csv").frame["time"].tolist() == [360, 720, 1080, 1440, 1800, 2160]
 
 
 @given(st.integers(0, 10**9))

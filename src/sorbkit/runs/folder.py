@@ -127,6 +127,9 @@ def _copy_users_files(target: Path, partial: Path) -> None:
         kept = partial / file.relative_to(target)
         kept.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(file, _unused(kept, "yours") if kept.exists() else kept, follow_symlinks=False)
+    for folder in (folder for folder in target.rglob("*") if folder.is_dir() and not any(folder.iterdir())):
+        if not (kept := partial / folder.relative_to(target)).exists():
+            kept.mkdir(parents=True)
 
 
 def _swap(partial: Path, target: Path) -> None:

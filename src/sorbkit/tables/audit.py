@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.compounds import parse_compound
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
 from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
 from sorbkit.chemistry.molar_mass import molar_mass, same_mass
@@ -175,9 +176,11 @@ def _ions(frame: pd.DataFrame) -> list[Finding]:
         if may_be_organic(str(solute)):
             continue  # it was settled or asked about as the table was read
         if ion is None:
-            message = (
-                f"'{solute}' is not in the ion table, so it is a category without descriptors. "
-                "If it is a metal, give its oxidation state, as in Cr(VI)."
+            compound = parse_compound(str(solute))
+            message = f"'{solute}' is not in the ion table, so it is a category without descriptors. " + (
+                f"Unless you state another, its molar mass is {compound.molar_mass:g} g/mol ({compound.formula})."
+                if compound
+                else "If it is a metal, give its oxidation state, as in Cr(VI)."
             )
             findings.append(Finding("unknown_solute", tuple(rows.index.tolist()), message, ("solute",)))
             continue

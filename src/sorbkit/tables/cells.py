@@ -153,8 +153,11 @@ def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
         if isinstance(cell, str) and decimal != "," and re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell, re.ASCII):
             parsed.append((float(cell), "", False, False))
             continue
+        if (minutes := durations.get(cell)) is not None:
+            parsed.append((minutes, "", False, True) if math.isnan(minutes) else (minutes, "min", False, False))
+            continue
         try:
-            parsed.append((durations[cell], "min", False, False) if cell in durations else parse_cell(cell, decimal))
+            parsed.append(parse_cell(cell, decimal))
         except InputError as error:
             row = column.index[np.argmax(codes == code)]
             raise InputError(f"row {row}, column '{column.name}': {error}") from None

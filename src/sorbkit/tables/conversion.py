@@ -14,6 +14,7 @@ from sorbkit.errors import InputError
 from sorbkit.tables.cells import Numbers, parse_labels
 from sorbkit.tables.columns import Column
 from sorbkit.tables.derived import column as column_or_gaps
+from sorbkit.tables.durations import is_clock
 from sorbkit.tables.findings import Finding, flag, row_list
 from sorbkit.tables.headers import bracketed
 from sorbkit.tables.solutes import missing_mass, molar_masses, named
@@ -66,6 +67,11 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
         values[doubtful], unreadable[doubtful] = np.nan, True
     example = str(cells[unreadable].iloc[0])[:40] if unreadable.any() else ""
     unread = f"'{column.header}' has cells that are not one number, such as '{example}'. They are gaps: type one value."
+    if unreadable.any() and is_clock(cells[unreadable].iloc[0]):
+        unread = (
+            f"'{column.header}' has cells such as '{example}', which may be hours and minutes, minutes and seconds, "
+            "or a time of day. They are gaps: type a number, as in 90 min."
+        )
     limit = f"'{column.header}' has values below a detection limit. Half the limit is used."
     return values, flag("unreadable_cell", unreadable, unread, column.name) + flag(
         "detection_limit", numbers.limits, limit, column.name

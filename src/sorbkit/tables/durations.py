@@ -1,6 +1,7 @@
 """Times typed as on a clock, such as 1:30 for an hour and a half."""
 
 import datetime
+import math
 import re
 from typing import Any
 
@@ -33,15 +34,33 @@ def _minutes(clock: re.Match[str]) -> float:
     return 60 * int(clock["hours"]) + int(clock["minutes"]) + float(clock["seconds"] or 0) / 60
 
 
+def is_clock(cell: Any) -> bool:
+    return _clock(cell) is not None
+
+
+def _counts_seconds(cell: Any, clock: re.Match[str]) -> bool:
+    """Whether a cell shows that it is not minutes and seconds, which a spreadsheet takes for hours and minutes.
+
+    Typed, 5:00 becomes a time of day and 30:00 a duration; a shorter duration was formatted as one on purpose.
+    """
+    is_short_duration = isinstance(cell, datetime.timedelta) and cell.days == 0
+    return is_short_duration or float(clock["seconds"] or 0) > 0
+
+
 def typed_durations(column: pd.Series) -> dict[Any, float]:
-    """The minutes in each of a column's cells that is surely a duration. The others stay unreadable."""
+    """The minutes in each of a time column's cells that is typed as on a clock; NaN for all, if that is in doubt."""
     header = str(column.name)
     found = meaning(header)
     if not (found and GLOSSARY[found.quantity].dimension == "time"):
         return {}
     clocks = {cell: clock for cell in column.unique() if (clock := _clock(cell))}
     minutes = {cell: _minutes(clock) for cell, clock in clocks.items()}
-    # Under `Time (min)`, 1:30 may be a minute and a half, whatever the spreadsheet made of it.
-    may_be_minutes = found.unit and found.unit.factor <= 1 and not all(clock["seconds"] for clock in clocks.values())
-    may_be_time_of_day = key(header) in _VAGUE and all(60 <= value < 1440 for value in minutes.values())
-    return {} if may_be_minutes or may_be_time_of_day else minutes
+    in_hours = any(_counts_seconds(cell, clock) for cell, clock in clocks.items()) or all(
+        isinstance(cell, str) and clock["seconds"] for cell, clock in clocks.items()
+    )
+    may_be_minutes = found.unit and found.unit.factor <= 1 and not in_hours
+    has_duration = any(isinstance(cell, datetime.timedelta) for cell in clocks)
+    may_be_time_of_day = (
+        key(header) in _VAGUE and not has_duration and all(60 <= value < 1440 for value in minutes.values())
+    )
+    return dict.fromkeys(minutes, math.nan) if may_be_minutes or may_be_time_of_day else minutes

@@ -21,9 +21,9 @@ _SHORT = {
     "aluminum": "aluminium",
     "the": "",
 }
-_OF_SOLUTE = ("c0", "ce", "q", "removal")
+_OF_SOLUTE = ("c0", "ce", "q", "removal", "molar_mass")
 _SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
-_SOLUTE_WORDS |= {"mb", "mo", "tc", "mean", "average"}
+_SOLUTE_WORDS |= {"mb", "mo", "tc", "mean", "average", "drug", "antibiotic", "compound", "contaminant", "sorbate"}
 # Enough, beside a solute's name: "Residual Pb".
 _OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q", "sorbed": "q", "removed": "removal"}
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.

@@ -28,6 +28,7 @@ _SUMMARY = re.compile(
     r"平均值?|合计|总计|最[大小]值|标准差):?",
     re.IGNORECASE,
 )
+_READABLE = (int, float, datetime.time, datetime.timedelta)
 _NUMBER = re.compile(r"\s*[-+−<>~]?\s*[\d.,]*\d")
 
 
@@ -194,7 +195,8 @@ def _refuse_uncalculated(grid: Grid, rows: dict[int, list[Any]], headers: list[s
         if not (header in spare or is_bookkeeping(header) or is_outcome(header)):
             raise InputError(
                 f"the formulas under '{header}', from row {number}, were never calculated, so they have no values. "
-                "Open the workbook in Excel or LibreOffice, recalculate it, and save it."
+                "Open the workbook, recalculate all of it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), "
+                "and save it."
             )
 
 
@@ -261,6 +263,6 @@ def frame_sheet(frame: pd.DataFrame) -> Sheet:
             cells[header] = (
                 cells[header]
                 .astype(object)
-                .map(lambda cell: cell if cell is None or isinstance(cell, int | float) else str(cell))
+                .map(lambda cell: cell if cell is None or isinstance(cell, _READABLE) else str(cell))
             )
     return Sheet(cells.set_axis(range(2, len(frame) + 2)))

@@ -11,7 +11,7 @@ from sorbkit.tables.findings import Finding, row_list
 from sorbkit.tables.writing import add_sheet, workbook
 
 # These describe whole blocks of good cells; colouring them would hide the faults.
-_UNMARKED = ("filled_down", "derived_q", "unknown_solute", "basis_converted", "same_description")
+_UNMARKED = ("filled_down", "derived_q", "unknown_solute", "dichromate", "basis_converted", "same_description")
 # Excel crawls with more; the last column has them all.
 _MOST_COMMENTS = 3000
 _RED, _YELLOW = "#F8C9C4", "#FFF0B3"

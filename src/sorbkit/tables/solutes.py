@@ -5,13 +5,18 @@ import pandas as pd
 
 from sorbkit.chemistry.compounds import looks_organic, parse_compound
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.chemistry.ions import DOUBLE_MEANINGS, IONS, element_weight, may_be_organic, parse_solute
+from sorbkit.chemistry.ions import DOUBLE_MEANINGS, IONS, atoms_in, element_weight, may_be_organic, parse_solute
 from sorbkit.chemistry.molar_mass import molar_mass, same_mass
 from sorbkit.errors import InputError
 from sorbkit.tables.derived import column
+from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.findings import Finding, flag
 from sorbkit.tables.headers import key
 from sorbkit.tables.labels import codes
+
+# Headers of the solute's column that say what kind of solute it holds.
+_OF_METALS = ("metal", "heavymetal", "metalion", "metaltype", "heavymetaltype", "hm", "ion", "iontype")
+_DICHROMATE = "dichromate"
 
 
 def molar_masses(frame: pd.DataFrame) -> pd.Series:
@@ -36,6 +41,43 @@ def named(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(solute=frame["solute"].map(names).astype("str"))
 
 
+def dichromates(frame: pd.DataFrame) -> list[Finding]:
+    """The rows that name dichromate. Once they are named Cr(VI), only this finding remembers it."""
+    solutes = column(frame, "solute")
+    doubled = solutes.isin([text for text in solutes.dropna().unique() if parse_solute(text)[0] and atoms_in(text) > 1])
+    message = "Dichromate is read as Cr(VI), and holds two Cr. Amounts are mg of Cr, unless a molar mass is stated."
+    return flag(_DICHROMATE, doubled, message, "solute")
+
+
+def as_written(table: Experiments) -> pd.DataFrame:
+    """A model's rows, with each solute under a name that weighs what it did in the user's table."""
+    rows = [row for finding in table.findings if finding.code == _DICHROMATE for row in finding.rows]
+    frame = table.frame
+    return frame.assign(solute=frame["solute"].mask(frame.index.isin(rows), _DICHROMATE)) if rows else frame
+
+
+def with_only_solute(frame: pd.DataFrame, trained: pd.DataFrame | None) -> pd.DataFrame:
+    """Rows that name no solute hold that of a model's `trained` table, if it has only one."""
+    names = [] if trained is None else column(trained, "solute").dropna().unique()
+    return frame.assign(solute=column(frame, "solute").astype("str").fillna(names[0])) if len(names) == 1 else frame
+
+
+def rows_for_one_mass(frame: pd.DataFrame) -> pd.Series:
+    """The rows that a molar mass given for the whole table is meant for: all, or its one solute that is no ion."""
+    solutes = column(frame, "solute").map(_same_solute, na_action="ignore")
+    if solutes.nunique() < 2:
+        return pd.Series(True, frame.index)
+    open_rows = solutes.notna() & column(frame, "molar_mass").isna()
+    others = [
+        name
+        for name in solutes[open_rows].unique()
+        if may_be_organic(name) or not (parse_solute(name)[0] or element_weight(name))
+    ]
+    if len(others) != 1 and open_rows.any():
+        raise InputError("one molar mass cannot hold for several solutes. Give a column headed 'Molar mass (g/mol)'.")
+    return solutes.isin(others)
+
+
 def with_named_basis(frame: pd.DataFrame) -> pd.DataFrame:
     """The basis that a name states, as `NO3-N` does, in the column `basis`."""
     solutes = column(frame, "solute")
@@ -45,8 +87,13 @@ def with_named_basis(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(basis=frame["basis"].fillna(stated) if "basis" in frame else stated)
 
 
-def _same_solute(name: str) -> str:
-    return name.upper() if may_be_organic(name) else name.casefold()
+def _same_solute(text: str) -> str:
+    """What the spellings of solutes that weigh the same share."""
+    if may_be_organic(text):
+        return text.upper()
+    if compound := parse_compound(text):
+        return compound.name
+    return _DICHROMATE if parse_solute(text)[0] and atoms_in(text) > 1 else _table_name(text).capitalize()
 
 
 def with_shared_masses(frame: pd.DataFrame, trained: pd.DataFrame | None) -> tuple[pd.DataFrame, list[Finding]]:
@@ -56,7 +103,7 @@ def with_shared_masses(frame: pd.DataFrame, trained: pd.DataFrame | None) -> tup
         return frame, []
 
     def solutes(table: pd.DataFrame) -> pd.Series:
-        return column(named(table), "solute").astype("str").fillna("").map(_same_solute)
+        return column(table, "solute").astype("str").fillna("").map(_same_solute)
 
     stated = pd.concat([table["molar_mass"].set_axis(solutes(table)) for table in tables])
     by_solute = stated[stated >= GLOSSARY["molar_mass"].low].groupby(level=0)
@@ -73,24 +120,25 @@ def _meant(text: str, stated: float, header: str, others: list[str], trained: li
     compound = parse_compound(organic)
     if pd.notna(stated):
         return symbol if same_mass(stated, element_weight(symbol) or 0) else text, "its molar mass"
-    in_model = [name for name in trained if name.casefold() in (text.casefold(), _table_name(symbol).casefold())]
-    in_model += [name for name in trained if compound and parse_compound(name) is compound]
-    if len(in_model) == 1:
+    says_dye, says_metal = "dye" in key(header), key(header) in _OF_METALS
+    same_compound = [name for name in (*trained, *others) if compound and parse_compound(name) is compound]
+    organic_in_model = [name for name in trained if name.upper() == text.upper() and may_be_organic(name)]
+    in_model = [] if says_metal else organic_in_model + [name for name in same_compound if name in trained]
+    in_model += [name for name in trained if name == _table_name(symbol) and not says_dye]
+    if len(set(in_model)) == 1:
         return in_model[0], "the model's table"
-    # Only these two are abbreviations that the whole field uses.
-    as_organic = organic if compound and compound.abbreviation == text.upper() else text
-    if "dye" in key(header):
-        return as_organic, "the header"
-    if key(header) in ("metal", "heavymetal", "metalion", "metaltype", "heavymetaltype", "hm", "ion", "iontype"):
-        return symbol, "the header"
+    # Only CR and MG are abbreviations that the whole field uses for one compound.
+    as_organic = [*same_compound, organic][0] if compound and compound.abbreviation == text.upper() else text
+    if says_dye or says_metal:
+        return as_organic if says_dye else symbol, "the header"
     metals = [other for other in others if element_weight(other)]
     organics = [other for other in others if looks_organic(other)]
     if organics and not metals:
         return as_organic, "the other solutes"
-    # Beside PB it is a metal, but beside Pb it would have been written Cr.
-    if metals and not organics and all(metal != metal.capitalize() for metal in metals):
-        return symbol, "the other solutes"
-    return None
+    # Beside PB it is a metal. Beside Pb it would have been written Cr, and beside CR(VI) given its state.
+    same_case = str.isupper if text.isupper() else str.islower
+    alike = all(same_case(metal[:2]) and element_weight(metal) != element_weight(symbol) for metal in metals)
+    return (symbol, "the other solutes") if metals and alike and not organics else None
 
 
 def settled(frame: pd.DataFrame, header: str, trained: pd.DataFrame | None) -> tuple[pd.DataFrame, list[Finding]]:
@@ -132,7 +180,7 @@ def missing_mass(solute: str | None) -> str:
         return "No solute is named. Name it with --set solute=NAME, or give its molar mass with --set molar_mass=VALUE."
     return (
         f"The molar mass of '{solute}' is not known. Give it in a column headed 'Molar mass (g/mol)', "
-        "or with --set molar_mass=VALUE."
+        "or for one solute with --set molar_mass=VALUE."
     )
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.units import Unit
 from sorbkit.errors import InputError
 from sorbkit.tables import audit, derived, labels, solutes
 from sorbkit.tables.cells import Numbers, decimal_marks, parse_numbers, with_points
@@ -132,20 +133,16 @@ def translate(sheet: Sheet, options: Options, like: Experiments | None = None, n
             )
         if column.name in frame and frame[column.name].notna().all():
             findings.append(Finding("unused", (), f"--set {column.name} was not used: every row has its own value."))
+        if column.name == "molar_mass":
+            values = values[solutes.rows_for_one_mass(frame)].reindex(frame.index)
         frame[column.name] = (
             frame[column.name].fillna(values[column.name]) if column.name in frame else values[column.name]
         )
     if like is None:
         frame, found = labels.fill_down(frame)
         findings += found
-    trained = like.frame if like else None
-    frame, shared = solutes.with_shared_masses(_implied(frame, columns, trained), trained)
-    header = next((column.header for column in columns if column.quantity == "solute"), "")
-    frame, settled = solutes.settled(frame, header, trained)
-    bases = set() if trained is None else set(derived.column(trained, "basis").dropna())
-    frame, weighed = to_milligrams(solutes.with_named_basis(frame), units, bases)
-    findings += [*shared, *settled, *audit.stated_masses(frame)]
-    frame, impossible = audit.without_impossible(solutes.named(frame))
+    frame, weighed = _weighed(frame, columns, units, like)
+    frame, impossible = audit.without_impossible(frame)
     frame, dosed = derived.with_dose(frame)
     return Translation(sheet, frame, columns, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
 
@@ -155,13 +152,24 @@ def _may_be_numeric(header: str) -> bool:
     return GLOSSARY[found.quantity].dimension is not None if found else not is_bookkeeping(header)
 
 
-def _implied(frame: pd.DataFrame, columns: list[Column], trained: pd.DataFrame | None) -> pd.DataFrame:
-    """The solute that the headers name, or else the only one of a model's table."""
-    written = [found.solute for column in columns if (found := meaning(column.header)) and found.solute]
-    names = list({parse_solute(text)[0]: text for text in written}.values())
-    if not names and trained is not None:
-        names = derived.column(trained, "solute").dropna().unique().tolist()
-    return frame.assign(solute=names[0]) if len(names) == 1 and "solute" not in frame else frame
+def _weighed(
+    frame: pd.DataFrame, columns: list[Column], units: dict[str, Unit | None], like: Experiments | None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Settle each row's solute, put its amounts in mg, and only then give it the ion table's name."""
+    in_headers = [found.solute for column in columns if (found := meaning(column.header)) and found.solute]
+    if len({parse_solute(text)[0] for text in in_headers}) == 1 and "solute" not in frame:
+        frame = frame.assign(solute=in_headers[0])
+    trained = solutes.as_written(like) if like else None
+    frame, shared = solutes.with_shared_masses(
+        frame if in_headers else solutes.with_only_solute(frame, trained), trained
+    )
+    header = next((column.header for column in columns if column.quantity == "solute"), "")
+    frame, settled = solutes.settled(frame, header, trained)
+    bases = set(derived.column(like.frame, "basis").dropna()) if like else set()
+    frame, converted = to_milligrams(solutes.with_named_basis(frame), units, bases)
+    findings = [*shared, *settled, *solutes.dichromates(frame), *audit.stated_masses(frame), *converted]
+    frame = solutes.named(frame)
+    return solutes.with_only_solute(frame, like.frame) if like and not in_headers else frame, findings
 
 
 def _require_uptake(real: list[Column]) -> None:

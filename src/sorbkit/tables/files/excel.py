@@ -19,6 +19,7 @@ _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _FILLED = rb' r="%s"[^>/]*>(?!</)'
 _FAR_COLUMN = re.compile(_FILLED % rb"([A-Z]{2,3})\d+")
 _FAR_ROW = re.compile(_FILLED % rb"[A-Z]+(\d{4,})")
+_ISO_DURATION = re.compile(rb' r="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?v>PT\d')
 _FORMULA = re.compile(
     rb' r="(?P<cell>[A-Z]+\d+)"(?P<attributes>[^>/]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)'
     rb"\s*(?:<(?:\w+:)?v\b[^>/]*>(?P<result>[^<]*))?"
@@ -89,6 +90,7 @@ class Xlsx:
         )
         if markup.fits_in_memory:
             markup.uncalculated = self._uncalculated(xml)
+            markup.durations = [_place(cell.decode()) for cell in _ISO_DURATION.findall(xml)] if b">PT" in xml else []
             markup.percentages = _cells_in_styles(xml, self._percent_styles) if self._percent_styles else []
         return markup
 
@@ -126,7 +128,7 @@ def _cells_in_styles(xml: bytes, styles: set[str]) -> list[Place]:
 
 
 class Xls:
-    """An Excel 97 workbook. Its sheets cannot pass the limits, and its formulas always have results."""
+    """An Excel 97 workbook. Its sheets cannot pass the limits, and xlrd does not tell formulas from values."""
 
     def __init__(self, data: bytes) -> None:
         import xlrd

@@ -37,13 +37,14 @@ class Markup:
     """What a sheet's file says of its cells, and calamine does not report.
 
     `rows` and `columns` are how far its values reach, at least. calamine gives 85.3% as 0.853 with no sign of its
-    format, and 0.853% is a plausible nitrogen content: hence `percentages`. `merges` has the top left and bottom
-    right of each range, and is None where calamine knows them.
+    format, and 0.853% is a plausible nitrogen content: hence `percentages`. It leaves `durations` of a day or more as
+    ISO text. `merges` has the top left and bottom right of each range, and is None where calamine knows them.
     """
 
     rows: int = 0
     columns: int = 0
     percentages: list[Place] = field(default_factory=list)
+    durations: list[Place] = field(default_factory=list)
     uncalculated: list[Place] = field(default_factory=list)
     merges: list[tuple[Place, Place]] | None = None
 

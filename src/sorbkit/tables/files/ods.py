@@ -44,6 +44,8 @@ class Ods:
                 check_size(markup.rows - 1, markup.columns, sheet)
             if kind == "percentage":
                 markup.percentages += itertools.product(rows, columns)
+            if kind == "time":
+                markup.durations += itertools.product(rows, columns)
             if is_formula and not (kind or len(cell)):
                 markup.uncalculated += itertools.product(rows, columns)
             down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1

@@ -4,11 +4,13 @@ import io
 import math
 import zipfile
 import zlib
+from contextlib import suppress
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.errors import InputError
 from sorbkit.tables.files.excel import Xls, Xlsx
@@ -88,6 +90,10 @@ def _grid(book: Any, name: str, markup: Markup) -> Grid:
     for row, column in markup.percentages:
         if row < len(cells) and column < len(cells[row]) and type(cells[row][column]) in (int, float):
             cells[row][column] = f"{cells[row][column] * 100:.12g}%"
+    for row, column in markup.durations:
+        with suppress(ValueError, IndexError):  # then it stays text, and is pointed out
+            if isinstance(cells[row][column], str):
+                cells[row][column] = pd.Timedelta(cells[row][column]).to_pytimedelta()
     _spread_merged(cells, sheet.merged_cell_ranges if markup.merges is None else markup.merges)
     cells = _trimmed(cells)
     for row, column in markup.uncalculated:
