@@ -99,8 +99,22 @@ def test_a_job_uses_what_the_page_shows_even_after_back(address, page, tmp_path)
     assert first_order_rate(page, tmp_path) == pytest.approx(0.05 / 60)
     while "/tables/" not in page.url:
         page.go_back()
+    expect(unit).to_have_value("h")
     unit.select_option("min")
     assert first_order_rate(page, tmp_path) == pytest.approx(0.05)
+
+
+def test_back_keeps_a_changed_meaning_with_its_unit(address, page, tmp_path):
+    (tmp_path / "mine.csv").write_text("Solute,Start,q (mg/g)\nPb,0.1,10\nPb,0.2,20\n", encoding="utf-8")
+    page.goto(address)
+    page.set_input_files("input[type=file]", tmp_path / "mine.csv")
+    page.get_by_label("Meaning of Start").select_option("c0")
+    page.get_by_label("Unit of Start").select_option("mM")
+    page.get_by_role("button", name="Fit a model").click()
+    page.wait_for_url("**/jobs/*")
+    page.go_back()
+    expect(page.get_by_label("Meaning of Start")).to_have_value("c0")
+    expect(page.get_by_label("Unit of Start")).to_have_value("mM")
 
 
 def test_a_fit_uses_typed_constants_and_meanings(address, page, small, tmp_path):

@@ -69,6 +69,20 @@ def test_no_other_recipe_meets_the_limit_with_less(lab_model, against_time):
     assert (100 - lab_model.predict(rows)["q_low"] * less > 20).all()
 
 
+def test_a_row_of_the_trade_off_has_its_own_least_dose(lab_model, against_time):
+    meeting = against_time.front[against_time.front["meets_limit"]]
+    row = meeting.iloc[len(meeting) // 2]
+    alone = lab_model.optimize("dose", limit=20, fix={"c0": 100, "time": row["time"]})
+    assert row["dose"] == pytest.approx(alone.recipes["dose"][0], rel=0.03)
+
+
+def test_a_material_that_never_met_the_solute_is_said_to(model, known):
+    label, solute = known[["Material", "Solute"]].iloc[0]
+    other = next(name for name in known["Solute"] if name != solute)
+    with pytest.raises(sorbkit.InputError, match="never run with"):
+        model.optimize(fix={"material": label, "solute": other})
+
+
 def test_a_real_material_is_not_kept_to_the_dose_it_was_tested_at(model, known):
     label, solute, tested = known[["Material", "Solute", "Dose (g/L)"]].iloc[0]
     best = known[(known["Material"] == label) & (known["C0 (mg/L)"] == 400)].iloc[0]

@@ -174,7 +174,7 @@ def test_durations_of_a_day_or_more_in_ods(tmp_path):
     def as_times(xml):
         for number, duration in ((b"111", b"PT06H00M00S"), (b"222", b"PT48H30M00S")):
             cell = b'<table:table-cell office:value-type="time" office:time-value="%s">' % duration
-            xml = re.sub(rb'<table:table-cell[^>]*value="%s"[^>]*>' % number, cell, xml)
+            xml = re.sub(rb'<table:table-cell[^>]*value="%s[.0]*"[^>]*>' % number, cell, xml)
         return xml
 
     path = rewritten(tmp_path / "plain.ods", tmp_path / "t.ods", "content.xml", as_times)

@@ -1,5 +1,6 @@
 """The least dose that keeps Ce under a limit."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,8 @@ from sorbkit.tables.labels import codes
 _BEYOND = 10.0
 # A scan, not a bisection: Ce's upper bound rises again where the interval widens. The two steps find a dose to 1%.
 _COARSE_STEP, _FINE_STEP = 1.15, 1.01
+# The fine steps reach this factor from the best coarse dose, since the bound is not smooth.
+_FINE_REACH = 2.0
 # Every real material is first screened in larger steps, since they rank differently at different doses.
 _SCREENING_STEP = 1.6
 # In each round, this many distinct recipes have their dose found, and the best few of them are polished first.
@@ -40,7 +43,7 @@ def _doses(knob: Knob, low: float, high: float, step: float) -> np.ndarray:
     if knob.levels:
         return np.array([level for level in knob.levels if low <= level <= high])
     doses = np.geomspace(low, high, int(np.log(high / low) / np.log(step)) + 2)
-    return np.unique([low, *(float(f"{dose:.3g}") for dose in doses[1:-1]), high]).clip(low, high)
+    return np.unique(np.clip([float(f"{dose:.3g}") for dose in doses], *knob.ends))
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,10 @@ class Limit:
         different = rows.iloc[first].reset_index(drop=True)
         return highest_ce(different, self.predictor.predict(different, self.confidence)["q_low"])[copies]
 
+    def cleanness(self, rows: pd.DataFrame) -> np.ndarray:
+        """What ranks recipes at one dose."""
+        return -self.promised(rows)
+
     def score(self, rows: pd.DataFrame) -> np.ndarray:
         """Positive where the limit is met, and the higher the less dose that takes; else minus the Ce promised."""
         ce, tie_break = self.promised(rows), 1e-9
@@ -67,8 +74,10 @@ class Limit:
         coarse = _doses(knob, *knob.ends, _COARSE_STEP)
         tried = self.at(recipes, [coarse] * len(recipes))
         best = best_of_each(tried)
-        below = coarse[np.maximum(np.searchsorted(coarse, best["dose"]) - 1, 0)]
-        fine = [_doses(knob, low, high, _FINE_STEP) for low, high in zip(below, best["dose"], strict=True)]
+        (least, most), fine = knob.ends, []
+        for dose, score in zip(best["dose"], best[SCORE], strict=True):
+            highest = dose if score > 0 else min(dose * _FINE_REACH, most)
+            fine.append(_doses(knob, max(dose / _FINE_REACH, least), highest, _FINE_STEP))
         return _best_first(pd.concat([tried, self.at(best, fine)]))
 
     def at(self, recipes: pd.DataFrame, doses: list[np.ndarray]) -> pd.DataFrame:
@@ -87,6 +96,16 @@ def best_of_each(scanned: pd.DataFrame) -> pd.DataFrame:
     return scanned[~scanned.index.duplicated()]
 
 
+def _at_dose(space: Space, dose: float) -> Space:
+    return replace(space.without("dose"), fixed=space.fixed | {"dose": dose})
+
+
+def scan_at_cost(space: Space, limit: Limit, cheap: pd.DataFrame, priced: Collection[str]) -> pd.DataFrame:
+    """The scan of candidates at one dose, after each was polished with its `priced` inputs left as they are."""
+    recipes = polished(_at_dose(space, cheap["dose"].iloc[0]), cheap, limit.cleanness, priced)
+    return limit.scanned(recipes, space.knobs["dose"])
+
+
 def _screened(ranked: pd.DataFrame, limit: Limit, knob: Knob) -> pd.DataFrame:
     """The best-ranked recipe of each real material, in the order of the dose that it roughly needs."""
     recipes = ranked.drop_duplicates(MATERIAL)
@@ -99,22 +118,18 @@ def least_doses(space: Space, limit: Limit, count: int, seed: int) -> tuple[pd.D
     Each round finds the recipes that leave the least Ce at one dose, then the least dose of each. The next round
     starts from the best of those doses, where any better recipe would leave less than the limit.
     """
-    knob, others = space.knobs["dose"], space.without("dose")
+    knob = space.knobs["dose"]
     dose = np.clip(space.train.frame["dose"].median(), *knob.ends)
     found: list[pd.DataFrame] = []
-
-    def cleanness(rows: pd.DataFrame) -> np.ndarray:
-        return -limit.promised(rows)
-
     for _ in range(_MOST_ROUNDS):
-        at_dose = replace(others, fixed=space.fixed | {"dose": dose})
-        ranked = search(at_dose, cleanness, seed)
+        at_dose = _at_dose(space, dose)
+        ranked = search(at_dose, limit.cleanness, seed)
         leaders = distinct(at_dose, ranked, max(count, _LEADERS))
         rough = leaders[:_POLISHED]
         if not found and space.materials is not None:
             rough = pd.concat([rough, _screened(ranked, limit, knob)[:_LEADERS]])
         best_so_far = [best[:1] for best in found[-1:]]
-        recipes = pd.concat([*best_so_far, polished(at_dose, rough, cleanness), leaders], ignore_index=True)
+        recipes = pd.concat([*best_so_far, polished(at_dose, rough, limit.cleanness), leaders], ignore_index=True)
         found.append(best_of_each(limit.scanned(recipes, knob)))
         if found[-1]["dose"].iloc[0] == dose:
             break

@@ -9,8 +9,8 @@ from sorbkit.planning.space import MATERIAL
 from sorbkit.tables.experiments import Experiments
 from sorbkit.tables.labels import keys
 
-# A setting within this share of a measured one is the same to a bench.
-_SAME = 0.02
+# A setting within this share of a measured one is that one, rounded.
+_SAME = 0.0025
 
 
 def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: Experiments) -> str:

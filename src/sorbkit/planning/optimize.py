@@ -8,10 +8,10 @@ import pandas as pd
 
 from sorbkit.analysis.players import with_values
 from sorbkit.chemistry import balance
-from sorbkit.chemistry.glossary import label, with_unit
+from sorbkit.chemistry.glossary import MATERIAL_ROLES, label, with_unit
 from sorbkit.errors import InputError
 from sorbkit.learning.predictor import Predictor
-from sorbkit.planning.dosing import Limit, best_of_each, dose_range, highest_ce, least_doses
+from sorbkit.planning.dosing import Limit, best_of_each, dose_range, highest_ce, least_doses, scan_at_cost
 from sorbkit.planning.evidence import untried
 from sorbkit.planning.search import SCORE, Score, distinct, search
 from sorbkit.planning.space import Space, design_space
@@ -25,7 +25,7 @@ _CAUTION = 0.5
 _AS_GOOD = 0.95
 _NEVER_RUN = "never run at"
 # Of the recipes on a trade-off, at most this many have their least dose found.
-_MOST_ON_FRONT = 40
+_MOST_ON_FRONT = 24
 
 
 @dataclass(frozen=True)
@@ -160,10 +160,11 @@ def _least(
     chosen = distinct(space.without("dose"), meeting, request.count) if len(meeting) else solved[:1]
     if not cost:
         return chosen, None
-    cheap = _leading(candidates, cost)
-    cheap = cheap.iloc[np.unique(np.linspace(0, len(cheap) - 1, _MOST_ON_FRONT).round().astype(int))]
-    scanned = limit.scanned(pd.concat([chosen, cheap.drop(columns="cost")], ignore_index=True), space.knobs["dose"])
-    front = _leading(scanned if "dose" in cost else best_of_each(scanned), cost)
+    scans = [limit.scanned(chosen, space.knobs["dose"])]
+    if len(cheap := _leading(candidates, cost)):
+        spread = np.unique(np.linspace(0, len(cheap) - 1, _MOST_ON_FRONT).round().astype(int))
+        scans.append(scan_at_cost(space, limit, cheap.iloc[spread], cost))
+    front = _leading(pd.concat([scan if "dose" in cost else best_of_each(scan) for scan in scans]), cost)
     # More spent on a recipe that needs no less dose buys nothing.
     return chosen, front[~((front[SCORE] > 0) & front["dose"].where(front[SCORE] > 0).duplicated())]
 
@@ -233,7 +234,17 @@ def _remarks(space: Space, request: Request, recipes: pd.DataFrame, reachable: b
     if space.materials is not None:
         remarks.append(
             "Properties cannot be set at will, "
-            f"so the choice is among the table's real materials ({len(space.materials)})."
+            f"so the choice is among the table's real materials ({len(space.materials)}). "
+            "Each is kept to the conditions that it was tested under, except those that you fix or vary."
+        )
+    elif (
+        space.train.count("material") > 1
+        and not set(space.knobs) & set(space.train.given(*MATERIAL_ROLES))
+        and (recipes["level"].ne("row").all())
+    ):
+        remarks.append(
+            "These recipes are for a new material, with its wider interval. "
+            "Name one of the table's with --fix material=NAME."
         )
     if recipes["untested"].any():
         whose = "on that material" if space.materials is not None else "here"

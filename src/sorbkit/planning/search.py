@@ -1,6 +1,6 @@
 """Search a design space for the rows that score highest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
@@ -29,10 +29,10 @@ def search(space: Space, score: Score, seed: int) -> pd.DataFrame:
     return space.rows(shares[order], material[order]).assign(**{SCORE: scores[order]}).drop_duplicates()
 
 
-def polished(space: Space, rows: pd.DataFrame, score: Score) -> pd.DataFrame:
-    """The rows, each improved one knob at a time. A random search comes near a peak, but seldom onto it."""
+def polished(space: Space, rows: pd.DataFrame, score: Score, kept: Collection[str] = ()) -> pd.DataFrame:
+    """The rows, each improved one knob at a time, but for the `kept`. A random search seldom lands on the peak."""
     shares, material = space.locate(rows)
-    for j in list(range(len(space.knobs))) * _SWEEPS:
+    for j in [j for j, name in enumerate(space.knobs) if name not in kept] * _SWEEPS:
         # The present setting comes first, so that it stays where no other is better.
         trials = np.repeat(shares[:, None], 1 + _SETTINGS, axis=1)
         trials[:, 1:, j] = np.linspace(0, 1, _SETTINGS)

@@ -161,6 +161,11 @@ def _real_materials(train: Experiments, knobs: dict[str, Knob], fixed: dict[str,
     """The table's materials that were measured on the solute and meet the user's terms, with their tested ranges."""
     frame = train.frame.assign(**{MATERIAL: train.groups["material"]})
     for name in (name for name in (*made, "solute") if name in fixed):
+        if name == "solute" and len(frame) and fixed[name] not in set(frame[name]):
+            raise InputError(
+                f"the material asked for was never run with {fixed[name]}, so there are no conditions to plan within. "
+                "Use `sorbkit predict` for an estimate, or `sorbkit suggest` for assays."
+            )
         frame = (
             frame[keys(frame, name) == label_key(fixed[name])]
             if train.is_text(name)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.errors import InputError
-from sorbkit.tables.cells import parse_numbers
+from sorbkit.tables.cells import parse_cell, parse_numbers
 from sorbkit.tables.columns import Column, known
 from sorbkit.tables.headers import key, meaning
 from sorbkit.tables.unitless import settle_unit
@@ -30,6 +30,11 @@ def _column(name: str, value: str, own: list[str]) -> Column:
     if found is None or found.strange:
         raise InputError(f"--set {name}: there is no such quantity. Use a name such as dose, c0, time, ph or solute.")
     quantity = GLOSSARY[found.quantity]
+    if quantity.dimension:
+        try:
+            parse_cell(value, None)
+        except InputError as error:
+            raise InputError(f"--set {name}={value}: {error}") from None
     column = known(name + _SUFFIX, quantity.name, found.unit.symbol if found.unit and quantity.unit else None)
     if column.unit or not quantity.unit:
         return column

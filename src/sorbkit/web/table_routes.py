@@ -92,7 +92,7 @@ def show_table(
     if cells is not None:
         cells = cells[cells.index.isin({row for row, _ in context["marks"]})] if marked else cells
         context |= {"total": len(cells), "cells": cells[max(start, 0) :][:_ROWS_SHOWN]}
-    return page(
+    response = page(
         "upload",
         **context,
         token=token,
@@ -111,6 +111,8 @@ def show_table(
         protocol=protocol,
         changed=changed,
     )
+    response.headers["Cache-Control"] = "no-store"  # so that Back shows the choices that were last sent
+    return response
 
 
 def _back_to_table(token: str, fields: dict[str, str], *, changed: bool = False) -> Response:
