@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sorbkit.learning.boosters import LIBRARIES
+from sorbkit.models.regressors.boosters import LIBRARIES
 from sorbkit.runs.cache import read_cache
 from sorbkit.runs.format import versions
 from sorbkit.tables import simulated

@@ -7,9 +7,9 @@ import pandas as pd
 from common import LABS, LITERATURE, Q, load, show, splits
 
 import sorbkit
-from sorbkit.analysis.scorecard import ranking
-from sorbkit.learning.metrics import accuracy, group_mean, inside, log_errors
-from sorbkit.learning.scale import ceilings
+from sorbkit.analysis.scores.measures import ranking
+from sorbkit.experiments.derived import ceilings
+from sorbkit.uncertainty.metrics import accuracy, group_mean, inside, log_errors
 
 POINTS = 60
 
@@ -36,18 +36,18 @@ def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
         faults.append(curve_faults(model, test))
     result, known = pd.concat(parts).sort_index(), sorbkit.read(table)
     q, low, high = (result[column].to_numpy() for column in ("q_pred", "q_low", "q_high"))
-    top, study, swept = ceilings(known.frame), known.groups["study"], pd.concat(faults)
+    ceiling, study, swept = ceilings(known.frame), known.groups["study"], pd.concat(faults)
     return {
         "table": name,
         "level": level,
-        **accuracy(known.q, q),
-        "coverage": group_mean(inside(known.q, low, high, top), known.groups[level]),
+        **vars(accuracy(known.q, q)),
+        "coverage": group_mean(inside(known.q, low, high, ceiling), known.groups[level]),
         "width": np.sqrt(np.median(high / np.maximum(low, 1e-12))),
         "width_mg": np.median(high - low),
-        "impossible": np.mean((low < 0) | (high > top)),
+        "impossible": np.mean((low < 0) | (high > ceiling)),
         "study_mae": group_mean(np.abs(q - known.q), study),
         "study_error": np.exp(pd.Series(log_errors(known.q, q)).groupby(study).median().mean()),
-        "ranked": ranking(known, q, folds.to_numpy())["correct"] if level != "row" else None,
+        "ranked": ranking(known, q, folds.to_numpy()).correct if level != "row" else None,
         **swept.groupby("sweep")["falls"].mean().add_prefix("falls_"),
         "steps": swept["steps"].mean(),
     }

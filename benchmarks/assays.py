@@ -13,8 +13,8 @@ from common import LITERATURE, Q, load, show, splits
 from scipy.spatial.distance import cdist
 
 import sorbkit
-from sorbkit.learning.metrics import accuracy, group_mean, inside
-from sorbkit.learning.scale import ceilings
+from sorbkit.experiments.derived import ceilings
+from sorbkit.uncertainty.metrics import accuracy, group_mean, inside
 
 
 def alone(model: sorbkit.Model, assays: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
@@ -29,7 +29,7 @@ def alone(model: sorbkit.Model, assays: pd.DataFrame, rest: pd.DataFrame) -> np.
 
 def score(name: str) -> list[dict]:
     table, folds = load(name)
-    top, results, rng = pd.Series(ceilings(sorbkit.read(table).frame)), defaultdict(list), np.random.default_rng(0)
+    ceiling, results, rng = pd.Series(ceilings(sorbkit.read(table).frame)), defaultdict(list), np.random.default_rng(0)
     for train, test in splits(table, folds["study"]):
         model = sorbkit.fit(train)
         for key, rows in test[~test.drop(columns=Q).duplicated()].groupby(["Study", "Material"]):
@@ -51,14 +51,14 @@ def score(name: str) -> list[dict]:
     for (count, how), parts in results.items():
         rows = pd.concat(parts)
         q, low, high = table[Q][rows.index].to_numpy(), rows["q_low"].to_numpy(), rows["q_high"].to_numpy()
-        coverage = group_mean(inside(q, low, high, top[rows.index].to_numpy()), rows["material"].to_numpy())
+        coverage = group_mean(inside(q, low, high, ceiling[rows.index].to_numpy()), rows["material"].to_numpy())
         scores.append(
             {
                 "table": name,
                 "materials": len(parts),
                 "assays": count,
                 "how": how,
-                **accuracy(q, rows["q_pred"].to_numpy()),
+                **vars(accuracy(q, rows["q_pred"].to_numpy())),
                 "coverage": np.nan if how == "alone" else coverage,
                 "log_width": np.median(np.log(high / np.maximum(low, 1e-12))),
             }

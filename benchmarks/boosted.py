@@ -1,27 +1,29 @@
 """The boosted protocol over five seeds, and the ion studies: python benchmarks/boosted.py [TRIALS]"""
 
 import sys
+from dataclasses import asdict
 from functools import partial
 
 import pandas as pd
 from common import load, show
 
 import sorbkit
-from sorbkit.analysis.ions import ion_studies
-from sorbkit.analysis.published_intervals import as_published
-from sorbkit.learning.metrics import accuracy
-from sorbkit.learning.parallel import Runner, open_runner
-from sorbkit.learning.protocols import protocol_for, select
-from sorbkit.learning.settings import Recipe, Settings
+from sorbkit.models.interface import ModelSpec
+from sorbkit.protocols.ablation import ion_studies
+from sorbkit.protocols.intervals import as_published
+from sorbkit.protocols.selection import select
+from sorbkit.protocols.settings import Settings, protocol_for
+from sorbkit.system.tasks import Runner, open_runner
+from sorbkit.uncertainty.metrics import accuracy
 
 
 def test_r2(table: sorbkit.Experiments, trials: int | None, seed: int) -> dict:
     chosen = select(table, protocol_for(Settings("boosted", trials=trials)), seed, Runner())
     train, test = map(table.take, chosen.split)
     scores = {
-        name: accuracy(test.q, as_published(train, c.recipe, test.frame))["r2"] for name, c in chosen.candidates.items()
+        name: accuracy(test.q, as_published(train, c.spec, test.frame)).r2 for name, c in chosen.candidates.items()
     }
-    return scores | {"winner": scores[chosen.recipe.regressor]}
+    return scores | {"winner": scores[chosen.spec.regressor]}
 
 
 if __name__ == "__main__":
@@ -29,11 +31,11 @@ if __name__ == "__main__":
     pb_cd = sorbkit.read(metals[metals["Solute"].isin(["Pb2+", "Cd2+"])])
     with open_runner(None, None) as runner:
         for table in (pb_cd, sorbkit.read(metals)):
-            studies = ion_studies(table, Recipe("catboost"), runner)
+            studies = ion_studies(table, ModelSpec("catboost"), runner)
             for results in (studies.ablation, studies.unseen):
                 show(
                     [
-                        {"ion": ion, "variant": variant, **s}
+                        {"ion": ion, "variant": variant, **pd.json_normalize(asdict(s)).iloc[0]}
                         for ion, own in results.items()
                         for variant, s in own.items()
                     ]

@@ -12,7 +12,7 @@ import pandas as pd
 from catboost import CatBoostRegressor
 from sklearn.model_selection import KFold
 
-from sorbkit.learning.splits import random_split
+from sorbkit.uncertainty.splits import random_split
 
 
 def main(path: str, trials: str, test_share: str = "0", seed: str = "0") -> None:

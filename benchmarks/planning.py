@@ -12,9 +12,9 @@ from common import Q, show
 from scipy.optimize import differential_evolution
 
 import sorbkit
-from sorbkit.api.planning import bench_sheet
-from sorbkit.learning.parallel import open_runner
+from sorbkit.api.suggesting import bench_sheet
 from sorbkit.report.plans import plan_tables
+from sorbkit.system.tasks import open_runner
 from sorbkit.tables.simulated import LAB_RANGES, lab, lab_measure, lab_truth
 
 FIXED = {"C0 (mg/L)": 100.0, "Dose (g/L)": 1.0, "Contact time (min)": 1440.0}
@@ -28,7 +28,7 @@ def runs(values: np.ndarray) -> pd.DataFrame:
 def first_recipe(seed: int, optimum: float) -> dict:
     table = lab(seed)
     model = sorbkit.fit(table, seed=seed, jobs=1)
-    recipe = plan_tables(model.optimize(fix=FIXED), model.predictor.train)["Recipes"][:1]
+    recipe = plan_tables(model.optimize(fix=FIXED))["Recipes"][:1]
     truth, comparable = lab_truth(recipe)[0], table[(table[list(FIXED)] == pd.Series(FIXED)).all(axis=1)]
     measured = lab_truth(comparable.nlargest(1, Q))[0]
     return {

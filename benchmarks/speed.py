@@ -9,11 +9,11 @@ from pathlib import Path
 from common import load, path_of, show
 
 import sorbkit
-from sorbkit.learning.metrics import accuracy
-from sorbkit.learning.parallel import open_runner
-from sorbkit.learning.protocols import PUBLISHED, protocol_for, select
-from sorbkit.learning.settings import Settings
-from sorbkit.learning.single import Single
+from sorbkit.models.regressors.fitted import FittedRegressor
+from sorbkit.protocols.selection import select
+from sorbkit.protocols.settings import PUBLISHED, Settings, protocol_for
+from sorbkit.system.tasks import open_runner
+from sorbkit.uncertainty.metrics import accuracy
 
 HERE, TRIALS = Path(__file__).parent, 50
 
@@ -34,7 +34,7 @@ def one_booster(name: str, booster: str) -> dict:
     with open_runner(None, None) as runner:
         chosen = select(table, protocol_for(Settings("boosted", booster, TRIALS)), 0, runner)
     train, test = map(table.take, chosen.split)
-    error = accuracy(test.q, Single(train, chosen.recipe).unbounded(test.frame))["rmse"]
+    error = accuracy(test.q, FittedRegressor(train, chosen.spec).unbounded(test.frame)).rmse
     return {"what": f"boosted, {booster}", "seconds": time.perf_counter() - start, "test_rmse": error}
 
 

@@ -9,6 +9,7 @@ import pytest
 DOCS = Path(__file__).parents[1] / "docs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["compiler", "experimenter", "reviewer", "python", "tables"])
 def test_examples_run(cli, page):
     text, names, ran = (DOCS / f"{page}.md").read_text(encoding="utf-8"), {}, 0

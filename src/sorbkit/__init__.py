@@ -4,24 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sorbkit.analysis.scorecard import Scorecard
+    from sorbkit.analysis.scores.scorecard import Scorecard
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
     from sorbkit.api.reading import read
-    from sorbkit.errors import InputError
-    from sorbkit.tables.experiments import Experiments
-    from sorbkit.tables.findings import Finding
-    from sorbkit.tables.translation import Options
+    from sorbkit.experiments.findings import Finding
+    from sorbkit.experiments.table import Experiments
+    from sorbkit.system.errors import InputError
+    from sorbkit.tables.options import Options
 
 __all__ = ["Experiments", "Finding", "InputError", "Model", "Options", "Scorecard", "evaluate", "fit", "load", "read"]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
-    "Experiments": "tables.experiments",
-    "Finding": "tables.findings",
-    "InputError": "errors",
+    "Experiments": "experiments.table",
+    "Finding": "experiments.findings",
+    "InputError": "system.errors",
     "Model": "api.model",
-    "Options": "tables.translation",
-    "Scorecard": "analysis.scorecard",
+    "Options": "tables.options",
+    "Scorecard": "analysis.scores.scorecard",
     "evaluate": "api.fitting",
     "fit": "api.fitting",
     "load": "api.model",

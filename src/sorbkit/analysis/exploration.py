@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sorbkit.chemistry.glossary import INPUT_ROLES
-from sorbkit.tables.derived import column
-from sorbkit.tables.experiments import Experiments
+from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.table import Experiments
 
 _MOST_DRAWN = 24
 
@@ -27,4 +27,6 @@ def explore(table: Experiments) -> Exploration:
     numeric = given.select_dtypes("number")
     varying = [name for name in numeric if name != "q" and numeric[name].nunique() > 1]
     values = numeric[[*varying[: _MOST_DRAWN - 1], "q"]]
-    return Exploration(numeric.describe().T, given.isna().mean(), values.corr(), values, column(table.frame, "solute"))
+    return Exploration(
+        numeric.describe().T, given.isna().mean(), values.corr(), values, column_or_gaps(table.frame, "solute")
+    )

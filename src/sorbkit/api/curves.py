@@ -1,17 +1,34 @@
 """The job that fits isotherms and kinetics: `curves`."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from sorbkit.analysis import curves as fitting
-from sorbkit.analysis.thermodynamics import thermodynamics
-from sorbkit.api.model import Model, log
-from sorbkit.api.results import write_results
-from sorbkit.errors import InputError
-from sorbkit.learning.parallel import Runner
-from sorbkit.tables.experiments import Experiments
+import pandas as pd
+
+from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted, with_prediction
+from sorbkit.analysis.curves.thermodynamics import Thermodynamics, thermodynamics
+from sorbkit.api.fitting import FEW_ROWS
+from sorbkit.api.model import Model, load
+from sorbkit.api.results import results_folder, write_results
+from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
+from sorbkit.experiments.series import FEWEST_POINTS, find_series
+from sorbkit.experiments.table import Experiments
+from sorbkit.report.curves import curves_page, parameter_table, series_table, thermodynamics_notes, thermodynamics_table
+from sorbkit.report.summaries import series_summary, thermodynamics_summary
+from sorbkit.system.errors import InputError
+from sorbkit.system.messages import Message, log
+from sorbkit.system.remedies import Wording, plainly
+from sorbkit.system.strict_json import JsonObject
+from sorbkit.system.tasks import Progress, Runner, open_runner, silent
+from sorbkit.tables.layout.opening import OTHER_SHEETS
+from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
+from sorbkit.tables.options import Options, TableLike
+from sorbkit.tables.reading import read_experiments
+
+# Findings on the reading that change what a curve means.
+_ANNOUNCED = (OTHER_SHEETS, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,41 +36,74 @@ class Curves:
     """The fitted series of a table."""
 
     table: Experiments
-    series: list[fitting.Series]
-    thermodynamics: list[dict[str, Any]]
+    series: list[FittedSeries]
+    thermodynamics: list[Thermodynamics]
 
-    def to_dict(self) -> dict[str, Any]:
+    def summary(self, wording: Wording) -> JsonObject:
         return {
             "simulated": self.table.source.simulated,
-            "series": [one.to_dict() for one in self.series],
-            "thermodynamics": self.thermodynamics,
+            "series": [series_summary(one) for one in self.series],
+            "thermodynamics": [thermodynamics_summary(result, wording) for result in self.thermodynamics],
         }
+
+    def series_table(self) -> pd.DataFrame:
+        return series_table(self.series)
+
+    def parameter_table(self) -> pd.DataFrame:
+        return parameter_table(self.series)
+
+    def thermodynamics_table(self) -> pd.DataFrame:
+        return thermodynamics_table(self.thermodynamics)
+
+    def notes(self, wording: Wording) -> list[str]:
+        return thermodynamics_notes(self.thermodynamics, wording)
 
 
 def fit_curves(table: Experiments, model: Model | None, runner: Runner) -> Curves:
-    found = fitting.find_series(table)
+    found = find_series(table)
     if not found:
         raise InputError(
-            f"{table.source.name}: no series was found. "
-            f"One needs {fitting.FEWEST_POINTS} rows of a material and solute in which "
-            "only C0, only the dose or only time varies; an isotherm also needs Ce, or C0 and the dose."
+            "no_series",
+            "{table}: no series was found. One needs {fewest} rows of a material and solute in which "
+            "only C0, only the dose or only time varies; an isotherm also needs Ce, or C0 and the dose.",
+            table=table.source.name,
+            fewest=FEWEST_POINTS,
         )
     for column in table.columns:
-        if column.quantity in ("time", "ce", "q") and column.note:
-            log.info("'%s': %s.", column.header, column.note)
+        if column.quantity in ("time", "ce", "q") and column.reason:
+            log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
     for finding in table.findings:
-        if finding.code in ("other_sheets", "solute_settled", "molar_mass"):
-            log.info("%s", finding.message)
-    series = runner.run("Fitting curves", [partial(fitting.fitted, one) for one in found])
+        if finding.kind in _ANNOUNCED:
+            log.info(finding.as_message())
+    series = runner.run("Fitting curves", [partial(fitted, one) for one in found])
     return Curves(
-        table,
-        [fitting.with_prediction(one, model.predictor) for one in series] if model else series,
-        thermodynamics(series),
+        table, [with_prediction(one, model.predictor) for one in series] if model else series, thermodynamics(series)
     )
 
 
-def write_curves(result: Curves, target: Path, runner: Runner) -> None:
-    from sorbkit.report.curves import curves_page, parameter_table
-
-    page = curves_page(result.series, result.thermodynamics, result.table.source)
-    write_results(page, result.to_dict(), target, runner, {"parameters": parameter_table(result.series)})
+def curves_of(
+    table: TableLike | None,
+    options: Options,
+    *,
+    run: Path | None = None,
+    out: Path | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Curves:
+    """Fit every series of a table, or of the `run`'s own. `out` is a folder for the page."""
+    model = load(run) if run else None
+    if table is not None:
+        experiments = read_experiments(table, options)
+    elif model:
+        experiments = model.predictor.train
+    else:
+        raise TypeError("curves_of needs a table or a run")
+    with (
+        results_folder(out, [table, run, options.columns]) if out else nullcontext() as target,
+        open_runner(jobs or (1 if len(experiments) < FEW_ROWS else None), None, progress) as runner,
+    ):
+        result = fit_curves(experiments, model, runner)
+        if target:
+            page = curves_page(result.series, result.thermodynamics, experiments.source)
+            write_results(page, result.summary(plainly), target, runner, {"parameters": result.parameter_table()})
+    return result

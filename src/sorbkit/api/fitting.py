@@ -2,33 +2,36 @@
 
 from contextlib import AbstractContextManager
 
-from sorbkit.analysis import scorecard
-from sorbkit.api.model import Model, log
+from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
+from sorbkit.api.model import Model
 from sorbkit.api.reading import as_experiments
-from sorbkit.learning.boosters import why_missing
-from sorbkit.learning.fitting import check_fit, fit_predictor
-from sorbkit.learning.out_of_fold import OutOfFold
-from sorbkit.learning.parallel import Progress, Runner, open_runner, silent
-from sorbkit.learning.protocols import Protocol, Selection, protocol_for, select
-from sorbkit.learning.settings import Recipe, Settings
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.translation import Table
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.interface import ModelSpec
+from sorbkit.models.regressors.boosters import why_missing
+from sorbkit.protocols.selection import Selection, select
+from sorbkit.protocols.settings import Protocol, Settings, protocol_for
+from sorbkit.system.messages import Message, log
+from sorbkit.system.tasks import Progress, Runner, open_runner, silent
+from sorbkit.tables.options import TableLike
+from sorbkit.uncertainty.fitting import check_fit, fit_predictor
+from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 # Below this, starting worker processes takes longer than the fit.
-_FEW_ROWS = 200
+FEW_ROWS = 200
 
 
 def _runner(
     table: Experiments, settings: Settings, jobs: int | None, scheduler: str | None, progress: Progress
 ) -> AbstractContextManager[Runner]:
-    quick = len(table) < _FEW_ROWS and protocol_for(settings) is None
+    quick = len(table) < FEW_ROWS and protocol_for(settings) is None
     return open_runner(1 if jobs is None and quick else jobs, scheduler, progress)
 
 
 def _check_boosters(protocol: Protocol | None) -> None:
     """Before the long work starts, say which boosters it goes on without, or refuse if it has none."""
     if protocol and (missing := protocol.missing()):
-        log.warning("Going on without %s. %s", " and ".join(missing), why_missing(missing))
+        template = "Going on without {boosters}. {cause}"
+        log.warning(Message("boosters_missing", template, boosters=" and ".join(missing), cause=why_missing(missing)))
 
 
 def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
@@ -36,15 +39,15 @@ def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Mod
     check_fit(folds.table)
     protocol = protocol_for(settings)
     if settings.trials and not protocol:
-        log.warning("The default model has no search, so the number of trials has no effect.")
+        log.warning(Message("no_search", "The default model has no search, so the number of trials has no effect."))
     _check_boosters(protocol)
     selection = select(folds.table, protocol, settings.seed, runner) if protocol else None
-    recipe = selection.recipe if selection else Recipe(seed=settings.seed)
-    return Model(fit_predictor(folds, recipe, runner), settings), selection
+    spec = selection.spec if selection else ModelSpec(seed=settings.seed)
+    return Model(fit_predictor(folds, spec, runner), settings), selection
 
 
 def fit(
-    table: Table | Experiments,
+    table: TableLike | Experiments,
     *,
     protocol: str = "auto",
     model: str | None = None,
@@ -54,14 +57,45 @@ def fit(
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Model:
-    """Fit a model with its intervals. The scorecard is a separate step: see `evaluate`."""
+    """Fit a model of uptake with its intervals. How good it is, is a separate step: see `evaluate`.
+
+    Parameters
+    ----------
+    table : path, pandas.DataFrame or Experiments
+        Batch experiments under your own headers, or the result of `read`.
+    protocol : {"auto", "boosted", "classic"}, default "auto"
+        sorbkit's own model, or one of the two published methods.
+    model : str, optional
+        One regressor, such as "catboost" or "svr".
+    trials : int, optional
+        The length of each search for hyperparameters: 30 for "boosted", and 25 for "classic".
+    seed : int, default 0
+        The same table and seed give the same numbers, at any number of jobs.
+    jobs : int, optional
+        Processes to use; -1 takes every core. By default one a core, as far as memory allows.
+    scheduler : str, optional
+        The address of a Dask scheduler to send the work to.
+    progress : callable, optional
+        Called with a stage's name, the tasks done and the tasks in all.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> model = sorbkit.fit(lab())  # a simulated laboratory
+    >>> predictions = model.predict(lab().head(2))
+    >>> bool((predictions["q_low"] < predictions["q_high"]).all())
+    True
+    """
     settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
         return fit_model(OutOfFold(experiments, seed), settings, runner)[0]
 
 
 def evaluate(
-    table: Table | Experiments,
+    table: TableLike | Experiments,
     *,
     protocol: str = "auto",
     model: str | None = None,
@@ -69,9 +103,38 @@ def evaluate(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> scorecard.Scorecard:
-    """Score the method on held-out rows, materials, studies and ions."""
+) -> Scorecard:
+    """Score a method on held-out rows, materials, studies and ions, by nested cross-validation.
+
+    Parameters
+    ----------
+    table : path, pandas.DataFrame or Experiments
+        Batch experiments under your own headers, or the result of `read`.
+    protocol : {"auto", "boosted", "classic"}, default "auto"
+        sorbkit's own model, or one of the two published methods.
+    model : str, optional
+        One regressor, such as "catboost" or "svr". Regressors are scored at their starting hyperparameters.
+    seed : int, default 0
+        The same table and seed give the same numbers, at any number of jobs.
+    jobs : int, optional
+        Processes to use; -1 takes every core. By default one a core, as far as memory allows.
+    scheduler : str, optional
+        The address of a Dask scheduler to send the work to.
+    progress : callable, optional
+        Called with a stage's name, the tasks done and the tasks in all.
+
+    Returns
+    -------
+    Scorecard
+        With scores at each level that the table has enough groups for.
+
+    Examples
+    --------
+    >>> card = sorbkit.evaluate(isotherms)
+    >>> list(card.scores), card.scores["row"]["r2"] > 0.9
+    (['row'], True)
+    """
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
     _check_boosters(protocol_for(settings))
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return scorecard.evaluate(OutOfFold(experiments, seed), settings, runner)
+        return score_levels(OutOfFold(experiments, seed), settings, runner)

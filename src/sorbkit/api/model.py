@@ -1,103 +1,212 @@
 """Model: a thin face on Predictor that takes tables as users keep them."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.learning.following import with_assays
-from sorbkit.learning.predictor import Predictor
-from sorbkit.learning.settings import Settings
-from sorbkit.planning.optimize import Plan, Request, optimize
+from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.notes import Code, Notes
+from sorbkit.experiments.table import Experiments
+from sorbkit.planning.optimize import optimize
+from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.suggest import best_candidates
 from sorbkit.planning.validate import Validation, validate
+from sorbkit.protocols.settings import Settings
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import load_model, save_model
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.outputs import real
+from sorbkit.system.errors import at_place
+from sorbkit.system.files import resolved
+from sorbkit.system.messages import Message, log
+from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.queries import Query, read_query
-from sorbkit.tables.translation import Options, Table, naming
+from sorbkit.tables.writing.own_terms import beside
+from sorbkit.uncertainty.calibrating import calibrate
+from sorbkit.uncertainty.conformal import CONFIDENCE
+from sorbkit.uncertainty.predictor import Predictor
 
-log = logging.getLogger("sorbkit")
 
-
-def _announce(findings: Iterable[Finding]) -> None:
+def announce(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        log.warning("%s%s", f"{row_list(finding.rows).capitalize()}: " if finding.rows else "", finding.message)
+        log.warning(finding.with_rows())
 
 
-def _own_index(result: pd.DataFrame, table: Table | Experiments) -> pd.DataFrame:
+def _own_index(result: pd.DataFrame, table: TableLike | Experiments) -> pd.DataFrame:
     """A DataFrame's own index, and plain positions for a file."""
     return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result.reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A fitted predictor. `findings` holds what the last calibration had to say about its assays."""
+    """A fitted model with its intervals, as `fit` and `load` give it. No method changes it.
+
+    Attributes
+    ----------
+    settings : Settings
+        The `protocol`, `model`, `trials` and `seed` that it was fitted with.
+    findings : tuple of Finding
+        What the last `calibrate` had to say about its assays.
+    refitted : Message or None
+        Why `load` had to fit it again, if it did.
+
+    Examples
+    --------
+    >>> model = sorbkit.fit(isotherms, seed=7)
+    >>> model.settings.seed
+    7
+    """
 
     predictor: Predictor = field(repr=False)
     settings: Settings
     findings: tuple[Finding, ...] = ()
+    refitted: Message | None = field(default=None, repr=False)
 
     def query(
         self,
-        rows: Table | Experiments,
+        rows: TableLike | Experiments,
         options: Options | None = None,
         *,
         measured: bool = False,
         partial: bool = False,
     ) -> Query:
-        """Rows in the model's own terms."""
+        """Rows in the model's own terms. For sorbkit's own jobs: it is not part of the public API."""
         if isinstance(rows, Experiments):  # already in the glossary's units, whatever the model's table was in
             rows, options = rows.frame, Options(columns={name: name for name in rows.frame if name in GLOSSARY})
         query = read_query(rows, self.predictor.known, options or Options(), measured=measured, partial=partial)
-        _announce(query.findings)
+        announce(query.findings)
         return query
 
     def predict(
-        self, rows: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None
+        self, rows: TableLike | Experiments, confidence: float = CONFIDENCE, *, options: Options | None = None
     ) -> pd.DataFrame:
-        """The rows' own columns, then `q_pred`, `q_low`, `q_high`, `level`, `notes`, `removal_pred` and `ce_pred`."""
+        """Predict uptake, with an interval, for each row.
+
+        Parameters
+        ----------
+        rows : path, pandas.DataFrame or Experiments
+            Flasks under any usual headers and units. They must give C0 and the dose, and the solute if the model knows
+            several. Other gaps are allowed, and noted.
+        confidence : float, default 0.9
+            The share of measurements that the intervals should cover.
+        options : Options, optional
+            How to read `rows`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The same rows and columns, then `q_pred`, `q_low` and `q_high` (mg/g), `level` and `notes`; and
+            `removal_pred` (%) and `ce_pred` (mg/L) where they follow.
+
+        Examples
+        --------
+        >>> predictions = model.predict(pd.DataFrame({"C0 (mg/L)": [60, 900], "Dose (g/L)": 1}))
+        >>> predictions["level"].tolist()
+        ['row', 'row']
+        >>> predictions["notes"][1]
+        'outside the training range: c0 (10 to 320 mg/L), ceiling (2.5 to 640 mg/g)'
+        """
         query, train = self.query(rows, options), self.predictor.train
-        result = self.predictor.predict(query.frame, confidence).drop(columns="untested")
-        always = "model of simulated data; " * train.source.simulated + (
-            f"amounts as {train.basis}; " if train.basis else ""
+        predicted, every_row = self.predictor.predict(query.frame, confidence), np.ones(len(query.frame), bool)
+        about_the_model = (
+            Code.SIMULATED.on(every_row & train.source.simulated),
+            Code.BASIS.on(every_row & bool(train.basis), basis=train.basis),
         )
-        result["notes"] = (always + query.notes + result["notes"]).str.removesuffix("; ").astype("str")
-        cells = (
-            rows.set_axis(query.cells.index)
-            if isinstance(rows, pd.DataFrame) and rows.columns.nlevels == 1
-            else query.cells
-        )
-        # A column of the user's that bears one of our names is kept, under another.
-        renamed = {name: f"{name} (input)" for name in result if name in cells}
-        return _own_index(pd.concat([cells.rename(columns=renamed), result], axis=1), rows)
+        notes = Notes(len(query.frame), (*about_the_model, *query.notes, *predicted.notes))
+        results = replace(predicted, notes=notes).table().astype({"notes": "str"})
+        if isinstance(rows, pd.DataFrame) and rows.columns.nlevels == 1:
+            return beside(rows.set_axis(results.index), results).set_axis(rows.index)
+        return _own_index(beside(query.cells, results), rows)
 
     def suggest(
-        self, candidates: Table, n: int = 3, goal: str = "learn", *, options: Options | None = None
+        self, candidates: TableLike, n: int = 3, goal: str = "learn", *, options: Options | None = None
     ) -> pd.DataFrame:
-        """The `n` candidates that teach most (`learn`) or may beat the best so far (`maximize`), with their index."""
+        """Choose which of some possible experiments to run next.
+
+        Parameters
+        ----------
+        candidates : path or pandas.DataFrame
+            The runs to choose from.
+        n : int, default 3
+            How many to choose.
+        goal : {"learn", "maximize"}, default "learn"
+            Those that teach most about a new material, or those that may beat the best so far.
+        options : Options, optional
+            How to read `candidates`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The chosen rows, with their index.
+
+        Examples
+        --------
+        >>> candidates = pd.DataFrame({"Material": "Mine", "C0 (mg/L)": [10, 30, 100, 300], "Dose (g/L)": 1})
+        >>> chosen = model.suggest(candidates, n=2)
+        >>> chosen.equals(candidates.loc[chosen.index]), len(chosen)
+        (True, 2)
+        """
         query = self.query(candidates, options)
         chosen = best_candidates(self.predictor, query.frame, n, goal)
         return (candidates if isinstance(candidates, pd.DataFrame) else query.cells.reset_index(drop=True)).iloc[chosen]
 
-    def calibrate(self, measured: Table | Experiments, *, options: Options | None = None) -> "Model":
-        """A new Model that follows 1 to 20 measurements of each new material; this one is unchanged."""
+    def calibrate(self, measured: TableLike | Experiments, *, options: Options | None = None) -> "Model":
+        """Follow a few assays of a new material. Nothing is refitted.
+
+        Parameters
+        ----------
+        measured : path, pandas.DataFrame or Experiments
+            1 to 20 flasks of each material, with q, Ce or removal. Later rows must have its label or description.
+        options : Options, optional
+            How to read `measured`.
+
+        Returns
+        -------
+        Model
+            A new one. Its `findings` list any assay that was skipped or looks absurd.
+
+        Examples
+        --------
+        >>> flasks = pd.DataFrame({"Material": "Mine", "C0 (mg/L)": [20, 160], "Dose (g/L)": 1})
+        >>> calibrated = model.calibrate(flasks.assign(**{"Ce (mg/L)": [7, 123]}))
+        >>> calibrated.predict(flasks)["notes"].str.contains("calibrated on 2 assays").tolist()
+        [True, True]
+        """
         frame = self.query(measured, options, measured=True).frame
-        with naming(frame if isinstance(measured, Experiments) else measured):
-            predictor, findings = with_assays(self.predictor, frame)
-        _announce(findings)
+        with at_place(table_name(frame if isinstance(measured, Experiments) else measured)):
+            predictor, findings = calibrate(self.predictor, frame)
+        announce(findings)
         return Model(predictor, self.settings, tuple(findings))
 
     def validate(
-        self, measured: Table | Experiments, confidence: float = 0.9, *, options: Options | None = None
+        self, measured: TableLike | Experiments, confidence: float = CONFIDENCE, *, options: Options | None = None
     ) -> Validation:
-        """Confirmation runs against this model's predictions."""
+        """Compare confirmation runs with this model's predictions.
+
+        Parameters
+        ----------
+        measured : path, pandas.DataFrame or Experiments
+            Flasks with q, Ce or removal. Replicates count as one run.
+        confidence : float, default 0.9
+            That of the intervals which the runs should lie in.
+        options : Options, optional
+            How to read `measured`.
+
+        Returns
+        -------
+        Validation
+            Its `verdict` is a sentence, and its `runs` a table of each run beside its prediction.
+
+        Examples
+        --------
+        Runs that the model was fitted to confirm nothing:
+
+        >>> model.validate(isotherms.head(3)).verdict.partition(".")[0]
+        'No confirmation: the model had already seen 3 of these measurements'
+        """
         return validate(self.predictor, self.query(measured, options, measured=True).frame, confidence)
 
     def optimize(
@@ -108,18 +217,88 @@ class Model:
         vary: Mapping[str, object] | None = None,
         fix: Mapping[str, object] | None = None,
         cost: Mapping[str, float] | None = None,
-        confidence: float = 0.9,
+        confidence: float = CONFIDENCE,
         n: int = 5,
     ) -> Plan:
-        """The best recipes. `vary` maps an input to "low:high", "low:high:step" or a list of levels."""
+        """Find the best recipes, or the least dose that meets a limit.
+
+        Inputs that are not named vary over the table's range, but C0, the dose and competing ions stay at their
+        commonest value.
+
+        Parameters
+        ----------
+        goal : {"uptake", "removal", "dose"}, default "uptake"
+            The most q, the most removal, or the least dose that meets `limit`.
+        limit : float, optional
+            The highest Ce allowed (mg/L), for the goal "dose".
+        vary : mapping, optional
+            By input: "low:high", "low:high:step", or a list of levels.
+        fix : mapping, optional
+            By input, what is given. A value may have a unit, as in "24 h".
+        cost : mapping, optional
+            By input, its price per unit. Asks for the trade-off against the sum.
+        confidence : float, default 0.9
+            That of the intervals, and with which `limit` must be met.
+        n : int, default 5
+            The most recipes to give.
+
+        Returns
+        -------
+        Plan
+            With `recipes`, `window`, `best_measured`, `front`, `reachable` and `remarks`.
+
+        Examples
+        --------
+        >>> plan = model.optimize("dose", limit=20, fix={"c0": 80})
+        >>> plan.reachable, bool(plan.recipes["ce_high"][0] <= 20)
+        (True, True)
+        """
         return optimize(self.predictor, Request(goal, limit, vary or {}, fix or {}, cost or {}, confidence, n))
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write the model alone, without a report, as a run that `load` and every command open."""
+        """Write the model alone, without a report, as a run that `load` and every command open.
+
+        Parameters
+        ----------
+        path : path
+            The folder to write. It appears whole or not at all.
+        overwrite : bool, default False
+            Replace a run that is there, its report included. Files of your own in it are kept.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> model.save("run")
+        >>> Path("run/model/run.json").exists()
+        True
+        """
         with claim(Path(path), overwrite=overwrite) as target, building(target) as folder:
             save_model(self.predictor, self.settings, folder)
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """The model of a run. Loading never executes code from it."""
-    return Model(*load_model(real(path)))
+    """Open the model of a run. Loading never executes code from it, and never writes to it.
+
+    Parameters
+    ----------
+    path : path
+        A folder that `sorbkit fit` or `Model.save` wrote.
+
+    Returns
+    -------
+    Model
+        If the run is of an earlier format, the model is fitted again; the logger and `Model.refitted` say so.
+
+    Examples
+    --------
+    >>> model.save("run")
+    >>> sorbkit.load("run").predict(isotherms).equals(model.predict(isotherms))
+    True
+    """
+    loaded = load_model(resolved(path))
+    if loaded.refitted:
+        log.warning(loaded.refitted)
+    return Model(loaded.predictor, loaded.settings, refitted=loaded.refitted)

@@ -7,8 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sorbkit.errors import InputError
-from sorbkit.tables.outputs import cache_folder, check_replaceable, checksum, real, replacing, write_text
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import cache_folder, check_replaceable, checksum, replacing, resolved, write_text
+from sorbkit.system.remedies import Remedy
 
 
 def _receipt(target: Path) -> Path:
@@ -32,16 +33,22 @@ class OutputFile:
     overwrite: bool
 
     def check(self) -> None:
-        target = real(self.path)
+        target = resolved(self.path)
         if not target.exists():
             return
         if any(source.exists() and target.samefile(source) for source in self.inputs):
-            raise InputError(f"{self.path} is an input, and inputs are never overwritten. Choose another name.")
+            raise InputError(
+                "output_is_input",
+                "{path} is an input, and inputs are never overwritten. Choose another name.",
+                path=self.path,
+            )
         check_replaceable(target)
         if not (self.overwrite or _is_as_written(target)):
             raise InputError(
-                f"{self.path} exists, and is not exactly what sorbkit last wrote there, so it is kept. "
-                "Choose another name, or add --overwrite."
+                "file_exists",
+                "{path} exists, and is not exactly what sorbkit last wrote there, so it is kept.",
+                Remedy.OVERWRITE,
+                path=self.path,
             )
 
     @contextmanager
@@ -51,17 +58,22 @@ class OutputFile:
             yield draft
             self.check()  # the user may have saved the file since the command began
             written = checksum(draft)
-        with suppress(InputError):  # without a receipt, the next command asks for --overwrite
-            write_text(written, _receipt(real(self.path)))
+        with suppress(InputError):  # without a receipt, the file counts as the user's
+            write_text(written, _receipt(resolved(self.path)))
 
 
 def output_file(
     path: Path, suffixes: tuple[str, ...], inputs: Iterable[object] = (), *, overwrite: bool = False
 ) -> OutputFile:
     """Call it before any work is done, so that a refusal comes at once."""
-    if path.suffix.lower() not in suffixes or real(path).is_dir():
-        raise InputError(f"{path}: the output must be a file, and its name must end in {' or '.join(suffixes)}.")
-    sources = [real(source) for source in inputs if isinstance(source, str | os.PathLike)]
+    if path.suffix.lower() not in suffixes or resolved(path).is_dir():
+        raise InputError(
+            "bad_output_name",
+            "{path}: the output must be a file, and its name must end in {endings}.",
+            path=path,
+            endings=" or ".join(suffixes),
+        )
+    sources = [resolved(source) for source in inputs if isinstance(source, str | os.PathLike)]
     output = OutputFile(path, (*sources, *(run / "tables.xlsx" for run in sources if run.is_dir())), overwrite)
     output.check()
     return output

@@ -1,5 +1,6 @@
 """Read and check tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -7,31 +8,71 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.api.output_files import output_file
-from sorbkit.errors import InputError
-from sorbkit.tables.columns import ColumnError, ColumnMap, column_map_text
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.layout import Sheet
-from sorbkit.tables.marking import write_marked
-from sorbkit.tables.outputs import real
+from sorbkit.chemistry.glossary import GLOSSARY, Quantity
+from sorbkit.chemistry.units import unit_symbols
+from sorbkit.experiments.columns import Column
+from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.table import Experiments
+from sorbkit.system.errors import InputError, at_place
+from sorbkit.system.files import resolved
+from sorbkit.system.messages import Message
+from sorbkit.system.remedies import Wording
+from sorbkit.tables.layout.opening import open_sheet
+from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.column_map import ColumnError, column_map_text
+from sorbkit.tables.meaning.recognition import EXPORT_SIGNS
+from sorbkit.tables.meaning.translation import translate
+from sorbkit.tables.options import ColumnMap, Options, TableLike, table_name
 from sorbkit.tables.reading import audited, read_experiments
-from sorbkit.tables.recognition import EXPORT_SIGNS
-from sorbkit.tables.translation import Options, Table, cells_to_write, naming, open_sheet, table_name, translate
-from sorbkit.tables.writing import TABLE_TYPES, write_table
+from sorbkit.tables.writing.marking import columns_table, findings_table, marks, write_marked
+from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 
 
 def read(
-    table: Table,
+    table: TableLike,
     *,
     sheet: str | None = None,
     encoding: str | None = None,
-    constants: dict[str, object] | None = None,
+    constants: Mapping[str, object] | None = None,
     columns: str | Path | ColumnMap | None = None,
 ) -> Experiments:
-    """Read, translate and audit a file or DataFrame. `constants` is `--set`; `columns` a column map or its file."""
+    """Read a table, put it into the glossary's names and units, and audit it.
+
+    Parameters
+    ----------
+    table : path or pandas.DataFrame
+        An xlsx, xls, ods, csv or tsv file, or a DataFrame with your own headers. A row is one batch experiment.
+    sheet : str, optional
+        A sheet's name or number. By default the first that holds experiments.
+    encoding : str, optional
+        A text file's encoding, such as "gbk". By default it is detected.
+    constants : mapping, optional
+        Values that the table leaves out, such as ``{"dose": 1, "time": "24 h"}``.
+    columns : mapping or path, optional
+        What some headers mean, such as ``{"Time": {"unit": "h"}}``, or a TOML file that says so.
+
+    Returns
+    -------
+    Experiments
+        The usable rows, how each column was read, and the audit's findings.
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read, or a column's meaning or unit is in doubt.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"t (h)": [0.5, 2], "Removal (%)": [40, 80]})
+    >>> sorbkit.read(table, constants={"c0": 50, "dose": 2}).frame[["time", "q"]]
+        time     q
+    2   30.0  10.0
+    3  120.0  20.0
+    """
     return read_experiments(table, Options(sheet, encoding, constants or {}, columns))
 
 
-def as_experiments(table: Table | Experiments) -> Experiments:
+def as_experiments(table: TableLike | Experiments) -> Experiments:
     return table if isinstance(table, Experiments) else read(table)
 
 
@@ -42,13 +83,59 @@ class Checked:
     experiments: Experiments
     sheet: Sheet
 
+    def columns_table(self) -> pd.DataFrame:
+        return columns_table(self.experiments)
+
+    def findings_table(self, spans: int, wording: Wording) -> pd.DataFrame:
+        return findings_table(self.experiments.findings, spans, wording)
+
+    def marks(self) -> dict[tuple[int, int], list[Finding]]:
+        """The findings on each cell, by its row number and its column's position."""
+        return marks(self.experiments, self.sheet)
+
     def write_marked(self, path: Path) -> None:
-        write_marked(self.experiments, cells_to_write(self.sheet, self.experiments.columns), path)
+        write_marked(self.experiments, self.sheet, path)
 
 
-def _read_or_asked(table: Table, options: Options) -> Checked | ColumnError:
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """As much as could be read of a table. It is either `checked`, or has a `problem`."""
+
+    checked: Checked | None = None
+    problem: Message | InputError | None = None
+    cells: pd.DataFrame | None = None
+    columns: tuple[Column, ...] = ()
+
+
+def preview(table: TableLike, options: Options) -> Preview:
+    """For a front that shows the cells, and asks its questions beside each column."""
     try:
-        with naming(table):
+        read = _read_or_asked(table, options)
+    except InputError as error:
+        return Preview(problem=error)
+    if isinstance(read, ColumnError):
+        return Preview(None, read.problem, open_sheet(table, options).cells, read.columns)
+    return Preview(read, None, read.sheet.cells, read.experiments.columns)
+
+
+def column_labels(table: TableLike, options: Options) -> list[str]:
+    """What a column map may call the table's columns."""
+    return [column.label for column in open_sheet(table, options).columns]
+
+
+def quantities() -> list[Quantity]:
+    """All that a column may mean."""
+    return list(GLOSSARY.values())
+
+
+def units_on_offer() -> dict[str, list[str]]:
+    """For each quantity that has a unit, those that it may be given in."""
+    return {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
+
+
+def _read_or_asked(table: TableLike, options: Options) -> Checked | ColumnError:
+    try:
+        with at_place(table_name(table)):
             sheet = open_sheet(table, options)
             return Checked(audited(translate(sheet, options), table_name(table), options), sheet)
     except ColumnError as error:
@@ -62,7 +149,7 @@ def _exported(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def check(
-    table: Table,
+    table: TableLike,
     options: Options,
     *,
     export: Path | None = None,
@@ -71,8 +158,12 @@ def check(
     overwrite: bool = False,
 ) -> Checked:
     """Audit a table and write the copies asked for. The column map is written even if the table is refused."""
-    if export and marked and real(export) == real(marked):
-        raise InputError(f"{export} is named for both the export and the marked copy. Give each its own name.")
+    if export and marked and resolved(export) == resolved(marked):
+        raise InputError(
+            "same_output",
+            "{export} is named for both the export and the marked copy. Give each its own name.",
+            export=export,
+        )
     claimed = partial(output_file, inputs=[table, options.columns], overwrite=overwrite)
     export_file = claimed(export, TABLE_TYPES) if export else None
     marked_file = claimed(marked, (".xlsx",)) if marked else None

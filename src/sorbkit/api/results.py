@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from sorbkit.errors import InputError
-from sorbkit.learning.parallel import Runner
+import pandas as pd
+
 from sorbkit.report.page import Page, write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.summary import write_summary
-from sorbkit.tables.writing import write_table
+from sorbkit.system.errors import InputError
+from sorbkit.system.strict_json import JsonObject
+from sorbkit.system.tasks import Runner
+from sorbkit.tables.writing.spreadsheets import write_table
 
 
 @contextmanager
@@ -18,14 +20,17 @@ def results_folder(path: Path, inputs: Iterable[object]) -> Iterator[Path]:
     """Claim a folder for results. Earlier results there are replaced; a run never is."""
     if (path / "model").exists():
         raise InputError(
-            f"{path} is a run, and is never overwritten by other results. Name a new folder, such as {path / 'more'}."
+            "output_is_run",
+            "{path} is a run, and is never overwritten by other results. Name a new folder, such as {example}.",
+            path=path,
+            example=path / "more",
         )
     with claim(path, overwrite=True, inputs=inputs) as target:
         yield target
 
 
 def write_results(
-    page: Page, summary: dict[str, Any], target: Path, runner: Runner, csv: dict[str, Any] | None = None
+    page: Page, summary: JsonObject, target: Path, runner: Runner, csv: dict[str, pd.DataFrame] | None = None
 ) -> None:
     with building(target) as folder:
         write_page(page, folder, runner)

@@ -3,40 +3,44 @@
 import shutil
 import tempfile
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from sorbkit.analysis.comparison import compare
-from sorbkit.analysis.curves import example_series
-from sorbkit.analysis.explanation import explain
+from sorbkit.analysis.curves.fitted_series import example_series
+from sorbkit.analysis.explanations.explanation import explain
 from sorbkit.analysis.exploration import explore
-from sorbkit.analysis.ions import ion_studies
-from sorbkit.analysis.scorecard import evaluate
+from sorbkit.analysis.scores.comparison import Comparison, compare
+from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
 from sorbkit.api.fitting import fit_model
-from sorbkit.api.model import log
-from sorbkit.errors import InputError
-from sorbkit.learning.out_of_fold import OutOfFold
-from sorbkit.learning.parallel import Runner
-from sorbkit.learning.protocols import protocol_for
-from sorbkit.learning.settings import Recipe, Settings
+from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
+from sorbkit.experiments.audit.rules import NEGATIVE_Q, NO_ADSORBENT, NO_Q
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.interface import ModelSpec
+from sorbkit.protocols.ablation import ion_studies
+from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.report.page import write_page
+from sorbkit.report.results import Results
+from sorbkit.report.summaries import run_summary
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import save_model, versions
 from sorbkit.runs.summary import write_summary
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import replacing
+from sorbkit.system.messages import Message, log
+from sorbkit.system.remedies import Remedy
+from sorbkit.system.tasks import Progress, open_runner, silent
 from sorbkit.tables import simulated
-from sorbkit.tables.audit import EXCLUDING
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.outputs import replacing
+from sorbkit.tables.layout.opening import OTHER_SHEETS
+from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
+from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.reading import read_experiments
-from sorbkit.tables.translation import Options, Table
-from sorbkit.tables.writing import write_table
+from sorbkit.tables.writing.spreadsheets import write_table
+from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
 # Findings that `fit` says at once. Those on the mass balance come by study, and may be dozens.
-_ANNOUNCED = {"no_ceiling", "no_solute", "ambiguous_solute", "other_sheets", "same_description", *EXCLUDING} - {
-    "mass_balance"
-}
+_ANNOUNCED = (NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, OTHER_SHEETS, SAME_DESCRIPTION, NEGATIVE_Q, NO_Q, NO_ADSORBENT)
 
 
 def _command(table: Experiments, options: Options, settings: Settings) -> str:
@@ -56,70 +60,99 @@ def _command(table: Experiments, options: Options, settings: Settings) -> str:
     )
 
 
+@dataclass(frozen=True, eq=False)
+class FittedRun:
+    """The main results of a run that was just written."""
+
+    table_name: str
+    card: Scorecard
+    comparison: Comparison | None
+
+
+def _announce(train: Experiments) -> None:
+    template = "{table}: {usable} of {rows} rows are usable; findings: {findings}."
+    counts = {"usable": len(train), "rows": train.source.rows, "findings": len(train.findings)}
+    log.info(
+        Message("read", template, Remedy.SEE_READING if train.findings else None, table=train.source.name, **counts)
+    )
+    for finding in train.findings:
+        if finding.kind in _ANNOUNCED:
+            log.info(finding.as_message())
+
+
+def check_protocol(protocol: str) -> None:
+    """Refuse an unknown one, for a front that fits later."""
+    Settings(protocol)
+
+
 def fit_run(
-    table: Table,
+    table: TableLike,
     run: Path,
     options: Options,
-    settings: Settings,
-    runner: Runner,
     *,
+    protocol: str = "auto",
+    model: str | None = None,
+    trials: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
     overwrite: bool = False,
     extras: Iterable[Path] = (),
-) -> dict[str, Any]:
-    """Audit, fit, score, explain and report. Returns the summary. `extras` are files to keep in the run."""
-    from sorbkit.report.run import Results, run_page, run_summary
+) -> FittedRun:
+    """Audit, fit, score, explain and report. `extras` are files to keep in the run; the rest is as for `fit`."""
+    from sorbkit.report.run import run_page
 
+    settings = Settings(protocol, model, trials, seed)
     protocol_for(settings)  # refuses an unknown regressor before any work
-    with claim(run, overwrite=overwrite, inputs=[table, options.columns]) as target:
+    with (
+        open_runner(jobs, scheduler, progress) as runner,
+        claim(run, overwrite=overwrite, inputs=[table, options.columns]) as target,
+    ):
         train = read_experiments(table, options)
-        log.info(
-            "%s: %d of %d rows are usable; findings: %d (see `sorbkit check`).",
-            train.source.name,
-            len(train),
-            train.source.rows,
-            len(train.findings),
-        )
-        for finding in train.findings:
-            if finding.code in _ANNOUNCED:
-                log.info("%s", finding.message)
+        _announce(train)
         folds = OutOfFold(train, settings.seed)
-        model, selection = fit_model(folds, settings, runner)
+        fitted_model, selection = fit_model(folds, settings, runner)
+        predictor = fitted_model.predictor
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
-        untuned = Recipe(next(iter(selection.candidates)) if selection else None, seed=settings.seed)
+        untuned = ModelSpec(next(iter(selection.candidates)) if selection else None, seed=seed)
         results = Results(
-            model.predictor,
-            settings,
-            evaluate(folds, settings, runner),
-            explore(train),
-            explain(model.predictor, runner),
-            runner.run("Fitting curves", [partial(example_series, model.predictor)])[0],
-            compare(train, selection, runner) if selection else None,
-            ion_studies(train, untuned, runner),
-            _command(train, options, settings),
-            versions(),
+            predictor=predictor,
+            settings=settings,
+            card=score_levels(folds, settings, runner),
+            exploration=explore(train),
+            explanation=explain(predictor, runner),
+            series=runner.run("Fitting curves", [partial(example_series, predictor)])[0],
+            comparison=compare(train, selection, runner) if selection else None,
+            ions=ion_studies(train, untuned, runner),
+            command=_command(train, options, settings),
+            versions=versions(),
         )
-        summary = run_summary(results)
         with building(target) as folder:
             write_page(run_page(results), folder, runner)
-            write_summary(summary, folder)
-            save_model(model.predictor, settings, folder)
+            write_summary(run_summary(results), folder)
+            save_model(predictor, settings, folder)
             for extra in extras:
                 shutil.copy(extra, folder)
-    return summary
+    return FittedRun(train.source.name, results.card, results.comparison)
 
 
 def write_demo_table(kind: str, folder: Path) -> Path:
     """A simulated table, as a workbook to copy."""
     if kind not in DEMOS:
-        raise InputError(f"there is no demo '{kind}'. Choose from: {', '.join(DEMOS)}.")
+        raise InputError(
+            "unknown_demo", "there is no demo '{kind}'. Choose from: {demos}.", kind=kind, demos=list(DEMOS)
+        )
     path = folder / f"simulated_{kind}.xlsx"
     with replacing(path) as draft:
         write_table(DEMOS[kind](), draft, sheet="Simulated")
     return path
 
 
-def demo(kind: str, run: Path, runner: Runner, *, overwrite: bool = False) -> dict[str, Any]:
+def demo(
+    kind: str, run: Path, *, jobs: int | None = None, progress: Progress = silent, overwrite: bool = False
+) -> FittedRun:
     """A full run on a simulated table, which is kept in the run."""
     with tempfile.TemporaryDirectory() as folder:
         table = write_demo_table(kind, Path(folder))
-        return fit_run(table, run, Options(), Settings(), runner, overwrite=overwrite, extras=[table])
+        return fit_run(table, run, Options(), jobs=jobs, progress=progress, overwrite=overwrite, extras=[table])

@@ -23,6 +23,6 @@ def final_concentration(c0: Any, q: Any, dose: Any) -> Any:
     return np.maximum(c0 - q * dose, 0.0)
 
 
-def removal(q: Any, top: Any) -> Any:
+def removal(q: Any, ceiling: Any) -> Any:
     """Removal (%) from q and the ceiling (both mg/g); NaN for a flask that held no solute."""
-    return 100 * q / np.where(top > 0, top, np.nan)
+    return 100 * q / np.where(ceiling > 0, ceiling, np.nan)

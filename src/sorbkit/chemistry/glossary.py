@@ -43,6 +43,7 @@ INORGANIC = {
     "Zr": ("zirconium", "锆"), "Bi": ("bismuth", "铋"),
 }  # fmt: skip
 _ORGANIC = {"C": ("carbon", "碳"), "H": ("hydrogen", "氢"), "O": ("oxygen", "氧"), "N": ("nitrogen", "氮")}
+# Whether a material holds more than a trace of each element. sorbkit derives these; users need not give them.
 FLAGS = {symbol: f"has_{symbol.lower()}" for symbol in INORGANIC}
 # Descriptors of the solute, as the ion table names them.
 DESCRIPTORS = (
@@ -174,6 +175,11 @@ def with_unit(name: str, value: object) -> str:
     """A setting in a sentence: `dose 2 g/L`."""
     unit = GLOSSARY[name].unit if name in GLOSSARY else None
     return f"{name} {value:.4g} {unit or ''}".strip() if isinstance(value, float) else f"{name} {value}"
+
+
+def is_label(name: str | None) -> bool:
+    """Whether it is a quantity of the glossary that holds text, such as the material."""
+    return name in GLOSSARY and GLOSSARY[str(name)].dimension is None
 
 
 def is_log(name: str) -> bool:

@@ -1,35 +1,45 @@
-"""Commands that make a run: `demo` and `fit`."""
+"""Commands that make a run: `demo`, `fit` and `upgrade`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Overwrite, Sheet, TableArgument, reading
-from sorbkit.cli.terminal import running, show
+from sorbkit.cli.options import (
+    Columns,
+    Constants,
+    Encoding,
+    Jobs,
+    Overwrite,
+    RunArgument,
+    Sheet,
+    TableArgument,
+    reading,
+)
+from sorbkit.cli.terminal import show, showing_progress
+
+if TYPE_CHECKING:
+    from sorbkit.api.running import FittedRun
 
 
-def _conclude(summary: dict[str, Any], run: Path) -> None:
+def _conclude(fitted: "FittedRun", run: Path) -> None:
     import pandas as pd
 
     typer.echo(f"Open {run / 'report.html'}\n")
-    if protocol := summary.get("protocol"):
+    if comparison := fitted.comparison:
         rows = [
             {
-                "regressor": name + " (winner)" * (name == protocol["winner"]),
-                "cv R2": s["cv"]["r2"]["mean"],
-                "train R2": s["train"]["r2"],
-                "test R2": s["test"]["r2"],
+                "regressor": name + " (winner)" * (name == comparison.winner),
+                "cv R2": scores.cv["r2"].mean,
+                "train R2": scores.train.r2,
+                "test R2": scores.test.r2,
             }
-            for name, s in protocol["models"].items()
+            for name, scores in comparison.models.items()
         ]
         show(pd.DataFrame(rows), "As published, on random rows")
-    if summary["scores"]:
-        scores = pd.DataFrame.from_dict(summary["scores"], orient="index")[
-            ["r2", "rmse", "mae", "typical_error", "coverage"]
-        ]
-        show(scores.reset_index(names="level"), "On held-out groups")
-    typer.echo("\n".join(summary["verdict"]))
+    if fitted.card.levels:
+        show(fitted.card.table().reset_index(names="level"), "On held-out groups")
+    typer.echo("\n".join(fitted.card.verdict))
 
 
 def demo(
@@ -44,10 +54,10 @@ def demo(
     from sorbkit.api import running as job
 
     run = output or Path(f"sorbkit-demo-{kind}")
-    with running(jobs) as runner:
-        summary = job.demo(kind, run, runner, overwrite=overwrite)
-    typer.echo(f"Template to copy: {run / summary['table']['file']}")
-    _conclude(summary, run)
+    with showing_progress() as progress:
+        fitted = job.demo(kind, run, jobs=jobs, progress=progress, overwrite=overwrite)
+    typer.echo(f"Template to copy: {run / fitted.table_name}")
+    _conclude(fitted, run)
 
 
 def fit(
@@ -71,9 +81,32 @@ def fit(
 ) -> None:
     """Audit a table, fit a model, score it honestly, and write a report."""
     from sorbkit.api.running import fit_run
-    from sorbkit.learning.settings import Settings
 
-    settings, options = Settings(protocol, model, trials, seed), reading(sheet, encoding, constants, columns)
-    with running(jobs, scheduler) as runner:
-        summary = fit_run(table, output, options, settings, runner, overwrite=overwrite)
-    _conclude(summary, output)
+    options = reading(sheet, encoding, constants, columns)
+    with showing_progress() as progress:
+        fitted = fit_run(
+            table,
+            output,
+            options,
+            protocol=protocol,
+            model=model,
+            trials=trials,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            overwrite=overwrite,
+        )
+    _conclude(fitted, output)
+
+
+def upgrade(
+    run: RunArgument,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="NEW_RUN", help="The folder to write.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Save a run of an earlier sorbkit in the present format, so that it opens at once."""
+    from sorbkit.api.revising import upgrade_run
+
+    upgrade_run(run, output, overwrite=overwrite)
+    typer.echo(f"Wrote {output}. Any report in it is still that of {run}; `sorbkit fit` makes a new one.")

@@ -8,8 +8,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from sorbkit.cli import fitting, planning, tables, using
-from sorbkit.errors import InputError
+from sorbkit.api import InputError, Message
+from sorbkit.cli import fitting, planning, predicting, tables
+from sorbkit.cli.remedies import on_the_command_line
 
 app = typer.Typer(
     help="Honest models of adsorption on biochar, from a spreadsheet of batch experiments. Start with: sorbkit demo",
@@ -23,15 +24,16 @@ for command in (
     fitting.demo,
     tables.check,
     fitting.fit,
-    using.predict,
-    using.explain,
+    predicting.predict,
+    predicting.explain,
     planning.optimize,
     planning.suggest,
     planning.calibrate,
     planning.validate,
+    fitting.upgrade,
     tables.curves,
     tables.datasets,
-    using.app,
+    predicting.app,
 ):
     app.command()(command)
 
@@ -57,7 +59,8 @@ class _Remarks(logging.Handler):
     """Looks up standard error each time, so that remarks pass above a live progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        typer.echo(record.getMessage(), file=sys.stderr)
+        text = record.msg.worded(on_the_command_line) if isinstance(record.msg, Message) else record.getMessage()
+        typer.echo(text, file=sys.stderr)
 
 
 def _refuse(message: str) -> NoReturn:
@@ -75,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="sorbkit")
     except InputError as error:
-        _refuse(str(error))
+        _refuse(error.worded(on_the_command_line))
     except MemoryError:
         _refuse("the memory ran out. Close other programs, or give fewer rows or --jobs 1.")
     except OSError as error:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorbkit.errors import InputError
+from sorbkit.api import InputError
 
 if TYPE_CHECKING:
-    from sorbkit.tables.translation import Options
+    from sorbkit import Options
 
 TableArgument = Annotated[Path, typer.Argument(help="An xlsx, xls, ods, csv or tsv file.", readable=False)]
 RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
@@ -38,12 +38,14 @@ def pairs(texts: list[str] | None, option: str, *, bare: bool = False) -> dict[s
     for text in texts or ():
         name, _, value = (part.strip() for part in text.partition("="))
         if not name or not (value or bare) or name in result:
-            raise InputError(f"{option} {text}: write NAME=VALUE, and each name once.")
+            raise InputError(
+                "bad_option", "{option} {text}: write NAME=VALUE, and each name once.", option=option, text=text
+            )
         result[name] = value
     return result
 
 
 def reading(sheet: str | None, encoding: str | None, constants: list[str] | None, columns: Path | None) -> "Options":
-    from sorbkit.tables.translation import Options
+    from sorbkit import Options
 
     return Options(sheet, encoding, pairs(constants, "--set"), columns)

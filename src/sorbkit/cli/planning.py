@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sorbkit.api import InputError
 from sorbkit.cli.options import (
     Columns,
     Confidence,
@@ -19,8 +20,8 @@ from sorbkit.cli.options import (
     pairs,
     reading,
 )
+from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show, show_json
-from sorbkit.errors import InputError
 
 _SIMULATED = "This model is of simulated data."
 _FRONT_ROWS_SHOWN = 12
@@ -48,30 +49,30 @@ def optimize(
 ) -> None:
     """Find the best recipes, or the least dose that meets a limit."""
     from sorbkit.api.planning import optimize_run
-    from sorbkit.planning.optimize import Request
-    from sorbkit.report.plans import plan_tables
 
     try:
         cost = {name: float(price or 1) for name, price in pairs(against, "--against", bare=True).items()}
     except ValueError as error:
-        raise InputError("--against: write NAME or NAME=PRICE, with a number as the price.") from error
-    request = Request(
+        raise InputError("bad_option", "--against: write NAME or NAME=PRICE, with a number as the price.") from error
+    plan = optimize_run(
+        run,
+        output,
         goal or ("uptake" if limit is None else "dose"),
-        limit,
-        pairs(vary, "--vary", bare=True),
-        pairs(fix, "--fix"),
-        cost,
-        confidence,
-        count,
+        overwrite=overwrite,
+        limit=limit,
+        vary=pairs(vary, "--vary", bare=True),
+        fix=pairs(fix, "--fix"),
+        cost=cost,
+        confidence=confidence,
+        n=count,
     )
-    plan, train = optimize_run(run, request, output, overwrite=overwrite)
-    for title, table in plan_tables(plan, train).items():
+    for title, table in plan.tables().items():
         shown = table.drop(columns="notes", errors="ignore").dropna(axis=1, how="all")
         if title == "Trade-off":
             step = len(shown) // _FRONT_ROWS_SHOWN + 1  # counted from the end, where the best row is
             shown = shown.loc[:, (shown.nunique() > 1) | (len(shown) == 1)].iloc[(len(shown) - 1) % step :: step]
         show(shown, title, sideways=title in ("Recipes", "Best measured run"))
-    typer.echo("\n".join(plan.remarks + [_SIMULATED] * train.source.simulated))
+    typer.echo("\n".join(plan.remarks(on_the_command_line) + [_SIMULATED] * plan.simulated))
 
 
 def suggest(
@@ -91,17 +92,11 @@ def suggest(
     columns: Columns = None,
 ) -> None:
     """Choose the next experiments, and write them as a bench sheet."""
-    from sorbkit.api.model import load
-    from sorbkit.api.output_files import output_file
-    from sorbkit.api.planning import bench_sheet
-    from sorbkit.tables.writing import TABLE_TYPES, write_table
+    from sorbkit.api.suggesting import suggest_run
 
     varied, fixed = pairs(vary, "--vary", bare=True), pairs(fix, "--fix")
     options = reading(sheet, encoding, constants, columns)
-    file = output_file(output, TABLE_TYPES, [candidates, run], overwrite=overwrite)
-    table = bench_sheet(load(run), candidates, count, goal, varied, fixed, options)
-    with file.draft() as draft:
-        write_table(table, draft, sheet="Bench sheet")
+    table = suggest_run(run, output, candidates, count, goal, varied, fixed, options, overwrite=overwrite)
     show(table, "Runs to do", sideways=count <= 8)
     typer.echo(
         f"Wrote {output}. Fill in Ce, then "
@@ -120,7 +115,7 @@ def calibrate(
     columns: Columns = None,
 ) -> None:
     """Make a model follow a few assays of a new material."""
-    from sorbkit.api.calibrating import calibrate_run
+    from sorbkit.api.revising import calibrate_run
 
     table = calibrate_run(run, measured, output, reading(sheet, encoding, constants, columns), overwrite=overwrite)
     show(table, "Assays", sideways=len(table) <= 8)
@@ -143,22 +138,15 @@ def validate(
     columns: Columns = None,
 ) -> None:
     """Compare confirmation runs with the predictions of one model or several."""
-    from sorbkit.api.model import load
-    from sorbkit.api.planning import validation_summary, write_validation
-    from sorbkit.report.plans import validation_table
+    from sorbkit.api.planning import validate_runs
 
     if len(paths) < 2:
-        raise InputError("give one run or more, then the table of measurements.")
-    models, options = {str(run): load(run) for run in paths[:-1]}, reading(sheet, encoding, constants, columns)
-    results = {name: model.validate(paths[-1], confidence, options=options) for name, model in models.items()}
-    simulated = any(model.predictor.train.source.simulated for model in models.values())
-    if output:
-        write_validation(results, simulated, output, [*paths, columns])
+        raise InputError("too_few_arguments", "give one run or more, then the table of measurements.")
+    validations = validate_runs(paths[:-1], paths[-1], output, confidence, reading(sheet, encoding, constants, columns))
     if json:
-        show_json({"simulated": simulated} | validation_summary(results))
+        show_json(validations.summary())
         return
-    show(validation_table(results).drop(columns=["q_sd", "replicates_inside", "deviation"]))
-    typer.echo(
-        "\n".join([*(f"{name}: {result.verdict}" for name, result in results.items()), *[_SIMULATED] * simulated])
-    )
+    show(validations.table().drop(columns=["q_sd", "replicates_inside", "deviation"]))
+    verdicts = [f"{name}: {result.verdict}" for name, result in validations.results.items()]
+    typer.echo("\n".join(verdicts + [_SIMULATED] * validations.simulated))
     typer.echo(f"Open {output / 'report.html'}" if output else "For the figure, add -o DIR.", err=not output)

@@ -1,13 +1,16 @@
 """Commands on a table alone: `check`, `curves` and `datasets`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Overwrite, Sheet, TableArgument, reading
-from sorbkit.cli.terminal import running, show, show_json
+from sorbkit.cli.remedies import on_the_command_line
+from sorbkit.cli.terminal import show, show_json, showing_progress
+
+# Runs of row numbers that fit on a line.
+_SPANS_SHOWN = 6
 
 
 def check(
@@ -30,14 +33,10 @@ def check(
 ) -> None:
     """Show how a table is read, and audit its chemistry."""
     from sorbkit.api import reading as job
-    from sorbkit.tables.findings import row_list
-    from sorbkit.tables.marking import columns_table
 
     options = reading(sheet, encoding, constants, columns)
-    checked = job.check(
-        table, options, export=export, marked=output, column_map=write_columns, overwrite=overwrite
-    ).experiments
-    summary = checked.summary()
+    checked = job.check(table, options, export=export, marked=output, column_map=write_columns, overwrite=overwrite)
+    summary = checked.experiments.summary(on_the_command_line)
     if json:
         show_json(summary)
         return
@@ -46,10 +45,11 @@ def check(
         "{file} ({where}): {usable_rows} of {rows} rows are usable; studies: {studies}, materials: "
         "{materials}.\n".format(where=where, **summary)
     )
-    show(columns_table(checked), "Columns")
-    typer.echo("Findings" if checked.findings else "The audit found nothing.")
-    for finding in checked.findings:
-        typer.echo(f"  [{finding.code}] {row_list(finding.rows)}{': ' if finding.rows else ''}{finding.message}")
+    show(checked.columns_table(), "Columns")
+    findings = checked.findings_table(_SPANS_SHOWN, on_the_command_line)
+    typer.echo("Findings" if len(findings) else "The audit found nothing.")
+    for code, _, rows, message in findings.itertuples(index=False):
+        typer.echo(f"  [{code}] {rows}{': ' if rows else ''}{message}")
 
 
 def curves(
@@ -66,35 +66,26 @@ def curves(
     columns: Columns = None,
 ) -> None:
     """Fit isotherms and kinetics to every series in a table."""
-    from sorbkit.api.curves import fit_curves, write_curves
-    from sorbkit.api.model import load
-    from sorbkit.api.results import results_folder
-    from sorbkit.report.curves import parameter_table, series_table, thermodynamics_notes, thermodynamics_table
-    from sorbkit.tables.reading import read_experiments
+    from sorbkit.api.curves import curves_of
 
-    experiments = read_experiments(table, reading(sheet, encoding, constants, columns))
-    with (
-        results_folder(output, [table, run, columns]) if output else nullcontext() as target,
-        running(jobs or (1 if len(experiments) < 200 else None)) as runner,
-    ):
-        result = fit_curves(experiments, load(run) if run else None, runner)
-        if target:
-            write_curves(result, target, runner)
+    options = reading(sheet, encoding, constants, columns)
+    with showing_progress() as progress:
+        result = curves_of(table, options, run=run, out=output, jobs=jobs, progress=progress)
     if json:
-        show_json(result.to_dict())
+        show_json(result.summary(on_the_command_line))
         return
     show(
-        series_table(result.series).drop(columns=["conditions", "study"], errors="ignore"),
-        "Series (simulated data)" if experiments.source.simulated else "Series",
+        result.series_table().drop(columns=["conditions", "study"], errors="ignore"),
+        "Series (simulated data)" if result.table.source.simulated else "Series",
     )
     if len(result.series) <= 3:
         show(
-            parameter_table(result.series).drop(columns=["kind", "study", "material", "solute"], errors="ignore"),
+            result.parameter_table().drop(columns=["kind", "study", "material", "solute"], errors="ignore"),
             "Parameters",
         )
     if result.thermodynamics:
-        show(thermodynamics_table(result.thermodynamics).drop(columns="study", errors="ignore"), "Thermodynamics")
-    for note in thermodynamics_notes(result.thermodynamics):
+        show(result.thermodynamics_table().drop(columns="study", errors="ignore"), "Thermodynamics")
+    for note in result.notes(on_the_command_line):
         typer.echo(note)
     typer.echo(
         f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.",
@@ -108,17 +99,12 @@ def datasets(
     overwrite: Overwrite = False,
 ) -> None:
     """List the public tables, or download one. The only command that uses the network."""
-    from sorbkit.api.output_files import output_file
-    from sorbkit.tables.public import DATASETS, download
-    from sorbkit.tables.writing import TABLE_TYPES, write_table
+    from sorbkit.api import datasets as job
 
     if name is not None:
         path = output or Path(f"{name}.csv")
-        file = output_file(path, TABLE_TYPES, overwrite=overwrite)
-        table = download(name)
-        with file.draft() as draft:
-            write_table(table, draft)
+        job.save_dataset(name, path, overwrite=overwrite)
         typer.echo(f"Wrote {path}")
-    for key, dataset in DATASETS.items():
+    for key, dataset in job.datasets().items():
         if name in (None, key):
             typer.echo(f"{key}: {dataset.description}\n  Cite: {dataset.citation}\n  Terms: {dataset.terms}")

@@ -3,28 +3,25 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
-if TYPE_CHECKING:
-    from sorbkit.learning.parallel import Runner
+from sorbkit.api import Progress, cell_text, to_json
 
 
 @contextmanager
-def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"]:
-    """A runner that shows a bar per stage on a terminal, and a line per stage elsewhere."""
+def showing_progress() -> Iterator[Progress]:
+    """A bar per stage on a terminal, and a line per stage elsewhere."""
+    from rich import progress as rich
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    from sorbkit.learning.parallel import open_runner
 
     live = sys.stderr.isatty()
-    bars = Progress(
+    bars = rich.Progress(
         "{task.description}",
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
+        rich.BarColumn(),
+        rich.MofNCompleteColumn(),
+        rich.TimeElapsedColumn(),
         console=Console(stderr=True),
         redirect_stdout=False,
     )
@@ -37,8 +34,7 @@ def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"
             bars.start() if live else typer.echo(f"{stage}...", err=True)
 
     try:
-        with open_runner(jobs, scheduler, progress) as runner:
-            yield runner
+        yield progress
     except KeyboardInterrupt:
         typer.echo("sorbkit: interrupted. Nothing half-written is left.", err=True)
         raise
@@ -50,8 +46,6 @@ def running(jobs: int | None, scheduler: str | None = None) -> Iterator["Runner"
 def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
     """Print a DataFrame as aligned text; `sideways` suits a few rows of many columns."""
     from rich.cells import cell_len
-
-    from sorbkit.report.page import cell_text
 
     rows = [
         [str(header) for header in frame.columns],
@@ -70,6 +64,4 @@ def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
 
 
 def show_json(value: Any) -> None:
-    from sorbkit.tables.strict_json import to_json
-
     typer.echo(to_json(value))

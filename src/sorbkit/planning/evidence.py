@@ -4,23 +4,25 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import MATERIAL_ROLES, with_unit
-from sorbkit.learning.domain import untested_pairs
-from sorbkit.planning.space import MATERIAL
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.labels import keys
+from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.notes import Code, Note
+from sorbkit.experiments.table import Experiments
+from sorbkit.planning.candidates import Candidates
+from sorbkit.planning.space import Space
+from sorbkit.uncertainty.domain import untested_pairs
 
 # A setting within this share of a measured one is that one, rounded.
 _SAME = 0.0025
 
 
-def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: Experiments) -> str:
-    """What sets a recipe of one row apart from `runs`; empty if it lies among them."""
+def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: Experiments) -> list[str]:
+    """The settings that set a recipe of one row apart from `runs`; none if it lies among them."""
     names = [name for name in names if recipe[name].notna().item()]
     for name in filter(known.is_text, names):
         # A category that the runs never state, such as the competing ion, says nothing against them.
-        runs = runs[keys(runs, name).isin([keys(recipe, name).item(), ""])]
+        runs = runs[label_keys(runs, name).isin([label_keys(recipe, name).item(), ""])]
         if runs.empty:
-            return with_unit(name, recipe[name].item())
+            return [with_unit(name, recipe[name].item())]
     numeric, outside = [name for name in names if not known.is_text(name)], []
     for name in numeric:
         value, low, high = recipe[name].item(), runs[name].min(), runs[name].max()
@@ -30,19 +32,20 @@ def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: 
     pairs = [
         f"this {a} with this {b}" for (a, b), apart in untested_pairs(recipe, runs, numeric).items() if apart.item()
     ]
-    return ", ".join(outside or pairs[:3])
+    return outside or pairs[:3]
 
 
-def untried(recipes: pd.DataFrame, known: Experiments) -> list[str]:
-    """For each recipe, the settings that were never run, alone or together; empty for one among the measured runs.
+def never_run(recipes: Candidates, space: Space) -> list[Note]:
+    """Notes on the settings that were never run, alone or together.
 
     A real material is judged by its own runs: another's say little about it.
     """
-    is_real = MATERIAL in recipes
+    known = space.train
     names = [name for name in known.given("solute", "condition") if name != "molar_mass"]
-    names += [] if is_real else known.given(*MATERIAL_ROLES)
-    causes = []
-    for recipe in (recipes.iloc[[at]] for at in range(len(recipes))):
-        runs = known.frame[known.groups["material"] == recipe[MATERIAL].item()] if is_real else known.frame
-        causes.append(_untried(recipe, runs, names, known))
-    return causes
+    names += [] if space.materials else known.given(*MATERIAL_ROLES)
+    notes = []
+    for at, material in enumerate(recipes.material):
+        runs = known.frame[known.groups["material"] == material] if space.materials else known.frame
+        for setting in _untried(recipes.rows.iloc[[at]], runs, names, known):
+            notes.append(Code.NEVER_RUN.on(np.arange(len(recipes)) == at, setting=setting))
+    return notes

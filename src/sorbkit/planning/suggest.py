@@ -5,16 +5,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sorbkit.errors import InputError
-from sorbkit.learning.assays import choose
-from sorbkit.learning.domain import position
-from sorbkit.learning.matching import match_materials
-from sorbkit.learning.predictor import Predictor
-from sorbkit.planning.search import SCORE, distinct, search
+from sorbkit.experiments.derived import with_derived
+from sorbkit.experiments.grouping import group_numbers
+from sorbkit.experiments.ranges import position
+from sorbkit.experiments.table import Experiments
+from sorbkit.planning.search import distinct, search
 from sorbkit.planning.space import Space
-from sorbkit.tables.derived import follow
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.labels import codes
+from sorbkit.system.errors import InputError
+from sorbkit.uncertainty.assays import choose
+from sorbkit.uncertainty.predictor import Predictor
 
 GOALS = ("learn", "maximize")
 _MOST_CANDIDATES = 1500
@@ -32,26 +31,32 @@ _HOPE = 0.8
 def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: pd.DataFrame) -> np.ndarray:
     """Positions of the candidates that repeat neither each other nor a row of `done`."""
     names = [name for name in ("material", *train.inputs) if name in candidates and (name in done or done.empty)]
-    both = codes(pd.concat([done.reindex(columns=names).astype(candidates[names].dtypes), candidates[names]]), names)
+    both = group_numbers(
+        pd.concat([done.reindex(columns=names).astype(candidates[names].dtypes), candidates[names]]), names
+    )
     fresh = np.flatnonzero(~pd.Series(both).duplicated().to_numpy()[len(done) :])
     if not 1 <= count <= len(fresh):
         raise InputError(
-            f"{count} runs were asked for, but there are {len(fresh)} different candidates not yet measured. "
-            "Ask for 1 or more, up to that."
+            "too_few_candidates",
+            "{count} runs were asked for, but there are {available} different candidates not yet measured. "
+            "Ask for 1 or more, up to that.",
+            count=count,
+            available=len(fresh),
         )
     return fresh
 
 
 def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
-    """Positions of the assays that leave the least doubt about the others; a large q matters more."""
+    """Positions of the assays that leave the least uncertainty about the others; a large q matters more."""
     fresh = _different(candidates, predictor.train, count, predictor.assays)
     fresh = np.sort(np.random.default_rng(0).permutation(fresh)[: max(_MOST_CANDIDATES, count)])
-    rows, kernel = candidates.iloc[fresh], predictor.correlation.kernel
-    (points, q), material = predictor.located(rows), match_materials(rows, rows, predictor.train)
+    rows, kernel = candidates.iloc[fresh], predictor.assay_process.kernel
+    located, material = predictor.locate(rows), predictor.train.match(rows, among=rows).position
+    points, q = located.points, located.q
     centres = pd.DataFrame(points).groupby(material).transform("mean").to_numpy()
     covariance = kernel(points - centres, points - centres) * (material[:, None] == material)
     for own, assays in predictor.assays_for(rows):
-        known = predictor.assayed[1][assays] - centres[own][0]
+        known = predictor.assayed.points[assays] - centres[own][0]
         cross = kernel((points - centres)[own], known)
         covariance[np.ix_(own, own)] -= cross @ kernel.precision(known) @ cross.T
     # A flask at time zero teaches nothing.
@@ -74,12 +79,12 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
             )
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
         parts.append(described.iloc[[index] * len(grid)].reset_index(drop=True).assign(**grid))
-    return follow(pd.concat(parts, ignore_index=True))
+    return with_derived(pd.concat(parts, ignore_index=True))
 
 
 def _hope(predictor: Predictor, frame: pd.DataFrame) -> np.ndarray:
     predicted = predictor.predict(frame, _HOPE)
-    return (predicted["q_high"] + predicted["q_pred"]).to_numpy() / 2
+    return (predicted.high + predicted.q) / 2
 
 
 def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
@@ -102,7 +107,7 @@ def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -
 
 def check_goal(goal: str) -> None:
     if goal not in GOALS:
-        raise InputError(f"there is no goal '{goal}'. Choose from: {', '.join(GOALS)}.")
+        raise InputError("unknown_goal", "there is no goal '{goal}'. Choose from: {goals}.", goal=goal, goals=GOALS)
 
 
 def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, goal: str) -> np.ndarray:
@@ -113,6 +118,6 @@ def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:
     """New runs from a design space, towards its best recipe."""
-    ranked = search(space, lambda frame: _hope(predictor, frame), predictor.recipe.seed + len(predictor.known))
-    pool = distinct(space, ranked, 20 * count, apart=0.05).drop(columns=SCORE)
+    ranked = search(space, lambda frame: _hope(predictor, frame), predictor.spec.seed + len(predictor.known))
+    pool = distinct(space, ranked, 20 * count, apart=0.05).rows
     return pool.iloc[most_promising(predictor, pool, count)][space.shown].reset_index(drop=True)

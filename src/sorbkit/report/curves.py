@@ -1,18 +1,19 @@
 """The page and tables of `curves`."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from sorbkit.analysis.curves import Series
-from sorbkit.report.figures.curves import one_series
+from sorbkit.analysis.curves.fitted_series import FittedSeries
+from sorbkit.analysis.curves.least_squares import Status
+from sorbkit.analysis.curves.thermodynamics import Thermodynamics
+from sorbkit.experiments.findings import row_list
+from sorbkit.experiments.table import Source
 from sorbkit.report.page import Chart, Page, Section, Table
-from sorbkit.tables.experiments import Source
-from sorbkit.tables.findings import row_list
+from sorbkit.system.remedies import Wording, plainly
 
 
-def parameter_table(series: list[Series]) -> pd.DataFrame:
+def parameter_table(series: list[FittedSeries]) -> pd.DataFrame:
     """A row per series, equation and parameter; `low` and `high` bound the 95% confidence interval."""
     return pd.DataFrame(
         {
@@ -21,20 +22,23 @@ def parameter_table(series: list[Series]) -> pd.DataFrame:
             **one.labels,
             "model": model,
             "parameter": name,
-            **parameter,
-            **{key: fit[key] for key in ("status", "aicc", "akaike_weight", "r2")},
+            **vars(parameter),
+            "status": fit.status.value,
+            "aicc": fit.aicc,
+            "akaike_weight": fit.weight,
+            "r2": fit.r2,
         }
         for number, one in enumerate(series, 1)
-        for model, fit in one.to_dict()["fits"].items()
-        for name, parameter in fit["parameters"].items()
+        for model, fit in one.fits.items()
+        for name, parameter in fit.parameters.items()
     )
 
 
-def series_table(series: list[Series]) -> pd.DataFrame:
+def series_table(series: list[FittedSeries]) -> pd.DataFrame:
     rows = []
     for number, one in enumerate(series, 1):
         equation = "langmuir" if one.kind == "isotherm" else "pseudo_second_order"
-        described, capacity = one.to_dict(), one.fits[equation]
+        factors, capacity = one.separation_factors, one.fits[equation]
         rows.append(
             {
                 "series": number,
@@ -42,41 +46,43 @@ def series_table(series: list[Series]) -> pd.DataFrame:
                 **one.labels,
                 "rows": row_list(one.rows.index, 3),
                 "best": one.best,
-                "qmax or qe (mg/g)": None if capacity.status == "not identified" else capacity.values[0],
+                "qmax or qe (mg/g)": None if capacity.status is Status.NOT_IDENTIFIED else capacity.values[0],
                 "of equation": equation,
-                "status": capacity.status,
-                **{f"R_L, {end}": value for end, value in described.get("separation_factor", {}).items()},
+                "status": capacity.status.value,
+                **({"R_L, low": factors.low, "R_L, high": factors.high} if factors else {}),
                 "conditions": one.conditions,
             }
         )
     return pd.DataFrame(rows)
 
 
-def thermodynamics_table(results: list[dict[str, Any]]) -> pd.DataFrame:
+def thermodynamics_table(results: list[Thermodynamics]) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            **{name: result[name] for name in ("study", "material", "solute") if name in result},
+            **result.labels,
             "quantity": title,
-            **value,
-            "standard state": result["standard_state"],
-            "molar mass (g/mol)": result["molar_mass"],
+            **vars(value),
+            "standard state": result.standard_state,
+            "molar mass (g/mol)": result.molar_mass,
         }
         for result in results
         for title, value in [
-            ("ΔH°", result["delta_h"]),
-            ("ΔS°", result["delta_s"]),
-            *(("ΔG°", g) for g in result["delta_g"] or ()),
+            ("ΔH°", result.delta_h),
+            ("ΔS°", result.delta_s),
+            *(("ΔG°", g) for g in result.delta_g or ()),
         ]
         if value
     ).dropna(axis=1, how="all")
 
 
-def thermodynamics_notes(results: list[dict[str, Any]]) -> list[str]:
+def thermodynamics_notes(results: list[Thermodynamics], wording: Wording = plainly) -> list[str]:
     """What is still needed for a whole result."""
-    return list(dict.fromkeys(result["note"] for result in results if result["note"]))
+    return list(dict.fromkeys(result.note.worded(wording) for result in results if result.note))
 
 
-def curves_page(series: list[Series], thermodynamics: list[dict[str, Any]], source: Source) -> Page:
+def curves_page(series: list[FittedSeries], thermodynamics: list[Thermodynamics], source: Source) -> Page:
+    from sorbkit.report.figures.curves import one_series  # the tables above need not wait for Matplotlib
+
     charts = [
         Chart(f"series_{n:03}", f"Series {n}: {one.kind}, {row_list(one.rows.index)}.", partial(one_series, one))
         for n, one in enumerate(series, 1)

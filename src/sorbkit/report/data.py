@@ -1,18 +1,17 @@
 """The report's sections on the table: its audit and its statistics."""
 
 from functools import partial
-from typing import Any
 
 from sorbkit.analysis.exploration import Exploration
 from sorbkit.chemistry.glossary import label
+from sorbkit.experiments.table import Experiments
 from sorbkit.report.figures import data as figures
-from sorbkit.report.page import Chart, Section, Table
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.marking import columns_table, findings_table
+from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.tables.writing.marking import columns_table, findings_table
 
 
 def audit_section(table: Experiments) -> Section:
-    parts: list[Any] = [f"{len(table)} of {table.source.rows} rows are used."]
+    parts: list[Part] = [f"{len(table)} of {table.source.rows} rows are used."]
     if table.findings:
         parts += [
             Table("Audit", findings_table(table.findings, spans=6)),
@@ -29,7 +28,7 @@ def exploration_section(data: Exploration) -> Section:
     statistics = (
         data.statistics.assign(**{"missing (%)": 100 * data.missing}).rename(index=label).reset_index(names="Quantity")
     )
-    parts: list[Any] = [
+    parts: list[Part] = [
         Table("Statistics", statistics),
         Chart("histograms", "Distribution of each numeric input, and of q.", partial(figures.histograms, data)),
         Chart("box_plots", "Median, quartiles and outliers by solute.", partial(figures.box_plots, data)),

@@ -1,14 +1,13 @@
 """Sections that explain the model, for the report and for `explain`."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanation import Explanation
+from sorbkit.analysis.explanations.explanation import Explanation
 from sorbkit.report.figures import explanations as figures
-from sorbkit.report.page import Chart, Section, Table
+from sorbkit.report.page import Chart, Part, Section, Table
 
 
 def importance_section(explanation: Explanation) -> Section:
@@ -28,8 +27,8 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
     """With `waterfalls`, the first rows each get one; otherwise a row with a high prediction does."""
     shap = explanation.shapley
     positions = range(min(waterfalls, len(shap.rows))) or [int(np.argsort(shap.predicted)[len(shap.rows) * 3 // 4])]
-    values = shap.values.assign(base=shap.base, q_pred=shap.predicted).reset_index(names="spreadsheet row")
-    parts: list[Any] = [
+    values = shap.table().reset_index(names="spreadsheet row")
+    parts: list[Part] = [
         "SHAP values are in mg/g: the base value plus a row's values is its prediction. Derived inputs, "
         "such as the ceiling, follow their source.",
         Chart("shap_beeswarm", "Each dot is one row.", partial(figures.beeswarm, shap)),
@@ -44,13 +43,13 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
         ),
         Table("SHAP values", values, shown=False),
     ]
-    single, pairs = ([effect for effect in explanation.effects if len(effect.names) == count] for count in (1, 2))
-    if single:
+    one_input, pairs = ([effect for effect in explanation.effects if len(effect.names) == count] for count in (1, 2))
+    if one_input:
         caption = (
             "Mean predicted uptake as one input changes. Where the curves part, "
             "correlated inputs mislead partial dependence: trust the local effect."
         )
-        parts.append(Chart("effects", caption, partial(figures.one_way, single)))
+        parts.append(Chart("effects", caption, partial(figures.one_way, one_input)))
     if pairs:
         parts.append(
             Chart(
@@ -62,25 +61,3 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
         parts.append(Chart("effects_surfaces", "The same as surfaces.", partial(figures.surfaces, pairs)))
     parts += [Table(f"Effect {i}", effect.table(), shown=False) for i, effect in enumerate(explanation.effects, 1)]
     return Section("How the inputs act", parts, folded)
-
-
-def explanation_summary(explanation: Explanation) -> dict[str, Any]:
-    shap = explanation.shapley
-    return {
-        "scale": "mg/g",
-        "importance": shap.importance.to_dict(),
-        "by_role": shap.by_role.to_dict(),
-        "rows": shap.rows.index.tolist(),
-        "base": shap.base,
-        "q_pred": shap.predicted,
-        "shap": shap.values.to_dict("list"),
-        "effects": [
-            {
-                "inputs": e.names,
-                "grids": e.grids,
-                "mean_q": e.mean,
-                "local": None if e.local is None else {"edges": e.local.index.tolist(), "effect": e.local.tolist()},
-            }
-            for e in explanation.effects
-        ],
-    }

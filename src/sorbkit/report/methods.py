@@ -1,17 +1,18 @@
 """A methods paragraph, written from what was run."""
 
-from sorbkit.analysis.comparison import Comparison
-from sorbkit.analysis.scorecard import Scorecard
-from sorbkit.learning.lab_blend import is_one_laboratory
-from sorbkit.learning.predictor import GROUP_WORDS, Predictor
-from sorbkit.learning.regressors import CATALOGUE
+from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.analysis.scores.scorecard import Scorecard
+from sorbkit.models.blends.laboratory import is_one_laboratory
+from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.uncertainty.levels import GROUP_WORDS
+from sorbkit.uncertainty.predictor import Predictor
 
 
 def _protocol(result: Comparison) -> list[str]:
     protocol, imputation = result.selection.protocol, result.selection.imputation
     gaps = "Gaps took the training median."
     if imputation:
-        source = "complete training rows" if imputation["from_complete_rows"] else "training rows that had each value"
+        source = "complete training rows" if imputation.from_complete_rows else "training rows that had each value"
         gaps = (
             "Gaps were imputed by chained equations with tuned random forests, "
             f"learned from the {source} and without q; "
@@ -35,7 +36,7 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
     train = predictor.train
     studies = f" in {train.count('study')} studies" if train.count("study") > 1 else ""
     sentences = [
-        f"Uptake (q) was modelled with sorbkit {version} (seed {predictor.recipe.seed}) from {len(train)} "
+        f"Uptake (q) was modelled with sorbkit {version} (seed {predictor.spec.seed}) from {len(train)} "
         f"{'simulated ' * train.source.simulated}"
         f"batch experiments on {train.count('material')} material(s){studies}; "
         f"the audit excluded {train.source.rows - len(train)} further rows."
@@ -58,10 +59,10 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
         )
     if "ceiling" in train.inputs:
         sentences.append("Predictions and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
-    if card.scores:
+    if card.levels:
         sentences.append(
             "Accuracy was estimated by nested cross-validation, holding out in turn: "
-            f"{', '.join(GROUP_WORDS[level] for level in card.scores)}."
+            f"{', '.join(GROUP_WORDS[level] for level in card.levels)}."
         )
         if comparison:
             sentences.append(
@@ -69,7 +70,7 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
                 "since the tuned ones had seen the held-out rows."
             )
     sentences.append(
-        "Intervals are locally adaptive cross-conformal, calibrated at each level with every group weighted equally. "
+        "Intervals are locally adaptive cross-conformal, at each level and with every group weighted equally. "
         "SHAP values were estimated by permutation sampling, in mg/g."
     )
     return " ".join(sentences)

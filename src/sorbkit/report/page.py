@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 
-from sorbkit.learning.parallel import Runner
-from sorbkit.tables.writing import write_workbook
+from sorbkit.system.display import templates
+from sorbkit.system.tasks import Runner
+from sorbkit.tables.writing.spreadsheets import write_workbook
 
 _MOST_ROWS, _MOST_CHARTS = 60, 24
 
@@ -34,12 +34,15 @@ class Table:
     shown: bool = True
 
 
+Part = str | Table | Chart
+
+
 @dataclass(frozen=True)
 class Section:
     """Paragraphs, tables and charts in order. A `folded` section opens on a click."""
 
     title: str
-    parts: list[str | Table | Chart]
+    parts: list[Part]
     folded: bool = False
 
 
@@ -53,27 +56,6 @@ class Page:
 
     def all(self, kind: type) -> list[Any]:
         return [part for section in self.sections for part in section.parts if isinstance(part, kind)]
-
-
-def cell_text(value: Any) -> str:
-    """A value for the eye: three significant digits or so."""
-    if isinstance(value, list):
-        return ", ".join(map(cell_text, value))
-    if pd.isna(value):
-        return "–"
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
-    return str(value)
-
-
-def templates(package: str) -> jinja2.Environment:
-    """A package's templates, with the report's beside them. Everything is escaped."""
-    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, __package__)])
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["cell"] = cell_text
-    return environment
 
 
 def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -> None:

@@ -4,29 +4,28 @@ from functools import partial
 
 import pandas as pd
 
-from sorbkit.planning.optimize import Plan, Request
+from sorbkit.experiments.table import Experiments
+from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.validate import Validation
 from sorbkit.report.page import Chart, Page, Section, Table
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.presenting import as_typed, input_name
+from sorbkit.system.remedies import Wording, plainly
+from sorbkit.tables.typed_inputs import input_name
+from sorbkit.tables.writing.own_terms import as_typed
 
 
-def plan_tables(plan: Plan, train: Experiments) -> dict[str, pd.DataFrame]:
+def plan_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     """The plan under the user's own headers."""
     tables = {
-        "Recipes": as_typed(plan.recipes, train),
+        "Recipes": as_typed(plan.recipes, plan.train),
         "About as good": plan.window,
-        "Best measured run": as_typed(plan.best_measured, train)
-        .rename(index=lambda row: row if row > 0 else "assay")
-        .reset_index(names="Row"),
+        "Best measured run": as_typed(plan.best_measured, plan.train).reset_index(names="Row"),
+        "Trade-off": pd.DataFrame() if plan.front is None else as_typed(plan.front, plan.train),
     }
-    return {
-        name: table
-        for name, table in (
-            tables | ({"Trade-off": as_typed(plan.front, train)} if plan.front is not None else {})
-        ).items()
-        if len(table)
-    }
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def plan_remarks(plan: Plan, wording: Wording = plainly) -> list[str]:
+    return [message.worded(wording) for message in plan.messages]
 
 
 def _trade_off(front: pd.DataFrame, request: Request, cost: str, train: Experiments) -> Chart:
@@ -42,15 +41,16 @@ def _trade_off(front: pd.DataFrame, request: Request, cost: str, train: Experime
     return Chart("trade_off", "The best that each cost can buy.", draw)
 
 
-def plan_page(plan: Plan, request: Request, train: Experiments) -> Page:
-    sections = [Section(name, [Table(name, table)]) for name, table in plan_tables(plan, train).items()]
+def plan_page(plan: Plan) -> Page:
+    request, train = plan.request, plan.train
+    sections = [Section(name, [Table(name, table)]) for name, table in plan_tables(plan).items()]
     if (front := plan.front) is not None and len(front):
         cost = " + ".join(name if price == 1 else f"{price:g} × {name}" for name, price in request.cost.items())
         sections[-1].parts.insert(0, _trade_off(front, request, f"Cost: {cost}", train))
     return Page(
         f"Recipes for {train.source.name}",
         f"Goal: {request.goal}; {request.confidence:.0%} intervals",
-        plan.remarks,
+        plan_remarks(plan),
         sections,
         train.source.simulated,
     )

@@ -1,18 +1,18 @@
 """The report's sections on a published protocol and on the ion studies."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from sorbkit.analysis.comparison import Comparison
-from sorbkit.analysis.ions import MOST_ROWS, REPEATS, VARIANTS, IonStudies
-from sorbkit.analysis.scorecard import Scorecard
+from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.chemistry.glossary import label
-from sorbkit.learning.boosters import why_missing
-from sorbkit.learning.regressors import CATALOGUE
+from sorbkit.models.regressors.boosters import why_missing
+from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.protocols.ablation import MOST_ROWS, REPEATS, VARIANTS, IonStudies, VariantScores
+from sorbkit.protocols.imputation import Imputation
 from sorbkit.report.figures import protocols as figures
-from sorbkit.report.page import Chart, Section, Table
+from sorbkit.report.page import Chart, Part, Section, Table
 
 _TITLES = {
     "r2": "R²",
@@ -27,18 +27,18 @@ _TITLES = {
 _WIDTHS = {"coverage": "Coverage", "width_mean": "Width, mean", "width_sd": "Width, SD", "width_max": "Width, max"}
 
 
-def _imputation(found: dict[str, Any]) -> list[Any]:
-    if not found.get("masked_mae"):
+def _imputation(found: Imputation | None) -> list[Part]:
+    if not (found and found.masked_mae):
         return []
-    source = "those rows" if found["from_complete_rows"] else "the training rows that have it, as those are too few"
+    source = "those rows" if found.from_complete_rows else "the training rows that have it, as those are too few"
     errors = pd.DataFrame(
         [
-            {"Column": label(name), "MAE, forest": e["forest"], "MAE, median": e["median"]}
-            for name, e in found["masked_mae"].items()
+            {"Column": label(name), "MAE, forest": error.forest, "MAE, median": error.median}
+            for name, error in found.masked_mae.items()
         ]
     )
     return [
-        f"The training part has {found['complete_rows']} complete rows. "
+        f"The training part has {found.complete_rows} complete rows. "
         f"Each column with gaps was learned from {source}. "
         "Errors on masked known values, in each column's unit:",
         Table("Imputation", errors),
@@ -46,32 +46,33 @@ def _imputation(found: dict[str, Any]) -> list[Any]:
 
 
 def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
-    summary, named = result.to_dict(), {CATALOGUE[name].label: scores for name, scores in result.models.items()}
+    selection, (train_rows, test_rows) = result.selection, map(len, result.selection.split)
+    named = {CATALOGUE[name].label: scores for name, scores in result.models.items()}
     validation = [
-        {"Regressor": name, **{_TITLES[m]: "{mean:.3g} ± {sd:.2g}".format(**v) for m, v in s["cv"].items()}}
+        {"Regressor": name, **{_TITLES[m]: f"{v.mean:.3g} ± {v.sd:.2g}" for m, v in s.cv.items()}}
         for name, s in named.items()
     ]
     tested = [
-        {"Regressor": name, "Part": part, **{title: s[part][m] for m, title in _TITLES.items()}}
+        {"Regressor": name, "Part": part, **{title: getattr(scores, m) for m, title in _TITLES.items()}}
         for name, s in named.items()
-        for part in ("train", "test")
+        for part, scores in (("train", s.train), ("test", s.test))
     ]
     settings = [
         {"Regressor": name, "Hyperparameter": key, "Value": value}
         for name, s in named.items()
-        for key, value in s["parameters"].items()
+        for key, value in s.parameters.items()
     ]
     opening = (
-        f"{CATALOGUE[result.winner].label} won on the {summary['train_rows']} training rows, and has R² "
-        f"{result.models[result.winner]['test']['r2']:.3f} on the {summary['test_rows']} random test rows."
+        f"{CATALOGUE[result.winner].label} won on the {train_rows} training rows, and has R² "
+        f"{result.models[result.winner].test.r2:.3f} on the {test_rows} random test rows."
     )
-    if widest := next((level for level in ("study", "material") if level in card.scores), None):
+    if widest := next((level for level in ("study", "material") if level in card.levels), None):
         opening += (
             " Those rows have near copies in training: "
-            f"on a new {widest} the method has R² {card.scores[widest]['r2']:.2f}."
+            f"on a new {widest} the method has R² {card.levels[widest].r2:.2f}."
         )
-    if summary["unavailable"]:
-        opening += f" Not run: {', '.join(summary['unavailable'])}. {why_missing(summary['unavailable'])}"
+    if selection.missing:
+        opening += f" Not run: {', '.join(selection.missing)}. {why_missing(selection.missing)}"
     intervals = (
         "The published conformal method covers {coverage:.0%} of the test rows at 90%; widths: "
         "mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g."
@@ -96,7 +97,7 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
             [
                 Chart("tuning_history", "Each search, trial by trial.", partial(figures.tuning_history, result)),
                 Table("Hyperparameters", pd.DataFrame(settings)),
-                *_imputation(summary["imputation"]),
+                *_imputation(selection.imputation),
                 Chart(
                     "permutation_importance",
                     "Increase in MSE when a column is shuffled.",
@@ -104,7 +105,7 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
                 ),
                 Chart(
                     "protocol_intervals",
-                    intervals.format(**summary["intervals"]),
+                    intervals.format(**vars(result.widths)),
                     partial(figures.published_intervals, result),
                 ),
             ],
@@ -113,20 +114,20 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
     ]
 
 
-def _difference(variants: dict[str, Any], variant: str) -> str:
-    if (p := variants[variant]["p"]) is None:
+def _difference(variants: dict[str, VariantScores], variant: str) -> str:
+    if (p := variants[variant].p) is None:
         return "–"
-    direction = "worse" if variants[variant]["rmse"] > variants["descriptors"]["rmse"] else "better"
+    direction = "worse" if variants[variant].accuracy.rmse > variants["descriptors"].accuracy.rmse else "better"
     return f"{direction if p < 0.05 else 'not shown'} (p = {p:.2f})"
 
 
 def ion_section(studies: IonStudies) -> Section:
-    accuracy = {name: _TITLES[name] for name in ("r2", "rmse", "mae")}
     pooled = [
         {
             "Solute": ion,
             "Model": VARIANTS[variant],
-            **{title: scores[m] for m, title in (accuracy | _WIDTHS).items()},
+            **{_TITLES[m]: getattr(scores.accuracy, m) for m in ("r2", "rmse", "mae")},
+            **{title: getattr(scores.widths, m) for m, title in _WIDTHS.items()},
             "Against descriptors": _difference(variants, variant),
         }
         for ion, variants in studies.ablation.items()
@@ -135,9 +136,9 @@ def ion_section(studies: IonStudies) -> Section:
     unseen = [
         {
             "Solute left out": ion,
-            "Rows": own["descriptors"]["rows"],
+            "Rows": own["descriptors"].rows,
             **{
-                f"{title}, {variant}": own[variant][m]
+                f"{title}, {variant}": getattr(own[variant].accuracy, m)
                 for m, title in (("r2", "R²"), ("typical_error", "Typical error"))
                 for variant in ("descriptors", "label")
             },
@@ -145,7 +146,7 @@ def ion_section(studies: IonStudies) -> Section:
         for ion, own in studies.unseen.items()
     ]
     used = f"{CATALOGUE[studies.regressor].label} at its starting values" if studies.regressor else "the default model"
-    parts: list[Any] = (
+    parts: list[Part] = (
         [
             f"One model per ion against pooled models, on identical test rows: {REPEATS} random 70/30 splits, "
             f"with {used}. "

@@ -1,44 +1,18 @@
-"""A run's report, and the summary that holds its numbers."""
+"""A run's report."""
 
-from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
 
-from sorbkit.analysis.comparison import Comparison
-from sorbkit.analysis.curves import Series
-from sorbkit.analysis.explanation import Explanation
-from sorbkit.analysis.exploration import Exploration
-from sorbkit.analysis.ions import IonStudies
-from sorbkit.analysis.scorecard import Scorecard
-from sorbkit.learning.predictor import Predictor
-from sorbkit.learning.settings import Settings
+from sorbkit.analysis.scores.verdict import advice
+from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
+from sorbkit.experiments.audit.rules import NEGATIVE_Q
 from sorbkit.report.data import audit_section, exploration_section
-from sorbkit.report.explanations import detail_section, explanation_summary, importance_section
+from sorbkit.report.explanations import detail_section, importance_section
 from sorbkit.report.figures.curves import gallery
-from sorbkit.report.methods import methods
 from sorbkit.report.page import Chart, Page, Section
 from sorbkit.report.protocols import ion_section, protocol_sections
+from sorbkit.report.results import Results
 from sorbkit.report.scores import score_sections, solute_section
-
-
-@dataclass(frozen=True, eq=False)
-class Results:
-    """Everything that `fit` found. `command` makes it again."""
-
-    predictor: Predictor
-    settings: Settings
-    card: Scorecard
-    exploration: Exploration
-    explanation: Explanation
-    series: list[Series]
-    comparison: Comparison | None
-    ions: IonStudies | None
-    command: str
-    versions: dict[str, str]
-
-    @property
-    def methods(self) -> str:
-        return methods(self.predictor, self.card, self.comparison, self.versions["sorbkit"])
+from sorbkit.system.remedies import plainly
 
 
 def run_page(results: Results) -> Page:
@@ -69,10 +43,10 @@ def run_page(results: Results) -> Page:
         curves if results.series else None,
         exploration_section(results.exploration),
     ]
-    lead = card.verdict[train.source.simulated :] + [
-        f.message for f in train.findings if f.code in ("no_ceiling", "no_solute", "same_description")
+    lead = advice(card.levels) + [
+        f.worded(plainly) for f in train.findings if f.kind in (NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)
     ]
-    if released := sum(len(f.rows) for f in train.findings if f.code == "negative_q"):
+    if released := sum(len(f.rows) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
             f"In {released} rows the biochar released the solute. Release is not modelled: the model never predicts it."
         )
@@ -84,25 +58,3 @@ def run_page(results: Results) -> Page:
     return Page(
         f"Uptake model of {train.source.name}", subtitle, lead, [s for s in sections if s], train.source.simulated
     )
-
-
-def run_summary(results: Results) -> dict[str, Any]:
-    train, data = results.predictor.train, results.exploration
-    summary = {
-        "simulated": train.source.simulated,
-        **results.card.to_dict(),
-        "table": train.summary(),
-        "settings": asdict(results.settings),
-        "explanation": explanation_summary(results.explanation),
-        "exploration": {
-            "statistics": data.statistics.to_dict("index"),
-            "missing": data.missing.to_dict(),
-            "correlation": data.correlation.to_dict(),
-        },
-        "series": [series.to_dict() for series in results.series],
-        "methods": results.methods,
-        "command": results.command,
-        "versions": results.versions,
-    }
-    optional = {"protocol": results.comparison, "ions": results.ions}
-    return summary | {name: part.to_dict() for name, part in optional.items() if part}

@@ -1,15 +1,17 @@
 """The report's sections on the scorecard."""
 
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
-from sorbkit.analysis.scorecard import Scorecard
-from sorbkit.learning.predictor import GROUP_WORDS
+from sorbkit.analysis.scores.measures import LevelScores, Measures
+from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.report.figures import scores as figures
 from sorbkit.report.figures.style import LEVEL_TITLES
-from sorbkit.report.page import Chart, Section, Table, cell_text
+from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.system.display import cell_text
+from sorbkit.uncertainty.levels import GROUP_WORDS
+from sorbkit.uncertainty.metrics import Accuracy
 
 _FORMATS = {
     "r2": ("R²", lambda v: f"{v:.2f}"),
@@ -20,40 +22,40 @@ _FORMATS = {
 }
 
 
-def _measures(scores: dict[str, Any]) -> dict[str, str]:
+def _measures(scores: Measures) -> dict[str, str]:
     texts = {}
     for name, (title, show) in _FORMATS.items():
-        low, high = scores["uncertainty"][name]
-        texts[title] = show(scores[name]) + (f" ({show(low)} to {show(high)})" if low == low else "")
+        low, high = scores.uncertainty[name]
+        texts[title] = show(getattr(scores, name)) + (f" ({show(low)} to {show(high)})" if low == low else "")
     return texts
 
 
-def _column(level: str, scores: dict[str, Any]) -> dict[str, str]:
-    def baseline(name: str) -> str:
-        return "R² {r2:.2f}, MAE {mae:.3g}, ×{typical_error:.2f}".format(**scores["baselines"][name])
+def _baseline(scores: Accuracy) -> str:
+    return f"R² {scores.r2:.2f}, MAE {scores.mae:.3g}, ×{scores.typical_error:.2f}"
 
-    ranking = scores["ranking"] or {"pairs": 0}
+
+def _column(level: str, scores: LevelScores) -> dict[str, str]:
+    ranking, caveat = scores.ranking, "" if scores.guaranteed else " (too few to guarantee 90%)"
     return _measures(scores) | {
-        "Interval width, median": f"{cell_text(scores['width'])} mg/g, ×/÷ {cell_text(scores['width_factor'])}",
-        "Held out": f"{scores['groups']} {GROUP_WORDS[level]}"
-        + ("" if scores["guaranteed"] else " (too few to guarantee 90%)"),
-        "Each study counting once": "MAE {mae:.3g}, ×{typical_error:.2f}".format(**scores["per_study"]),
-        "Materials in the right order": f"{ranking['correct']:.0%} of {ranking['pairs']} pairs"
-        if ranking["pairs"]
+        "Interval width, median": f"{cell_text(scores.width)} mg/g, ×/÷ {cell_text(scores.width_factor)}",
+        "Held out": f"{scores.groups} {GROUP_WORDS[level]}{caveat}",
+        "Each study counting once": f"MAE {scores.per_study.mae:.3g}, ×{scores.per_study.typical_error:.2f}",
+        "Materials in the right order": f"{ranking.correct:.0%} of {ranking.pairs} pairs"
+        if ranking and ranking.pairs
         else "–",
-        "Baseline: the mean": baseline("mean"),
-        "Baseline: conditions only": baseline("conditions_only"),
+        "Baseline: the mean": _baseline(scores.baselines.mean),
+        "Baseline: conditions only": _baseline(scores.baselines.conditions_only),
     }
 
 
 def score_sections(card: Scorecard) -> list[Section]:
-    skipped: list[Any] = [
+    skipped: list[Part] = [
         f"{LEVEL_TITLES[level]}: not scored. {reason}" for level, reason in card.skipped.items() if level != "ion"
     ]
-    if not card.scores:
+    if not card.levels:
         return [Section("Scorecard", skipped)]
     table = pd.DataFrame(
-        {f"{LEVEL_TITLES[level]} ({level} level)": _column(level, scores) for level, scores in card.scores.items()}
+        {f"{LEVEL_TITLES[level]} ({level} level)": _column(level, scores) for level, scores in card.levels.items()}
     )
     rows = pd.concat(
         {level: r.drop(columns=["fold", "group"]) for level, r in card.predictions.items()}, names=["level", "row"]
@@ -96,9 +98,9 @@ def score_sections(card: Scorecard) -> list[Section]:
 
 def solute_section(card: Scorecard) -> list[Section]:
     rows = [
-        {"Solute": solute, "Level": level, "Rows": own["rows"], **_measures(own)}
-        for level, scores in card.scores.items()
-        for solute, own in scores["solutes"].items()
+        {"Solute": solute, "Level": level, "Rows": own.rows, **_measures(own)}
+        for level, scores in card.levels.items()
+        for solute, own in scores.solutes.items()
     ]
     return (
         [

@@ -1,4 +1,4 @@
-"""The fitted point model on disk. It is only a cache: whatever is wrong with it, the model can be fitted again.
+"""The fitted model on disk. It is only a cache: whatever is wrong with it, the model can be fitted again.
 
 It is a zip of a JSON outline and plain arrays. Only scikit-learn's estimators go through skops, whose import alone
 takes as long as all the rest of `predict`.
@@ -13,27 +13,28 @@ from typing import Any
 
 import numpy as np
 
-from sorbkit.learning.point import PointModel
+from sorbkit.models.uptake import UptakeModel
 
 # No other class is ever built from a cache.
 _OURS = {
-    "BlindBlend": "blind_blend",
-    "LabBlend": "lab_blend",
-    "LiteratureBlend": "literature_blend",
-    "Booster": "boosters",
+    "BlindBlend": "blends.blind",
+    "LabBlend": "blends.laboratory",
+    "LiteratureBlend": "blends.literature",
+    "Kinetics": "blends.processes",
+    "LocalProcesses": "blends.processes",
+    "MixedProcess": "blends.processes",
+    "Affinity": "blends.targets",
+    "Booster": "regressors.boosters",
+    "FittedRegressor": "regressors.fitted",
+    "Preparation": "regressors.fitted",
+    "ColumnModel": "regressors.imputer",
+    "Imputer": "regressors.imputer",
     "Encoder": "features",
-    "ColumnModel": "imputation",
-    "Imputer": "imputation",
+    "Feature": "features",
+    "Forest": "forest",
     "Kernel": "kernel",
-    "Forest": "members",
-    "Kinetics": "members",
-    "LocalProcesses": "members",
-    "MixedProcess": "members",
-    "PointModel": "point",
     "Scale": "scale",
-    "Preparation": "single",
-    "Single": "single",
-    "Affinity": "targets",
+    "UptakeModel": "uptake",
 }
 # Beyond the estimators that skops itself allows.
 _TRUSTED = [
@@ -85,7 +86,7 @@ def _unpack(outline: Any, archive: zipfile.ZipFile) -> Any:
         for member in getattr(value, "estimators_", ()):
             _sound(member.tree_)
         return value
-    value = object.__new__(getattr(import_module(f"sorbkit.learning.{_OURS[content[0]]}"), content[0]))
+    value = object.__new__(getattr(import_module(f"sorbkit.models.{_OURS[content[0]]}"), content[0]))
     getattr(value, "__setstate__", value.__dict__.update)(content[1])
     return value
 
@@ -101,15 +102,15 @@ def _sound(tree: Any) -> Any:
     return tree
 
 
-def write_cache(point: PointModel, path: Path) -> None:
+def write_cache(model: UptakeModel, path: Path) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("outline.json", json.dumps(_pack(point, archive)))
+        archive.writestr("outline.json", json.dumps(_pack(model, archive)))
 
 
-def read_cache(data: bytes) -> PointModel:
-    """Raises if the cache holds anything but a sound point model."""
+def read_cache(data: bytes) -> UptakeModel:
+    """Raises if the cache holds anything but a sound model."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        point = _unpack(json.loads(archive.read("outline.json")), archive)
-    if not isinstance(point, PointModel):
-        raise TypeError("not a point model")
-    return point
+        model = _unpack(json.loads(archive.read("outline.json")), archive)
+    if not isinstance(model, UptakeModel):
+        raise TypeError("not a model")
+    return model

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sorbkit.errors import InputError
-from sorbkit.tables.outputs import cannot_write, check_replaceable, checksum, real
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import cannot_write, check_replaceable, checksum, is_file_within, resolved
+from sorbkit.system.remedies import Remedy
 
 # The files that sorbkit wrote in a folder. Anything else there, or edited since, survives a replacement.
 CONTENTS = ".sorbkit"
+_REPORT_FILES = ("report.html", "tables.xlsx", "summary.json", "calibration.html", "calibration.xlsx")
 
 
 def _beside(path: Path, word: str) -> Path:
@@ -26,7 +28,9 @@ def _locked(target: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout as error:
-        raise InputError(f"another sorbkit is writing {target}. Wait for it, or choose another name.") from error
+        raise InputError(
+            "folder_locked", "another sorbkit is writing {target}. Wait for it, or choose another name.", target=target
+        ) from error
     except OSError as error:
         raise cannot_write(target, error) from error
     try:
@@ -44,7 +48,7 @@ def _put_back(target: Path) -> None:
 
 def recover(path: Path) -> None:
     """Put a folder back if its replacement was killed between the two renames."""
-    target = real(path)
+    target = resolved(path)
     if not target.exists() and _beside(target, "previous").is_dir():
         with _locked(target):
             _put_back(target)
@@ -67,13 +71,15 @@ def _is_users(file: Path, folder: Path, listed: dict[Path, str]) -> bool:
 @contextmanager
 def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iterator[Path]:
     """Reserve an output folder before any work is done, so that a refusal comes at once."""
-    target = real(path)
+    target = resolved(path)
     if target == Path.cwd() or target in Path.cwd().parents or not target.name:
-        raise InputError(f"{path} is, or holds, the folder that you are working in. Name a new folder.")
+        raise InputError(
+            "working_folder", "{path} is, or holds, the folder that you are working in. Name a new folder.", path=path
+        )
     with _locked(target):
         try:
             _put_back(target)
-            _check(path, overwrite, {real(source) for source in inputs if isinstance(source, str | Path)})
+            _check(path, overwrite, {resolved(source) for source in inputs if isinstance(source, str | Path)})
             for leftover in ("partial", "previous"):
                 shutil.rmtree(_beside(target, leftover), ignore_errors=True)
         except OSError as error:
@@ -82,17 +88,25 @@ def claim(path: Path, *, overwrite: bool, inputs: Iterable[object] = ()) -> Iter
 
 
 def _check(path: Path, overwrite: bool, inputs: set[Path]) -> None:
-    target = real(path)
+    target = resolved(path)
     if target.is_file() or target.is_symlink():
-        raise InputError(f"{path} is a file or a broken link. Name a new folder.")
+        raise InputError("not_a_folder", "{path} is a file or a broken link. Name a new folder.", path=path)
     ours = {target / CONTENTS, *_listed(target)}
     if inputs & {target, *ours}:
-        raise InputError(f"{path} holds an input, and inputs are never overwritten. Choose another name.")
+        raise InputError(
+            "output_is_input",
+            "{path} holds an input, and inputs are never overwritten. Choose another name.",
+            path=path,
+        )
     if target.exists() and any(target.iterdir()):
         if not (target / CONTENTS).is_file():
-            raise InputError(f"{path} exists and was not written by sorbkit, so it is left alone. Choose another name.")
+            raise InputError(
+                "foreign_folder",
+                "{path} exists and was not written by sorbkit, so it is left alone. Choose another name.",
+                path=path,
+            )
         if not overwrite:
-            raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
+            raise InputError("folder_exists", "{path} exists.", Remedy.OVERWRITE, path=path)
     for entry in (target, *(entry for entry in target.rglob("*") if entry in ours or entry.is_dir())):
         check_replaceable(entry)
 
@@ -114,6 +128,14 @@ def building(target: Path) -> Iterator[Path]:
         raise cannot_write(target, error) from error
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def copy_report(run: Path, folder: Path) -> None:
+    """Copy a run's pages, tables and figures into a folder that is being built, where it has no newer ones."""
+    for file in (*(run / name for name in _REPORT_FILES), *run.glob("figures/*")):
+        if is_file_within(file, run) and not (copy := folder / file.relative_to(run)).exists():
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
 
 
 def _unused(path: Path, word: str) -> Path:
@@ -141,7 +163,12 @@ def _swap(partial: Path, target: Path) -> None:
     except OSError as error:
         # Windows will not move a folder while one of its files is open. The work is done, so it is kept.
         aside = partial.rename(_unused(target, "new"))
-        raise InputError(f"{cannot_write(target, error)} The new results are in {aside}.") from error
+        raise InputError(
+            "kept_aside",
+            "{cause} The new results are in {aside}.",
+            cause=cannot_write(target, error).message,
+            aside=aside,
+        ) from error
     finally:
         _put_back(target)
     shutil.rmtree(previous, ignore_errors=True)

@@ -2,37 +2,41 @@
 
 import hashlib
 import json
-import logging
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from sorbkit.errors import InputError
-from sorbkit.learning.assays import Correlation
-from sorbkit.learning.boosters import why_missing
-from sorbkit.learning.intervals import Calibration
-from sorbkit.learning.kernel import Kernel
-from sorbkit.learning.parallel import on_one_thread
-from sorbkit.learning.point import PointModel
-from sorbkit.learning.predictor import Predictor
-from sorbkit.learning.regressors import usable
-from sorbkit.learning.settings import Recipe, Settings
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.interface import ModelSpec
+from sorbkit.models.kernel import Kernel
+from sorbkit.models.regressors.boosters import why_missing
+from sorbkit.models.regressors.catalogue import usable
+from sorbkit.models.uptake import UptakeModel
+from sorbkit.protocols.settings import Settings
 from sorbkit.runs.cache import read_cache, write_cache
 from sorbkit.runs.folder import recover
-from sorbkit.tables.columns import Column
-from sorbkit.tables.experiments import Experiments, Source
-from sorbkit.tables.findings import Finding
-from sorbkit.tables.outputs import checksum
-from sorbkit.tables.strict_json import to_json
+from sorbkit.runs.migrations import FORMAT_1_FILES, from_format_1
+from sorbkit.runs.tables import frame_from, frame_json, table_from, table_json
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import checksum
+from sorbkit.system.messages import Message, log
+from sorbkit.system.remedies import Remedy
+from sorbkit.system.strict_json import JsonObject, to_json
+from sorbkit.system.tasks import Runner, on_one_thread
+from sorbkit.uncertainty.assays import AssayProcess
+from sorbkit.uncertainty.conformal import ConformalScores
+from sorbkit.uncertainty.fitting import fit_predictor
+from sorbkit.uncertainty.out_of_fold import OutOfFold
+from sorbkit.uncertainty.predictor import Predictor
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model/run.json"
-_DURABLE, _CACHE = ("data.json", "recipe.json", "calibration.json"), "cache.zip"
+_DURABLE, _CACHE = ("data.json", "spec.json", "intervals.json"), "cache.zip"
 _LIBRARIES = (
     "sorbkit",
     "numpy",
@@ -46,7 +50,8 @@ _LIBRARIES = (
     "xgboost-cpu",
     "optuna",
 )
-log = logging.getLogger("sorbkit")
+# A model is checked on about this many of its own rows, and counts as unchanged within this share.
+_CHECKED_ROWS, _UNCHANGED = 12, 1e-6
 
 
 def versions() -> dict[str, str]:
@@ -59,29 +64,24 @@ def versions() -> dict[str, str]:
     return found
 
 
-def _columns(frame: pd.DataFrame) -> dict[str, Any]:
-    text = [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]
-    return {"rows": frame.index.tolist(), "text": text, "columns": frame.to_dict("list")}
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A run's Predictor, the settings that it was fitted with, and what the user must know if it was `refitted`."""
+
+    predictor: Predictor
+    settings: Settings
+    refitted: Message | None = None
 
 
-def _frame(saved: dict[str, Any]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            name: pd.Series(values, saved["rows"], "str" if name in saved["text"] else float)
-            for name, values in saved["columns"].items()
-        }
-    )
-
-
-def _arrays(saved: dict[str, Any]) -> dict[str, Any]:
+def _arrays(saved: JsonObject) -> JsonObject:
     return {
         name: np.array(value, int if name == "groups" else float) if isinstance(value, list) else value
         for name, value in saved.items()
     }
 
 
-def _check_predictions(point: PointModel, train: Experiments) -> np.ndarray:
-    return point.estimate(train.frame.iloc[:: len(train) // 12 + 1])[0]
+def _check_predictions(model: UptakeModel, train: Experiments) -> np.ndarray:
+    return model.estimate(train.frame.iloc[:: len(train) // _CHECKED_ROWS + 1]).q
 
 
 def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
@@ -89,103 +89,124 @@ def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     train, folder = predictor.train, run / "model"
     folder.mkdir()
     parts = [
-        {
-            "table": _columns(train.frame),
-            "assays": _columns(predictor.assays),
-            "inputs": train.inputs,
-            "source": asdict(train.source),
-            "columns": [asdict(column) for column in train.columns],
-            "findings": [finding.to_dict() for finding in train.findings],
-        },
-        {
-            "settings": asdict(settings),
-            "recipe": asdict(predictor.recipe),
-            "check": _check_predictions(predictor.point, train),
-        },
-        {
-            "levels": {level: asdict(c) for level, c in predictor.calibrations.items()},
-            "correlation": asdict(predictor.correlation),
-        },
+        table_json(train) | {"assays": frame_json(predictor.assays)},
+        {"settings": settings, "spec": predictor.spec, "check": _check_predictions(predictor.model, train)},
+        {"levels": predictor.conformal, "assay_process": predictor.assay_process},
     ]
     for name, part in zip(_DURABLE, parts, strict=True):
         (folder / name).write_text(to_json(part, None), encoding="utf-8")
-    write_cache(predictor.point, folder / _CACHE)
+    write_cache(predictor.model, folder / _CACHE)
     checksums = {name: checksum(folder / name) for name in (*_DURABLE, _CACHE)}
     (run / MANIFEST).write_text(
         to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8"
     )
 
 
-def load_model(run: Path) -> tuple[Predictor, Settings]:
-    """The saved Predictor, and the settings that it was fitted with."""
-    recover(run)
-    if not (run / "model").is_dir():
-        raise InputError(f"{run} is not a run: it has no model. Give the folder that `sorbkit fit` wrote.")
-    reading = "run.json"
+@contextmanager
+def _reading(run: Path, name: str) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file, it is damaged."""
     try:
-        manifest = json.loads((run / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT:
-            raise InputError(
-                f"{run} is in format {manifest['format']}, from a newer sorbkit. Upgrade sorbkit to open it."
-            )
-        parts = []
-        for reading in _DURABLE:
-            data = (run / "model" / reading).read_bytes()
-            if hashlib.sha256(data).hexdigest() != manifest["sha256"].get(reading):
-                raise InputError(
-                    f"{run}: model/{reading} does not match its checksum in model/run.json, so one of them is damaged. "
-                    "Restore the run from a copy, or fit it again."
-                )
-            parts.append(json.loads(data))
-        return _rebuilt(run, manifest, *parts)
+        yield
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        template = "{run}: model/{file} is missing or damaged. Restore the run from a copy, or fit it again."
+        raise InputError("damaged_run", template, run=run, file=name) from error
+
+
+def _verified(run: Path, name: str, manifest: JsonObject) -> JsonObject:
+    with _reading(run, "run.json"):
+        expected = manifest["sha256"].get(name)
+    with _reading(run, name):
+        data = (run / "model" / name).read_bytes()
+        if hashlib.sha256(data).hexdigest() != expected:
+            raise InputError(
+                "damaged_run",
+                "{run}: model/{file} does not match its checksum in model/run.json, so one of them is damaged. "
+                "Restore the run from a copy, or fit it again.",
+                run=run,
+                file=name,
+            )
+        return json.loads(data)
+
+
+def load_model(run: Path) -> Loaded:
+    """The model of a run in this format or an earlier one."""
+    recover(run)
+    if not (run / "model").is_dir():
+        raise InputError("not_a_run", "{run} is not a run: it has no model. Give the folder that a fit wrote.", run=run)
+    with _reading(run, "run.json"):
+        manifest = json.loads((run / MANIFEST).read_bytes())
+        if (saved_format := manifest["format"]) > FORMAT:
+            template = "{run} is in format {format}, from a newer sorbkit. Upgrade sorbkit to open it."
+            raise InputError("newer_format", template, run=run, format=saved_format)
+    if saved_format == 1:
+        return _migrated(run, manifest)
+    data, chosen, intervals = (_verified(run, name, manifest) for name in _DURABLE)
+    with _reading(run, "data.json"):
+        train, assays = table_from(data), frame_from(data["assays"])
+    with _reading(run, "intervals.json"):
+        conformal = {level: ConformalScores(**_arrays(values)) for level, values in intervals["levels"].items()}
+        saved = intervals["assay_process"]
+        assay_process = AssayProcess(Kernel(**_arrays(saved.pop("kernel"))), **_arrays(saved))
+    with _reading(run, "spec.json"):
+        settings, spec, expected = (
+            Settings(**chosen["settings"]),
+            ModelSpec(**chosen["spec"]),
+            np.array(chosen["check"]),
+        )
+        model, refitted = _cached(run, manifest, train, expected), None
+        if model is None:
+            model, refitted = _rebuilt(run, train, spec, expected)
+    return Loaded(Predictor(train, spec, model, conformal, assay_process, assays), settings, refitted)
+
+
+def _check_regressor(run: Path, spec: ModelSpec) -> None:
+    if spec.regressor and not usable(spec.regressor):
+        template = "{run} was fitted with {regressor}, and needs it. {cause}"
         raise InputError(
-            f"{run}: model/{reading} is missing or damaged. Restore the run from a copy, or fit it again."
-        ) from error
+            "booster_missing", template, run=run, regressor=spec.regressor, cause=why_missing([spec.regressor])
+        )
 
 
-def _rebuilt(
-    run: Path, manifest: dict[str, Any], data: dict[str, Any], chosen: dict[str, Any], calibration: dict[str, Any]
-) -> tuple[Predictor, Settings]:
-    findings = tuple(Finding(f["code"], tuple(f["rows"]), f["message"], tuple(f["names"])) for f in data["findings"])
-    train = Experiments(
-        _frame(data["table"]),
-        data["inputs"],
-        tuple(Column(**c) for c in data["columns"]),
-        findings,
-        Source(**data["source"]),
+def _migrated(run: Path, manifest: JsonObject) -> Loaded:
+    """A run of format 1, with its model and intervals fitted afresh."""
+    old = [_verified(run, name, manifest) for name in FORMAT_1_FILES]
+    with _reading(run, " or ".join(FORMAT_1_FILES)):
+        data, chosen = from_format_1(*old)
+        train, assays = table_from(data), frame_from(data["assays"])
+        settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
+        _check_regressor(run, spec)
+    predictor = fit_predictor(OutOfFold(train, spec.seed), spec, Runner())
+    refitted = Message(
+        "migrated",
+        "{run} was saved by an earlier sorbkit, so its model and intervals were fitted again from its rows{kept}. "
+        "They may differ from those of its report. This is done each time that it is opened.",
+        Remedy.SAVE_UPGRADED,
+        run=run,
+        kept=", with the same hyperparameters" if spec.regressor else "",
     )
-    recipe, saved = Recipe(**chosen["recipe"]), calibration["correlation"]
-    levels = {level: Calibration(**_arrays(values)) for level, values in calibration["levels"].items()}
-    correlation = Correlation(Kernel(**_arrays(saved.pop("kernel"))), **_arrays(saved))
-    point = _point_model(run, manifest, train, recipe, np.array(chosen["check"]))
-    return Predictor(train, recipe, point, levels, correlation, _frame(data["assays"])), Settings(**chosen["settings"])
+    return Loaded(replace(predictor, assays=assays), settings, refitted)
 
 
-def _point_model(
-    run: Path, manifest: dict[str, Any], train: Experiments, recipe: Recipe, expected: np.ndarray
-) -> PointModel:
-    """The cached model if it is intact, of these versions and predicts as it did; else one fitted afresh."""
+def _cached(run: Path, manifest: JsonObject, train: Experiments, expected: np.ndarray) -> UptakeModel | None:
+    """The cached model, if it is intact, of these versions, and predicts as it did."""
     try:
         data = (run / "model" / _CACHE).read_bytes()
-        if hashlib.sha256(data).hexdigest() == manifest["sha256"][_CACHE] and all(
-            manifest["versions"][n] == version(n) for n in ("sorbkit", "scikit-learn")
-        ):
-            point = read_cache(data)
-            if np.allclose(_check_predictions(point, train), expected, rtol=1e-6):
-                return point
+        same_versions = all(manifest["versions"][name] == version(name) for name in ("sorbkit", "scikit-learn"))
+        if same_versions and hashlib.sha256(data).hexdigest() == manifest["sha256"][_CACHE]:
+            model = read_cache(data)
+            if np.allclose(_check_predictions(model, train), expected, rtol=_UNCHANGED):
+                return model
     except Exception:  # any failure of a cache has the same remedy
         log.debug("The cache cannot be used.", exc_info=True)
-    if recipe.regressor and not usable(recipe.regressor):
-        raise InputError(f"{run} was fitted with {recipe.regressor}, and needs it. {why_missing([recipe.regressor])}")
-    point = on_one_thread(partial(PointModel, train, recipe))
-    moved = float(np.max(np.abs(_check_predictions(point, train) - expected) / np.maximum(expected, 1e-9)))
-    outcome = (
-        f"its check predictions moved by up to {moved:.1%}" if moved > 1e-6 else "its check predictions are unchanged"
-    )
-    log.warning(
-        "The model in %s was rebuilt from its data, as its cache is damaged or of another version; %s.", run, outcome
-    )
-    return point
+    return None
+
+
+def _rebuilt(run: Path, train: Experiments, spec: ModelSpec, expected: np.ndarray) -> tuple[UptakeModel, Message]:
+    _check_regressor(run, spec)
+    model = on_one_thread(partial(UptakeModel, train, spec))
+    moved = float(np.max(np.abs(_check_predictions(model, train) - expected) / np.maximum(expected, 1e-9)))
+    template = "The model in {run} was rebuilt from its data, as its cache is damaged or of another version; "
+    template += "its check predictions " + ("moved by up to {moved:.1%}." if moved > _UNCHANGED else "are unchanged.")
+    return model, Message("rebuilt", template, run=run, moved=moved)

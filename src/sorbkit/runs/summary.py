@@ -2,18 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
-from sorbkit.errors import InputError
-from sorbkit.tables.strict_json import to_json
+from sorbkit.system.errors import InputError
+from sorbkit.system.strict_json import JsonObject, to_json
 
 
-def write_summary(summary: dict[str, Any], folder: Path) -> None:
+def write_summary(summary: JsonObject, folder: Path) -> None:
     """Write it into a folder that is being built."""
     (folder / "summary.json").write_text(to_json(summary), encoding="utf-8")
 
 
-def read_summary(run: Path) -> dict[str, Any]:
+def read_summary(run: Path) -> JsonObject:
     """A run's summary; empty for a run that `Model.save` wrote."""
     try:
         summary = json.loads((run / "summary.json").read_bytes())
@@ -22,5 +21,7 @@ def read_summary(run: Path) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
-        raise InputError(f"{run}: summary.json is damaged. Restore the run from a copy, or fit it again.") from error
+        raise InputError(
+            "damaged_run", "{run}: summary.json is damaged. Restore the run from a copy, or fit it again.", run=run
+        ) from error
     return summary

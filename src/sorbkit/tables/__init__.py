@@ -1,1 +1,1 @@
-"""From a file to validated, audited experiments, and back to files."""
+"""From a user's file to Experiments, and from results back to files."""

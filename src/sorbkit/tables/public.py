@@ -9,8 +9,8 @@ import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.ions import parse_solute
-from sorbkit.errors import InputError
-from sorbkit.tables.outputs import cache_folder
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import cache_folder
 
 _BENCHMARK = "bubaizhanshen/biochar-adsorption-benchmark-minimal/97bfd0c542d337b3c85648211f42639bc8d3c3a3/data"
 _PO4 = "Sara-Iftikhar/po4_removal_ml/ad15a6075a0f8a1b43c9a7e8f63120b9fef811b4"
@@ -137,17 +137,30 @@ def download(name: str) -> pd.DataFrame:
     import pooch
 
     if name not in DATASETS:
-        raise InputError(f"there is no public table '{name}'. Choose from: {', '.join(DATASETS)}.")
+        raise InputError(
+            "unknown_dataset",
+            "there is no public table '{name}'. Choose from: {datasets}.",
+            name=name,
+            datasets=list(DATASETS),
+        )
     host = os.environ.get("SORBKIT_MIRROR", "https://raw.githubusercontent.com").rstrip("/")
     frames = []
     for address, checksum in DATASETS[name].files.items():
         try:
             path = Path(pooch.retrieve(f"{host}/{address}", f"sha256:{checksum}", path=cache_folder()))
         except ValueError as error:
-            raise InputError(f"{host}/{address} does not match its checksum, so it was not used.") from error
+            raise InputError(
+                "wrong_checksum",
+                "{host}/{address} does not match its checksum, so it was not used.",
+                host=host,
+                address=address,
+            ) from error
         except OSError as error:
             raise InputError(
-                f"{host}/{address} could not be downloaded. Check the connection, and try again."
+                "download_failed",
+                "{host}/{address} could not be downloaded. Check the connection, and try again.",
+                host=host,
+                address=address,
             ) from error
         frames.append(
             pd.read_csv(path, encoding="utf-8") if path.suffix == ".csv" else pd.read_excel(path, engine="calamine")

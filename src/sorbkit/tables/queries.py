@@ -1,155 +1,165 @@
 """Read rows to predict, or new measurements, in the terms of a model's own table."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES, label
+from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, label
 from sorbkit.chemistry.units import unit_between
-from sorbkit.errors import InputError
-from sorbkit.tables import derived
-from sorbkit.tables.columns import Column
-from sorbkit.tables.experiments import Experiments
-from sorbkit.tables.findings import Finding, row_list
-from sorbkit.tables.headers import bracketed, key, measurement_headers
-from sorbkit.tables.labels import keys
-from sorbkit.tables.translation import Options, Table, Translation, cells_to_write, naming, open_sheet, translate
+from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
+from sorbkit.experiments.columns import UNDECIDED, Column
+from sorbkit.experiments.derived import column_or_gaps, with_derived, with_descriptions, with_uptake
+from sorbkit.experiments.findings import Finding, FindingKind, row_list
+from sorbkit.experiments.notes import Code, Note, Notes
+from sorbkit.experiments.table import Experiments
+from sorbkit.system.errors import InputError, at_place
+from sorbkit.system.remedies import Remedy
+from sorbkit.tables.layout.opening import OTHER_SHEETS, open_sheet
+from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.layout.table_finder import NOT_DATA
+from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
+from sorbkit.tables.meaning.headers import bracketed, key, measurement_headers
+from sorbkit.tables.meaning.recognition import EMPTY
+from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
+from sorbkit.tables.meaning.translation import Translation, translate
+from sorbkit.tables.options import Options, TableLike, table_name
 
+UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
 # Findings on the reading that a user who only predicts must hear of too.
-_ANNOUNCED = ("not_data", "other_sheets", "ambiguous_solute", "solute_settled", "molar_mass")
+_ANNOUNCED = (NOT_DATA, OTHER_SHEETS, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+# Findings on an input's cells become notes on their rows.
+_NOTED = {
+    UNREADABLE_CELL: Code.UNREADABLE_CELL,
+    IMPOSSIBLE_VALUE: Code.IMPOSSIBLE_VALUE,
+    DETECTION_LIMIT: Code.DETECTION_LIMIT,
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Query:
-    """`cells` as the user gave them and `frame` as the model reads them, row for row; `notes` are for each row."""
+    """The rows of a `sheet` as a model reads them, in `frame`, with `notes` for each."""
 
-    cells: pd.DataFrame
+    sheet: Sheet
+    columns: list[Column]
     frame: pd.DataFrame
-    notes: pd.Series
-    findings: tuple[Finding, ...] = ()
+    notes: Notes
+    findings: tuple[Finding, ...]
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The same rows as the user gave them, for an output."""
+        return self.sheet.cells_to_write(self.columns)
 
 
 def read_query(
-    table: Table, like: Experiments, options: Options, *, measured: bool = False, partial: bool = False
+    table: TableLike, train: Experiments, options: Options, *, measured: bool = False, partial: bool = False
 ) -> Query:
     """`measured` rows must give q; `partial` ones, which describe a material, need no conditions."""
-    with naming(table):
+    with at_place(table_name(table)):
         sheet = open_sheet(table, options)
-        cells, factors = _own_inputs(sheet.cells, like)
+        cells, factors = _own_inputs(sheet.cells, train)
         if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
-            inputs = {column.header for column in like.columns if column.name in like.inputs}
+            inputs = {column.header for column in train.columns if column.name in train.inputs}
             cells = cells.drop(columns=[header for header in measurement_headers(cells) if header not in inputs])
-        if "volume" in like.source.constants and "volume" not in options.constants:  # the flask of the model's table
-            options = replace(options, constants={"volume": like.source.constants["volume"], **options.constants})
-        read = translate(replace(sheet, cells=cells), options, like, needs_q=measured)
+        if "volume" in train.source.constants and "volume" not in options.constants:  # the flask of the model's table
+            options = replace(options, constants={"volume": train.source.constants["volume"], **options.constants})
+        read = translate(replace(sheet, cells=cells), options, train, needs_q=measured)
         frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
-        if not set(frame) & {*like.inputs, "material"} - {"solute"}:
-            raise InputError("none of its headers is an input of this model. If they look garbled, give --encoding.")
-        frame, notes = _complete(frame, like)
-        for finding in read.findings:
-            if (
-                finding.code in ("unreadable_cell", "impossible_value", "detection_limit")
-                and finding.names[0] in like.inputs
-            ):
-                notes[list(finding.rows)] += f"{finding.code.replace('_', ' ')}: {finding.names[0]}; "
+        if not set(frame) & {*train.inputs, "material"} - {"solute"}:
+            raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
+        frame, notes = _completed(frame, train)
         if not partial:
-            require(frame, like)
+            check_predictable(frame, train)
         if measured:
-            frame = derived.with_uptake(frame)[0]
+            frame = with_uptake(frame)[0]
             if frame["q"].isna().all():
-                raise InputError("no row has a measurement. Fill in Ce, removal or q.")
-        unused = _unused(read, like)
-        for column in unused:
-            notes[read.frame[column.name].notna()] += f"not an input of this model: {column.name}; "
-        names = ", ".join(repr(column.header) for column in unused)
-        extra = [Finding("unused", (), f"The model has no input called {names}, so that has no effect.")] * bool(unused)
-        kept = [finding for finding in read.findings if finding.code in _ANNOUNCED]
-        return Query(cells_to_write(sheet, read.columns), frame, notes, (*kept, *extra))
+                raise InputError("no_measurement", "no row has a measurement. Fill in Ce, removal or q.")
+    notes += [
+        _NOTED[finding.kind].on(frame.index.isin(finding.rows), name=finding.names[0])
+        for finding in read.findings
+        if finding.kind in _NOTED and finding.names[0] in train.inputs
+    ]
+    findings = [finding for finding in read.findings if finding.kind in _ANNOUNCED]
+    if unused := _unused(read, train):
+        notes += [Code.NOT_AN_INPUT.on(read.frame[column.name].notna(), name=column.name) for column in unused]
+        findings.append(UNUSED_COLUMNS.at(headers=[repr(column.label) for column in unused]))
+    return Query(sheet, read.columns, frame, Notes(len(frame), tuple(notes)), tuple(findings))
 
 
-def _unused(read: Translation, like: Experiments) -> list[Column]:
+def _unused(read: Translation, train: Experiments) -> list[Column]:
     """Columns that the user may take to matter, though the model's table had nothing like them."""
-    used = {*like.inputs, *(column.name for column in like.columns if column.note != "empty")}
-    used |= {"c0", "dose", "ceiling", "mass", "volume"} if "ceiling" in like.inputs else set()
+    used = {*train.inputs, *(column.name for column in train.columns if column.reason != EMPTY)}
+    used |= {"c0", "dose", "ceiling", "mass", "volume"} if "ceiling" in train.inputs else set()
     used |= {"molar_mass"} if any((unit := column.parsed_unit) and unit.molar for column in read.columns) else set()
     return [
         column
         for column in read.columns
-        if column.role in ("", *INPUT_ROLES) and column.name not in used and column.name in read.frame
+        if column.role in (UNDECIDED, *INPUT_ROLES) and column.name not in used and column.name in read.frame
     ]
 
 
-def _own_inputs(cells: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
+def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
     """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
     renamed, factors = {}, {}
-    for column in (c for c in like.columns if c.quantity is None and c.name in like.inputs and c.header not in cells):
+    for column in (c for c in train.columns if c.quantity is None and c.name in train.inputs and c.header not in cells):
         name, unit = bracketed(column.header)
-        others = {c.header for c in like.columns}
+        others = {c.header for c in train.columns}
         matches = [
             h for h in cells if h not in others and (key(h) == key(column.header) or key(bracketed(h)[0]) == key(name))
         ]
         if len(matches) > 1:
-            raise InputError(f"'{matches[0]}' and '{matches[1]}' both read as '{column.header}'. Remove one.")
+            raise InputError(
+                "same_quantity",
+                "'{first}' and '{second}' both read as '{trained}'. Remove one.",
+                first=matches[0],
+                second=matches[1],
+                trained=column.header,
+            )
         for header in matches:
             conversion = unit_between(bracketed(header)[1] or unit, unit)
             if conversion is None:
-                raise InputError(f"'{header}' is in another unit than the model's '{column.header}'. Convert it.")
+                raise InputError(
+                    "other_unit",
+                    "'{header}' is in another unit than the model's '{trained}'. Convert it.",
+                    header=header,
+                    trained=column.header,
+                )
             renamed[header], factors[column.name] = column.header, conversion.factor
     return cells.rename(columns=renamed), {name: factor for name, factor in factors.items() if factor != 1}
 
 
-def _complete(frame: pd.DataFrame, like: Experiments) -> tuple[pd.DataFrame, pd.Series]:
-    """Add what the model's table already says: a known material's description, and a dose that never varied."""
-    notes, train = pd.Series("", frame.index, dtype=object), like.frame
-    if "dose" in train and train["dose"].nunique() == 1 and not {"dose", "mass", "ceiling"} & set(frame):
-        frame = frame.assign(dose=train["dose"].dropna().iloc[0])
-        notes += f"dose {frame['dose'].iloc[0]:g} g/L, as in every training row; "
-    names = like.named(*MATERIAL_ROLES)
-    frame, typed = conform(frame, like), [column.name for column in like.columns if column.name in names]
-    if "material" in frame and "material" in train and frame[typed].isna().any(axis=None):
-        first = train.groupby(like.groups["material"]).head(1)
-        by = ["study", "material"] if "study" in frame and "study" in train else ["material"]
-        first = first.set_axis(pd.MultiIndex.from_arrays([keys(first, name) for name in by]))
-        first = first[~first.index.duplicated(keep=False) & first["material"].notna()]
-        found = first.reindex(pd.MultiIndex.from_arrays([keys(frame, name) for name in by])).set_axis(frame.index)
-        known = found["material"].notna()
-        for name in typed:  # a contradiction means the same label on another material
-            same = (
-                keys(frame, name) == keys(found, name)
-                if like.is_text(name)
-                else np.isclose(frame[name], found[name], rtol=0.01)
-            )
-            known &= same | frame[name].isna() | found[name].isna()
-        known &= (frame[typed].isna() & found[typed].notna()).any(axis=1)
-        if known.any():
-            frame = frame.assign(**{name: frame[name].fillna(found[name].where(known)) for name in names})
-            notes[known] += "material described as in the training table; "
-    return derived.with_descriptions(derived.follow(frame)), notes
+def _completed(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Note]]:
+    """Add what the model's table already says: a dose that never varied, and a labelled material's description."""
+    notes, doses = [], column_or_gaps(train.frame, "dose").dropna().unique()
+    if len(doses) == 1 and not {"dose", "mass", "ceiling"} & set(frame):
+        frame = frame.assign(dose=doses[0])
+        notes.append(Code.USUAL_DOSE.on(np.ones(len(frame)), dose=doses[0]))
+    frame, descriptors = train.with_all_inputs(frame), train.named(*MATERIAL_ROLES)
+    typed = [column.name for column in train.columns if column.name in descriptors]
+    if "material" in frame and "material" in train.frame and frame[typed].isna().any(axis=None):
+        match = train.match(frame)
+        theirs = train.frame.iloc[match.position].set_axis(frame.index)
+        labelled = match.found & ~match.ambiguous & frame["material"].notna() & theirs["material"].notna()
+        filled = labelled & (frame[typed].isna() & theirs[typed].notna()).any(axis=1)
+        if filled.any():
+            frame = frame.assign(**{name: frame[name].fillna(theirs[name].where(filled)) for name in descriptors})
+            notes.append(Code.DESCRIBED_AS_TRAINED.on(filled))
+    return with_descriptions(with_derived(frame)), notes
 
 
-def conform(frame: pd.DataFrame, like: Experiments) -> pd.DataFrame:
-    """The frame with a column, of gaps if need be, for each of the model's inputs."""
-    gaps = {name: pd.Series(np.nan, frame.index, like.frame[name].dtype) for name in like.inputs if name not in frame}
-    return frame.assign(**gaps)
-
-
-def required(like: Experiments) -> list[str]:
-    """Inputs without which a prediction would be a guess."""
-    usual = [name for name in ("c0", "dose", "ceiling") if derived.column(like.frame, name).notna().mean() > 0.5]
-    usual = usual[:2] if len(usual) == 3 else usual
-    return usual + (["solute"] if like.count("ion") > 1 and like.frame["solute"].nunique() > 1 else [])
-
-
-def require(frame: pd.DataFrame, like: Experiments) -> None:
+def check_predictable(frame: pd.DataFrame, train: Experiments) -> None:
     """Refuse rows that cannot be predicted."""
-    for name in required(like):
-        if (missing := frame[name].isna()).any():
-            what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"
-            where = "the table lacks" if missing.all() else f"{row_list(frame.index[missing])}: no usable value of"
-            hint = f" or give --set {name}=VALUE" if name in GLOSSARY else ""
-            raise InputError(f"{where} {what}, which a prediction needs. Fill it in{hint}.")
-    if (blank := derived.column(frame, "dose") == 0).any():
-        raise InputError(
-            f"{row_list(frame.index[blank])}: the dose is zero, so there is no uptake to predict. Remove the row."
-        )
+    for name in train.required():
+        missing = frame[name].isna()
+        what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"
+        if missing.all():
+            template = "the table lacks {what}, which a prediction needs."
+            raise InputError("input_lacking", template, Remedy.STATE_CONSTANTS, what=what, constants={name: "VALUE"})
+        if missing.any():
+            template = "{rows}: no usable value of {what}, which a prediction needs. Fill it in."
+            raise InputError("value_lacking", template, rows=row_list(frame.index[missing]), what=what)
+    if (blank := column_or_gaps(frame, "dose") == 0).any():
+        template = "{rows}: the dose is zero, so there is no uptake to predict. Remove the row."
+        raise InputError("no_adsorbent", template, rows=row_list(frame.index[blank]))

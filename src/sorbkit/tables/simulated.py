@@ -29,12 +29,30 @@ def flask(qmax: np.ndarray, kl: float, k: float, c0: np.ndarray, dose: np.ndarra
 
 
 def _measured(q: np.ndarray, table: pd.DataFrame, noise: float, rng: np.random.Generator) -> np.ndarray:
-    top = (table["C0 (mg/L)"] / table["Dose (g/L)"]).to_numpy()
-    return np.minimum(q * rng.lognormal(0, noise, len(q)), top).round(3)
+    ceiling = (table["C0 (mg/L)"] / table["Dose (g/L)"]).to_numpy()
+    return np.minimum(q * rng.lognormal(0, noise, len(q)), ceiling).round(3)
 
 
 def literature(seed: int = 0, studies: int = 25) -> pd.DataFrame:
-    """About 32 rows a study on Pb, Cd, Cu and Ni, with study effects, noise and gaps."""
+    """A simulated compilation on Pb, Cd, Cu and Ni, with study effects, noise and gaps.
+
+    Parameters
+    ----------
+    seed : int, default 0
+        The same seed gives the same table.
+    studies : int, default 25
+        Each has one to three materials, of 16 rows each.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Under headers as a compiler would type them.
+
+    Examples
+    --------
+    >>> literature(studies=2)["Study"].unique().tolist()
+    ['Simulated study 01', 'Simulated study 02']
+    """
     rng = np.random.default_rng(seed)
     tables = []
     for study in range(1, studies + 1):
@@ -116,7 +134,23 @@ def lab_measure(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
 
 
 def lab(seed: int = 0) -> pd.DataFrame:
-    """95 phosphate runs on red-mud biochar: one factor at a time around two recipes, and 12 mixed runs."""
+    """A simulated laboratory's phosphate runs on red-mud biochar: one factor at a time, and 12 mixed runs.
+
+    Parameters
+    ----------
+    seed : int, default 0
+        The same seed gives the same table.
+
+    Returns
+    -------
+    pandas.DataFrame
+        95 runs around two recipes, under headers as an experimenter would type them.
+
+    Examples
+    --------
+    >>> len(lab()), lab().columns[-1]
+    (95, 'q (mg/g)')
+    """
     rng = np.random.default_rng(seed)
     base = {
         "Red mud (g)": 2.0,

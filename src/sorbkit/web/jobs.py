@@ -5,14 +5,14 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-from sorbkit.web.workspace import Workspace, read_state, write_state
+from sorbkit.api import JsonObject
+from sorbkit.api.workspace import Workspace, read_state, write_state
 
 
-def start(workspace: Workspace, order: dict[str, Any]) -> str:
+def start(workspace: Workspace, order: JsonObject) -> str:
     """Start the job that `order` describes, and return its token."""
     folder = workspace.create("jobs")
     write_state(folder, order)
@@ -38,7 +38,7 @@ def _process(folder: Path) -> psutil.Process | None:
     return None
 
 
-def status(folder: Path) -> dict[str, Any]:
+def status(folder: Path) -> JsonObject:
     """`state` is running, done, failed or cancelled; `stages` lists the progress so far."""
     alive, order, progress = _process(folder), read_state(folder), read_state(folder, "progress")
     stopped = {"state": "failed", "message": f"The job stopped unexpectedly. The details are in {folder / 'log.txt'}."}

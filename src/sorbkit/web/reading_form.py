@@ -4,13 +4,11 @@ import json
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
-from sorbkit.api.reading import Checked, check
-from sorbkit.errors import InputError
-from sorbkit.tables.columns import Column
-from sorbkit.tables.translation import Options, open_sheet
+from sorbkit import Options
+from sorbkit.api import InputError, JsonObject
+from sorbkit.api.reading import Checked, check, column_labels
 
 CONSTANTS = {
     "solute": "Solute",
@@ -29,9 +27,9 @@ OWN = {
 }
 
 
-def choice(column: Column) -> str:
+def choice(quantity: str | None, role: str) -> str:
     """The entry of the menu of meanings that stands for a column."""
-    return column.quantity or (column.role if column.role in OWN else "ignore" if column.role else "preparation")
+    return quantity or (role if role in OWN else "ignore" if role else "preparation")
 
 
 def _menus(fields: dict[str, str]) -> dict[str, tuple[str, str, bool]]:
@@ -44,14 +42,14 @@ def _menus(fields: dict[str, str]) -> dict[str, tuple[str, str, bool]]:
     return menus
 
 
-def _described(stored: Options, fields: dict[str, str]) -> dict[str, Any]:
+def _described(stored: Options, fields: dict[str, str]) -> JsonObject:
     """The column map that the page was drawn with, which after Back is not the stored one, and its changed menus."""
     if "reset" in fields:
         return {}
     try:
         columns = dict(json.loads(fields.get("described") or json.dumps(stored.columns or {})))
     except (ValueError, TypeError) as error:
-        raise InputError("the form is damaged. Reload the page.") from error
+        raise InputError("damaged_form", "the form is damaged. Reload the page.") from error
     for header, (meaning, unit, changed) in _menus(fields).items():
         if meaning and changed:
             columns[header] = {"role": meaning} if meaning in OWN else {"quantity": meaning, "unit": unit}
@@ -66,7 +64,7 @@ def form_options(table: Path, stored: Options, fields: dict[str, str]) -> Option
     options = Options(sheet, encoding, constants, columns)
     if columns and (sheet, encoding) != (stored.sheet, stored.encoding):
         with suppress(InputError):  # the page will say what is wrong
-            headers = open_sheet(table, options).cells.columns
+            headers = column_labels(table, options)
             return replace(options, columns={header: columns[header] for header in columns if header in headers})
     return options
 
@@ -78,5 +76,8 @@ def as_shown(table: Path, options: Options, fields: dict[str, str]) -> Checked |
     except InputError:
         return None
     shown = {header: (meaning, unit) for header, (meaning, unit, _) in _menus(fields).items()}
-    read = {column.header: (choice(column), column.unit or "") for column in checked.experiments.columns}
+    read = {
+        column.label: (choice(column.quantity, column.role), column.unit or "")
+        for column in checked.experiments.columns
+    }
     return checked if not shown or shown == read else None

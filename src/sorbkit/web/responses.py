@@ -12,12 +12,12 @@ from fastapi import Depends, Request
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import UploadFile
 
-from sorbkit.errors import InputError
-from sorbkit.report.page import templates
-from sorbkit.tables.strict_json import to_json
-from sorbkit.web.workspace import Workspace, file_within
+from sorbkit.api import InputError, templates, to_json
+from sorbkit.api.workspace import Workspace, figures_in, file_within
+from sorbkit.web.remedies import in_the_app
 
-_TEMPLATES = templates(__package__)
+_TEMPLATES = templates(__package__, "sorbkit.report")
+_TEMPLATES.filters["worded"] = lambda message: message.worded(in_the_app)
 _TEMPLATES.filters["segment"] = lambda text: quote(text, safe="")
 _TEMPLATES.policies["json.dumps_function"] = lambda value, **_: to_json(value, None)
 
@@ -35,7 +35,7 @@ async def _fields(request: Request) -> dict[str, str]:
 async def _file(request: Request) -> tuple[str, bytes]:
     file = (await request.form()).get("file")
     if not isinstance(file, UploadFile) or not file.filename:
-        raise InputError("no file was chosen.")
+        raise InputError("no_file", "no file was chosen.")
     return file.filename, await file.read()
 
 
@@ -44,7 +44,7 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 File = Annotated[tuple[str, bytes], Depends(_file)]
 
 
-def page(template: str, status: int = 200, **context: Any) -> Response:
+def page(template: str, status: int = 200, /, **context: Any) -> Response:
     return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(context), status)
 
 
@@ -74,9 +74,8 @@ def download(name: str, write: Callable[[Path], object]) -> Response:
 def _zipped_figures(folder: Path) -> Response:
     memory = io.BytesIO()
     with zipfile.ZipFile(memory, "w") as archive:
-        for file in sorted((folder / "figures").glob("*")):
-            if file.is_file() and file.resolve().is_relative_to(folder.resolve()):
-                archive.write(file, file.name)
+        for file in figures_in(folder):
+            archive.write(file, file.name)
     return _attachment("figures.zip", memory.getvalue())
 
 

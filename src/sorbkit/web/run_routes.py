@@ -1,24 +1,23 @@
 """A run's pages: report, explorer, predictions, recipes and assays."""
 
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from sorbkit.api import exploring
-from sorbkit.api.calibrating import calibrate_run
+from sorbkit import Options
+from sorbkit.api import InputError, exploring
 from sorbkit.api.model import Model
-from sorbkit.api.planning import bench_sheet, unused_label, write_plan
-from sorbkit.errors import InputError
-from sorbkit.planning.optimize import Request, optimize
-from sorbkit.report.plans import plan_tables
-from sorbkit.runs.summary import read_summary
-from sorbkit.tables.presenting import read_value
-from sorbkit.tables.translation import Options, Table
-from sorbkit.tables.writing import write_table
+from sorbkit.api.planning import PlanView
+from sorbkit.api.predicting import write_predictions
+from sorbkit.api.revising import calibrate_run
+from sorbkit.api.suggesting import bench_sheet, unused_label, write_bench_sheet
+from sorbkit.api.workspace import Workspace, upload
 from sorbkit.web import jobs
+from sorbkit.web.remedies import in_the_app
 from sorbkit.web.responses import Fields, File, Here, download, page, see, served
-from sorbkit.web.workspace import Workspace, upload
 
 router = APIRouter(prefix="/runs/{name}", include_in_schema=False)
 
@@ -26,32 +25,37 @@ router = APIRouter(prefix="/runs/{name}", include_in_schema=False)
 def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Response:
     model = here.model(name)
     return page(
-        template, run=name, tab=template, source=model.predictor.train.source, inputs=exploring.inputs(model), **context
+        template,
+        run=name,
+        tab=template,
+        source=model.predictor.train.source,
+        refitted=model.refitted,
+        inputs=exploring.inputs(model),
+        **context,
     )
 
 
 def _number(fields: dict[str, str], name: str, quantity: str, model: Model) -> float:
-    """A typed number, by the rules for a table's cell. It may have a unit of the glossary's `quantity`."""
-    return read_value(name, quantity, fields.get(name, ""), model.predictor.train)
+    return exploring.typed_number(model, name, quantity, fields.get(name, ""))
 
 
-def _request(fields: dict[str, str], model: Model) -> Request:
+def _plan(fields: dict[str, str], model: Model) -> PlanView:
     goal, settings = fields.get("goal", "uptake"), _prefixed(fields, "in:")
-    if (goal == "dose") != bool(fields.get("limit")):
-        raise InputError(
-            "type the discharge limit to find the least dose for."
-            if goal == "dose"
-            else "a limit goes with the goal 'Least dose for a limit'. Choose that goal, or clear the limit."
-        )
+    if goal == "dose" and not fields.get("limit"):
+        raise InputError("goal_and_limit", "type the discharge limit to find the least dose for.")
+    if goal != "dose" and fields.get("limit"):
+        template = "a limit goes with the goal 'Least dose for a limit'. Choose that goal, or clear the limit."
+        raise InputError("goal_and_limit", template)
     vary = {key: value for key, value in settings.items() if ":" in value}
-    return Request(
+    plan = model.optimize(
         goal,
-        _number(fields, "limit", "ce", model) if goal == "dose" else None,
-        vary,
-        {key: value for key, value in settings.items() if key not in vary},
-        {fields["against"]: 1.0} if fields.get("against") else {},
-        _number(fields, "confidence", "confidence", model),
+        limit=_number(fields, "limit", "ce", model) if goal == "dose" else None,
+        vary=vary,
+        fix={key: value for key, value in settings.items() if key not in vary},
+        cost={fields["against"]: 1.0} if fields.get("against") else {},
+        confidence=_number(fields, "confidence", "confidence", model),
     )
+    return PlanView(plan)
 
 
 def _prefixed(fields: dict[str, str], prefix: str) -> dict[str, str]:
@@ -70,8 +74,8 @@ def run_file(here: Here, name: str, file: str) -> Response:
 
 @router.get("/explore")
 def explore(here: Here, name: str) -> Response:
-    findings = read_summary(here.run(name)).get("calibration", {}).get("findings", [])
-    return _run_page("explore", here, name, materials=exploring.materials(here.model(name)), findings=findings)
+    findings = here.summary(name).get("calibration", {}).get("findings", [])
+    return _run_page("explore", here, name, materials=exploring.starting_points(here.model(name)), findings=findings)
 
 
 @router.get("/predict")
@@ -87,55 +91,53 @@ def predict_upload(here: Here, name: str, file: File) -> Response:
             "predict", here, name, predictions=here.model(name).predict(upload(folder)[0]), token=folder.name
         )
     except InputError as error:
-        return _run_page("predict", here, name, problem=str(error))
+        return _run_page("predict", here, name, problem=error.worded(in_the_app))
 
 
 @router.get("/predictions/{token}")
 def predictions(here: Here, name: str, token: str) -> Response:
     table = here.model(name).predict(upload(here.find("tables", token))[0])
-    return download("predictions.xlsx", lambda path: write_table(table, path, "Predictions"))
+    return download("predictions.xlsx", lambda path: write_predictions(table, path))
 
 
 @router.api_route("/recipes", methods=["GET", "POST"])
 def recipes(here: Here, name: str, fields: Fields) -> Response:
-    model, context = here.model(name), dict[str, Any]()
+    model, context = here.model(name), dict[str, object]()
     if fields:
         try:
-            plan = optimize(model.predictor, _request(fields, model))
+            view = _plan(fields, model)
             if "download" in fields:
-                return download("recipes.xlsx", lambda path: write_plan(plan, model.predictor.train, path))
-            context = {"plan": plan, "tables": plan_tables(plan, model.predictor.train)}
+                return download("recipes.xlsx", view.write_file)
+            context = {"plan": view.plan, "tables": view.tables(), "remarks": view.remarks(in_the_app)}
         except InputError as error:
-            context = {"problem": str(error)}
-    labels = model.predictor.known.frame.get("material")
-    levels = [] if labels is None else labels.sort_index().dropna().unique().tolist()
-    return _run_page("recipes", here, name, fields=fields, materials=levels, **context)
+            context = {"problem": error.worded(in_the_app)}
+    return _run_page("recipes", here, name, fields=fields, materials=exploring.material_labels(model), **context)
 
 
 @router.api_route("/assays", methods=["GET", "POST"])
 def assays(here: Here, name: str, fields: Fields) -> Response:
     """The sheet follows from the form alone, so it is worked out again at each step instead of being stored."""
-    context: dict[str, Any] = {}
+    context: dict[str, object] = {}
     if fields:
         try:
             goal, given = fields.get("goal", "learn"), _prefixed(fields, "in:")
             if (count := _number(fields, "count", "count", here.model(name))) not in range(1, 21):
-                raise InputError("ask for 1 to 20 runs.")
+                raise InputError("bad_count", "ask for 1 to 20 runs.")
             label = {"material": fields["material"]} if fields.get("material") and goal == "learn" else {}
             context["sheet"] = sheet = bench_sheet(
                 here.model(name), None, int(count), goal, {}, {}, Options(constants=given | label)
             )
             if fields.get("step") == "download":
-                return download("bench_sheet.xlsx", lambda path: write_table(sheet, path, "Bench sheet"))
+                return download("bench_sheet.xlsx", lambda path: write_bench_sheet(sheet, path))
             if fields.get("step") == "calibrate":
                 typed = {sheet.columns[-1]: [fields.get(f"result{row}", "") for row in range(len(sheet))]}
                 return _calibrated(here, name, sheet.assign(**typed))
         except InputError as error:
-            context["problem"] = str(error)
+            context["problem"] = error.worded(in_the_app)
     return _run_page("assays", here, name, fields=fields, unused=unused_label(here.model(name)), **context)
 
 
-def _calibrated(here: Workspace, name: str, measured: Table) -> Response:
+def _calibrated(here: Workspace, name: str, measured: Path | pd.DataFrame) -> Response:
     new_name = here.free_name(f"{name.partition('-calibrated')[0][:38]}-calibrated")
     calibrate_run(here.run(name), measured, here.new_run(new_name), Options())
     return see(f"/runs/{new_name}/explore")

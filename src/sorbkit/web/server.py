@@ -15,10 +15,11 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from sorbkit.errors import InputError
+from sorbkit.api import InputError
+from sorbkit.api.workspace import NotFoundError, Workspace
 from sorbkit.web import job_routes, json_routes, run_routes, table_routes
+from sorbkit.web.remedies import in_the_app
 from sorbkit.web.responses import json_response, page
-from sorbkit.web.workspace import Workspace
 
 MOST_UPLOAD_BYTES = 50 * 2**20
 _HEADERS = {
@@ -71,9 +72,12 @@ def create_app(folder: Path) -> FastAPI:
     app.middleware("http")(_guard)
 
     @app.exception_handler(InputError)
+    def refuse(request: Request, error: InputError) -> Response:
+        return _refusal(request, 404 if isinstance(error, NotFoundError) else 400, error.worded(in_the_app))
+
     @app.exception_handler(HTTPException)
-    def refuse(request: Request, error: Exception) -> Response:
-        return _refusal(request, getattr(error, "status_code", 400), getattr(error, "detail", str(error)))
+    def fail(request: Request, error: HTTPException) -> Response:
+        return _refusal(request, error.status_code, error.detail)
 
     @app.get("/plotly.min.js", include_in_schema=False)
     def plotly() -> Response:
@@ -91,12 +95,17 @@ def serve(folder: Path, port: int, *, browser: bool) -> None:
 
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain, which browsers refuse
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Create it, or name another with --folder.")
+        raise InputError(
+            "not_a_folder", "{folder} is not a folder. Create it, or name another with --folder.", folder=folder
+        )
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(
-            f"port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another with --port."
+            "port_in_use",
+            "port {port} cannot be used ({cause}). Choose another with --port.",
+            port=port,
+            cause=os.strerror(error.errno or 0),
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"

@@ -4,40 +4,33 @@ import datetime
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse, Response
 
-from sorbkit.api.reading import check
-from sorbkit.api.running import write_demo_table
-from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.chemistry.units import unit_symbols
-from sorbkit.errors import InputError
-from sorbkit.learning.settings import Settings
-from sorbkit.runs.summary import read_summary
-from sorbkit.tables.audit import EXCLUDING
-from sorbkit.tables.columns import ColumnError
-from sorbkit.tables.marking import findings_table, marks
-from sorbkit.tables.translation import Options, open_sheet
+from sorbkit import Options
+from sorbkit.api import InputError, JsonObject
+from sorbkit.api.reading import preview, quantities, units_on_offer
+from sorbkit.api.running import check_protocol, write_demo_table
+from sorbkit.api.workspace import Workspace, upload, write_state
 from sorbkit.web import jobs
 from sorbkit.web.reading_form import CONSTANTS, OWN, as_shown, choice, form_options
+from sorbkit.web.remedies import in_the_app
 from sorbkit.web.responses import Fields, File, Here, download, page, see
-from sorbkit.web.workspace import Workspace, upload, write_state
 
 router = APIRouter(include_in_schema=False)
 _ROWS_SHOWN = 100
-_UNITS = {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
+_SPANS_SHOWN = 4
 
 
 @router.get("/")
 def home(here: Here) -> Response:
     runs = []
     for run in here.runs():
-        summary: dict[str, Any] = {}
+        summary: JsonObject = {}
         with suppress(InputError):
-            summary = read_summary(run)
+            summary = here.summary(run.name)
         runs.append(
             {
                 "name": run.name,
@@ -72,25 +65,18 @@ def show_table(
     changed: bool = False,
 ) -> Response:
     table, options = upload(here.find("tables", token))
-    context: dict[str, Any] = {"columns": (), "marks": {}}
-    try:
-        checked = check(table, options)
-        cells, found = checked.sheet.cells, checked.experiments
-        context = {
-            "columns": found.columns,
-            "summary": found.summary(),
-            "findings": findings_table(found.findings, 4),
-            "marks": marks(found, cells),
-        }
-    except ColumnError as error:
-        cells, context = (
-            open_sheet(table, options).cells,
-            context | {"problem": error.problem, "columns": error.columns},
-        )
-    except InputError as error:
-        cells, context = None, context | {"problem": str(error)}
+    read = preview(table, options)
+    cells, marks = read.cells, read.checked.marks() if read.checked else {}
+    context: dict[str, object] = {
+        "columns": read.columns,
+        "marks": marks,
+        "problem": read.problem and read.problem.worded(in_the_app),
+    }
+    if read.checked:
+        context["summary"] = read.checked.experiments.summary(in_the_app)
+        context["findings"] = read.checked.findings_table(_SPANS_SHOWN, in_the_app)
     if cells is not None:
-        cells = cells[cells.index.isin({row for row, _ in context["marks"]})] if marked else cells
+        cells = cells[cells.index.isin({row for row, _ in marks})] if marked else cells
         context |= {"total": len(cells), "cells": cells[max(start, 0) :][:_ROWS_SHOWN]}
     response = page(
         "upload",
@@ -103,10 +89,9 @@ def show_table(
         marked=marked,
         choice=choice,
         own=OWN,
-        glossary=GLOSSARY,
-        units=_UNITS,
+        quantities=quantities(),
+        units=units_on_offer(),
         constants=CONSTANTS,
-        excluding=EXCLUDING,
         run_name=run or here.free_name(table.stem),
         protocol=protocol,
         changed=changed,
@@ -142,7 +127,7 @@ def marked_copy(here: Here, token: str, fields: Fields) -> Response:
     return download("marked.xlsx", checked.write_marked) if checked else _back_to_table(token, fields, changed=True)
 
 
-def _start(here: Workspace, token: str, fields: dict[str, str], order: dict[str, Any]) -> Response:
+def _start(here: Workspace, token: str, fields: dict[str, str], order: JsonObject) -> Response:
     """The job takes its own copy of the options, which the page may change while it runs."""
     table, options = _submit(here, token, fields)
     if not as_shown(table, options, fields):
@@ -153,8 +138,9 @@ def _start(here: Workspace, token: str, fields: dict[str, str], order: dict[str,
 
 @router.post("/tables/{token}/fit")
 def fit(here: Here, token: str, fields: Fields) -> Response:
-    run, settings = here.new_run(fields.get("name", "")), Settings(fields.get("protocol", "auto"))
-    order = {"job": "fit", "run": str(run), "protocol": settings.protocol}
+    run, protocol = here.new_run(fields.get("name", "")), fields.get("protocol", "auto")
+    check_protocol(protocol)
+    order = {"job": "fit", "run": str(run), "protocol": protocol}
     return _start(here, token, fields, order | {"title": f"Fitting {run.name}", "next": f"/runs/{run.name}"})
 
 

@@ -3,28 +3,21 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from sorbkit.api.curves import fit_curves, write_curves
-from sorbkit.api.model import load
-from sorbkit.api.results import results_folder
+from sorbkit import Options
+from sorbkit.api import InputError, JsonObject, Progress
+from sorbkit.api.curves import curves_of
 from sorbkit.api.running import fit_run
-from sorbkit.errors import InputError
-from sorbkit.learning.parallel import Runner, open_runner
-from sorbkit.learning.settings import Settings
-from sorbkit.tables.reading import read_experiments
-from sorbkit.tables.translation import Options
-from sorbkit.web.workspace import read_state, write_state
+from sorbkit.api.workspace import read_state, write_state
+from sorbkit.web.remedies import in_the_app
 
 
-def _work(folder: Path, order: dict[str, Any], runner: Runner) -> None:
+def _work(folder: Path, order: JsonObject, progress: Progress) -> None:
+    options, run = Options(**order.get("options", {})), Path(order["run"]) if "run" in order else None
     if order["job"] == "fit":
-        fit_run(order["table"], Path(order["run"]), Options(**order["options"]), Settings(order["protocol"]), runner)
-        return
-    model = load(order["run"]) if "run" in order else None
-    experiments = model.predictor.train if model else read_experiments(order["table"], Options(**order["options"]))
-    with results_folder(folder / "results", []) as target:
-        write_curves(fit_curves(experiments, model, runner), target, runner)
+        fit_run(order["table"], Path(order["run"]), options, protocol=order["protocol"], progress=progress)
+    else:
+        curves_of(order.get("table"), options, run=run, out=folder / "results", progress=progress)
 
 
 def main(folder: Path) -> None:
@@ -38,11 +31,10 @@ def main(folder: Path) -> None:
             )
 
     try:
-        with open_runner(None, None, progress) as runner:
-            _work(folder, read_state(folder), runner)
+        _work(folder, read_state(folder), progress)
         write_state(folder, {"state": "done"}, "outcome")
     except InputError as error:
-        write_state(folder, {"state": "failed", "message": str(error)}, "outcome")
+        write_state(folder, {"state": "failed", "message": error.worded(in_the_app)}, "outcome")
 
 
 if __name__ == "__main__":

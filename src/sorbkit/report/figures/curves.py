@@ -5,20 +5,20 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sorbkit.analysis.curves import Series
+from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.report.figures.style import BLUE, COLOURS, RED, panels, short
 
 _DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 
 
-def _draw(ax: Axes, series: Series, every_fit: bool) -> None:
+def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
     x = np.unique(
         [
             *np.linspace(series.x[series.x > 0].min(), series.x.max(), 80),
             *np.geomspace(series.x[series.x > 0].min(), series.x.max(), 60),
         ]
     )
-    best, top = series.fits[series.best], series.rows["q"].max() * 1.3
+    best, highest = series.fits[series.best], series.rows["q"].max() * 1.3
     curve, half = best.band(x)
     ax.plot(x, curve, color=RED, label=f"{best.equation.label} (best)")
     if every_fit:
@@ -32,14 +32,16 @@ def _draw(ax: Axes, series: Series, every_fit: bool) -> None:
         )
         ax.plot(model["x"], model["q_pred"], color=BLUE, label="Model")
     ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured")
-    ax.set(xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, top))
+    ax.set(
+        xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, highest)
+    )
 
 
-def _title(series: Series, width: int) -> str:
+def _title(series: FittedSeries, width: int) -> str:
     return short(", ".join(series.labels[name] for name in ("material", "solute") if name in series.labels), width, 1)
 
 
-def one_series(series: Series) -> Figure:
+def one_series(series: FittedSeries) -> Figure:
     figure, [ax] = panels(1, 1, 2.9, 5.4)
     _draw(ax, series, every_fit=True)
     ax.set_title(f"{_title(series, 50)}\n{short(series.conditions, 62)}".strip(), size=7)
@@ -47,7 +49,7 @@ def one_series(series: Series) -> Figure:
     return figure
 
 
-def gallery(several: list[Series]) -> Figure:
+def gallery(several: list[FittedSeries]) -> Figure:
     figure, axes = panels(len(several), 3, 2.6)
     for ax, series in zip(axes, several, strict=True):
         _draw(ax, series, every_fit=False)

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from sorbkit.analysis.effects import is_wide
 from sorbkit.analysis.exploration import Exploration
+from sorbkit.experiments.ranges import is_wide
 from sorbkit.report.figures.style import BLUE, log_axis, named, panels, short
 
 

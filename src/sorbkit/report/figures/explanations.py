@@ -7,8 +7,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from sorbkit.analysis.effects import Effect, is_wide
-from sorbkit.analysis.shapley import Shapley
+from sorbkit.analysis.explanations.effects import Effect
+from sorbkit.analysis.explanations.shapley import Shapley
+from sorbkit.experiments.ranges import is_wide
 from sorbkit.report.figures.style import BLUE, COLOURS, GREY, RED, dots, log_axis, named, panels, short
 
 _ROLE_COLOURS = dict(zip(("condition", "property", "preparation", "solute"), COLOURS, strict=False))
@@ -16,13 +17,13 @@ _SHOWN = 12
 
 
 def importance(shap: Shapley) -> Figure:
-    top = shap.importance[:_SHOWN][::-1]
-    figure, [ax] = panels(1, 1, 1.0 + 0.19 * len(top), 5.6)
+    leading = shap.importance[:_SHOWN][::-1]
+    figure, [ax] = panels(1, 1, 1.0 + 0.19 * len(leading), 5.6)
     ax.barh(
-        range(len(top)),
-        top,
-        color=[_ROLE_COLOURS[shap.roles[name]] for name in top.index],
-        tick_label=[named(n, 40, 1) for n in top.index],
+        range(len(leading)),
+        leading,
+        color=[_ROLE_COLOURS[shap.roles[name]] for name in leading.index],
+        tick_label=[named(n, 40, 1) for n in leading.index],
     )
     ax.set_xlabel("Mean |SHAP value| (mg/g)")
     handles = [Patch(color=_ROLE_COLOURS[role], label=f"{role} ({total:.3g})") for role, total in shap.by_role.items()]

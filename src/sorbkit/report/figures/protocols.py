@@ -1,12 +1,14 @@
 """Figures of the published protocols and the ion studies."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from sorbkit.analysis.comparison import Comparison
-from sorbkit.analysis.ions import VARIANTS, IonStudies
-from sorbkit.learning.regressors import CATALOGUE
+from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.protocols.ablation import VARIANTS, IonStudies, VariantScores
 from sorbkit.report.figures.style import BLUE, COLOURS, GREY, dots, named, panels, parity, short
 
 
@@ -23,9 +25,7 @@ def parity_by_model(result: Comparison) -> Figure:
                 label="Test" if is_test else "Training",
                 s=6 if len(result.predicted) > 300 else 13,
             )
-        ax.set_title(
-            f"{CATALOGUE[name].label}\nR² {scores['train']['r2']:.3f} training, {scores['test']['r2']:.3f} test"
-        )
+        ax.set_title(f"{CATALOGUE[name].label}\nR² {scores.train.r2:.3f} training, {scores.test.r2:.3f} test")
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=2)
     return figure
 
@@ -33,7 +33,7 @@ def parity_by_model(result: Comparison) -> Figure:
 def tuning_history(result: Comparison) -> Figure:
     figure, axes = panels(len(result.models), 3, 1.9)
     for ax, (name, scores) in zip(axes, result.models.items(), strict=True):
-        losses = pd.Series(scores["history"], range(1, len(scores["history"]) + 1), float)
+        losses = pd.Series(scores.history, range(1, len(scores.history) + 1), float)
         ax.plot(losses.cummin().ffill(), color=BLUE, drawstyle="steps-post", label="Best so far")
         ax.plot(losses, "o", color=BLUE, markersize=3, label="Finished trial")
         ax.plot(
@@ -53,7 +53,7 @@ def tuning_history(result: Comparison) -> Figure:
 
 
 def permutation(result: Comparison) -> Figure:
-    increase = pd.Series(result.models[result.winner]["increase_in_mse"]).nlargest(12)[::-1]
+    increase = pd.Series(result.models[result.winner].increase_in_mse).nlargest(12)[::-1]
     figure, [ax] = panels(1, 1, 0.8 + 0.19 * len(increase), 5.6)
     ax.barh(range(len(increase)), increase, color=BLUE, tick_label=[named(name, 40, 1) for name in increase.index])
     ax.set(xlabel="Increase in test MSE ((mg/g)²)", title=CATALOGUE[result.winner].label)
@@ -83,19 +83,18 @@ def published_intervals(result: Comparison) -> Figure:
 def ablation(studies: IonStudies) -> Figure:
     ions = list(studies.ablation)
     figure, axes = panels(2, 2, 1.2 + 0.36 * len(ions))
-    for ax, measure, title in zip(
-        axes,
-        ("rmse", "width_mean"),
-        ("Test RMSE (mg/g), ± SD over splits", "Width of the 90% interval (mg/g), ± SD"),
-        strict=True,
-    ):
+    measures: dict[str, Callable[[VariantScores], tuple[float, float]]] = {
+        "Test RMSE (mg/g), ± SD over splits": lambda scores: (scores.accuracy.rmse, scores.rmse_sd),
+        "Width of the 90% interval (mg/g), ± SD": lambda scores: (scores.widths.width_mean, scores.widths.width_sd),
+    }
+    for ax, (title, mean_and_sd) in zip(axes, measures.items(), strict=True):
         for index, (variant, name) in enumerate(VARIANTS.items()):
-            rows = pd.DataFrame([studies.ablation[ion][variant] for ion in ions])
+            mean, sd = np.transpose([mean_and_sd(studies.ablation[ion][variant]) for ion in ions])
             ax.barh(
                 np.arange(len(ions)) + 0.27 * (index - 1),
-                rows[measure],
+                mean,
                 0.25,
-                xerr=rows[f"{measure.removesuffix('_mean')}_sd"],
+                xerr=sd,
                 color=COLOURS[index],
                 label=name,
                 error_kw={"linewidth": 0.6},

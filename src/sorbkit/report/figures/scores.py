@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from sorbkit.analysis.scorecard import Scorecard
+from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.report.figures.style import (
     BLUE,
     COLOURS,
@@ -38,8 +38,8 @@ def parity_by_level(card: Scorecard) -> Figure:
                 label=short(solute, 14, 1),
                 s=6 if len(rows) > 300 else 13,
             )
-        scores = card.scores[level]
-        ax.set_title(f"{LEVEL_TITLES[level]}\nR² {scores['r2']:.2f}, error ×{scores['typical_error']:.2f}")
+        scores = card.levels[level]
+        ax.set_title(f"{LEVEL_TITLES[level]}\nR² {scores.r2:.2f}, error ×{scores.typical_error:.2f}")
     if several:
         figure.legend(
             *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(COLOURS), markerscale=2
@@ -85,7 +85,7 @@ def intervals_by_level(card: Scorecard) -> Figure:
         ax.set(
             xlabel="Rank of prediction (%)",
             ylabel="q (mg/g)",
-            title=f"{LEVEL_TITLES[level]}\ncovers {card.scores[level]['coverage']:.0%}",
+            title=f"{LEVEL_TITLES[level]}\ncovers {card.levels[level].coverage:.0%}",
         )
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure

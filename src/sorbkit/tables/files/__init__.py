@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sorbkit.errors import InputError
+from sorbkit.system.errors import InputError
 from sorbkit.tables.files.grid import MAX_BYTES, Grid
 from sorbkit.tables.files.text import text_grid
 from sorbkit.tables.files.workbooks import SIGNATURES, workbook_grids
@@ -15,19 +15,29 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
     """The file's visible sheets, or the one asked for."""
     try:
         if path.is_dir():
-            raise InputError("this is a folder. Give the spreadsheet itself.")
+            raise InputError("is_a_folder", "this is a folder. Give the spreadsheet itself.")
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"the file is over the limit of {MAX_BYTES // 2**20} MB. Split it.")
+            raise InputError(
+                "too_large", "the file is over the limit of {megabytes} MB. Split it.", megabytes=MAX_BYTES // 2**20
+            )
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(f"cannot be opened ({error.strerror}). Check the name and the folder.") from error
+        raise InputError(
+            "cannot_open", "cannot be opened ({cause}). Check the name and the folder.", cause=error.strerror
+        ) from error
     suffix = path.suffix.lower()
     if not data.strip():
-        raise InputError("the file is empty. Save the table again.")
+        raise InputError("empty_file", "the file is empty. Save the table again.")
     if suffix not in TEXT_TYPES + WORKBOOK_TYPES:
         raise InputError(
-            f"'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv."
+            "unknown_file_type",
+            "'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv.",
+            suffix=suffix,
         )
     if (suffix in WORKBOOK_TYPES) != data.startswith(SIGNATURES) or data.startswith((b"%PDF", b"\x89PNG")):
-        raise InputError(f"its content is not of type {suffix}. Open it, and use Save As to make an xlsx or csv file.")
+        raise InputError(
+            "wrong_file_type",
+            "its content is not of type {suffix}. Open it, and use Save As to make an xlsx or csv file.",
+            suffix=suffix,
+        )
     return [text_grid(data, encoding)] if suffix in TEXT_TYPES else workbook_grids(data, sheet)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sorbkit.errors import InputError
+from sorbkit.system.errors import InputError
 
 MAX_ROWS = 250_000
 MAX_COLUMNS = 500
@@ -29,7 +29,7 @@ class Grid:
     encoding: str | None = None
     delimiter: str | None = None
     uncalculated: tuple[Place, ...] = ()
-    refusal: str | None = None
+    refusal: InputError | None = None
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Markup:
         return (self.rows - 1) * self.columns <= MAX_CELLS
 
 
-def size_refusal(rows: int, columns: int, sheet: str | None = None) -> str | None:
+def size_refusal(rows: int, columns: int, sheet: str | None = None) -> InputError | None:
     """Why a table of this many rows below its header is not read, if it is beyond the limits."""
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
@@ -62,9 +62,14 @@ def size_refusal(rows: int, columns: int, sheet: str | None = None) -> str | Non
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if count > limit:
-            return (
-                f"{'the table' if sheet is None else f'the sheet {sheet!r}'} is too large: it has {count:,} {what}, "
-                f"over the limit of {limit:,}. Split it, or delete any stray cell far from the table."
+            return InputError(
+                "too_large",
+                "{table} is too large: it has {count:,} {things}, over the limit of {limit:,}. "
+                "Split it, or delete any stray cell far from the table.",
+                table="the table" if sheet is None else f"the sheet {sheet!r}",
+                count=count,
+                things=what,
+                limit=limit,
             )
     return None
 
@@ -72,4 +77,4 @@ def size_refusal(rows: int, columns: int, sheet: str | None = None) -> str | Non
 def check_size(rows: int, columns: int, sheet: str | None = None) -> None:
     """Refuse a table beyond the limits."""
     if refusal := size_refusal(rows, columns, sheet):
-        raise InputError(refusal)
+        raise refusal

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 
-from sorbkit.errors import InputError
+from sorbkit.system.errors import InputError
+from sorbkit.system.remedies import Remedy
 from sorbkit.tables.files.grid import HEADER_ROWS, Grid, check_size
-from sorbkit.tables.headers import recognised
+from sorbkit.tables.meaning.headers import recognised
 
 # With every encoding allowed, a short table with one degree sign is taken for Cyrillic or Thai.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
@@ -24,11 +25,13 @@ def text_grid(data: bytes, encoding: str | None) -> Grid:
 
     encoding = encoding or chardet.detect(_prose(data), max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise InputError("its content is binary, not text. Save it as xlsx or csv, or name its --encoding.")
+        raise InputError("not_text", "its content is binary, not text. Save it as xlsx or csv.", Remedy.NAME_ENCODING)
     try:
         text = data.decode(encoding).lstrip("\ufeff").replace("\0", "")
     except (UnicodeError, LookupError) as error:
-        raise InputError(f"it cannot be read as {encoding}. Name the right one with --encoding.") from error
+        raise InputError(
+            "wrong_encoding", "it cannot be read as {encoding}.", Remedy.NAME_ENCODING, encoding=encoding
+        ) from error
     start = text[:100_000].splitlines()[:HEADER_ROWS]
     delimiter = max(",;\t|", key=lambda mark: _delimiter_merit(start, mark))
     return Grid(_rows(text, delimiter), encoding=encoding.lower(), delimiter=delimiter)
@@ -53,8 +56,10 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
         if reader.line_num > lines_read + 1:  # only a quoted cell runs on over several lines
             raise _unclosed_quote(len(rows) + 1) from error
         raise InputError(
-            f"row {len(rows) + 1} has a cell that is too long, over the limit of {csv.field_size_limit():,} "
-            "characters. Shorten it."
+            "cell_too_long",
+            "row {row} has a cell that is too long, over the limit of {limit:,} characters. Shorten it.",
+            row=len(rows) + 1,
+            limit=csv.field_size_limit(),
         ) from error
     # An unclosed quotation mark swallows the rest of the file into one last cell.
     if rows and rows[-1] and "\n" in rows[-1][-1].strip() and not text.rstrip().endswith('"'):
@@ -63,4 +68,4 @@ def _rows(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _unclosed_quote(row: int) -> InputError:
-    return InputError(f"row {row} has a quotation mark that is never closed. Remove it.")
+    return InputError("unclosed_quote", "row {row} has a quotation mark that is never closed. Remove it.", row=row)

@@ -12,14 +12,15 @@ from xml.parsers.expat import ExpatError
 import numpy as np
 import pandas as pd
 
-from sorbkit.errors import InputError
+from sorbkit.system.errors import InputError
+from sorbkit.system.remedies import Remedy
 from sorbkit.tables.files.excel import Xls, Xlsx
 from sorbkit.tables.files.grid import HEADER_ROWS, MAX_BYTES, Grid, Markup, Place, size_refusal
 from sorbkit.tables.files.ods import Ods
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 SIGNATURES = (_ZIP, _OLE)
-_PROTECTED = "it is protected by a password. Save a copy without one."
+_PROTECTED = "protected", "it is protected by a password. Save a copy without one."
 # What zipfile and the XML parsers raise on a broken file; a missing part is a LookupError.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -46,23 +47,29 @@ def workbook_grids(data: bytes, wanted: str | None) -> list[Grid]:
     except InputError:
         raise
     except calamine.PasswordError as error:
-        raise InputError(_PROTECTED) from error
+        raise InputError(*_PROTECTED) from error
     except (calamine.CalamineError, XLRDError, CompDocError, *_DAMAGE) as error:
-        raise InputError("the workbook is truncated or damaged. Download or save it again.") from error
+        raise InputError(
+            "damaged_workbook", "the workbook is truncated or damaged. Download or save it again."
+        ) from error
 
 
 def _package(data: bytes) -> Xls | Xlsx | Ods:
     if data.startswith(_OLE):
         if "EncryptedPackage".encode("utf-16-le") in data:
-            raise InputError(_PROTECTED)
+            raise InputError(*_PROTECTED)
         return Xls(data)
     archive = zipfile.ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-        raise InputError(f"it unpacks to over the limit of {MAX_BYTES // 2**20} MB. Split it, or save it as csv.")
+        raise InputError(
+            "too_large",
+            "it unpacks to over the limit of {megabytes} MB. Split it, or save it as csv.",
+            megabytes=MAX_BYTES // 2**20,
+        )
     if "content.xml" not in archive.namelist():
         return Xlsx(archive)
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise InputError(_PROTECTED)
+        raise InputError(*_PROTECTED)
     return Ods(archive)
 
 
@@ -76,7 +83,13 @@ def _sheet_names(book: Any, wanted: str | None) -> list[str]:
     if not names and wanted.isdecimal():
         names = [name for number, name in enumerate(book.sheet_names, 1) if number == int(wanted)]
     if not names or names[0] not in of_cells:
-        raise InputError(f"it has no sheet '{wanted}' with cells. Give --sheet one of: {', '.join(of_cells)}.")
+        raise InputError(
+            "unknown_sheet",
+            "it has no sheet '{wanted}' with cells, only: {sheets}.",
+            Remedy.CHOOSE_SHEET,
+            wanted=wanted,
+            sheets=list(of_cells),
+        )
     return names
 
 

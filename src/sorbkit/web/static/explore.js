@@ -46,13 +46,12 @@ function draw(chart, data, axis, point) {
   }, { displayModeBar: false, responsive: true });
 }
 
-function show({ point, charts }) {
+function show({ point, beyond_the_data: outside, charts }) {
   const texts = {
     uptake: round(point.q_pred), interval: `${round(point.q_low)} to ${round(point.q_high)}`, level: LEVELS[point.level],
     removal: point.removal_pred == null ? "–" : `${point.removal_pred.toFixed(1)}%`,
   };
   for (const [id, text] of Object.entries(texts)) document.getElementById(id).textContent = text;
-  const outside = /outside the training range|untested/.test(point.notes);
   notes.className = outside ? "warning" : "soft";
   notes.textContent = (outside ? "You have left the data: " : "") + point.notes;
   charts.forEach((data, i) => draw(root.querySelectorAll(".chart")[i], data, axes[i].value, point));

@@ -1,0 +1,1 @@
+"""Isotherms, kinetics and thermodynamics, fitted to measured series."""

@@ -1,0 +1,84 @@
+"""A series with its fitted equations, and a model's curve over it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.analysis.curves.least_squares import CurveFit, fit_series
+from sorbkit.chemistry.equations import separation_factor
+from sorbkit.experiments.derived import column_or_gaps, with_derived
+from sorbkit.experiments.series import Series, find_series
+from sorbkit.uncertainty.predictor import Predictor
+
+
+@dataclass(frozen=True)
+class SeparationFactors:
+    """R_L at the series' highest and lowest C0."""
+
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class FittedSeries(Series):
+    """`fits` is by equation. `predicted` is a model's curve: x, q and its interval."""
+
+    fits: dict[str, CurveFit]
+    predicted: pd.DataFrame | None = None
+
+    @property
+    def best(self) -> str:
+        """The equation with the least AICc, or with the least error where that is undefined."""
+        return min(
+            self.fits, key=lambda name: (self.fits[name].aicc is None, self.fits[name].aicc or self.fits[name].sse)
+        )
+
+    @property
+    def separation_factors(self) -> SeparationFactors | None:
+        c0 = column_or_gaps(self.rows, "c0").dropna()
+        if "langmuir" not in self.fits or c0.empty:
+            return None
+        kl = self.fits["langmuir"].parameters["kl"].value
+        return SeparationFactors(*separation_factor(kl, np.array([c0.max(), c0.min()])))
+
+
+def fitted(series: Series) -> FittedSeries:
+    used = series.x > 0
+    return FittedSeries(**vars(series), fits=fit_series(series.kind, series.x[used], series.rows["q"].to_numpy()[used]))
+
+
+def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:
+    """The series with the model's curve over it, if its material is one that the model knows."""
+    first = predictor.train.with_all_inputs(series.rows.iloc[:1])
+    measured = column_or_gaps(series.rows, series.varied)[lambda values: values > 0]
+    same_basis = (
+        column_or_gaps(series.rows, "basis").dropna().isin([predictor.train.basis]).all()
+        or predictor.train.basis is None
+    )
+    if measured.empty or not same_basis or first[predictor.train.required()].isna().any(axis=None):
+        return series
+    if series.varied not in predictor.train.inputs or not predictor.known.match(first).found[0]:
+        return series
+    sweep = np.unique(
+        np.concatenate(
+            [np.geomspace(measured.min(), measured.max(), 40), np.linspace(measured.min(), measured.max(), 25)]
+        )
+    )
+    rows = with_derived(first.iloc[[0] * len(sweep)].reset_index(drop=True).assign(**{series.varied: sweep}))
+    curve = predictor.predict(rows).table()
+    if series.kind == "isotherm" and "ce_pred" not in curve:
+        return series
+    return replace(series, predicted=curve.assign(x=sweep if series.kind == "kinetics" else curve["ce_pred"]))
+
+
+def example_series(predictor: Predictor) -> list[FittedSeries]:
+    """Up to three series from different materials, the longest first, of both kinds where there are both."""
+    found = sorted(
+        find_series(predictor.train), key=lambda series: (series.varied == "dose", -min(len(set(series.x)), 10))
+    )
+    first = {(series.kind, series.material): series for series in found[::-1]}
+    isotherms, kinetics = (
+        [s for s in found if s.kind == kind and first[kind, s.material] is s] for kind in ("isotherm", "kinetics")
+    )
+    return [with_prediction(fitted(series), predictor) for series in (isotherms[:2] + kinetics + isotherms[2:])[:3]]

@@ -1,0 +1,115 @@
+"""A protocol's regressors on its random split, as the papers report them."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.analysis.explanations.input_groups import input_groups, mixed
+from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.experiments.derived import ceilings
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.interface import Hyperparameters
+from sorbkit.models.regressors.fitted import FittedRegressor
+from sorbkit.protocols.intervals import Widths, half_widths, width_summary
+from sorbkit.protocols.selection import Candidate, Selection
+from sorbkit.system.tasks import Runner
+from sorbkit.uncertainty.metrics import Accuracy, PublishedMetrics, accuracy, published_metrics
+
+
+@dataclass(frozen=True)
+class PartScores(PublishedMetrics, Accuracy):
+    """On the training or the test part. `impossible` is the share of predictions outside the mass balance."""
+
+    impossible: float
+
+
+@dataclass(frozen=True)
+class OverFolds:
+    mean: float
+    sd: float
+
+
+@dataclass(frozen=True)
+class RegressorScores:
+    """`cv` is by measure; `history` has each trial's loss, None if it was pruned; `increase_in_mse` is by input."""
+
+    train: PartScores
+    test: PartScores
+    cv: dict[str, OverFolds]
+    parameters: Hyperparameters
+    history: list[float | None]
+    increase_in_mse: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on test rows."""
+
+    selection: Selection
+    models: dict[str, RegressorScores]
+    predicted: pd.DataFrame
+    half_width: np.ndarray
+
+    @property
+    def winner(self) -> str:
+        return str(self.selection.spec.regressor)
+
+    @property
+    def widths(self) -> Widths:
+        """Of the winner's published intervals."""
+        test = self.predicted[self.predicted["is_test"]]
+        return width_summary(test["q"].to_numpy(), test[self.winner].to_numpy(), self.half_width)
+
+
+def permutation_importance(
+    model: FittedRegressor, test: Experiments, groups: dict[str, list[str]], seed: int
+) -> dict[str, float]:
+    """The increase in test MSE when one column is shuffled; positive for a column that matters."""
+    rng, repeats = np.random.default_rng(seed), int(np.clip(600 // len(test), 2, 20))
+    rows, q = test.frame.iloc[np.tile(np.arange(len(test)), repeats)], np.tile(test.q, repeats)
+    donors = test.frame.iloc[np.concatenate([rng.permutation(len(test)) for _ in range(repeats)])]
+    before = np.mean((model.unbounded(test.frame) - test.q) ** 2)
+    shuffled = {name: mixed(rows, donors, {name: np.ones(len(rows), bool)}, groups) for name in groups}
+    return {name: float(np.mean((model.unbounded(frame) - q) ** 2) - before) for name, frame in shuffled.items()}
+
+
+def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> tuple[np.ndarray, RegressorScores]:
+    model = FittedRegressor(table.take(selection.split[0]), candidate.spec)
+    predicted, folds = model.unbounded(table.frame), pd.DataFrame(candidate.folds)
+    impossible = (predicted < 0) | (predicted > TOLERANCE * ceilings(table.frame))
+
+    def part(rows: np.ndarray) -> PartScores:
+        usual, published = accuracy(table.q[rows], predicted[rows]), published_metrics(table.q[rows], predicted[rows])
+        return PartScores(**vars(usual), **vars(published), impossible=float(impossible[rows].mean()))
+
+    train, test = selection.split
+    return predicted, RegressorScores(
+        train=part(train),
+        test=part(test),
+        cv={name: OverFolds(folds[name].mean(), folds[name].std()) for name in ("r2", "rmse", "mae")},
+        parameters=candidate.spec.parameters,
+        history=[None if trial.pruned else trial.loss for trial in candidate.trials],
+        increase_in_mse=permutation_importance(model, table.take(test), input_groups(table), candidate.spec.seed),
+    )
+
+
+def compare(table: Experiments, selection: Selection, runner: Runner) -> Comparison:
+    """The first and only use of the test rows."""
+    names, (train, test) = list(selection.candidates), selection.split
+    results = runner.run(
+        "Testing regressors", [partial(_assess, table, selection, selection.candidates[name]) for name in names]
+    )
+    predicted = pd.DataFrame(
+        {name: values for name, (values, _) in zip(names, results, strict=True)}, table.frame.index
+    )
+    winner = predicted[selection.spec.regressor].to_numpy()[test]
+    [half] = runner.run(
+        "Conformal intervals",
+        [partial(half_widths, table.take(train), selection.spec, table.frame.iloc[test], winner)],
+    )
+    predicted = predicted.assign(q=table.q, is_test=np.isin(np.arange(len(table)), test))
+    return Comparison(
+        selection, {name: scores for name, (_, scores) in zip(names, results, strict=True)}, predicted, half
+    )

@@ -1,0 +1,100 @@
+"""How good the model is on rows, materials, studies and ions that it has not seen."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from sorbkit.analysis.scores.measures import MAIN_MEASURES, LevelScores, level_scores
+from sorbkit.analysis.scores.nested import nested_predictions
+from sorbkit.analysis.scores.verdict import advice
+from sorbkit.protocols.settings import Settings
+from sorbkit.system.strict_json import JsonObject
+from sorbkit.system.tasks import Runner
+from sorbkit.uncertainty.fitting import check_fit
+from sorbkit.uncertainty.levels import GROUP_WORDS, LEVELS
+from sorbkit.uncertainty.out_of_fold import OutOfFold
+
+# Fewer groups leave too little both for conformal scores and to hold out.
+_FEWEST = {"row": 15, "material": 3, "study": 3, "ion": 3}
+_SIMULATED = "This table is simulated: the scores show the program at work, and say nothing about real biochar."
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """How good a method is on held-out rows, as `sorbkit.evaluate` gives it.
+
+    The levels are `row` (other conditions, for a material of the table), `material`, `study` and `ion`.
+
+    Attributes
+    ----------
+    scores : dict
+        By level, a dictionary of `r2`, `rmse` and `mae` (mg/g), `typical_error`, `coverage` and more.
+    levels : dict of LevelScores
+        The same, as objects.
+    skipped : dict
+        Why a level has no scores.
+    verdict : list of str
+        What the model can be used for, and what not.
+    predictions : dict of pandas.DataFrame
+        By level, each row as it was predicted when held out.
+    simulated : bool
+        Whether the table is simulated, and so no evidence.
+
+    Examples
+    --------
+    >>> card = sorbkit.evaluate(isotherms)
+    >>> card.scores["row"]["r2"] == card.levels["row"].r2
+    True
+    >>> card.skipped["study"]
+    'The table has no study column.'
+    """
+
+    levels: dict[str, LevelScores]
+    skipped: dict[str, str]
+    predictions: dict[str, pd.DataFrame]
+    simulated: bool
+
+    @cached_property
+    def scores(self) -> dict[str, JsonObject]:
+        return {level: asdict(scores) for level, scores in self.levels.items()}
+
+    @property
+    def verdict(self) -> list[str]:
+        return ([_SIMULATED] if self.simulated else []) + advice(self.levels)
+
+    def table(self) -> pd.DataFrame:
+        """The main measures.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each level that was scored.
+
+        Examples
+        --------
+        >>> sorbkit.evaluate(isotherms).table().columns.tolist()
+        ['r2', 'rmse', 'mae', 'typical_error', 'coverage']
+        """
+        return pd.DataFrame(
+            {level: {name: scores[name] for name in MAIN_MEASURES} for level, scores in self.scores.items()}
+        ).T
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.verdict, self.table().round(3).to_string()] if self.levels else self.verdict)
+
+
+def score_levels(folds: OutOfFold, settings: Settings, runner: Runner) -> Scorecard:
+    """Nested cross-validation at each level that the table supports."""
+    table = folds.table
+    check_fit(table)
+    skipped = {
+        level: f"The table has {table.count(level)} of the {fewest} {GROUP_WORDS[level]} that this needs."
+        for level, fewest in _FEWEST.items()
+        if table.count(level) < fewest
+    }
+    if "study" not in table.frame:
+        skipped["study"] = "The table has no study column."
+    predictions = nested_predictions(folds, [level for level in LEVELS if level not in skipped], settings, runner)
+    levels = {level: level_scores(table, rows, level, settings.seed) for level, rows in predictions.items()}
+    return Scorecard(levels, skipped, predictions, table.source.simulated)

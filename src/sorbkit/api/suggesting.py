@@ -1,0 +1,126 @@
+"""The job that writes a bench sheet: `suggest`."""
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.api.model import Model, load
+from sorbkit.api.output_files import output_file
+from sorbkit.chemistry.glossary import INPUT_ROLES, label
+from sorbkit.experiments.grouping import label_keys
+from sorbkit.planning import suggest
+from sorbkit.planning.space import design_space
+from sorbkit.system.errors import InputError, at_place
+from sorbkit.system.remedies import Remedy
+from sorbkit.tables.meaning.headers import measurement_headers, quantity_of
+from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.queries import check_predictable
+from sorbkit.tables.writing.own_terms import as_typed
+from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
+
+
+def unused_label(model: Model) -> str:
+    """A name for a new material; reusing one would pool its assays with another's."""
+    taken = set(label_keys(model.predictor.known.frame, "material"))
+    return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
+
+
+def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Assays from a grid of usual conditions, for the materials that the rows describe."""
+    train = model.predictor.train
+    if "solute" in train.required() and frame["solute"].isna().any():
+        raise InputError(
+            "solute_needed",
+            "the model knows several solutes, so one must be named.",
+            Remedy.STATE_CONSTANTS,
+            constants={"solute": train.frame["solute"].mode()[0]},
+        )
+    grid = suggest.condition_grid(frame, train)
+    rows = grid.iloc[suggest.most_informative(model.predictor, grid, count)]
+    shown = [
+        name for name in ("study", "material", *train.given(*INPUT_ROLES)) if name in rows and rows[name].notna().any()
+    ]
+    if "ceiling" in shown and not {"c0", "dose"} & set(shown):  # a flask needs both; at 1 g/L, C0 equals the ceiling
+        rows, shown = (
+            rows.assign(c0=rows["ceiling"], dose=1.0),
+            [*(name for name in shown if name != "ceiling"), "c0", "dose"],
+        )
+    return as_typed(rows[shown], train)
+
+
+def _from_candidates(model: Model, candidates: TableLike, count: int, goal: str, options: Options) -> pd.DataFrame:
+    """The chosen rows as they were typed; or assays of the materials, if the rows only describe some."""
+    query, train = model.query(candidates, options, partial=True), model.predictor.train
+    are_runs = query.frame[train.required()].notna().any().all() and (len(query.frame) > 1 or count == 1)
+    if goal == "learn" and not are_runs:
+        return _learning_assays(model, query.frame, count)
+    with at_place(table_name(candidates)):
+        check_predictable(query.frame, train)
+    sheet = query.cells.iloc[suggest.best_candidates(model.predictor, query.frame, count, goal)]
+    constants = {name: value for name, value in options.constants.items() if name not in sheet}
+    return sheet.drop(columns=measurement_headers(sheet)).assign(**constants)
+
+
+def bench_sheet(
+    model: Model,
+    candidates: TableLike | None,
+    count: int,
+    goal: str,
+    vary: Mapping[str, object],
+    fix: Mapping[str, object],
+    options: Options,
+) -> pd.DataFrame:
+    """The runs to do, with an empty column for the result; `calibrate` and `validate` read it back."""
+    train = model.predictor.train
+    suggest.check_goal(goal)
+    if (vary or fix) and (goal == "learn" or candidates is not None):
+        raise InputError(
+            "nothing_to_search",
+            "inputs are varied and fixed only for the goal 'maximize', without candidates. "
+            "Otherwise a material and its water are described by constants.",
+            Remedy.STATE_CONSTANTS,
+            constants={"ph": 5},
+        )
+    if candidates is not None:
+        sheet = _from_candidates(model, candidates, count, goal, options)
+    elif goal == "learn":
+        named = "material" in map(quantity_of, options.constants)
+        described = pd.DataFrame({"Material": [None if named else unused_label(model)]})
+        sheet = _learning_assays(model, model.query(described, options, partial=True).frame, count)
+    else:
+        space = design_space(model.predictor.known, vary, {**options.constants, **fix})
+        sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)
+    read = model.query(sheet, Options(columns=options.columns)).frame
+    # Under the table's own headers, so that the filled rows can be added to it.
+    own = {column.quantity: column.header.strip() for column in train.columns}
+    results = {own.get("ce", f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)"): np.nan}
+    if not {"c0", "dose"} <= set(read):  # Ce alone would not give q
+        results[own.get("q", label("q", train.basis))] = np.nan
+    return sheet.reset_index(drop=True).assign(**results)
+
+
+def write_bench_sheet(sheet: pd.DataFrame, path: Path) -> None:
+    write_table(sheet, path, sheet="Bench sheet")
+
+
+def suggest_run(
+    run: Path,
+    out: Path,
+    candidates: TableLike | None,
+    count: int,
+    goal: str,
+    vary: Mapping[str, object],
+    fix: Mapping[str, object],
+    options: Options,
+    *,
+    overwrite: bool = False,
+) -> pd.DataFrame:
+    """Write the bench sheet to a csv or xlsx file, and return it."""
+    file = output_file(out, TABLE_TYPES, [candidates, run], overwrite=overwrite)
+    sheet = bench_sheet(load(run), candidates, count, goal, vary, fix, options)
+    with file.draft() as draft:
+        write_bench_sheet(sheet, draft)
+    return sheet

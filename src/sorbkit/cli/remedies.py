@@ -1,0 +1,45 @@
+"""What to do about a message, in the command line's words."""
+
+from typing import assert_never
+
+from sorbkit.api import Remedy, Values
+
+
+def _options(option: str, example: Values) -> str:
+    return " ".join(f"{option} {name}={value}" for name, value in example.items())
+
+
+def on_the_command_line(remedy: Remedy, values: Values) -> str:
+    match remedy:
+        case Remedy.ANSWER_QUESTIONS:
+            return (
+                "Put the unit in the header, or save these lines as columns.toml, replace each ?, and add --columns "
+                f"columns.toml (`sorbkit check --write-columns columns.toml` writes the whole "
+                f"map):\n{values['map_lines']}"
+            )
+        case Remedy.CHOOSE_SHEET:
+            return "Choose a sheet with --sheet."
+        case Remedy.DESCRIBE_COLUMN:
+            return "Correct the header, or describe the column with --columns."
+        case Remedy.FEWER_JOBS:
+            return "Try again, with --jobs 1 if it recurs."
+        case Remedy.FIX_INPUTS:
+            return f"Give your own, as in {_options('--fix', values['fixed'])}."
+        case Remedy.GIVE_LIMIT:
+            return "Give --goal dose --limit CE."
+        case Remedy.NAME_ENCODING:
+            return "If its text looks garbled, name its --encoding."
+        case Remedy.OVERWRITE:
+            return "Choose another name, or add --overwrite."
+        case Remedy.PREDICT_OR_SUGGEST:
+            return "Use `sorbkit predict` for an estimate, or `sorbkit suggest` for assays."
+        case Remedy.SAVE_UPGRADED:
+            return f'To keep the new model, run: sorbkit upgrade "{values["run"]}" -o NEW_RUN'
+        case Remedy.SEE_READING:
+            return "`sorbkit check` shows how it was read."
+        case Remedy.STATE_CONSTANTS:
+            return f"A value for every row can be given as in {_options('--set', values['constants'])}."
+        case Remedy.USE_DEFAULT_MODEL:
+            return "Use --protocol auto without --model."
+        case _:
+            assert_never(remedy)

@@ -1,0 +1,1 @@
+"""The validated table, its materials and series, and the remarks on it."""

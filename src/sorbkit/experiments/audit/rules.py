@@ -1,0 +1,198 @@
+"""The rules of the chemistry audit. To add one, put its FindingKind and a function marked `@rule` at the end.
+
+A rule takes every row of the table, in the glossary's names and units, and returns its findings. Any column but `q`
+may be absent, so ask for one with `column_or_gaps`.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.compounds import parse_compound
+from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
+from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
+from sorbkit.experiments.audit.slips import explaining_factor
+from sorbkit.experiments.derived import column_or_gaps, stated_ce
+from sorbkit.experiments.findings import Finding, FindingKind, Severity
+
+Rule = Callable[[pd.DataFrame], list[Finding]]
+_RULES: list[Rule] = []
+
+
+def rule(function: Rule) -> Rule:
+    _RULES.append(function)
+    return function
+
+
+def apply_rules(frame: pd.DataFrame) -> list[Finding]:
+    """The findings of every rule, in the order of this file."""
+    return [finding for each in _RULES for finding in each(frame)]
+
+
+MASS_BALANCE = FindingKind(
+    "mass_balance", "{place}q is {size} what the flask held (C0/dose). {cause} Left out of training.", Severity.EXCLUDED
+)
+
+
+@rule
+def above_the_ceiling(frame: pd.DataFrame) -> list[Finding]:
+    """A finding for each study, since each has its own cause."""
+    over = frame["q"] > TOLERANCE * column_or_gaps(frame, "ceiling")
+    studies = column_or_gaps(frame, "study").astype(object).fillna("")
+    findings = []
+    for study in studies[over].unique():
+        rows = over & (studies == study)
+        excess = (frame["q"] / frame["ceiling"])[rows].median()
+        typically = "typically " if rows.sum() > 1 else ""
+        findings += MASS_BALANCE.where(
+            rows,
+            "q",
+            study=study,
+            excess=excess,
+            place=f"In {study}, " if study else "",
+            size=f"{typically}{excess:.3g} times" if np.isfinite(excess) else "above",
+            cause=explaining_factor(frame[rows]) or "Check C0, the dose and their units; Ce may have been typed as C0.",
+        )
+    return findings
+
+
+NEGATIVE_Q = FindingKind(
+    "negative_q",
+    "q is negative: the biochar released the solute. That is no typing error, "
+    "but release is not modelled, so these rows are left out of training.",
+    Severity.EXCLUDED,
+)
+
+
+@rule
+def release(frame: pd.DataFrame) -> list[Finding]:
+    return NEGATIVE_Q.where(frame["q"] < 0, "q")
+
+
+NO_ADSORBENT = FindingKind(
+    "no_adsorbent", "The dose is zero: a blank, which has no uptake. Left out of training.", Severity.EXCLUDED
+)
+NO_Q = FindingKind(
+    "no_q", "There is no q, and none follows from Ce or removal. Left out of training.", Severity.EXCLUDED
+)
+
+
+@rule
+def no_uptake(frame: pd.DataFrame) -> list[Finding]:
+    blank = column_or_gaps(frame, "dose") == 0
+    return NO_ADSORBENT.where(blank, "dose") + NO_Q.where(frame["q"].isna() & ~blank, "q")
+
+
+Q_CE_MISMATCH = FindingKind("q_ce_mismatch", "q disagrees with (C0 − Ce)/dose. {cause} q is used as given.")
+# Rounding explains this share of what was taken up, and this share of C0, from which Ce was subtracted.
+_ROUNDING_OF_UPTAKE, _ROUNDING_OF_C0 = 0.05, 0.01
+
+
+@rule
+def q_against_ce(frame: pd.DataFrame) -> list[Finding]:
+    c0 = column_or_gaps(frame, "c0")
+    taken, claimed = c0 - stated_ce(frame), frame["q"] * column_or_gaps(frame, "dose")
+    wrong = (claimed - taken).abs() > _ROUNDING_OF_UPTAKE * taken.abs() + _ROUNDING_OF_C0 * c0
+    if not wrong.any():
+        return []
+    cause = explaining_factor(frame[wrong]) or "One of them may come from another series."
+    return Q_CE_MISMATCH.where(wrong, "q", "ce", "removal", cause=cause)
+
+
+DUPLICATE = FindingKind(
+    "duplicate",
+    "These rows repeat an earlier row exactly, q included: pasted twice? They are kept, on one side of every split.",
+)
+
+
+@rule
+def duplicates(frame: pd.DataFrame) -> list[Finding]:
+    return DUPLICATE.where(frame.duplicated() & frame["q"].notna(), "q")
+
+
+COMPOSITION = FindingKind(
+    "composition", "C, H, O and N add up to over {limit}%; they may be on different bases. They are kept."
+)
+# Elemental analyses are good to a few percent in all.
+_MOST_PERCENT = 105
+
+
+@rule
+def composition(frame: pd.DataFrame) -> list[Finding]:
+    names = [name for name in ("carbon", "hydrogen", "oxygen", "nitrogen") if name in frame]
+    return COMPOSITION.where(frame[names].sum(axis=1) > _MOST_PERCENT, *names, limit=_MOST_PERCENT)
+
+
+_NO_ION = "'{solute}' is not in the ion table, so it is a category without descriptors. "
+KNOWN_COMPOUND = FindingKind(
+    "unknown_solute",
+    _NO_ION + "Unless you state another, its molar mass is {molar_mass:g} g/mol ({formula}).",
+    Severity.REMARK,
+)
+UNKNOWN_SOLUTE = FindingKind(
+    "unknown_solute", _NO_ION + "If it is a metal, give its oxidation state, as in Cr(VI).", Severity.REMARK
+)
+
+
+def _by_solute(frame: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    return list(frame.groupby("solute")) if "solute" in frame else []
+
+
+@rule
+def solutes_that_are_no_ions(frame: pd.DataFrame) -> list[Finding]:
+    """A name that may be a metal or a dye was settled, or asked about, as the table was read."""
+    findings = []
+    for solute, rows in _by_solute(frame):
+        if solute in IONS or may_be_organic(solute):
+            continue
+        if compound := parse_compound(solute):
+            mass, formula = compound.molar_mass, compound.formula
+            findings.append(KNOWN_COMPOUND.at(rows.index, "solute", solute=solute, molar_mass=mass, formula=formula))
+        else:
+            findings.append(UNKNOWN_SOLUTE.at(rows.index, "solute", solute=solute))
+    return findings
+
+
+ION_DESCRIPTOR = FindingKind(
+    "ion_descriptor",
+    "{descriptor} of {solute} is {typed:.4g} here and {listed:g} in the ion table: another scale, or a slip. "
+    "The ion table's value is used.",
+)
+# Handbooks that use one scale differ by less than this share.
+_SAME_SCALE = 0.03
+
+
+@rule
+def ion_descriptors(frame: pd.DataFrame) -> list[Finding]:
+    findings = []
+    for solute, rows in _by_solute(frame):
+        for name in DESCRIPTORS:
+            listed = getattr(IONS.get(solute), name, None)
+            if listed is None:
+                continue
+            wrong = (column_or_gaps(rows, name) - listed).abs() > _SAME_SCALE * abs(listed)
+            if wrong.any():
+                descriptor, typed = GLOSSARY[name].label, rows[name][wrong].iloc[0]
+                findings += ION_DESCRIPTOR.where(
+                    wrong, name, descriptor=descriptor, solute=solute, typed=typed, listed=listed
+                )
+    return findings
+
+
+PRECIPITATION = FindingKind(
+    "precipitation",
+    "At this pH and C0, {solute} can precipitate as {solid}, so q may include more than adsorption. The rows are kept.",
+)
+
+
+@rule
+def precipitation(frame: pd.DataFrame) -> list[Finding]:
+    findings = []
+    for solute, rows in _by_solute(frame):
+        if ion := IONS.get(solute):
+            oversaturated = column_or_gaps(rows, "c0") > column_or_gaps(rows, "ph").map(partial(solubility, ion))
+            findings += PRECIPITATION.where(oversaturated, "ph", "c0", solute=solute, solid=ion.solid)
+    return findings

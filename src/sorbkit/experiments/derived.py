@@ -1,0 +1,120 @@
+"""Quantities that follow from others: dose, ceiling, q, atomic ratios and the features of descriptions."""
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry import balance, descriptions
+from sorbkit.chemistry.glossary import FLAGS, INORGANIC
+from sorbkit.experiments.findings import Finding, FindingKind, Severity
+
+_WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
+# Every biochar has traces of Ca, K or S; a flag is for more than a trace.
+PRESENT_PERCENT = 0.5
+RATIOS = {"h_c": ("hydrogen",), "o_c": ("oxygen",), "n_c": ("nitrogen",), "on_c": ("oxygen", "nitrogen")}
+
+_CONFLICT = "The dose column disagrees with mass/volume; one was probably copied from another series."
+WEIGHED_DOSE_USED = FindingKind(
+    "dose_conflict", _CONFLICT + " Mass/volume is used, as the mass balance supports it no less."
+)
+TYPED_DOSE_USED = FindingKind("dose_conflict", _CONFLICT + " The dose column is used, as the mass balance supports it.")
+DERIVED_Q = FindingKind("derived_q", "q is not given, and was computed from the mass balance.", Severity.REMARK)
+
+
+def column_or_gaps(frame: pd.DataFrame, name: str) -> pd.Series:
+    """A column, or gaps where the table has none."""
+    return frame[name] if name in frame else pd.Series(np.nan, frame.index)
+
+
+def ceilings(frame: pd.DataFrame) -> np.ndarray:
+    """Each row's ceiling (mg/g), NaN where unknown."""
+    return column_or_gaps(frame, "ceiling").to_numpy(float)
+
+
+def with_derived(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its ceiling and atomic ratios recomputed wherever their sources are given."""
+    computed = {}
+    if "c0" in frame and "dose" in frame:
+        computed["ceiling"] = balance.ceiling(frame["c0"].to_numpy(float), frame["dose"].to_numpy(float))
+    for name, elements in RATIOS.items():
+        if all(element in frame for element in (*elements, "carbon")):
+            carbon, *others = (frame[element].to_numpy(float) / _WEIGHTS[element] for element in ("carbon", *elements))
+            computed[name] = sum(others) / np.where(carbon > 0, carbon, np.nan)
+    return frame.assign(
+        **{name: np.where(np.isnan(values), column_or_gaps(frame, name), values) for name, values in computed.items()}
+    )
+
+
+def derivable(names: list[str]) -> set[str]:
+    """Those of `names` that `with_derived` computes from the others."""
+    ratios = {name for name, elements in RATIOS.items() if {*elements, "carbon"} <= set(names)}
+    return (ratios | ({"ceiling"} if {"c0", "dose"} <= set(names) else set())) & set(names)
+
+
+def stated_ce(frame: pd.DataFrame) -> pd.Series:
+    """Ce as the table gives it, directly or as removal."""
+    return column_or_gaps(frame, "ce").fillna(
+        column_or_gaps(frame, "c0") * (1 - column_or_gaps(frame, "removal") / 100)
+    )
+
+
+def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """Dose from mass and volume. Where a dose column disagrees, the mass balance decides."""
+    if "ceiling" in frame and ("c0" in frame) != ("dose" in frame):
+        ceiling = frame["ceiling"].where(frame["ceiling"] > 0)
+        frame = frame.assign(dose=frame["c0"] / ceiling) if "c0" in frame else frame.assign(c0=frame["dose"] * ceiling)
+    if "mass" not in frame or "volume" not in frame:
+        return frame, []
+    weighed, typed = frame["mass"] / frame["volume"].where(frame["volume"] > 0), column_or_gaps(frame, "dose")
+    differ = (weighed - typed).abs() > 0.02 * np.maximum(weighed, typed)
+    c0, q, taken = (
+        column_or_gaps(frame, "c0"),
+        column_or_gaps(frame, "q"),
+        column_or_gaps(frame, "c0") - stated_ce(frame),
+    )
+
+    def miss(dose: pd.Series) -> pd.Series:
+        return (q * dose - taken).abs().fillna((q * dose - balance.TOLERANCE * c0).clip(lower=0))
+
+    vote = np.sign(miss(weighed) - miss(typed)).fillna(0)
+    typed_wins = differ & (vote.where(vote != 0, vote[differ].sum()) > 0)
+    dose = weighed.where(~typed_wins).fillna(typed)
+    findings = WEIGHED_DOSE_USED.where(differ & ~typed_wins, "dose") + TYPED_DOSE_USED.where(typed_wins, "mass")
+    return frame.assign(dose=dose).drop(columns=["mass", "volume"]), findings
+
+
+def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """q from Ce or removal where it is absent."""
+    q = balance.uptake(column_or_gaps(frame, "c0"), stated_ce(frame), column_or_gaps(frame, "dose"))
+    q = q.fillna(column_or_gaps(frame, "ceiling") * column_or_gaps(frame, "removal") / 100)
+    filled = column_or_gaps(frame, "q").isna() & q.notna()
+    return frame.assign(q=column_or_gaps(frame, "q").fillna(q)), DERIVED_Q.where(filled, "q")
+
+
+def with_descriptions(frame: pd.DataFrame) -> pd.DataFrame:
+    """Feedstock family, kind of modification and element flags. Values that the user typed are kept."""
+    texts = frame.reindex(columns=["material", "feedstock", "modification"]).astype(object).fillna("")
+    codes, distinct = pd.factorize(pd.MultiIndex.from_frame(texts))
+    described = (
+        pd.DataFrame(
+            {
+                "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
+                "modification_kind": descriptions.modification_kind(modification or None, material or None),
+                **dict.fromkeys(FLAGS.values(), 0.0),
+                **{
+                    FLAGS[symbol]: 1.0
+                    for text in (material, feedstock, modification)
+                    for symbol in descriptions.elements(text)
+                },
+            }
+            for material, feedstock, modification in distinct
+        )
+        .iloc[codes]
+        .set_axis(frame.index)
+    )
+    described = described.astype({"feedstock_family": "str", "modification_kind": "str"})
+    for symbol, (name, _) in INORGANIC.items():
+        if name in frame:
+            described.loc[frame[name] >= PRESENT_PERCENT, FLAGS[symbol]] = 1.0
+    has_source = (texts != "").any().any() or any(name in frame for name, _ in INORGANIC.values())
+    wanted = [name for name in described if name in frame or (has_source and described[name].notna().any())]
+    return frame.assign(**{n: frame[n].fillna(described[n]) if n in frame else described[n] for n in wanted})

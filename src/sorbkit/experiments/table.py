@@ -1,0 +1,179 @@
+"""The validated table."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, MATERIAL_ROLES
+from sorbkit.experiments.columns import Column
+from sorbkit.experiments.derived import column_or_gaps, derivable
+from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.grouping import group_numbers, label_keys
+from sorbkit.experiments.materials import Match, match_materials, material_numbers
+from sorbkit.system.remedies import Wording, in_python
+from sorbkit.system.strict_json import JsonObject
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from, and how it was read."""
+
+    name: str = "table"
+    sheet: str | None = None
+    encoding: str | None = None
+    rows: int = 0
+    simulated: bool = False
+    constants: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiments:
+    """A validated table, as `sorbkit.read` gives it.
+
+    Attributes
+    ----------
+    frame : pandas.DataFrame
+        The usable rows in the glossary's names and units, indexed by spreadsheet row.
+    inputs : dict
+        The role of each column that a model may use: solute, preparation, property or condition.
+    columns : tuple of Column
+        How each of the user's columns was read: its `header`, `quantity`, `role`, `unit` and `note`.
+    findings : tuple of Finding
+        What the audit found.
+    source : Source
+        Where the table came from.
+    assay_mask : numpy.ndarray or None
+        Which rows are assays that a model was calibrated on, if any are.
+
+    Examples
+    --------
+    >>> experiments = sorbkit.read(pd.DataFrame({"C0 (mg/L)": [50], "Dose (g/L)": [2], "Ce (mg/L)": [10]}))
+    >>> experiments.frame[["ceiling", "q"]]
+       ceiling     q
+    2     25.0  20.0
+    """
+
+    frame: pd.DataFrame
+    inputs: dict[str, str]
+    columns: tuple[Column, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    source: Source = field(default_factory=Source)
+    assay_mask: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def take(self, positions: np.ndarray) -> "Experiments":
+        """Some of the rows, by position or mask, without the audit."""
+        return replace(self, frame=self.frame.iloc[positions], findings=(), assay_mask=self.is_assay[positions])
+
+    def with_assays(self, assays: pd.DataFrame) -> "Experiments":
+        """These rows, and then the assays. Those come from other files, so they have names for row numbers."""
+        named = assays.set_axis([f"assay {number}" for number in range(1, len(assays) + 1)])
+        mask = np.concatenate([self.is_assay, np.ones(len(assays), bool)])
+        return replace(self, frame=pd.concat([self.frame, named]), assay_mask=mask)
+
+    @property
+    def is_assay(self) -> np.ndarray:
+        return np.zeros(len(self), bool) if self.assay_mask is None else self.assay_mask
+
+    def named(self, *roles: str) -> list[str]:
+        """The inputs that have one of these roles."""
+        return [name for name, role in self.inputs.items() if role in roles]
+
+    def given(self, *roles: str) -> list[str]:
+        """Those of them that the user gives, rather than those which sorbkit derives."""
+        derived = derivable(list(self.inputs)) | {*FLAGS.values(), *DESCRIPTORS}
+        derived |= {"feedstock_family", "modification_kind"} - {column.name for column in self.columns}
+        return [name for name in self.named(*roles) if name not in derived]
+
+    def required(self) -> list[str]:
+        """The inputs without which a prediction would be a guess: those that most rows have."""
+        usual = [name for name in ("c0", "dose", "ceiling") if column_or_gaps(self.frame, name).notna().mean() > 0.5]
+        usual = usual[:2] if len(usual) == 3 else usual
+        return usual + (["solute"] if self.count("ion") > 1 and self.frame["solute"].nunique() > 1 else [])
+
+    def with_all_inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Other rows with a column, of gaps if need be, for each of this table's inputs."""
+        lacking = [name for name in self.inputs if name not in rows]
+        return rows.assign(**{name: pd.Series(np.nan, rows.index, self.frame[name].dtype) for name in lacking})
+
+    def match(self, rows: pd.DataFrame, among: pd.DataFrame | None = None) -> Match:
+        """Which of this table's materials each row is; or which of those `among` some other rows, such as assays."""
+        return match_materials(
+            rows,
+            self.frame if among is None else among,
+            self.given(*MATERIAL_ROLES),
+            one_study=self.count("study") == 1,
+            only_material=among is None and self.count("material") == 1,
+        )
+
+    @cached_property
+    def _text(self) -> set[str]:
+        return {name for name, dtype in self.frame.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype)}
+
+    def is_text(self, name: str) -> bool:
+        return name in self._text
+
+    @property
+    def q(self) -> np.ndarray:
+        return self.frame["q"].to_numpy(float)
+
+    @property
+    def basis(self) -> str | None:
+        """What the mg are of (P or PO4), where the table says."""
+        stated = self.frame["basis"].dropna() if "basis" in self.frame else []
+        return str(pd.Series(stated).mode()[0]) if len(stated) else None
+
+    @cached_property
+    def groups(self) -> dict[str, np.ndarray]:
+        """For each level, the group of every row. At the row level a group is a set of replicates."""
+        material = material_numbers(self.frame, self.named(*MATERIAL_ROLES))
+        return {
+            "row": group_numbers(self.frame, self.inputs, within=material),
+            "material": material,
+            "study": pd.factorize(label_keys(self.frame, "study"))[0],
+            # A blank is no further solute, so it goes with the first.
+            "ion": np.maximum(pd.factorize(label_keys(self.frame, "solute").replace("", None))[0], 0),
+        }
+
+    def count(self, level: str) -> int:
+        """How many groups the table has at a level."""
+        return int(self.groups[level].max(initial=-1)) + 1
+
+    def summary(self, wording: Wording = in_python) -> JsonObject:
+        """The table's size, columns and findings, as `sorbkit check --json` prints them.
+
+        Parameters
+        ----------
+        wording : callable, optional
+            The front whose words the findings' remedies are in; by default Python's.
+
+        Returns
+        -------
+        dict
+            Of numbers, texts and lists alone.
+
+        Examples
+        --------
+        >>> summary = sorbkit.read(lab()).summary()
+        >>> summary["usable_rows"], summary["solutes"], summary["simulated"]
+        (95, ['phosphate'], True)
+        """
+        shown = ("header", "quantity", "role", "unit", "note")
+        return {
+            "file": self.source.name,
+            "sheet": self.source.sheet,
+            "encoding": self.source.encoding,
+            "simulated": self.source.simulated,
+            "rows": self.source.rows,
+            "usable_rows": len(self),
+            "studies": self.count("study"),
+            "materials": self.count("material"),
+            "solutes": sorted(self.frame["solute"].dropna().unique()) if "solute" in self.frame else [],
+            "basis": self.basis,
+            "columns": [{name: getattr(column, name) for name in shown} for column in self.columns],
+            "findings": [finding.summary(wording) for finding in self.findings],
+        }

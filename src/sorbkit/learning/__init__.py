@@ -1,1 +1,0 @@
-"""Features, regressors, protocols, intervals and the Predictor."""

@@ -1,0 +1,1 @@
+"""The default model: blends of Gaussian processes and forests."""

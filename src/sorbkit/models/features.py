@@ -1,0 +1,141 @@
+"""From inputs to a numeric matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, MATERIAL_ROLES, is_log
+from sorbkit.chemistry.ions import IONS, element_weight
+from sorbkit.chemistry.molar_mass import molar_mass
+from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.table import Experiments
+
+_MOST_CATEGORIES = 30
+_LOADED_METALS = [FLAGS[symbol] for symbol in ("Fe", "Mn", "Mg", "Ca", "Al", "La", "Zn", "Ce", "Zr", "Bi")]
+# Any one value will do: it only sets where the other solutes lie among the ions.
+_MASS_OF_OTHERS = 100.0
+# About 1/√7, so that an ion's seven descriptors together weigh like one condition in a distance.
+_DESCRIPTOR_WEIGHT = 0.4
+
+
+def _site_mass(solute: str) -> float:
+    ion = IONS.get(solute)
+    is_inorganic = ion or element_weight(solute)
+    return (molar_mass(solute, ion.element if ion else None) if is_inorganic else None) or _MASS_OF_OTHERS
+
+
+def scaling_masses(frame: pd.DataFrame) -> np.ndarray:
+    """The g/mol that each row's amounts are scaled by. An ion takes one site, so ions are compared better in moles.
+
+    An organic molecule does not, so those are compared by mass.
+    """
+    if "solute" not in frame:
+        return np.full(len(frame), _MASS_OF_OTHERS)
+    codes, solutes = pd.factorize(frame["solute"].array)
+    return np.array([*map(_site_mass, solutes), _MASS_OF_OTHERS])[codes]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column of the matrix: the input that is its `source`, or whether that input is one `category`.
+
+    A feature that `summarises` several inputs has a source of its own, which no user's column can be taken for.
+    """
+
+    source: str
+    role: str
+    category: str | None = None
+    summarises: bool = False
+
+
+_ANY_LOADED_METAL = Feature("any loaded metal", "preparation", summarises=True)
+
+
+class Encoder:
+    """Learned from training rows: wide quantities on a log scale, categories as indicators, ions as descriptors.
+
+    Gaps stay NaN. `features` describes the matrix's columns; those that never vary are left out.
+    """
+
+    def __init__(self, train: Experiments, *, log: bool = True) -> None:
+        frame = train.frame
+        self.inputs = dict(train.inputs)
+        self.shifts: dict[str, float] = {}
+        self.categories: dict[str, list[str]] = {}
+        for name in self.inputs:
+            if train.is_text(name):
+                values = label_keys(frame[~frame[name].isin(IONS)] if name == "solute" else frame, name)
+                counts = values[values != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+                self.categories[name] = counts.index[:_MOST_CATEGORIES].tolist()
+            elif log and is_log(name) and (positive := frame[name][frame[name] > 0]).size:
+                # Zero, where it occurs, sits just below the smallest usual value.
+                self.shifts[name] = float(positive.quantile(0.05)) * (0.3 if (frame[name] == 0).any() else 1e-3)
+        columns = self._columns(frame)
+        self.features = [feature for feature, values in columns.items() if len(pd.unique(values)) > 1]
+        matrix = self._stack(columns, len(frame))
+        # Each material counts once, however many rows it has.
+        weights = ~np.isnan(matrix) / np.bincount(train.groups["material"])[train.groups["material"]][:, None]
+        total = np.maximum(weights.sum(0), 1e-12)
+        self.centre = (np.nan_to_num(matrix) * weights).sum(0) / total
+        spread = np.sqrt((np.nan_to_num(matrix - self.centre) ** 2 * weights).sum(0) / total)
+        binary = (np.isnan(matrix) | (matrix == 0) | (matrix == 1)).all(0)
+        self.spread = np.where(binary, 0.5, np.where(spread > 1e-9, spread, 1.0))
+
+    def _feature(self, name: str) -> Feature:
+        """That of a numeric input, or of a descriptor that comes from the ion table."""
+        describes_ion = name in DESCRIPTORS and "solute" in self.inputs
+        return Feature(name, "solute" if describes_ion else self.inputs[name])
+
+    def _columns(self, frame: pd.DataFrame) -> dict[Feature, np.ndarray]:
+        columns: dict[Feature, np.ndarray] = {}
+        for name, role in self.inputs.items():
+            if name in self.categories:
+                numbers = pd.Index(self.categories[name], dtype="str").get_indexer(label_keys(frame, name))
+                for number, category in enumerate(self.categories[name]):
+                    columns[Feature(name, role, category)] = (numbers == number).astype(float)
+            else:
+                values = frame[name].to_numpy(float)
+                columns[self._feature(name)] = np.log(values + self.shifts[name]) if name in self.shifts else values
+        if "ceiling" in self.shifts:
+            columns[self._feature("ceiling")] -= np.log(scaling_masses(frame))
+        if metals := [columns[self._feature(name)] for name in _LOADED_METALS if name in self.inputs]:
+            columns[_ANY_LOADED_METAL] = np.fmax.reduce(metals)
+        if "solute" in self.inputs:
+            numbers, solutes = pd.factorize(frame["solute"], use_na_sentinel=False)
+            listed = np.array([solute in IONS for solute in solutes])[numbers]
+            for name in DESCRIPTORS:
+                of_ions = np.array([getattr(IONS.get(solute), name, None) for solute in solutes], float)[numbers]
+                typed = frame[name].to_numpy(float) if name in self.inputs else np.nan
+                columns[self._feature(name)] = np.where(listed, of_ions, typed)
+        return columns
+
+    def _stack(self, columns: dict[Feature, np.ndarray], rows: int) -> np.ndarray:
+        return (
+            np.column_stack([columns[feature] for feature in self.features]) if self.features else np.zeros((rows, 0))
+        )
+
+    def matrix(self, frame: pd.DataFrame) -> np.ndarray:
+        return self._stack(self._columns(frame), len(frame))
+
+    def standard(self, matrix: np.ndarray) -> np.ndarray:
+        """In standard deviations from the centre; a gap says nothing, so it sits at the centre."""
+        return np.nan_to_num((matrix - self.centre) / self.spread)
+
+    def with_role(self, *roles: str) -> np.ndarray:
+        """Which columns have one of these roles."""
+        return np.array([feature.role in roles for feature in self.features], dtype=bool)
+
+    def from_sources(self, *names: str) -> np.ndarray:
+        """Which columns come from one of these inputs."""
+        return np.array([feature.source in names and not feature.summarises for feature in self.features], dtype=bool)
+
+    @property
+    def of_material(self) -> np.ndarray:
+        """Which columns describe the material."""
+        return self.with_role(*MATERIAL_ROLES)
+
+    def flask(self, matrix: np.ndarray) -> np.ndarray:
+        """Conditions and solute in standard units."""
+        weights = np.where(self.with_role("solute"), _DESCRIPTOR_WEIGHT, 1.0)
+        return (self.standard(matrix) * weights)[:, ~self.of_material]

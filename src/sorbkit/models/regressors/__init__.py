@@ -1,0 +1,1 @@
+"""Regressors of raw q, as the published protocols use them."""

@@ -1,0 +1,124 @@
+"""CatBoost, XGBoost and LightGBM behind one face, saved in their native formats."""
+
+import importlib
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+LIBRARIES = ("catboost", "xgboost", "lightgbm")
+_BINS = 128
+
+
+def _import_error(library: str) -> Exception | None:
+    try:
+        importlib.import_module(library)
+    except Exception as error:  # without libomp each library fails with an error of its own
+        return error
+    return None
+
+
+def importable(library: str) -> bool:
+    return _import_error(library) is None
+
+
+def why_missing(libraries: Iterable[str]) -> str:
+    """For each of the libraries that cannot be imported, the cause and what the user can do about it."""
+    return " ".join(_cause(library, error) for library in libraries if (error := _import_error(library)))
+
+
+def _cause(library: str, error: Exception) -> str:
+    package = "xgboost-cpu" if library == "xgboost" and sys.platform != "darwin" else library
+    is_installed = not (isinstance(error, ModuleNotFoundError) and error.name == library)
+    if is_installed:
+        if sys.platform == "darwin" and "libomp" in str(error):
+            return f"{library} is installed, but needs OpenMP: `brew install libomp`."
+        first_line = str(error).strip().partition("\n")[0]
+        return f"{library} is installed, but cannot be loaded ({type(error).__name__}: {first_line})."
+    # The next two cases are those of the markers in pyproject.toml.
+    if library == "catboost" and sys.version_info >= (3, 15):
+        python = ".".join(map(str, sys.version_info[:2]))
+        return (
+            f"catboost is not installed, as it had no build for Python {python} when this sorbkit was released. "
+            f"To use it, install sorbkit on {'the x64 build of ' if _is_windows_arm() else ''}Python 3.14."
+        )
+    if library in ("catboost", "lightgbm") and _is_windows_arm():
+        return (
+            f"{library} is not installed, as it had no build for Windows on ARM when this sorbkit was released. "
+            "To use it, install sorbkit on the x64 build of Python, which also runs there."
+        )
+    return f"{library} is not installed. Get it with `python -m pip install {package}`."
+
+
+def _is_windows_arm() -> bool:
+    """Asks of Python's build and not of the processor, since an x64 Python on ARM takes x64 wheels."""
+    return sysconfig.get_platform() == "win-arm64"
+
+
+def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
+    """Training data in the library's own form. Binning once serves every trial of a search."""
+    module = importlib.import_module(library)
+    if library == "catboost":
+        pool = module.Pool(x, y, thread_count=1)
+        # Its time grows with leaves × bins × features, so in a wide table only the finely varied columns,
+        # such as C0 and time, keep all their bins.
+        fine = [f"{j}:border_count={_BINS}" for j in range(x.shape[1]) if len(np.unique(x[:, j])) > 2 * _BINS]
+        pool.quantize(border_count=_BINS if x.shape[1] <= 40 else 32, per_float_feature_quantization=fine or None)
+        return pool
+    if library == "xgboost":
+        return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
+    return module.Dataset(
+        x, y, params={"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}, free_raw_data=False
+    )
+
+
+class Booster:
+    """A fitted booster. Only CatBoost uses `threads`: it is the slowest, and its result does not depend on them."""
+
+    def __init__(self, library: str, data: Any, parameters: Mapping[str, object], seed: int, threads: int) -> None:
+        module, settings = importlib.import_module(library), dict(parameters)
+        self.library, rounds = library, settings.pop("iterations", 400)
+        if library == "catboost":
+            options = {
+                "verbose": 0,
+                "allow_writing_files": False,
+                "thread_count": threads,
+                "random_seed": seed,
+                "allow_const_label": True,
+            }
+            self.native = module.CatBoostRegressor(iterations=rounds, **options, **settings).fit(data)
+        elif library == "xgboost":
+            self.native = module.train({"nthread": 1, "seed": seed, "max_bin": _BINS, **settings}, data, rounds)
+        else:
+            options = {"num_threads": 1, "seed": seed, "verbose": -1, "deterministic": True, "force_col_wise": True}
+            self.native = module.train(options | settings, data, rounds)
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        if self.library == "xgboost":
+            return self.native.inplace_predict(x).astype(float)
+        return self.native.predict(x, **{"thread_count" if self.library == "catboost" else "num_threads": 1})
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.library == "catboost":
+            with tempfile.TemporaryDirectory() as folder:
+                self.native.save_model(str(Path(folder, "model")))
+                saved = Path(folder, "model").read_bytes()
+        else:
+            saved = (
+                bytes(self.native.save_raw()) if self.library == "xgboost" else self.native.model_to_string().encode()
+            )
+        return {"library": self.library, "saved": saved}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.library = LIBRARIES[LIBRARIES.index(state["library"])]
+        module = importlib.import_module(self.library)
+        if self.library == "catboost":
+            self.native = module.CatBoostRegressor().load_model(blob=state["saved"])
+        elif self.library == "xgboost":
+            self.native = module.Booster({"nthread": 1}, model_file=bytearray(state["saved"]))
+        else:
+            self.native = module.Booster(model_str=state["saved"].decode())

@@ -1,0 +1,90 @@
+"""What a user must know to judge a plan."""
+
+from collections.abc import Iterator
+
+from sorbkit.chemistry.glossary import MATERIAL_ROLES, with_unit
+from sorbkit.experiments.notes import Code, Notes
+from sorbkit.planning.plan import Request
+from sorbkit.planning.space import Space
+from sorbkit.system.messages import Message
+from sorbkit.system.remedies import Remedy
+from sorbkit.uncertainty.prediction import Prediction
+
+UNTESTED_CODES = (Code.UNTESTED_PAIR, Code.NEVER_RUN)
+_CAUTIONS = (Code.OUTSIDE_RANGE, Code.TOO_FEW_GROUPS, Code.TOO_FEW_REHEARSALS)
+LOOSE_COMPARISON = Message(
+    "loose_comparison",
+    "No measured run has all the given settings, so the best measured run is only a loose comparison.",
+)
+
+
+def on_the_dose(space: Space, limit: float, confidence: float, recipes: Prediction) -> Message:
+    (low, high), c0, dose = space.knobs["dose"].ends, recipes.rows["c0"][0], recipes.rows["dose"][0]
+    if recipes.ce_high[0] > limit:
+        return Message(
+            "unreachable",
+            "The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
+            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.",
+            low=low,
+            high=high,
+            limit=limit,
+            confidence=confidence,
+            promised=recipes.ce_high[0],
+        )
+    if c0 <= limit:
+        return Message(
+            "already_clean", "At C0 {c0:g} mg/L the water already meets the limit, so it needs no biochar.", c0=c0
+        )
+    template = "The least dose that keeps Ce under {limit:g} mg/L with {confidence:.0%} confidence is {dose:g} g/L."
+    if dose <= low:
+        template += " That is the least that was searched, so less may do."
+    return Message("least_dose", template, limit=limit, confidence=confidence, dose=dose)
+
+
+def on_the_space(space: Space, request: Request, recipes: Prediction) -> Iterator[Message]:
+    """What was held, and what the choice was among."""
+    train = space.train
+    held = {
+        name: value
+        for name, value in space.assumed.items()
+        if train.frame[name].nunique() > 1 and train.inputs[name] != "solute"
+    }
+    if held:
+        settings = [with_unit(name, value) for name, value in held.items()]
+        template = "Held at the table's most common value: {settings}."
+        yield Message("held", template, Remedy.FIX_INPUTS, settings=settings, fixed={next(iter(held)): "VALUE"})
+    if {"c0", "dose", "ceiling"} & set(space.knobs) and not request.limit:
+        yield Message(
+            "no_finding",
+            "Uptake always rises with C0 and falls with dose, and removal does the reverse: where they end up is no "
+            "finding.",
+        )
+    if space.materials:
+        yield Message(
+            "real_materials",
+            "Properties cannot be set at will, so the choice is among the table's real materials ({count}). "
+            "Each is kept to the conditions that it was tested under, except those that you fix or vary.",
+            count=len(space.materials.descriptions),
+        )
+    elif (
+        train.count("material") > 1
+        and not set(space.knobs) & set(train.given(*MATERIAL_ROLES))
+        and "row" not in recipes.level
+    ):
+        template = "These recipes are for a new material, with its wider interval, and not for one of the table's."
+        yield Message("new_material", template, Remedy.FIX_INPUTS, fixed={"material": "NAME"})
+
+
+def on_the_evidence(space: Space, notes: Notes) -> Iterator[Message]:
+    """Where the recipes go beyond what was measured."""
+    if notes.rows_with(*UNTESTED_CODES).any():
+        yield Message(
+            "untested",
+            "Recipes marked untested have settings that were never run {where}, or never together. Confirm them first.",
+            where="on that material" if space.materials else "here",
+        )
+    for phrase in notes.of_row(0).only(Code.NEVER_RUN).phrases():
+        yield Message("never_run", "The first was {note}.", note=phrase)
+    cautions = (phrase for row in range(notes.count) for phrase in notes.of_row(row).only(*_CAUTIONS).phrases())
+    for phrase in dict.fromkeys(cautions):
+        yield Message("caution", "Caution, {note}.", note=phrase)

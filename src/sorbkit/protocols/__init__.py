@@ -1,0 +1,1 @@
+"""The two published methods: imputation, tuning, their intervals and the ablation of ions."""

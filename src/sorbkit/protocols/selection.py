@@ -1,0 +1,127 @@
+"""Tune a protocol's regressors and choose among them, within the training part of its split."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.interface import Hyperparameters, ModelSpec
+from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.models.regressors.fitted import Preparation
+from sorbkit.models.regressors.imputer import DEFAULT_FOREST
+from sorbkit.protocols.imputation import Imputation, tune_imputer
+from sorbkit.protocols.settings import Protocol
+from sorbkit.protocols.tuning import Trial, best, checkpoint, search
+from sorbkit.system.errors import InputError
+from sorbkit.system.remedies import Remedy
+from sorbkit.system.tasks import Runner
+from sorbkit.uncertainty.metrics import Accuracy, accuracy
+from sorbkit.uncertainty.splits import FOLDS, Fold, group_folds, random_split
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A tuned regressor, its search, and its accuracy in each validation fold of the training part."""
+
+    spec: ModelSpec
+    trials: list[Trial]
+    folds: list[Accuracy]
+
+    @property
+    def rmse(self) -> float:
+        return float(np.mean([fold.rmse for fold in self.folds]))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a protocol found, without ever reading the test rows of `split`."""
+
+    protocol: Protocol
+    split: Fold
+    candidates: dict[str, Candidate]
+    imputation: Imputation | None
+    missing: tuple[str, ...]
+
+    @property
+    def spec(self) -> ModelSpec:
+        return min(self.candidates.values(), key=lambda candidate: candidate.rmse).spec
+
+
+class _Validation:
+    """Folds that are encoded, imputed and binned once, then serve every trial."""
+
+    def __init__(self, train: Experiments, spec: ModelSpec, folds: list[Fold], threads: int = 1) -> None:
+        self.threads = threads
+        self.regressor, self.seed, self.parts = CATALOGUE[str(spec.regressor)], spec.seed, []
+        for inner, outer in folds:
+            rows = train.take(inner)
+            preparation = Preparation(rows, spec)
+            unit, x = preparation.unit(str(spec.regressor)), preparation.matrix(train.frame)
+            self.parts.append((self.regressor.prepare(x[inner], rows.q / unit), x[outer], train.q[outer], unit))
+
+    def scores(self, parameters: Hyperparameters) -> Iterator[Accuracy]:
+        for data, x, q, unit in self.parts:
+            yield accuracy(
+                q, np.clip(self.regressor.fit(data, parameters, self.seed, self.threads).predict(x) * unit, -1e9, 1e9)
+            )
+
+
+def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, threads: int) -> Candidate:
+    """Search the regressor's hyperparameters for the least five-fold RMSE, then cross-validate the best."""
+    rows = np.arange(len(train))
+    validation = _Validation(train, spec, group_folds(rows, spec.seed), threads)
+    space = CATALOGUE[str(spec.regressor)].space
+    prune = len(train) > 300  # a fold of a small table is too noisy to judge a trial by, and cheap to finish
+    trials = search(
+        space, lambda p: (fold.rmse for fold in validation.scores(p)), protocol.trials, spec.seed, saved, prune
+    )
+    if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
+        folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, spec.seed + 1 + repeat)]
+        validation = _Validation(train, spec, folds, threads)
+    parameters = best(trials).parameters
+    return Candidate(replace(spec, parameters=parameters), trials, list(validation.scores(parameters)))
+
+
+def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) -> Selection:
+    """Split at random, then impute, tune and choose within the training part."""
+    split, names = random_split(len(table), protocol.test_share, seed), protocol.available()
+    train = table.take(split[0])
+    if len(train) < 2 * FOLDS or not np.ptp(train.q):
+        raise InputError(
+            "too_few_to_tune",
+            "{count} rows are too few to tune and test regressors.",
+            Remedy.USE_DEFAULT_MODEL,
+            count=len(table),
+        )
+    imputation = runner.run("Tuning the imputer", [partial(tune_imputer, train, seed)])[0] if protocol.chained else None
+    specs = [ModelSpec(name, imputer=imputation.forest if imputation else None, seed=seed) for name in names]
+    threads = max(runner.jobs // len(specs), 1)  # a search is sequential, so spare cores go to its fits
+    saved = [checkpoint(train.frame, spec, CATALOGUE[str(spec.regressor)]) for spec in specs]
+    tuned = runner.run(
+        "Tuning regressors",
+        [partial(tune, train, r, protocol, path, threads) for r, path in zip(specs, saved, strict=True)],
+    )
+    for path in saved:
+        with suppress(OSError):
+            path.unlink()
+    return Selection(protocol, split, dict(zip(names, tuned, strict=True)), imputation, protocol.missing())
+
+
+def quick_choice(train: Experiments, protocol: Protocol, seed: int) -> ModelSpec:
+    """The choice made afresh inside one outer fold: among the protocol's regressors at their starting values.
+
+    The run's own winner and hyperparameters have seen that fold's held-out rows, so they cannot be scored on them.
+    """
+    forest = DEFAULT_FOREST if protocol.chained else None
+    specs = [ModelSpec(name, imputer=forest, seed=seed) for name in protocol.available()]
+    if len(specs) == 1 or len(train) < 2 * FOLDS or not np.ptp(train.q):
+        return specs[0]
+    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > 300 else FOLDS]
+    return min(
+        specs,
+        key=lambda r: sum(fold.rmse for fold in _Validation(train, replace(r, imputer=None), folds).scores({})),
+    )

@@ -1,0 +1,33 @@
+"""Everything that `fit` found."""
+
+from dataclasses import dataclass
+
+from sorbkit.analysis.curves.fitted_series import FittedSeries
+from sorbkit.analysis.explanations.explanation import Explanation
+from sorbkit.analysis.exploration import Exploration
+from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.analysis.scores.scorecard import Scorecard
+from sorbkit.protocols.ablation import IonStudies
+from sorbkit.protocols.settings import Settings
+from sorbkit.report.methods import methods
+from sorbkit.uncertainty.predictor import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """`command` makes it again."""
+
+    predictor: Predictor
+    settings: Settings
+    card: Scorecard
+    exploration: Exploration
+    explanation: Explanation
+    series: list[FittedSeries]
+    comparison: Comparison | None
+    ions: IonStudies | None
+    command: str
+    versions: dict[str, str]
+
+    @property
+    def methods(self) -> str:
+        return methods(self.predictor, self.card, self.comparison, self.versions["sorbkit"])

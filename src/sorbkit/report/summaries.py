@@ -1,0 +1,140 @@
+"""Results as JSON, for `summary.json` and for printing. Programs rely on these keys.
+
+A dataclass is written under its fields' names, so renaming a field changes a key too.
+"""
+
+from sorbkit.analysis.curves.fitted_series import FittedSeries
+from sorbkit.analysis.curves.least_squares import CurveFit
+from sorbkit.analysis.curves.thermodynamics import Thermodynamics
+from sorbkit.analysis.explanations.explanation import Explanation
+from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.planning.validate import Validation
+from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
+from sorbkit.report.results import Results
+from sorbkit.system.remedies import Wording, plainly
+from sorbkit.system.strict_json import JsonObject, as_object
+from sorbkit.uncertainty.conformal import CONFIDENCE
+
+
+def _fit_summary(fit: CurveFit) -> JsonObject:
+    return {
+        "parameters": fit.parameters,
+        "aicc": fit.aicc,
+        "akaike_weight": fit.weight,
+        "r2": fit.r2,
+        "status": fit.status,
+    }
+
+
+def series_summary(series: FittedSeries) -> JsonObject:
+    summary = {
+        "kind": series.kind,
+        **series.labels,
+        "varied": series.varied,
+        "conditions": series.held,
+        "rows": series.rows.index,
+        "points": (series.x > 0).sum(),
+        "best": series.best,
+        "fits": {name: _fit_summary(fit) for name, fit in series.fits.items()},
+    }
+    return summary | ({"separation_factor": series.separation_factors} if series.separation_factors else {})
+
+
+def thermodynamics_summary(result: Thermodynamics, wording: Wording) -> JsonObject:
+    values = as_object(result)
+    return values.pop("labels") | values | {"note": result.note and result.note.worded(wording)}
+
+
+def validation_summary(results: dict[str, Validation]) -> JsonObject:
+    """`results` is by the name of each run."""
+    return {
+        "models": [
+            {
+                "run": name,
+                "verdict": result.verdict,
+                "coverage": result.runs["inside"].mean(),
+                **as_object(result.accuracy),
+                "runs": result.runs.to_dict("records"),
+            }
+            for name, result in results.items()
+        ]
+    }
+
+
+def explanation_summary(explanation: Explanation) -> JsonObject:
+    shap = explanation.shapley
+    return {
+        "scale": "mg/g",
+        "importance": shap.importance.to_dict(),
+        "by_role": shap.by_role.to_dict(),
+        "rows": shap.rows.index.tolist(),
+        "base": shap.base,
+        "q_pred": shap.predicted,
+        "shap": shap.values.to_dict("list"),
+        "effects": [
+            {
+                "inputs": e.names,
+                "grids": e.grids,
+                "mean_q": e.mean,
+                "local": None if e.local is None else {"edges": e.local.index.tolist(), "effect": e.local.tolist()},
+            }
+            for e in explanation.effects
+        ],
+    }
+
+
+def _protocol_summary(result: Comparison) -> JsonObject:
+    train, test = result.selection.split
+    return {
+        "winner": result.winner,
+        "models": result.models,
+        "train_rows": len(train),
+        "test_rows": len(test),
+        "trials": result.selection.protocol.trials,
+        "imputation": result.selection.imputation or {},
+        "unavailable": result.selection.missing,
+        "intervals": result.widths,
+    }
+
+
+def _ions_summary(studies: IonStudies) -> JsonObject:
+    def tested(scores: VariantScores) -> JsonObject:
+        return as_object(scores.accuracy) | {"rmse_sd": scores.rmse_sd, "p": scores.p} | as_object(scores.widths)
+
+    def unseen(scores: UnseenScores) -> JsonObject:
+        return as_object(scores.accuracy) | {"rows": scores.rows}
+
+    return {
+        "regressor": studies.regressor or "auto",
+        "repeats": REPEATS,
+        "ablation": {ion: {name: tested(s) for name, s in own.items()} for ion, own in studies.ablation.items()},
+        "unseen": {ion: {name: unseen(s) for name, s in own.items()} for ion, own in studies.unseen.items()},
+    }
+
+
+def run_summary(results: Results) -> JsonObject:
+    train, card, data = results.predictor.train, results.card, results.exploration
+    summary = {
+        "simulated": train.source.simulated,
+        "verdict": card.verdict,
+        "scores": card.levels,
+        "skipped": card.skipped,
+        "confidence": CONFIDENCE,
+        "table": train.summary(plainly),
+        "settings": results.settings,
+        "explanation": explanation_summary(results.explanation),
+        "exploration": {
+            "statistics": data.statistics.to_dict("index"),
+            "missing": data.missing.to_dict(),
+            "correlation": data.correlation.to_dict(),
+        },
+        "series": [series_summary(series) for series in results.series],
+        "methods": results.methods,
+        "command": results.command,
+        "versions": results.versions,
+    }
+    if results.comparison:
+        summary["protocol"] = _protocol_summary(results.comparison)
+    if results.ions:
+        summary["ions"] = _ions_summary(results.ions)
+    return summary

@@ -1,0 +1,67 @@
+"""Runs of earlier formats, in the terms of the present one.
+
+What the user gave is carried over: the rows, the assays, how they were read, the settings and the tuned
+hyperparameters. What was fitted from those is not, so the model is fitted again.
+"""
+
+import pandas as pd
+
+from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute
+from sorbkit.runs.tables import finding_json, frame_from
+from sorbkit.system.remedies import Remedy
+from sorbkit.system.strict_json import JsonObject
+
+# The files of format 1 that are read, besides its manifest.
+FORMAT_1_FILES = ("data.json", "recipe.json")
+_EXCLUDING = ("mass_balance", "negative_q", "no_q", "no_adsorbent")
+_REMARKS = ("filled_down", "derived_q", "unknown_solute", "dichromate", "basis_converted", "same_description")
+
+
+def _column(old: JsonObject, earlier: list[str]) -> JsonObject:
+    """Format 1 told a repeated header by a trailing space, and an empty column by its note."""
+    header, copy = old["header"], 1
+    while header.endswith(" ") and header[:-1] in earlier:
+        header, copy = header[:-1], copy + 1
+    code = "empty" if old["note"] == "empty" else "note"
+    reason = {"code": code, "text": old["note"], "remedy": None, "values": {}} if old["note"] else None
+    return {"header": header, "copy": copy, "reason": reason} | {
+        name: old[name] for name in ("quantity", "role", "unit")
+    }
+
+
+def _finding(old: JsonObject, frame: pd.DataFrame) -> JsonObject:
+    """Format 1 kept words alone, with the command line's remedy in them."""
+    code, text, remedy = old["code"], old["message"], None
+    for renewed in (*missing_ceiling(frame), *missing_solute(frame)):
+        if renewed.code == code:
+            return finding_json(renewed) | {"rows": old["rows"]}
+    if code == "other_sheets":
+        text, remedy = text.replace(": choose with --sheet", ""), Remedy.CHOOSE_SHEET
+    severity = "excluded" if code in _EXCLUDING else "remark" if code in _REMARKS else "doubtful"
+    text = text.replace("--set ", "The constant ") if code == "unused" else text
+    return {
+        "code": code,
+        "text": text,
+        "remedy": remedy,
+        "values": {},
+        "severity": severity,
+        "rows": old["rows"],
+        "names": old["names"],
+    }
+
+
+def from_format_1(data: JsonObject, recipe: JsonObject) -> tuple[JsonObject, JsonObject]:
+    """The contents of `data.json` and `spec.json`, from those of `data.json` and `recipe.json`."""
+    headers, frame = [column["header"] for column in data["columns"]], frame_from(data["table"])
+    renewed = {
+        "columns": [_column(column, headers[:at]) for at, column in enumerate(data["columns"])],
+        "findings": [_finding(finding, frame) for finding in data["findings"]],
+    }
+    old = recipe["recipe"]
+    spec = {
+        "regressor": old["regressor"],
+        "parameters": old["parameters"],
+        "imputer": old["forest"],
+        "seed": old["seed"],
+    }
+    return data | renewed, {"settings": recipe["settings"], "spec": spec}

@@ -1,0 +1,1 @@
+"""Files, JSON, messages and task runners: nothing about adsorption."""

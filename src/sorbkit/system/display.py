@@ -1,0 +1,31 @@
+"""Values and pages for the eye."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+def cell_text(value: Any) -> str:
+    """A value for the eye: three significant digits or so."""
+    import pandas as pd
+
+    if isinstance(value, list):
+        return ", ".join(map(cell_text, value))
+    if pd.isna(value):
+        return "–"
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
+    return str(value)
+
+
+def templates(*packages: str) -> "jinja2.Environment":
+    """The templates of these packages. Everything is escaped."""
+    import jinja2
+
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages])
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["cell"] = cell_text
+    return environment

@@ -1,0 +1,110 @@
+"""What a user can do about a message, where that depends on the front that they are using.
+
+The command line and the app word each remedy in their own `remedies.py`. Here are the words for Python, which `str()`
+gives, and plain ones for files, which anyone may open.
+"""
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+from typing import Any, assert_never
+
+
+class Remedy(Enum):
+    """A comment names the values that a message with this remedy must have."""
+
+    ANSWER_QUESTIONS = "answer_questions"  # questions, by column; map_lines, the same as TOML
+    CHOOSE_SHEET = "choose_sheet"
+    DESCRIBE_COLUMN = "describe_column"
+    FEWER_JOBS = "fewer_jobs"
+    FIX_INPUTS = "fix_inputs"  # fixed, an example by name
+    GIVE_LIMIT = "give_limit"
+    NAME_ENCODING = "name_encoding"
+    OVERWRITE = "overwrite"
+    PREDICT_OR_SUGGEST = "predict_or_suggest"
+    SAVE_UPGRADED = "save_upgraded"  # run
+    SEE_READING = "see_reading"
+    STATE_CONSTANTS = "state_constants"  # constants, an example by name
+    USE_DEFAULT_MODEL = "use_default_model"
+
+
+Values = Mapping[str, Any]
+# One front's sentence for a remedy.
+Wording = Callable[[Remedy, Values], str]
+
+
+def _pairs(example: Values) -> str:
+    return " and ".join(f"{name}={value}" for name, value in example.items())
+
+
+def plainly(remedy: Remedy, values: Values) -> str:
+    """Words that are true in every front."""
+    match remedy:
+        case Remedy.ANSWER_QUESTIONS:
+            questions = " ".join(f"'{column}': {question}" for column, question in values["questions"].items())
+            return f"Put the quantity and its unit in the header. {questions}"
+        case Remedy.CHOOSE_SHEET:
+            return "Choose the sheet to read."
+        case Remedy.DESCRIBE_COLUMN:
+            return "Correct the header, or say what the column holds."
+        case Remedy.FEWER_JOBS:
+            return "Close other programs, and try again."
+        case Remedy.FIX_INPUTS:
+            return f"Fix your own, as in {_pairs(values['fixed'])}."
+        case Remedy.GIVE_LIMIT:
+            return "Give both, or neither."
+        case Remedy.NAME_ENCODING:
+            return "If its text looks garbled, name the file's encoding, or save it as xlsx."
+        case Remedy.OVERWRITE:
+            return "Choose another name."
+        case Remedy.PREDICT_OR_SUGGEST:
+            return "Ask for a prediction, or for suggested assays."
+        case Remedy.SAVE_UPGRADED:
+            return "Save it again, to keep the new model."
+        case Remedy.SEE_READING:
+            return "Check how its columns were read."
+        case Remedy.STATE_CONSTANTS:
+            return f"A value for every row can be given as a constant, as in {_pairs(values['constants'])}."
+        case Remedy.USE_DEFAULT_MODEL:
+            return "Use the default model."
+        case _:
+            assert_never(remedy)
+
+
+def in_python(remedy: Remedy, values: Values) -> str:
+    """Words for a program or a notebook."""
+    match remedy:
+        case Remedy.ANSWER_QUESTIONS:
+            entries = "".join(
+                f"\n    {column!r}: {{'quantity': '?', 'unit': '?'}},  # {question}"
+                for column, question in values["questions"].items()
+            )
+            return (
+                "Put the unit in the header, or replace each ? and give this to sorbkit.read or sorbkit.Options:"
+                f"\ncolumns={{{entries}\n}}"
+            )
+        case Remedy.CHOOSE_SHEET:
+            return "Choose a sheet with the argument `sheet` of sorbkit.read or sorbkit.Options."
+        case Remedy.DESCRIBE_COLUMN:
+            return "Correct the header, or describe it in the argument `columns` of sorbkit.read or sorbkit.Options."
+        case Remedy.FEWER_JOBS:
+            return "Try again, with jobs=1 if it recurs."
+        case Remedy.FIX_INPUTS:
+            return f"Give your own, as in fix={values['fixed']!r}."
+        case Remedy.GIVE_LIMIT:
+            return "Call optimize('dose', limit=CE)."
+        case Remedy.NAME_ENCODING:
+            return "If its text looks garbled, give the argument `encoding` to sorbkit.read or sorbkit.Options."
+        case Remedy.OVERWRITE:
+            return "Choose another name, or pass overwrite=True."
+        case Remedy.PREDICT_OR_SUGGEST:
+            return "Use Model.predict for an estimate, or Model.suggest for assays."
+        case Remedy.SAVE_UPGRADED:
+            return "Keep the new model with Model.save, under another name."
+        case Remedy.SEE_READING:
+            return "The `columns` and `findings` of sorbkit.read(table) show how it was read."
+        case Remedy.STATE_CONSTANTS:
+            return f"A value for every row can be given to read or Options, as in constants={values['constants']}."
+        case Remedy.USE_DEFAULT_MODEL:
+            return "Leave out the arguments `protocol` and `model`."
+        case _:
+            assert_never(remedy)

@@ -1,0 +1,120 @@
+"""Run independent tasks here or on a Dask cluster, with the same numbers either way."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from sorbkit.system.cluster import Cluster, connected
+from sorbkit.system.errors import InputError
+from sorbkit.system.remedies import Remedy
+
+T = TypeVar("T")
+# Called with the stage's name, the tasks done and the tasks in all.
+Progress = Callable[[str, int, int], None]
+_MOST_DEFAULT_JOBS = 8
+# What a worker needs on a table of 35,000 rows.
+_BYTES_PER_JOB = 500 * 2**20
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """Progress that goes nowhere."""
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.ensemble  # noqa: F401  (the controller only sees libraries that are loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def on_one_thread(task: Callable[[], T]) -> T:
+    """One thread a task: no oversubscription, and sums in the same order on every worker."""
+    with _thread_pools().limit(limits=1):
+        return task()
+
+
+def _watch_parent(parent: int) -> None:
+    """Leave Ctrl+C to the parent, and die with it: workers would otherwise outlive a killed one by minutes."""
+    import psutil
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        try:
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@dataclass(frozen=True)
+class Runner:
+    """`jobs` local processes, or the workers of a `cluster`."""
+
+    jobs: int = 1
+    cluster: Cluster | None = None
+    progress: Progress = silent
+
+    def run(self, stage: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
+        """The tasks' results, in order."""
+        self.progress(stage, 0, len(tasks))
+        results = []
+        for result in self._results(tasks):
+            results.append(result)
+            self.progress(stage, len(results), len(tasks))
+        return results
+
+    def _results(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
+        tasks = [partial(on_one_thread, task) for task in tasks]
+        if self.cluster:
+            return self.cluster.results(tasks)
+        return (task() for task in tasks) if self.jobs == 1 or len(tasks) < 2 else self._in_processes(tasks)
+
+    def _in_processes(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
+        from joblib import Parallel, delayed
+
+        # joblib restarts a worker that has grown by 300 MB, loses nothing by it, and warns of a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+        pool = Parallel(
+            self.jobs,
+            return_as="generator",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=_watch_parent,
+            initargs=(os.getpid(),),
+        )
+        try:
+            yield from pool(delayed(task)() for task in tasks)
+        except BrokenExecutor as error:
+            raise InputError(
+                "worker_killed", "a worker process was killed, perhaps for lack of memory.", Remedy.FEWER_JOBS
+            ) from error
+
+
+@contextmanager
+def open_runner(jobs: int | None, scheduler: str | None, progress: Progress = silent) -> Iterator[Runner]:
+    """A runner of `jobs` processes, or of the Dask `scheduler` at that address; -1 jobs means every core."""
+    import psutil
+    from joblib import cpu_count
+
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError("bad_jobs", "the number of jobs must be at least 1, or -1 for every core.")
+    if scheduler is not None:
+        with connected(scheduler) as cluster:
+            yield Runner(1, cluster, progress)
+        return
+    if jobs is None:
+        jobs = max(min(_MOST_DEFAULT_JOBS, psutil.virtual_memory().available // _BYTES_PER_JOB), 1)
+    yield Runner(cpu_count() if jobs == -1 else min(jobs, cpu_count()), None, progress)

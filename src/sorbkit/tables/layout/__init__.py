@@ -1,0 +1,1 @@
+"""From a grid of cells to the table that it holds."""

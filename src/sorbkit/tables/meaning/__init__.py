@@ -1,0 +1,1 @@
+"""From headers and typed cells to the glossary's quantities and units."""

@@ -1,0 +1,151 @@
+"""The column map, in which users say what their columns mean."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import tomli_w
+
+from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INPUT_ROLES, ROLES, Quantity
+from sorbkit.chemistry.units import parse_unit, unit_symbols
+from sorbkit.experiments.columns import UNDECIDED, Column
+from sorbkit.system.errors import InputError
+from sorbkit.system.files import resolved
+from sorbkit.system.messages import Message
+from sorbkit.system.remedies import Remedy
+from sorbkit.system.text import tidy
+from sorbkit.tables.meaning.headers import bracketed, meaning, quantity_of, splits
+from sorbkit.tables.options import ColumnMap
+
+
+def load_column_map(source: str | Path | ColumnMap | None) -> ColumnMap:
+    """A column map from its TOML file."""
+    if source is None or isinstance(source, Mapping):
+        return source or {}
+    try:
+        entries = tomllib.loads(resolved(source).read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(
+            "unreadable_map",
+            "the column map {source} cannot be read: {error}. It must be TOML, saved as UTF-8.",
+            source=source,
+            error=error,
+        ) from error
+    return entries.get("columns", entries)
+
+
+def _refusal(column: Column, code: str, problem: str, /, **values: object) -> InputError:
+    return InputError(code, "the column map's entry for '{column}' " + problem, column=column.label, **values)
+
+
+def described(column: Column, entry: object) -> Column:
+    """The column as an entry of the map describes it."""
+    if isinstance(entry, str):
+        entry = {"role": entry} if entry in ("ignore", *ROLES) and entry not in GLOSSARY else {"quantity": entry}
+    if (
+        not isinstance(entry, Mapping)
+        or set(entry) - {"quantity", "role", "unit"}
+        or not all(isinstance(value, str) for value in entry.values())
+    ):
+        raise _refusal(column, "bad_entry", 'must be "ignore", a quantity, or a table of quantity, role and unit.')
+    role, quantity, unit = entry.get("role"), entry.get("quantity"), entry.get("unit") or None
+    if role in ("ignore", "ignored") or quantity == "ignore":
+        return column.as_own("ignored", Message("as_mapped", "as the column map says"))
+    if role is not None and role not in ROLES:
+        raise _refusal(column, "unknown_role", "has the role '{role}'. Use one of: {roles}.", role=role, roles=ROLES)
+    in_header = quantity_of(column.header)
+    if quantity is None and in_header and role in (None, GLOSSARY[in_header].role):
+        quantity = in_header
+    quantity = quantity or ("q" if role == "target" else None)
+    if quantity is None:
+        if role == "identity":
+            raise _refusal(column, "open_identity", 'must say which identity it is: quantity = "study" or "material".')
+        return column.as_own(role or UNDECIDED).in_unit(unit)
+    if quantity not in GLOSSARY:
+        problem = "names '{quantity}', which is no quantity. Use one of: {quantities}."
+        raise _refusal(column, "unknown_quantity", problem, quantity=quantity, quantities=list(GLOSSARY))
+    column = column.holding(quantity, _unit(column, GLOSSARY[quantity], unit))
+    return replace(column, role=str(role)) if column.role in INPUT_ROLES and role in INPUT_ROLES else column
+
+
+def _unit(column: Column, quantity: Quantity, stated: str | None) -> str | None:
+    """The unit that the entry states, else the header's, else the glossary's."""
+    if quantity.dimension is None:
+        return stated
+    units = unit_symbols(quantity.dimension)
+    if stated:
+        if not parse_unit(stated, quantity.dimension):
+            problem = "has the unit '{unit}'. For {quantity} use: {units}."
+            raise _refusal(column, "unknown_unit", problem, unit=stated, quantity=quantity.name, units=units)
+        return stated
+    found = meaning(column.header)
+    spelled = (parse_unit(spelling, quantity.dimension) for _, spelling in splits(column.header) if spelling)
+    given = found.unit if found and found.quantity == quantity.name else next(filter(None, spelled), None)
+    if given is None and "/" in bracketed(column.header)[1] and quantity.unit:
+        raise _refusal(column, "unit_needed", "needs a unit, as the header's is not known. Use: {units}.", units=units)
+    return given.symbol if given else quantity.unit
+
+
+def map_entry(column: Column) -> str | dict[str, str]:
+    """The entry that makes a column read the same way again."""
+    if column.quantity is None:
+        return "ignore" if column.role in ("ignored", UNDECIDED) else {"role": column.role}
+    entry = {"quantity": column.quantity} | ({"unit": column.unit} if column.unit else {})
+    return entry | ({"role": column.role} if column.role != GLOSSARY[column.quantity].role else {})
+
+
+def map_lines(columns: Iterable[Column]) -> str:
+    """One line of TOML per column. An open question leaves a `?`, so that an unedited map is not accepted."""
+
+    def quoted(text: str) -> str:
+        return tomli_w.dumps({"v": text})[4:].strip()
+
+    lines = []
+    for column in columns:
+        entry = map_entry(column)
+        if column.asks:
+            entry = {"quantity": column.quantity or "?", "unit": "?"}
+        value = (
+            quoted(entry)
+            if isinstance(entry, str)
+            else "{ " + ", ".join(f"{k} = {quoted(v)}" for k, v in entry.items()) + " }"
+        )
+        remark = tidy(column.question or column.note)
+        lines.append(f"{quoted(column.label)} = {value}" + (f"  # {remark}" if remark else ""))
+    return "\n".join(lines)
+
+
+def column_map_text(columns: Iterable[Column]) -> str:
+    """A whole column map, ready to edit."""
+    return (
+        '# Each header is "ignore", { quantity = "...", unit = "..." }, or, for an input of your own,\n'
+        '# { role = "preparation" }, "property" or "condition". Give this file when the table is read.\n'
+        f"# Quantities: {', '.join(name for name in GLOSSARY if name not in FLAGS.values())}\n\n"
+        f"[columns]\n{map_lines(columns)}\n"
+    )
+
+
+class ColumnError(InputError):
+    """A refusal that describing some columns may cure. `columns` is how all were read, any questions included.
+
+    `problem` is the message without those questions, for a front that asks them beside each column.
+    """
+
+    def __init__(
+        self, columns: Iterable[Column], code: str, template: str, remedy: Remedy | None = None, /, **values: object
+    ) -> None:
+        self.columns = tuple(columns)
+        self.problem = Message(code, template, remedy, **values)
+        if asked := [column for column in self.columns if column.asks]:
+            questions = {column.label: column.question for column in asked}
+            super().__init__(
+                code,
+                "{problem}",
+                Remedy.ANSWER_QUESTIONS,
+                problem=self.problem,
+                questions=questions,
+                map_lines=map_lines(asked),
+            )
+        else:
+            super().__init__(code, template, remedy, **values)

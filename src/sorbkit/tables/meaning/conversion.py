@@ -1,0 +1,150 @@
+"""From recognised columns to a frame in the glossary's names and units."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.chemistry.ions import IONS
+from sorbkit.chemistry.molar_mass import same_mass
+from sorbkit.chemistry.units import Unit, is_unit, parse_unit, unit_between
+from sorbkit.experiments.columns import Column
+from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
+from sorbkit.system.errors import InputError
+from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.cells import Numbers, parse_labels
+from sorbkit.tables.meaning.durations import is_clock
+from sorbkit.tables.meaning.headers import bracketed
+from sorbkit.tables.meaning.solutes import missing_mass, molar_masses, named
+
+# Letters after a mean that mark significant differences.
+_SIGNIFICANCE = r"[a-f]{1,3}"
+_AMOUNTS = ("q", "c0", "ce", "ceiling")
+UNREADABLE_CELL = FindingKind(
+    "unreadable_cell",
+    "'{header}' has cells that are not one number, such as '{example}'. They are gaps: type one value.",
+)
+UNREADABLE_CLOCK = FindingKind(
+    "unreadable_cell",
+    "'{header}' has cells such as '{example}', which may be hours and minutes, minutes and seconds, "
+    "or a time of day. They are gaps: type a number, as in 90 min.",
+)
+DETECTION_LIMIT = FindingKind(
+    "detection_limit", "'{header}' has values below a detection limit. Half the limit is used."
+)
+BASIS_CONVERTED = FindingKind(
+    "basis_converted", "{name} was converted to mg of {basis}, the basis of the other amounts.", Severity.REMARK
+)
+
+
+def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) -> tuple[pd.DataFrame, list[Finding]]:
+    """The columns in use; molar amounts are still in mmol. `text` names a model's own text inputs."""
+    frame, findings = {}, []
+    for column in columns:
+        if column.quantity is None and column.role in ("ignored", "outcome"):
+            continue
+        if column.quantity:
+            is_text = is_label(column.quantity)
+        elif text is None:
+            parsed = sheet.numbers(column)
+            is_text = parsed.mostly_text or any(not is_unit(unit) for unit in parsed.units.mode()[:1] if unit)
+        else:
+            is_text = column.name in text
+        if is_text:
+            frame[column.name] = parse_labels(sheet.cells_of(column), unify=column.quantity != "material")
+        else:
+            frame[column.name], found = _values(column, sheet.cells_of(column), sheet.numbers(column))
+            findings += found
+    return pd.DataFrame(frame, index=sheet.cells.index), findings
+
+
+def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Series, list[Finding]]:
+    unit, unreadable = column.parsed_unit, numbers.unreadable.copy()
+    values = numbers.values * unit.factor + unit.offset if unit else numbers.values.copy()
+    typed = numbers.units[numbers.units != ""]
+    for spelling in typed.unique():
+        rows = numbers.units == spelling
+        if column.quantity:
+            own = parse_unit(spelling, str(GLOSSARY[column.quantity].dimension))
+            own = own if own and unit and own.molar == unit.molar and own.basis in (None, unit.basis) else None
+        else:
+            own = unit_between(spelling, bracketed(column.header)[1] or typed.mode()[0])
+        if own:
+            values[rows] = numbers.values[rows] * own.factor + own.offset
+        elif not re.fullmatch(_SIGNIFICANCE, spelling):
+            values[rows], unreadable[rows] = np.nan, True
+    if typed.eq("%").any() and column.unit == "%":  # among percent-formatted cells, a bare 0.9 may be 90%
+        doubtful = (numbers.units == "") & (values > 0) & (values <= 1) & (values[typed.index].median() > 10)
+        values[doubtful], unreadable[doubtful] = np.nan, True
+    findings = []
+    if unreadable.any():
+        first = cells[unreadable].iloc[0]
+        kind = UNREADABLE_CLOCK if is_clock(first) else UNREADABLE_CELL
+        findings = kind.where(unreadable, column.name, header=column.label, example=str(first)[:40])
+    return values, findings + DETECTION_LIMIT.where(numbers.limits, column.name, header=column.label)
+
+
+def to_milligrams(
+    frame: pd.DataFrame, given: dict[str, Unit | None], targets: set[str]
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the commonest.
+
+    Solutes must still be as they were written: a mole of dichromate holds twice the Cr(VI) of a mole of chromate.
+    """
+    units = {name: unit for name in _AMOUNTS if name in frame and (unit := given.get(name))}
+    by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
+    headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]
+    in_moles = any(unit.molar for unit in units.values())
+    if not (headed or by_row.notna().any() or targets or in_moles):
+        return frame.drop(columns="basis", errors="ignore"), []
+    frame, findings = frame.copy(), []
+    solutes = column_or_gaps(named(frame), "solute").astype("str").fillna("")
+    chosen = pd.Series(np.nan, frame.index, dtype="str")
+    for solute, rows in frame.groupby(solutes).groups.items():
+        stated = by_row[rows].fillna(headed[0]) if headed else by_row[rows]
+        ion = IONS.get(str(solute)) or next(
+            (i for i in IONS.values() if not solute and set(stated.dropna()) & set(i.bases)), None
+        )
+        bases = ion.bases if ion else {}
+        if bases and (wrong := set(stated.dropna()) - set(bases)):
+            raise InputError(
+                "unknown_basis",
+                "{solute} cannot be given as {basis}. Use {bases}.",
+                solute=solute or "the solute",
+                basis=min(wrong),
+                bases=" or ".join(bases),
+            )
+        basis = min(targets & set(bases), default=None) or (
+            stated.mode()[0] if bases and stated.notna().any() else None
+        )
+        if in_moles and not basis:  # a stated molar mass says which basis is wanted
+            mass = column_or_gaps(frame, "molar_mass")[rows].median()
+            basis = next((name for name in bases if same_mass(mass, bases[name])), None)
+        for name, unit in units.items():
+            if unit.molar:
+                own = frame.loc[rows] if solute or not ion else frame.loc[rows].assign(solute=ion.name)
+                frame.loc[rows, name] *= _needed_masses(own.assign(basis=basis), str(solute), name)
+            elif basis:
+                source = pd.Series(unit.basis, rows) if unit.basis else stated.fillna(basis)
+                frame.loc[rows, name] *= bases[basis] / source.map(bases).astype(float)
+                findings += BASIS_CONVERTED.where(source != basis, name, name=name, basis=basis)
+        chosen[rows] = basis
+    return (
+        frame.assign(basis=chosen) if chosen.notna().any() else frame.drop(columns="basis", errors="ignore")
+    ), findings
+
+
+def _needed_masses(rows: pd.DataFrame, solute: str, name: str) -> pd.Series:
+    """The molar masses of one solute's rows, or a refusal if an amount `name` cannot do without."""
+    masses = molar_masses(rows)
+    if (lacking := masses.isna() & rows[name].notna()).any():
+        raise InputError(
+            "molar_mass_needed",
+            "{rows}: {name} is in moles. {cause}",
+            rows=row_list(rows.index[lacking]),
+            name=name,
+            cause=missing_mass(solute),
+        )
+    return masses

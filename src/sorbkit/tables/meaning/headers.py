@@ -1,0 +1,190 @@
+"""What a header means, judged by its words alone."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, Quantity, is_label
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.units import Unit, is_unit, parse_unit
+from sorbkit.system.text import tidy
+
+_SHORT = {
+    "temp": "temperature",
+    "conc": "concentration",
+    "dosage": "dose",
+    "avg": "average",
+    "mean": "average",
+    "carbonisation": "carbonization",
+    "sulphur": "sulfur",
+    "aluminum": "aluminium",
+    "the": "",
+}
+_OF_SOLUTE = ("c0", "ce", "q", "removal", "molar_mass")
+_SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
+_SOLUTE_WORDS |= {"mb", "mo", "tc", "mean", "average", "drug", "antibiotic", "compound", "contaminant", "sorbate"}
+# Enough, beside a solute's name: "Residual Pb".
+_OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q", "sorbed": "q", "removed": "removal"}
+# A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
+_ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
+# With a unit of another kind, these are something else: cobalt, total phosphorus, a pore volume.
+_LOOSE = ("co", "ct", "tp", "pt", "v", "loading", "concentration")
+_BOOKKEEPING = re.compile(
+    r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
+    r"(no|id|number|order)|run|exp|experiment|rep|replicate|series|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
+    r"sourcerow|year|date|journal|title|url|operator|analyst|.*label|unnamed\d*|level|序号|编号|备注|日期|年份|实验号)"
+)
+_OUTCOME = re.compile(
+    r"(qm|qmax|qmaxexp|kd|logkd|lnkd|lnq|logq|qecal|qpred|qlow|qhigh|cepred|removalpred|absorbance|abs|c[et]?/c0|ce/qe?|"
+    r"t/qt?|q[et]?(sd|se|std|error)|sd|se|stdev|maximumadsorptioncapacity|distributioncoefficient|最大吸附量|吸光度|"
+    r"(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9]|dilution(factor)?|稀释倍数)"
+)
+_FINAL_PH = re.compile(
+    r"(final|equilibrium|end|最终|平衡|终点)ph值?|ph(final|f|eq|e|equilibrium|end|after(adsorption)?)"
+)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """`unit` is None where the header gives none; `strange` is a unit that the quantity cannot have.
+
+    `solute` is as the header writes it.
+    """
+
+    quantity: str
+    unit: Unit | None = None
+    basis: str | None = None
+    strange: str | None = None
+    solute: str | None = None
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", tidy(name))
+    return [_SHORT.get(word, word) for word in re.findall(r"[^\W_]+|[/+]", spaced.casefold())]
+
+
+def key(name: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return "".join(_words(name))
+
+
+def bracketed(header: str) -> tuple[str, str]:
+    """A header's name, and what its last brackets hold."""
+    match = re.fullmatch(r"(.+?) ?[(\[]([^()\[\]]*)[)\]]", tidy(header))
+    return (match[1], match[2].strip()) if match else (tidy(header), "")
+
+
+def _aliases() -> dict[str, list[Quantity]]:
+    table: dict[str, list[Quantity]] = {}
+    # Conditions and outcomes first: a bare `Ce` is a concentration, not cerium.
+    for quantity in sorted(GLOSSARY.values(), key=lambda quantity: quantity.role == "property"):
+        spellings = [quantity.name, quantity.label, *filter(None, quantity.headers.split("|"))]
+        for spelled in dict.fromkeys(map(key, spellings)):
+            table.setdefault(spelled, []).append(quantity)
+    # The unit tells a dose from a mass, whichever the header calls it.
+    for quantities in table.values():
+        for one, other in (("dose", "mass"), ("mass", "dose")):
+            if quantities[0].name == one:
+                quantities.append(GLOSSARY[other])
+    return table
+
+
+_ALIASES = _aliases()
+
+
+def splits(header: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a header as a name and a unit, the longest name first."""
+    text = tidy(header)[:160].replace("【", "[").replace("】", "]")
+    yield text, ""
+    for mark in reversed(list(re.finditer(r"\sin\s|[\s,_/:(\[{]|(?=[%°])", text))):
+        if mark.start():
+            yield text[: mark.start()], text[mark.end() :].strip(" ()[]{}")
+    if leading := re.fullmatch(r"%\s*(.+)", text):
+        yield leading[1], "%"
+
+
+def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
+    """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
+    if key(name) in _ALIASES:
+        found = _ALIASES[key(name)]
+        return (found[::-1] if name.strip() == "t" else found), None, None
+    # "Initial concentration (C0)", "吸附量qe"
+    if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$)|(?<=[\u4e00-\u9fff])(?=[A-Za-z]))\s*([^()]+)\)?", name):
+        shared = [q for q in _ALIASES.get(key(both[1]), []) if q in _ALIASES.get(key(both[2]), [])]
+        if shared:
+            return shared, None, None
+    parts = [part for part in re.split(r"[\s_]+|(初始|吸附|去除|平衡|浓度)", name) if part]
+    solutes = [part for part in parts if parse_solute(part)[0]]
+    others = [part for part in parts if part not in solutes and part.casefold() not in _SOLUTE_WORDS]
+    found = [q for q in _ALIASES.get(key(" ".join(others)), []) if q.name in _OF_SOLUTE]
+    if len(others) < len(parts) and key(" ".join(others)) in _OF_A_SOLUTE:
+        found = [GLOSSARY[_OF_A_SOLUTE[key(" ".join(others))]]]
+    ion, basis = parse_solute(solutes[0]) if solutes else (None, None)
+    if ion and solutes[0].upper() in ion.bases:
+        basis = solutes[0].upper()
+    # "Ca concentration" is more often a competing ion's than C0.
+    if key(" ".join(others)) in ("concentration", "浓度") and not (
+        ion and (ion.atomic_weight > 56 or ion.element == "P")
+    ):
+        found = []
+    return found, solutes[0] if solutes else None, basis
+
+
+@lru_cache(maxsize=8192)
+def meaning(header: str) -> Meaning | None:
+    """The glossary's reading of a header, or None for a column of the user's own."""
+    strange = None
+    for name, spelling in splits(header):
+        quantities, solute, basis = _named(name)
+        for quantity in quantities:
+            if not spelling and "%" in tidy(header):
+                continue  # the sign is the unit, though it has no letters
+            if not spelling:
+                return Meaning(quantity.name, None, basis, solute=solute)
+            unit = parse_unit(spelling, quantity.dimension or "none")
+            if unit:
+                return Meaning(quantity.name, unit, unit.basis or basis, solute=solute)
+        if spelling and quantities and quantities[0].name in _ESSENTIAL and key(name) not in _LOOSE:
+            doubtful = spelling == bracketed(header)[1] or is_unit(spelling)
+            strange = strange or (Meaning(quantities[0].name, strange=spelling) if doubtful else None)
+    if key(header) in ("g/l", "biocharg/l", "adsorbentg/l", "bcg/l"):
+        return Meaning("dose", parse_unit("g/L", "dose"))
+    if key(header) == "r" and "%" in tidy(header):
+        return Meaning("removal", parse_unit("%", "percent"))
+    return strange
+
+
+def quantity_of(header: object) -> str | None:
+    return found.quantity if (found := meaning(str(header))) else None
+
+
+def measurement_headers(headers: Iterable[str]) -> list[str]:
+    """Those that mean q, Ce or removal."""
+    return [header for header in headers if quantity_of(header) in MEASUREMENTS]
+
+
+def recognised(cells: Iterable[object]) -> int:
+    """How many different quantities a row of cells names."""
+    meanings = (meaning(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 160)
+    return len({found.quantity for found in meanings if found})
+
+
+def is_bookkeeping(header: str) -> bool:
+    """Row numbers, notes and the train."""
+    return bool(_BOOKKEEPING.fullmatch(key(header)))
+
+
+def may_be_numeric(header: str, quantity: str | None = None) -> bool:
+    """Whether a column is neither labels nor notes, going by its `quantity` or else by its header."""
+    quantity = quantity or quantity_of(header)
+    return not is_label(quantity) if quantity else not is_bookkeeping(header)
+
+
+def is_final_ph(header: str) -> bool:
+    return bool(_FINAL_PH.fullmatch(key(header)))
+
+
+def is_outcome(header: str) -> bool:
+    """Names of things computed from the measurement, such as qmax or Kd."""
+    return any(_OUTCOME.fullmatch(key(name)) for name, unit in splits(header) if not unit or is_unit(unit))

@@ -1,0 +1,63 @@
+"""Labels that are given once, or were dragged down."""
+
+import re
+
+import pandas as pd
+
+from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.experiments.grouping import group_numbers, label_keys
+
+FILLED_DOWN = FindingKind(
+    "filled_down",
+    "The {name} is given on its first row only, and was taken to hold for the rows below.",
+    Severity.REMARK,
+)
+DRAGGED_LABEL = FindingKind(
+    "dragged_label",
+    "The {name} counts up from '{first}' to '{last}', as when a cell is dragged down in Excel. "
+    "That would split one {name} across folds, so all are read as '{first}'.",
+)
+
+
+def fill_down(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
+    """A study holds for the rows below it; so does a material or solute in a column that is mostly blank."""
+    findings = []
+    for name in ("study", "material", "solute"):
+        if name in frame and (
+            name == "study" or frame[name].isna().mean() >= 0.5 or (name == "solute" and frame[name].nunique() == 1)
+        ):
+            filled = frame[name].ffill() if name == "study" else frame[name].groupby(label_keys(frame, "study")).ffill()
+            findings += FILLED_DOWN.where(filled.notna() & frame[name].isna(), name, name=name)
+            frame = frame.assign(**{name: filled})
+    return frame, findings
+
+
+def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, list[Finding]]:
+    """Rejoin labels whose last number counts up row by row while the material stays the same."""
+    findings = []
+    same = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
+    conditions = [name for name in ("c0", "dose", "time", "ph", "temperature", "ceiling") if name in frame]
+    varied = pd.Series(group_numbers(frame, conditions), frame.index).diff() != 0
+    for name in ("material", "study"):
+        if name not in frame:
+            continue
+        parts = frame[name].str.extract(re.compile(r"^(.*?)(\d{1,15})(\D*)$"))
+        step = (parts[1].astype(float).diff() == 1) & (parts[0] == parts[0].shift()) & (parts[2] == parts[2].shift())
+        labels = frame[name].copy()
+        for _, block in step[step].groupby((~step).cumsum()):
+            rows = block.index
+            if len(rows) < 2:
+                continue
+            if name == "material":  # a real series, such as BC1, BC2, BC3, is compared under the same conditions
+                dragged = same[rows].all() and varied[rows].mean() > 0.5
+            else:
+                dragged = (same & (label_keys(frame, "material") == label_keys(frame, "material").shift()))[
+                    rows
+                ].mean() > 0.6
+            # A dragged label stands on one row only.
+            if dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
+                first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
+                labels[rows] = first
+                findings.append(DRAGGED_LABEL.at(rows, name, name=name, first=first, last=last))
+        frame = frame.assign(**{name: labels})
+    return frame, findings

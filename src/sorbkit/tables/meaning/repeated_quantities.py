@@ -1,0 +1,73 @@
+"""Two columns that read as one quantity: keep one where that loses nothing, and otherwise ask."""
+
+import numpy as np
+
+from sorbkit.chemistry.glossary import is_label
+from sorbkit.experiments.columns import Column
+from sorbkit.system.messages import Message
+from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.cells import parse_labels
+from sorbkit.tables.meaning.headers import key
+
+# Headers that mean the quantity only where no plainer one does.
+_VAGUE = (
+    "sample",
+    "samplename",
+    "样品",
+    "样品名称",
+    "metal",
+    "ion",
+    "金属",
+    "source",
+    "datasource",
+    "author",
+    "authors",
+)
+
+
+def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
+    """Whether `other` only repeats `first`.
+
+    Moles and another basis cannot be converted yet, so there a factor will do.
+    """
+    units = first.parsed_unit, other.parsed_unit
+    a, b = (
+        sheet.numbers(c).values * u.factor + u.offset if u else sheet.numbers(c).values
+        for c, u in zip((first, other), units, strict=True)
+    )
+    if (b.notna() & a.isna()).any():
+        return False
+    comparable = len({(unit.molar, unit.basis) for unit in units if unit}) < 2
+    return not comparable or bool(np.allclose(a[b.notna()], b.dropna(), rtol=0.02, atol=0.01))
+
+
+def one_column_each(columns: list[Column], sheet: Sheet, settled: set[str]) -> list[Column]:
+    """The columns, with one for each quantity. Those whose labels are `settled` were described by the user, and win."""
+
+    def preference(column: Column) -> tuple[bool, ...]:
+        empty, unit = parse_labels(sheet.cells_of(column)).isna().all(), column.parsed_unit
+        return (
+            column.label not in settled,
+            empty,
+            key(column.header) in _VAGUE,
+            "doi" not in key(column.header),
+            bool(unit and unit.molar),
+        )
+
+    result = {column.label: column for column in columns}
+    used = [column for column in columns if column.role != "ignored"]
+    has_q = any(column.quantity == "q" and sheet.numbers(column).values.notna().any() for column in used)
+    for name in dict.fromkeys(column.name for column in used):
+        copies = [column for column in used if column.name == name]
+        first, *others = sorted(copies, key=preference) if len(copies) > 1 else copies
+        for other in others:
+            overruled = first.label in settled and other.label not in settled
+            if is_label(name) or overruled or (has_q and other.role == "outcome") or _same_numbers(first, other, sheet):
+                role = "outcome" if other.role in ("target", "outcome") else "ignored"
+                result[other.label] = other.as_own(
+                    role, Message("repeats", "'{used}' is used instead", used=first.label)
+                )
+            else:
+                question = "it and '{other}' both read as {name}; rename or ignore one, or give each its own rows"
+                result[other.label] = other.asking(Message("same_quantity", question, other=first.label, name=name))
+    return list(result.values())

@@ -1,0 +1,153 @@
+"""Columns whose header leaves the unit or the quantity open: settle it from the values, or ask."""
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.units import parse_unit
+from sorbkit.experiments.columns import UNDECIDED, Column
+from sorbkit.system.messages import Message
+from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.cells import Numbers
+
+_DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
+_UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
+
+
+def with_assumed_unit(column: Column, unit: str | None) -> Column:
+    return column.in_unit(unit, Message("unit_assumed", "no unit given; {unit} assumed", unit=unit))
+
+
+def _suited(column: Column, unit: str) -> Column:
+    return column.in_unit(unit, Message("unit_from_values", "no unit given; the values suit {unit}", unit=unit))
+
+
+def _either(column: Column, unit: str, other: str) -> Column:
+    return column.asking(Message("which_unit", "in {unit} or {other}?", unit=unit, other=other))
+
+
+def settle_unit(column: Column, numbers: Numbers) -> Column:
+    """The column with a unit, a better quantity, or a question."""
+    name, values = str(column.quantity), numbers.values.dropna()
+    quantity = GLOSSARY[name]
+    if numbers.mostly_text and values.empty and quantity.role not in ("target", "condition"):
+        return column.as_own(
+            "ignored" if quantity.role == "outcome" else UNDECIDED, Message("text", "text, not numbers")
+        )
+    if column.unit is None and (typed := numbers.units[numbers.units != ""]).size > values.size / 2:
+        unit = parse_unit(typed.mode()[0], str(quantity.dimension))
+        if name == "dose" and (mass := parse_unit(typed.mode()[0], "mass")):
+            return column.holding("mass", mass.symbol, _UNIT_IN_CELLS)
+        column = column.in_unit(unit.symbol, _UNIT_IN_CELLS) if unit else column
+    if values.empty or quantity.dimension == "none":
+        return column.in_unit(column.unit or quantity.unit)
+    low, middle, high = values.quantile([0.05, 0.5, 0.95])
+    if name == "temperature":
+        return _temperature(column, values)
+    if name == "removal" and values.max() <= 1.05 and not numbers.units.eq("%").any():
+        if column.unit is None:
+            return column.in_unit("fraction", Message("fraction", "no value is above 1, so taken as a fraction"))
+        if column.unit == "%" and len(values) > 2:
+            return column.asking(Message("percent_or_fraction", 'no value is above 1: is the unit "%" or "fraction"?'))
+    if column.unit is not None:
+        return column
+    if name == "dose":
+        return column.asking(_DOSE_OR_MASS)
+    if name == "time" and (values.max() < 100 or values.isin([24, 48, 72, 96, 168, 336]).mean() > 0.2):
+        return column.asking(Message("which_time", "contact time in h or min, or the pyrolysis time?"))
+    if name == "pyrolysis_time" and middle < 15:
+        return _either(column, "h", "min")
+    if name == "mass" and middle > 2:
+        return _either(column, "g", "mg")
+    if name == "volume" and high > 2:
+        return _suited(column, "mL") if low >= 5 else _either(column, "L", "mL")
+    if quantity.dimension == "angstroms" and middle > 20:
+        return _suited(column, "pm")
+    if not quantity.low <= middle <= quantity.high:
+        return column.asking(
+            Message("implausible", "the values are not plausible in {unit}; which unit is it?", unit=quantity.unit)
+        )
+    return with_assumed_unit(column, quantity.unit)
+
+
+def settle_as_trained(column: Column, numbers: Numbers, trained: tuple[Column, ...]) -> Column:
+    """As `settle_unit`, for rows to predict: with no unit, a column could as well be in that of the model's table."""
+    settled, quantity = settle_unit(column, numbers), GLOSSARY[str(column.quantity)]
+    before = next((c.unit for c in trained if c.quantity == settled.quantity and c.role != "outcome"), None)
+    if column.unit or not before or settled.reason == _UNIT_IN_CELLS or quantity.name == "temperature":
+        return settled
+    if before.partition(" as ")[0] != quantity.unit and quantity.name in (
+        "c0",
+        "ceiling",
+        "dose",
+        "time",
+        "pyrolysis_time",
+        "q",
+    ):
+        return column.asking(
+            Message(
+                "unit_as_trained",
+                "in {unit}, or in {trained} like the model's table?",
+                unit=quantity.unit,
+                trained=before,
+            )
+        )
+    # The glossary's name, and the unit of both the glossary and the model's table.
+    return column.in_unit(before) if settled.asks and column.header == quantity.name else settled
+
+
+def _temperature(column: Column, values: pd.Series) -> Column:
+    """A flask is below 100 °C and a furnace above 150 °C; around 300 with no unit may be either."""
+    unit = column.parsed_unit
+    low, middle = (values * unit.factor + unit.offset if unit else values).quantile([0.05, 0.5])
+    if middle <= 100:
+        return column if unit else with_assumed_unit(column, "°C")
+    # 298 or 308.15 is 25 or 35 °C; furnaces are set to round numbers.
+    if unit is None and values.between(273, 373).all() and (values % 25 != 0).mean() > 0.5 and (values % 10 != 0).any():
+        return _suited(column, "K")
+    if low >= 150 and (unit or values.max() > 373) and not (values.between(273, 373).all() and (values % 5 != 0).any()):
+        return column.holding(
+            "pyrolysis_temperature", column.unit or "°C", Message("too_hot", "too hot for a solution")
+        )
+    return column.asking(
+        Message("which_temperature", "the solution's temperature in K, or the pyrolysis temperature in °C?")
+    )
+
+
+def settle_dose(column: Column, columns: list[Column], sheet: Sheet) -> Column:
+    """A `Dosage` with no unit is whatever makes the mass balance hold."""
+    if column.asks != _DOSE_OR_MASS:
+        return column
+    values = {
+        other.quantity: sheet.numbers(other).values * unit.factor
+        for other in columns
+        if (unit := other.parsed_unit) and not unit.molar and not other.asks
+    }
+    own = sheet.numbers(column).values.replace(0, np.nan)
+    readings = {("dose", "g/L"): own, ("dose", "mg/L"): own / 1e3}
+    if "volume" in values:
+        readings |= {("mass", "g"): own / values["volume"], ("mass", "mg"): own / values["volume"] / 1e3}
+    # The glossary's own name means its unit, unless the values show otherwise.
+    column = (
+        with_assumed_unit(column.holding("dose"), "g/L")
+        if column.header == "dose" and "volume" not in values
+        else column
+    )
+    if "c0" not in values or "q" not in values:
+        return column
+    taken = values["c0"] - values["ce"] if "ce" in values else values["c0"] * values.get("removal", np.nan) / 100
+    for (quantity, symbol), dose in readings.items():
+        if taken.notna().sum() >= 3:
+            fits = abs((values["q"] * dose / taken).median() - 1) < 0.05
+        else:
+            # Read wrongly, the best run would remove either next to nothing or more than there was.
+            share = values["q"] * dose / values["c0"]
+            fits = share.quantile(0.9) > 0.3 and share.quantile(0.75) <= TOLERANCE
+        if fits:
+            return column.holding(
+                quantity,
+                symbol,
+                Message("unit_from_balance", "no unit given; the mass balance holds in {unit}", unit=symbol),
+            )
+    return column

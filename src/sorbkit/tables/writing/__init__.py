@@ -1,0 +1,1 @@
+"""From tables to files that open correctly in Excel."""

@@ -1,0 +1,1 @@
+"""Splits, conformal scores, assays, and the Predictor: the source of every interval."""

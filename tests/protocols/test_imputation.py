@@ -1,0 +1,26 @@
+from dataclasses import replace
+
+import numpy as np
+
+import sorbkit
+from sorbkit.models.features import Encoder
+from sorbkit.models.interface import ModelSpec
+from sorbkit.models.regressors.fitted import FittedRegressor
+from sorbkit.models.regressors.imputer import DEFAULT_FOREST, Imputer
+from sorbkit.protocols.imputation import masked_errors
+
+
+def test_imputation_beats_the_median_and_snaps_to_levels(literature):
+    table = sorbkit.read(literature.assign(**{"Dose (g/L)": literature["Dose (g/L)"].mask(literature.index % 10 == 0)}))
+    encoder = Encoder(table, log=False)
+    x = encoder.matrix(table.frame)
+    error = masked_errors(encoder, x, DEFAULT_FOREST, 0)["ash"]
+    filled = Imputer(encoder, x, DEFAULT_FOREST, 0)(x)
+    assert error.forest < 0.8 * error.median and np.isfinite(filled).all()
+    assert set(filled[:, encoder.from_sources("dose").argmax()]) <= {0.5, 1, 2, 4}
+    other_q = replace(table, frame=table.frame.assign(q=table.q[::-1]))
+    recipe = ModelSpec("knn", imputer=DEFAULT_FOREST)
+    assert (
+        FittedRegressor(table, recipe).preparation.matrix(table.frame)
+        == FittedRegressor(other_q, recipe).preparation.matrix(table.frame)
+    ).all()

@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+Q, FIXED = "q (mg/g)", {"c0": 100, "dose": 1, "time": "24 h"}
+
+
+def test_three_assays_follow_a_surprising_material_and_move_nothing_else(model, unseen, known):
+    measured = unseen.assign(**{Q: 0.4 * unseen[Q]})
+    chosen = model.suggest(measured.drop(columns=Q), 3).index
+    calibrated, rest = model.calibrate(measured.loc[chosen]), measured.drop(chosen)
+    before, after = model.predict(rest), calibrated.predict(rest)
+    assert (
+        np.abs(np.log(after["q_pred"] / rest[Q])).median() < 0.3 * np.abs(np.log(before["q_pred"] / rest[Q])).median()
+    )
+    assert np.log(after["q_high"] / after["q_low"]).median() < np.log(before["q_high"] / before["q_low"]).median()
+    pd.testing.assert_frame_equal(calibrated.predict(known), model.predict(known))
+    assert not set(calibrated.suggest(measured, 3).index) & set(chosen) and model.predictor.assays.empty
+
+
+@pytest.mark.parametrize("factor", [0.02, 100])
+def test_one_absurd_assay_is_pointed_out(model, unseen, factor):
+    assays = unseen[:5].reset_index(drop=True)
+    assert not model.calibrate(assays).findings
+    assays.loc[2, Q] *= factor
+    assert [(finding.code, finding.rows) for finding in model.calibrate(assays).findings] == [("absurd_assay", (4,))]
+
+
+def test_nameless_assays_do_not_reach_a_named_material(model, unseen):
+    flasks = unseen[["Solute", "C0 (mg/L)", "Dose (g/L)", "pH", "Contact time (min)", Q]]
+    calibrated, other = model.calibrate(flasks[:3]), flasks.assign(Material="Another")
+    assert calibrated.predict(other).equals(model.predict(other)) and calibrated.findings[0].code == "nameless_assay"
+    assert calibrated.predict(flasks)["notes"].str.contains("calibrated").all()
+
+
+def test_a_growing_sheet_of_assays_counts_each_once(model, unseen):
+    once, twice = model.calibrate(unseen[:3]), model.calibrate(unseen[:2]).calibrate(unseen[:3])
+    assert twice.predict(unseen).equals(once.predict(unseen)) and twice.findings[0].code == "repeated_assay"
+    assert len(once.calibrate(unseen[:3]).predictor.assays) == 3
+    assert len(once.calibrate(unseen.iloc[[0, 0]]).predictor.assays) == 4
