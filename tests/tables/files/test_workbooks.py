@@ -3,10 +3,10 @@
 import re
 import zipfile
 
-import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
+from workbooks import rewritten, saved
 
 import sorbkit
 
@@ -73,27 +73,6 @@ def test_xls_and_ods(tmp_path, small):
     assert sorbkit.read(tmp_path / "t.xls").frame["nitrogen"].tolist() == [0.9]
     small.to_excel(tmp_path / "t.ods", index=False, engine="odf")
     assert sorbkit.read(tmp_path / "t.ods").q == pytest.approx(small["q (mg/g)"])
-
-
-def saved(path, sheets):
-    """A workbook of these sheets: each a list of rows, and stray cells by reference."""
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, (rows, strays) in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for reference, value in strays.items():
-            sheet[reference] = value
-    book.save(path)
-    return path
-
-
-def rewritten(source, target, part, change):
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == part else old.read(name))
-    return target
 
 
 @pytest.mark.parametrize("name", ["chart_sheet", "strict_open_xml", "empty_fill", "wrong_dimension"])

@@ -1,37 +1,16 @@
 import datetime
 import re
-import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from workbooks import rewritten, saved
 
 import sorbkit
 from sorbkit.tables.meaning.cells import parse_numbers
 from sorbkit.tables.meaning.durations import clock_text
-
-
-def saved(path, sheets):
-    """A workbook of these sheets: each a list of rows, and stray cells by reference."""
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, (rows, strays) in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for reference, value in strays.items():
-            sheet[reference] = value
-    book.save(path)
-    return path
-
-
-def rewritten(source, target, part, change):
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == part else old.read(name))
-    return target
 
 
 def test_durations_are_read_and_every_copy_keeps_them(cli, cases):

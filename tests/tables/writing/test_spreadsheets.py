@@ -3,6 +3,7 @@ import datetime
 import openpyxl
 import pandas as pd
 import pytest
+from workbooks import saved
 
 import sorbkit
 from sorbkit.tables.writing.spreadsheets import write_table
@@ -48,20 +49,6 @@ def test_outputs_keep_the_numbers_of_a_decimal_comma_table(cli, lab_run, tmp_pat
             ["1.1", 1200.5, 1.125, 1440],
             ["1.10", 50.5, 2, 60],
         ]
-
-
-def saved(path, sheets):
-    """A workbook of these sheets: each a list of rows, and stray cells by reference."""
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, (rows, strays) in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        for reference, value in strays.items():
-            sheet[reference] = value
-    book.save(path)
-    return path
 
 
 def test_a_coloured_cell_keeps_its_date(cli, tmp_path):

@@ -1,5 +1,7 @@
 """Figures of isotherms, kinetics and trade-offs."""
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +10,7 @@ from matplotlib.figure import Figure
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.report.figures.style import BLUE, COLOURS, RED, panels, short
 
-_DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
+_DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), "-")
 
 
 def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
@@ -24,7 +26,7 @@ def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
     if every_fit:
         ax.fill_between(x, curve - half, curve + half, color=RED, alpha=0.12, linewidth=0, label="95% band of the best")
         others = [fit for name, fit in series.fits.items() if name != series.best]
-        for fit, colour, dashes in zip(others, COLOURS[2:], _DASHES, strict=False):
+        for fit, colour, dashes in zip(others, cycle(COLOURS[2:]), cycle(_DASHES), strict=False):
             ax.plot(x, fit.band(x)[0], color=colour, linestyle=dashes, linewidth=0.8, label=fit.equation.label)
     if (model := series.predicted) is not None:
         ax.fill_between(

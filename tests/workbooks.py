@@ -1,0 +1,26 @@
+"""Workbooks for the tests of `tables`."""
+
+import zipfile
+
+import openpyxl
+
+
+def saved(path, sheets):
+    """A workbook of these sheets: each a list of rows, and stray cells by reference."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, (rows, strays) in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for reference, value in strays.items():
+            sheet[reference] = value
+    book.save(path)
+    return path
+
+
+def rewritten(source, target, part, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == part else old.read(name))
+    return target
