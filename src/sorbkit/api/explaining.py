@@ -15,7 +15,10 @@ from sorbkit.system.tasks import Progress, open_runner, silent
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.typed_inputs import input_name
 
+# Each explained row takes hundreds of predictions.
 MOST_EXPLAINED = 1000
+# Of the rows that the user gave, the first few get a figure each; all are in the tables.
+_WATERFALLS = 5
 
 
 def _effect_names(text: str, train: Experiments) -> tuple[str, ...]:
@@ -63,7 +66,7 @@ def explain_run(
         result = explain(model.predictor, runner, frame, [_effect_names(text, train) for text in effects])
         sections = [
             importance_section(result),
-            detail_section(result, folded=False, waterfalls=0 if frame is None else 5),
+            detail_section(result, folded=False, waterfalls=0 if frame is None else _WATERFALLS),
         ]
         page = Page(
             f"Explanation of {train.source.name}",

@@ -17,6 +17,7 @@ from sorbkit.planning.knobs import Setting
 from sorbkit.system.errors import InputError
 from sorbkit.tables.typed_inputs import read_value
 
+# Enough for a smooth curve, and few enough to follow a slider.
 _POINTS = 36
 _AMOUNTS = ("c0", "dose", "time", "ceiling")
 

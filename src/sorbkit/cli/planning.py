@@ -24,6 +24,7 @@ from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show, show_json
 
 _SIMULATED = "This model is of simulated data."
+# About half a screen; a file has the whole trade-off.
 _FRONT_ROWS_SHOWN = 12
 
 

@@ -13,6 +13,7 @@ from sorbkit.system.display import templates
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.writing.spreadsheets import write_workbook
 
+# What a page shows of a table and of the figures, so that it stays light enough to mail. The files have them all.
 _MOST_ROWS, _MOST_CHARTS = 60, 24
 
 

@@ -19,6 +19,7 @@ from sorbkit.system.remedies import Remedy
 T = TypeVar("T")
 # Called with the stage's name, the tasks done and the tasks in all.
 Progress = Callable[[str, int, int], None]
+# Most stages have too few tasks to keep more processes busy.
 _MOST_DEFAULT_JOBS = 8
 # What a worker needs on a table of 35,000 rows.
 _BYTES_PER_JOB = 500 * 2**20

@@ -22,7 +22,7 @@ _MINOR = ("competing_ion", "competing_concentration", "temperature")
 
 
 class BlindBlend:
-    """Uptake by a material that has not been measured: a mixed-effects process and two forests."""
+    """Uptake by a material that has not been measured: a mixed-effects process and two forests (docs/methods.md)."""
 
     def __init__(self, train: Experiments, encoder: Encoder, scale: Scale, seed: int) -> None:
         self.encoder, self.scale = encoder, scale

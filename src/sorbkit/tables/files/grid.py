@@ -5,6 +5,7 @@ from typing import Any
 
 from sorbkit.system.errors import InputError
 
+# Far above any table of experiments, and small enough to refuse before the memory runs out.
 MAX_ROWS = 250_000
 MAX_COLUMNS = 500
 MAX_CELLS = 25_000_000

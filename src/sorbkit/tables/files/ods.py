@@ -19,16 +19,16 @@ class Ods:
 
     def __init__(self, archive: ZipFile) -> None:
         self._sheets: dict[str, Markup] = {}
-        name, top = "", 0
+        name, next_row = "", 0
         with archive.open("content.xml") as content:
             for event, element in ElementTree.iterparse(content, ("start", "end")):
                 if event == "start" and element.tag == f"{_TABLE}table":
-                    name, top = element.get(f"{_TABLE}name", ""), 0
+                    name, next_row = element.get(f"{_TABLE}name", ""), 0
                     self._sheets[name] = Markup(merges=[])
                 elif event == "end" and element.tag == f"{_TABLE}table-row":
-                    rows = range(top, top + _count(element, "rows-repeated"))
+                    rows = range(next_row, next_row + _count(element, "rows-repeated"))
                     self._add_row(name, rows, element)
-                    top = rows.stop
+                    next_row = rows.stop
                     element.clear()
 
     def _add_row(self, sheet: str, rows: range, row: ElementTree.Element) -> None:

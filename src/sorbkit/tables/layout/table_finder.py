@@ -55,9 +55,9 @@ def _named(headers: list[str]) -> list[str]:
 
 def header_merit(grid: Grid) -> tuple[bool, int]:
     """Whether the sheet has a measured uptake, and how many quantities its best row names."""
-    top = grid.cells[:HEADER_ROWS]
-    measured = measurement_headers(cell for row in top for cell in row if isinstance(cell, str))
-    count = max(map(recognised, top), default=0)
+    first_rows = grid.cells[:HEADER_ROWS]
+    measured = measurement_headers(cell for row in first_rows for cell in row if isinstance(cell, str))
+    count = max(map(recognised, first_rows), default=0)
     return count > 1 and bool(measured), count
 
 

@@ -29,6 +29,7 @@ _TIME_FORMATS = {
     datetime.time: "h:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
+# A column's width is judged by its first rows.
 _ROWS_MEASURED = 100
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
 
