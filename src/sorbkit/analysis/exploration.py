@@ -8,6 +8,7 @@ from sorbkit.chemistry.glossary import INPUT_ROLES
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.table import Experiments
 
+# Columns in the figures, q among them. With more, the correlation matrix cannot be read on a page.
 _MOST_DRAWN = 24
 
 
@@ -23,6 +24,7 @@ class Exploration:
 
 
 def explore(table: Experiments) -> Exploration:
+    """Each column's statistics in its own unit, its share of gaps, and Pearson's r over the rows that have both."""
     given = table.frame[[*table.given(*INPUT_ROLES), "q"]]
     numeric = given.select_dtypes("number")
     varying = [name for name in numeric if name != "q" and numeric[name].nunique() > 1]

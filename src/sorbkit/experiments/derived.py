@@ -7,10 +7,13 @@ from sorbkit.chemistry import balance, descriptions
 from sorbkit.chemistry.glossary import FLAGS, INORGANIC
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
 
-_WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
-# Every biochar has traces of Ca, K or S; a flag is for more than a trace.
+# IUPAC's abridged standard atomic weights (g/mol).
+_ATOMIC_WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
+# Every biochar has traces of Ca, K or S; a flag is for more than a trace (% by mass).
 PRESENT_PERCENT = 0.5
 RATIOS = {"h_c": ("hydrogen",), "o_c": ("oxygen",), "n_c": ("nitrogen",), "on_c": ("oxygen", "nitrogen")}
+# A dose and mass/volume that differ by up to this share are one number, rounded differently.
+_SAME_DOSE = 0.02
 
 _CONFLICT = "The dose column disagrees with mass/volume; one was probably copied from another series."
 WEIGHED_DOSE_USED = FindingKind(
@@ -31,14 +34,26 @@ def ceilings(frame: pd.DataFrame) -> np.ndarray:
 
 
 def with_derived(frame: pd.DataFrame) -> pd.DataFrame:
-    """The frame with its ceiling and atomic ratios recomputed wherever their sources are given."""
+    """The frame with its ceiling and atomic ratios recomputed wherever their sources are given.
+
+    The ceiling (mg/g) is C0 (mg/L) / dose (g/L). An atomic ratio, without unit, is X/C = (X / A_X) / (C / A_C), from
+    the contents in % by mass and the atomic weights A; `on_c` is (O + N)/C. H/C and O/C are the axes of van Krevelen
+    (1950).
+
+    Examples
+    --------
+    >>> row = with_derived(pd.DataFrame({"c0": [50], "dose": [2], "carbon": [60.055], "hydrogen": [2.016]}))
+    >>> row[["ceiling", "h_c"]].round(3).to_numpy().tolist()
+    [[25.0, 0.4]]
+    """
     computed = {}
     if "c0" in frame and "dose" in frame:
         computed["ceiling"] = balance.ceiling(frame["c0"].to_numpy(float), frame["dose"].to_numpy(float))
     for name, elements in RATIOS.items():
         if all(element in frame for element in (*elements, "carbon")):
-            carbon, *others = (frame[element].to_numpy(float) / _WEIGHTS[element] for element in ("carbon", *elements))
-            computed[name] = sum(others) / np.where(carbon > 0, carbon, np.nan)
+            moles = {element: frame[element].to_numpy(float) / _ATOMIC_WEIGHTS[element] for element in elements}
+            carbon = frame["carbon"].to_numpy(float) / _ATOMIC_WEIGHTS["carbon"]
+            computed[name] = sum(moles.values()) / np.where(carbon > 0, carbon, np.nan)
     return frame.assign(
         **{name: np.where(np.isnan(values), column_or_gaps(frame, name), values) for name, values in computed.items()}
     )
@@ -51,39 +66,56 @@ def derivable(names: list[str]) -> set[str]:
 
 
 def stated_ce(frame: pd.DataFrame) -> pd.Series:
-    """Ce as the table gives it, directly or as removal."""
+    """Ce (mg/L) as the table gives it: directly, or from C0 (mg/L) and removal (%) as C0·(1 − removal/100)."""
     return column_or_gaps(frame, "ce").fillna(
         column_or_gaps(frame, "c0") * (1 - column_or_gaps(frame, "removal") / 100)
     )
 
 
 def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
-    """Dose from mass and volume. Where a dose column disagrees, the mass balance decides."""
+    """Dose (g/L) = mass (g) / volume (L). A stated ceiling, C0/dose (mg/g), gives C0 or the dose from the other.
+
+    Where a dose column disagrees with mass/volume, the mass balance q·dose = C0 − Ce decides: each row takes the dose
+    that misses it by less. A row that cannot tell follows most of the others, and a tie goes to mass/volume. This rule
+    is sorbkit's own.
+
+    Examples
+    --------
+    >>> with_dose(pd.DataFrame({"mass": [0.1], "volume": [0.05]}))[0]["dose"].tolist()
+    [2.0]
+    """
     if "ceiling" in frame and ("c0" in frame) != ("dose" in frame):
         ceiling = frame["ceiling"].where(frame["ceiling"] > 0)
         frame = frame.assign(dose=frame["c0"] / ceiling) if "c0" in frame else frame.assign(c0=frame["dose"] * ceiling)
     if "mass" not in frame or "volume" not in frame:
         return frame, []
     weighed, typed = frame["mass"] / frame["volume"].where(frame["volume"] > 0), column_or_gaps(frame, "dose")
-    differ = (weighed - typed).abs() > 0.02 * np.maximum(weighed, typed)
-    c0, q, taken = (
-        column_or_gaps(frame, "c0"),
-        column_or_gaps(frame, "q"),
-        column_or_gaps(frame, "c0") - stated_ce(frame),
-    )
+    differ = (weighed - typed).abs() > _SAME_DOSE * np.maximum(weighed, typed)
+    c0, q = column_or_gaps(frame, "c0"), column_or_gaps(frame, "q")
+    taken = c0 - stated_ce(frame)
 
     def miss(dose: pd.Series) -> pd.Series:
+        """How far q·dose (mg/L) is from C0 − Ce or, without Ce, how far it exceeds what the flask held."""
         return (q * dose - taken).abs().fillna((q * dose - balance.TOLERANCE * c0).clip(lower=0))
 
-    vote = np.sign(miss(weighed) - miss(typed)).fillna(0)
-    typed_wins = differ & (vote.where(vote != 0, vote[differ].sum()) > 0)
+    vote_for_typed = np.sign(miss(weighed) - miss(typed)).fillna(0)
+    majority = vote_for_typed[differ].sum()
+    typed_wins = differ & (vote_for_typed.where(vote_for_typed != 0, majority) > 0)
     dose = weighed.where(~typed_wins).fillna(typed)
     findings = WEIGHED_DOSE_USED.where(differ & ~typed_wins, "dose") + TYPED_DOSE_USED.where(typed_wins, "mass")
     return frame.assign(dose=dose).drop(columns=["mass", "volume"]), findings
 
 
 def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
-    """q from Ce or removal where it is absent."""
+    """q (mg/g) from the flask's mass balance, where it is absent.
+
+    q = (C0 − Ce) / dose, with C0 and Ce in mg/L and the dose in g/L; or else q = ceiling (mg/g) × removal (%) / 100.
+
+    Examples
+    --------
+    >>> with_uptake(pd.DataFrame({"c0": [50.0], "dose": [2.0], "ce": [10.0]}))[0]["q"].tolist()
+    [20.0]
+    """
     q = balance.uptake(column_or_gaps(frame, "c0"), stated_ce(frame), column_or_gaps(frame, "dose"))
     q = q.fillna(column_or_gaps(frame, "ceiling") * column_or_gaps(frame, "removal") / 100)
     filled = column_or_gaps(frame, "q").isna() & q.notna()

@@ -11,6 +11,9 @@ from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy, Values, Wording
 from sorbkit.system.strict_json import JsonObject
 
+# A message lists this many spans of rows and counts the rest, so that it stays about a line long.
+_MOST_SPANS = 6
+
 
 class Severity(Enum):
     EXCLUDED = "excluded"  # the rows stay out of training, and their cells are red in a marked copy
@@ -99,7 +102,7 @@ class Finding:
         return f"<Finding {self.code}: {self.with_rows()}>"
 
 
-def row_list(rows: Iterable[int], most: int = 6) -> str:
+def row_list(rows: Iterable[int], most: int = _MOST_SPANS) -> str:
     """`rows 2–5, 9 and 14 more`."""
     spans: list[list[int]] = []
     for row in sorted(rows):

@@ -18,14 +18,14 @@ def group_numbers(frame: pd.DataFrame, names: Iterable[str], within: np.ndarray 
 
 def first_of_each(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The position of each group's first row, and which of those each row goes with. So work is done once a group."""
-    _, first, copies = np.unique(groups, return_index=True, return_inverse=True)
-    return first, copies
+    _, first, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    return first, group_of_row
 
 
 def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different rows, and which of them each row is. Comparing bytes is much faster than `np.unique(axis=0)`."""
-    first, copies = first_of_each(pd.factorize(np.array([row.tobytes() for row in matrix], object))[0])
-    return matrix[first], copies
+    first, group_of_row = first_of_each(pd.factorize(np.array([row.tobytes() for row in matrix], object))[0])
+    return matrix[first], group_of_row
 
 
 def positions_by(groups: np.ndarray) -> list[np.ndarray]:

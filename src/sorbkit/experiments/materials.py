@@ -15,6 +15,8 @@ from sorbkit.experiments.grouping import first_of_each, group_numbers, label_key
 
 # Two numbers agree within this share: a value that is copied to three digits is off by up to half of it.
 SAME_WITHIN = 0.01
+# No share of zero is left for rounding, so a number this close to it agrees too.
+_NEAR_ZERO = 1e-8
 # Across laboratories, fewer numbers than this can agree by chance.
 _TELLING_NUMBERS = 3
 
@@ -30,7 +32,7 @@ def material_numbers(frame: pd.DataFrame, descriptors: Sequence[str]) -> np.ndar
 
 def agree(values: np.ndarray, reference: np.ndarray | float) -> np.ndarray:
     """Whether numbers are the same but for rounding. A gap agrees with nothing."""
-    return np.isclose(values, reference, rtol=SAME_WITHIN, atol=1e-8)
+    return np.isclose(values, reference, rtol=SAME_WITHIN, atol=_NEAR_ZERO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,8 @@ def match_materials(
     Labels decide where both sides have them, unless the descriptions contradict each other. Otherwise the whole
     description must agree, and be too rich to do so by chance. Less will do in a table of `one_study`, and nothing at
     all where the known rows are of the table's `only_material`.
+
+    Of several that fit, the closest wins, by Σ|x − x_known| / |x_known| over the description's numbers.
     """
     numbers = [name for name in descriptors if pd.api.types.is_numeric_dtype(known[name])]
     texts = [name for name in descriptors if name not in numbers]
@@ -103,7 +107,7 @@ def match_materials(
             group_numbers(rows, [name for name in (*descriptors, "study", "material") if name in rows])
         )
 
-    (asked_first, copies), known_first = distinct(frame), distinct(known)[0]
+    (asked_first, group_of_row), known_first = distinct(frame), distinct(known)[0]
     asked = _Identities.of(frame.iloc[asked_first], texts, numbers)
     candidates = _Identities.of(known.iloc[known_first], texts, numbers)
     material_of = material_numbers(known.iloc[known_first], descriptors)
@@ -119,4 +123,4 @@ def match_materials(
         tied, closer = rows[apart == distance[rows]], apart < distance[rows]
         ambiguous[tied] |= material_of[best[tied]] != material_of[number]
         best[rows[closer]], distance[rows[closer]], ambiguous[rows[closer]] = number, apart[closer], False
-    return Match(np.where(best >= 0, known_first[best], -1)[copies], ambiguous[copies])
+    return Match(np.where(best >= 0, known_first[best], -1)[group_of_row], ambiguous[group_of_row])

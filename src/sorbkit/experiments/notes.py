@@ -93,5 +93,6 @@ class Notes:
     def texts(self) -> np.ndarray:
         """Each row's notes as one text. Most rows share theirs with many others, so each pattern is worded once."""
         patterns = np.packbits([np.zeros(self.count, bool), *(note.rows for note in self)], axis=0)
-        _, first, copies = np.unique(patterns, axis=1, return_index=True, return_inverse=True)
-        return np.array(["; ".join(self.of_row(position).phrases()) for position in first], object)[copies.ravel()]
+        _, first, pattern_of_row = np.unique(patterns, axis=1, return_index=True, return_inverse=True)
+        worded = np.array(["; ".join(self.of_row(position).phrases()) for position in first], object)
+        return worded[pattern_of_row.ravel()]

@@ -5,15 +5,29 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import is_log
 
+# Where the largest value is over this many times the least, a linear scale crowds the small ones into one corner.
+_WIDE_RATIO = 20
+# Zero has no logarithm.
+_TINY = 1e-9
+
 
 def is_wide(values: pd.Series) -> bool:
     """Whether these values are best drawn and swept on a log scale."""
-    return bool(is_log(str(values.name)) and values.min() > 0 and values.max() > 20 * values.min())
+    return bool(is_log(str(values.name)) and values.min() > 0 and values.max() > _WIDE_RATIO * values.min())
 
 
 def position(values: pd.Series, measured: pd.Series) -> np.ndarray:
-    """Values as a share of the measured range, on a log scale where the quantity is wide."""
+    """Values as a share of the measured range, (x − least) / (most − least); beyond it, below 0 or above 1.
+
+    A quantity that the glossary puts on a log scale has ln x for x. If zero was measured too, all are first raised by
+    half the least positive measurement.
+
+    Examples
+    --------
+    >>> position(pd.Series([10.0]), pd.Series([1.0, 100.0], name="c0")).round(3).tolist()
+    [0.5]
+    """
     if is_log(str(measured.name)) and (measured > 0).any():
         shift = 0.0 if (measured.dropna() > 0).all() else measured[measured > 0].min() / 2
-        values, measured = np.log(values.clip(lower=1e-9) + shift), np.log(measured + shift)
+        values, measured = np.log(values.clip(lower=_TINY) + shift), np.log(measured + shift)
     return ((values - measured.min()) / ((measured.max() - measured.min()) or 1.0)).to_numpy(float)

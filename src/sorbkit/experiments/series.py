@@ -43,6 +43,7 @@ class Series:
 
 
 def _final_concentrations(frame: pd.DataFrame) -> pd.Series:
+    """Ce (mg/L) as stated, or else from the mass balance: C0 − q·dose."""
     c0, dose = column_or_gaps(frame, "c0"), column_or_gaps(frame, "dose")
     return stated_ce(frame).fillna(balance.final_concentration(c0, frame["q"], dose))
 

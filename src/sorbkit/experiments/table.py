@@ -15,6 +15,9 @@ from sorbkit.experiments.materials import Match, match_materials, material_numbe
 from sorbkit.system.remedies import Wording, in_python
 from sorbkit.system.strict_json import JsonObject
 
+# An input is required if over this share of the rows have it: a model has then seen too few rows without it.
+_MOST_ROWS = 0.5
+
 
 @dataclass(frozen=True)
 class Source:
@@ -91,8 +94,10 @@ class Experiments:
 
     def required(self) -> list[str]:
         """The inputs without which a prediction would be a guess: those that most rows have."""
-        usual = [name for name in ("c0", "dose", "ceiling") if column_or_gaps(self.frame, name).notna().mean() > 0.5]
-        usual = usual[:2] if len(usual) == 3 else usual
+        amounts = ("c0", "dose", "ceiling")
+        usual = [name for name in amounts if column_or_gaps(self.frame, name).notna().mean() > _MOST_ROWS]
+        if len(usual) == len(amounts):
+            usual.remove("ceiling")  # it follows from the other two
         return usual + (["solute"] if self.count("ion") > 1 and self.frame["solute"].nunique() > 1 else [])
 
     def with_all_inputs(self, rows: pd.DataFrame) -> pd.DataFrame:

@@ -24,8 +24,14 @@ _FINE_REACH = 2.0
 # Every real material is first screened in larger steps, since they rank differently at different doses.
 _SCREENING_STEP = 1.6
 # In each round, this many distinct recipes have their dose found, and the best few of them are polished first.
+# More would miss a better recipe less often, but each costs a whole scan.
 _LEADERS, _POLISHED = 8, 4
+# The rounds end once the dose stays the same. This bounds the time where it keeps creeping.
 _MOST_ROUNDS = 6
+# Three significant digits can be weighed out, and are no coarser than the fine step.
+_DOSE_DIGITS = 3
+# Between recipes with one dose, the lower Ce wins. Its weight is too small to outweigh any difference in dose.
+_TIE_BREAK = 1e-9
 
 
 def dose_range(train: Experiments) -> Knob:
@@ -35,11 +41,11 @@ def dose_range(train: Experiments) -> Knob:
 
 
 def _doses(knob: Knob, low: float, high: float, step: float) -> np.ndarray:
-    """Doses from `low` to `high` that may be set, at most the factor `step` apart, in three significant digits."""
+    """Doses (g/L) from `low` to `high` that may be set, at most the factor `step` apart before they are rounded."""
     if knob.levels:
         return np.array([level for level in knob.levels if low <= level <= high])
     doses = np.geomspace(low, high, int(np.log(high / low) / np.log(step)) + 2)
-    return np.unique(np.clip([float(f"{dose:.3g}") for dose in doses], *knob.ends))
+    return np.unique(np.clip([float(f"{dose:.{_DOSE_DIGITS}g}") for dose in doses], *knob.ends))
 
 
 @dataclass(frozen=True)
@@ -51,18 +57,19 @@ class Limit:
     confidence: float
 
     def promised(self, rows: pd.DataFrame) -> np.ndarray:
-        """The upper bound of each row's Ce. Rounded to the bench and kept to a material's runs, many rows repeat."""
-        first, copies = first_of_each(group_numbers(rows, list(rows)))
-        return self.predictor.predict(rows.iloc[first].reset_index(drop=True), self.confidence).ce_high[copies]
+        """The upper bound of each row's Ce (mg/L): C0 − dose × the lower bound of q, by the mass balance."""
+        # Rounded to the bench and kept to a material's runs, many rows repeat.
+        first, group_of_row = first_of_each(group_numbers(rows, list(rows)))
+        return self.predictor.predict(rows.iloc[first].reset_index(drop=True), self.confidence).ce_high[group_of_row]
 
     def cleanness(self, rows: pd.DataFrame) -> np.ndarray:
         """What ranks recipes at one dose."""
         return -self.promised(rows)
 
     def score(self, rows: pd.DataFrame) -> np.ndarray:
-        """Positive where the limit is met, and the higher the less dose that takes; else minus the Ce promised."""
-        ce, tie_break = self.promised(rows), 1e-9
-        return np.where(ce <= self.ce, (1 - tie_break * ce / self.ce) / rows["dose"].to_numpy(), -ce)
+        """1/dose (L/g) where the limit is met; else minus the Ce promised (mg/L). Only the order means anything."""
+        ce = self.promised(rows)
+        return np.where(ce <= self.ce, (1 - _TIE_BREAK * ce / self.ce) / rows["dose"].to_numpy(), -ce)
 
     def scanned(self, recipes: Candidates, knob: Knob) -> Candidates:
         """Each recipe at every dose that was tried for it; the best rows first."""
@@ -107,7 +114,8 @@ def least_doses(space: Space, limit: Limit, count: int, seed: int) -> tuple[Cand
     """Recipes, each at its own least dose, the best first; and all candidates, ranked at the best one's dose.
 
     Each round finds the recipes that leave the least Ce at one dose, then the least dose of each. The next round
-    starts from the best of those doses, where any better recipe would leave less than the limit.
+    starts from the best of those doses, where any better recipe would leave less than the limit. The method is
+    sorbkit's own. A dose (g/L) is exact to 1% for its recipe; that no other recipe needs less is not proved.
     """
     knob = space.knobs["dose"]
     dose = np.clip(space.train.frame["dose"].median(), *knob.ends)

@@ -13,6 +13,8 @@ from sorbkit.uncertainty.domain import untested_pairs
 
 # A setting within this share of a measured one is that one, rounded.
 _SAME = 0.0025
+# A few untested pairs make the point; all of them would bury the recipe's other notes.
+_MOST_PAIRS_NAMED = 3
 
 
 def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: Experiments) -> list[str]:
@@ -30,9 +32,11 @@ def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: 
             tried = "not stated" if np.isnan(low) else f"only {low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
             outside.append(f"{with_unit(name, value)} ({tried})")
     pairs = [
-        f"this {a} with this {b}" for (a, b), apart in untested_pairs(recipe, runs, numeric).items() if apart.item()
+        f"this {one} with this {other}"
+        for (one, other), untested in untested_pairs(recipe, runs, numeric).items()
+        if untested.item()
     ]
-    return outside or pairs[:3]
+    return outside or pairs[:_MOST_PAIRS_NAMED]
 
 
 def never_run(recipes: Candidates, space: Space) -> list[Note]:

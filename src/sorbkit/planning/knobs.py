@@ -19,6 +19,18 @@ from sorbkit.tables.typed_inputs import read_value
 # A number in the glossary's unit, or one of the table's categories.
 Setting = Any
 
+# A setting is rounded to the largest power of ten that fits this many times into its range or, on a log scale, into
+# its own value. That gives numbers which can be set at the bench, such as pH 5.3, and still enough of them to search.
+_STEPS_IN_RANGE, _STEPS_IN_VALUE = 30, 20
+# Rounding to this many decimals turns 0.30000000000000004 into 0.3.
+_DECIMALS = 10
+# A step that gives more levels is surely a slip. The refusal's words name this number.
+_MOST_LEVELS = 1e4
+# `low:high:step` ends this fraction of a step beyond `high`, so that rounding cannot drop the last level.
+_PARTS_OF_STEP = 1e6
+# As many as a refusal can list and still be read.
+_MOST_CATEGORIES_NAMED = 20
+
 
 @dataclass(frozen=True)
 class Knob:
@@ -36,14 +48,19 @@ class Knob:
         return (min(self.levels), max(self.levels)) if self.levels else (self.low, self.high)
 
     def at(self, share: np.ndarray) -> np.ndarray:
-        """The setting at a share of the range, rounded to what can be set at the bench."""
+        """The setting at a share of the range, rounded to what can be set at the bench.
+
+        It is low + share·(high − low) or, on a log scale, low·(high/low)^share, in the input's own unit.
+        """
         if self.levels:
             return np.array(self.levels)[np.minimum((share * len(self.levels)).astype(int), len(self.levels) - 1)]
         values = self.low * (self.high / self.low) ** share if self.log else self.low + share * (self.high - self.low)
-        step = 10.0 ** np.floor(np.log10(values / 20 if self.log else (self.high - self.low) / 30))
-        return np.clip((np.round(values / step) * step).round(10), self.low, self.high)
+        largest_step = values / _STEPS_IN_VALUE if self.log else (self.high - self.low) / _STEPS_IN_RANGE
+        step = 10.0 ** np.floor(np.log10(largest_step))
+        return np.clip((np.round(values / step) * step).round(_DECIMALS), self.low, self.high)
 
     def share(self, values: pd.Series) -> np.ndarray:
+        """The inverse of `at`. Levels have equal parts of the range, and each lies in the middle of its own."""
         if self.levels:
             return (pd.Index(self.levels).get_indexer(values) + 0.5) / len(self.levels)
         ends = np.log([self.low, self.high]) if self.log else [self.low, self.high]
@@ -70,7 +87,7 @@ def typed_setting(spelled: str, name: str, text: object, train: Experiments) -> 
         "the table has no {name} '{text}'. It has: {categories}.",
         name=name,
         text=text,
-        categories=list(known.values())[:20],
+        categories=list(known.values())[:_MOST_CATEGORIES_NAMED],
     )
 
 
@@ -80,11 +97,8 @@ def typed_knob(spelled: str, name: str, setting: object, train: Experiments) -> 
     if setting is None or setting == "":
         if train.is_text(name) or measured.nunique() == 1 or measured.isin([0, 1]).all():
             return Knob(levels=tuple(sorted(measured.unique())))
-        measured = (
-            measured[measured > 0]
-            if name in ("time", "dose", "c0") and measured[measured > 0].nunique() > 1
-            else measured
-        )
+        if name in ("time", "dose", "c0") and measured[measured > 0].nunique() > 1:
+            measured = measured[measured > 0]  # zero is a blank, not a setting
         return Knob(measured.min(), measured.max(), log=is_wide(measured))
     if isinstance(setting, str) and re.search(r":|\.\.", setting) and not train.is_text(name):
         parts = re.split(r":|\.\.", setting)
@@ -99,14 +113,14 @@ def typed_knob(spelled: str, name: str, setting: object, train: Experiments) -> 
         if len(parts) == 2:
             return Knob(low, high, log=is_wide(pd.Series([low, high], name=name)), asked=True)
         step = read_value(spelled, name, parts[2], train, difference=True)
-        if not step > (high - low) / 1e4:
+        if not step > (high - low) / _MOST_LEVELS:
             raise InputError(
                 "bad_step",
                 "{spelled}={setting}: the step must be positive, and give at most 10,000 levels.",
                 spelled=spelled,
                 setting=setting,
             )
-        return Knob(levels=tuple(np.arange(low, high + step / 1e6, step).round(10)), asked=True)
+        return Knob(levels=tuple(np.arange(low, high + step / _PARTS_OF_STEP, step).round(_DECIMALS)), asked=True)
     if isinstance(setting, str) and re.search(r"\d,0\d", setting) and not train.is_text(name):
         raise InputError(
             "comma_in_level",

@@ -26,15 +26,27 @@ from sorbkit.uncertainty.predictor import Predictor
 
 # The lower end of this interval is the cautious estimate: three times in four the truth is better.
 _CAUTION = 0.5
+# Where cautious estimates are equal, as at zero, the estimate itself decides. Its weight is too small to do more.
+_TIE_BREAK = 1e-6
+# A window keeps this share of the best result: a loss of 5% is hard to tell from the error of a measurement.
 _AS_GOOD = 0.95
-# Of the recipes on a trade-off, at most this many have their least dose found.
+# A window's ends are found to a fortieth of the knob's range.
+_WINDOW_POINTS = 41
+# A measured run has a given setting if it is within this share of it, as a measured C0 is of the nominal one.
+_SAME_SETTING = 0.02
+# Of the recipes on a trade-off, at most this many have their least dose found: each costs a scan.
 _MOST_ON_FRONT = 24
 
 
 def _scorer(predictor: Predictor, goal: str) -> Score:
+    """The cautious estimate of q (mg/g), or the removal (%) that it gives: 100·q/ceiling.
+
+    Ranking by a lower bound keeps the search from settling where the model is merely unsure.
+    """
+
     def score(frame: pd.DataFrame) -> np.ndarray:
         predicted = predictor.predict(frame, _CAUTION)
-        cautious = predicted.low + 1e-6 * predicted.q
+        cautious = predicted.low + _TIE_BREAK * predicted.q
         return cautious if goal == "uptake" else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
 
     return score
@@ -46,28 +58,22 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
     for name, knob in space.knobs.items():
         if space.train.is_text(name):
             continue
-        values = np.unique([*knob.at(np.linspace(0, 1, 41)), best[name].iloc[0]])
+        chosen = best[name].iloc[0]
+        values = np.unique([*knob.at(np.linspace(0, 1, _WINDOW_POINTS)), chosen])
         if not knob.asked and space.materials is not None:
-            same = space.train.frame[name][
-                column_or_gaps(space.train.frame, "material").eq(column_or_gaps(best, "material").iloc[0])
-            ]
-            values = values[~((values < same.min()) | (values > same.max())) | (values == best[name].iloc[0])]
-        rows, at = (
-            with_values(best.iloc[[0] * len(values)], name, values, space.train),
-            np.searchsorted(values, best[name].iloc[0]),
-        )
+            same_material = column_or_gaps(space.train.frame, "material").eq(column_or_gaps(best, "material").iloc[0])
+            tested = space.train.frame[name][same_material]
+            values = values[~((values < tested.min()) | (values > tested.max())) | (values == chosen)]
+        rows = with_values(best.iloc[[0] * len(values)], name, values, space.train)
+        at = np.searchsorted(values, chosen)
         predicted = predictor.predict(rows, request.confidence)
         result = predicted.q if request.goal == "uptake" else predicted.removal
         good = predicted.ce_high <= request.limit if request.limit else result >= _AS_GOOD * result[at]
-        stretch = values[good & (np.cumsum(~good) == np.cumsum(~good)[at])]
-        windows.append(
-            (
-                label(name, space.train.basis),
-                values[at],
-                stretch.min(initial=values[at]),
-                stretch.max(initial=values[at]),
-            )
-        )
+        # Two good values are in one unbroken stretch if as many bad ones come before each.
+        bad_so_far = np.cumsum(~good)
+        stretch = values[good & (bad_so_far == bad_so_far[at])]
+        low, high = stretch.min(initial=values[at]), stretch.max(initial=values[at])
+        windows.append((label(name, space.train.basis), values[at], low, high))
     return pd.DataFrame(windows, columns=["input", "best", "from", "to"])
 
 
@@ -77,14 +83,13 @@ def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
     if space.materials is not None:
         rows = rows[np.isin(space.train.groups["material"], space.materials.descriptions.index)]
     for name, value in (space.fixed | space.assumed).items():
-        same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=0.02)
+        same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=_SAME_SETTING)
         rows, comparable = (rows[same], comparable) if same.any() else (rows, False)
     merit = rows["q"] if request.goal == "uptake" else rows["q"] / rows["ceiling"]
-    if (
-        request.limit
-        and (meets := balance.final_concentration(rows["c0"], rows["q"], rows["dose"]) <= request.limit).any()
-    ):
-        merit = -rows["dose"][meets]
+    if request.limit:
+        meets = balance.final_concentration(rows["c0"], rows["q"], rows["dose"]) <= request.limit
+        if meets.any():
+            merit = -rows["dose"][meets]
     return rows.loc[[merit.fillna(-np.inf).idxmax()], [*space.shown, "q"]], comparable
 
 
@@ -113,11 +118,12 @@ def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> 
 
 
 def _costs(rows: pd.DataFrame, prices: dict[str, float]) -> np.ndarray:
+    """Σ price × setting for each row, in whatever currency the prices are."""
     return np.sum([price * rows[name].to_numpy(float) for name, price in prices.items()], axis=0)
 
 
 def _leading(ranked: Candidates, prices: dict[str, float]) -> Candidates:
-    """Those that score higher than any which costs no more, the cheapest first."""
+    """The Pareto front: those that score higher than any which costs no more, the cheapest first."""
     priced = ranked[~np.isnan(_costs(ranked.rows, prices))]
     priced = priced[np.lexsort((-priced.score, _costs(priced.rows, prices)))]
     best_cheaper = np.maximum.accumulate(np.concatenate([[-np.inf], priced.score]))[:-1]

@@ -12,6 +12,8 @@ from sorbkit.system.remedies import Remedy
 from sorbkit.uncertainty.conformal import CONFIDENCE
 
 GOALS = ("uptake", "removal", "dose")
+# Enough recipes to leave a choice, and few enough to confirm at the bench.
+_RECIPES = 5
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Request:
     fix: Mapping[str, object] = field(default_factory=dict)
     cost: Mapping[str, float] = field(default_factory=dict)
     confidence: float = CONFIDENCE
-    count: int = 5
+    count: int = _RECIPES
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:

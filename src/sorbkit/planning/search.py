@@ -10,18 +10,33 @@ from sorbkit.planning.candidates import Candidates
 from sorbkit.planning.space import Space
 
 Score = Callable[[pd.DataFrame], np.ndarray]
-# Polishing tries this many settings of a knob at a time, and goes round the knobs this often.
+# The search's sizes trade its time, which goes into predictions, against the chance of missing a narrow peak.
+# It starts from this many random points, and up to as many measured runs.
+_FIRST_SAMPLE = 2000
+# Each round scatters this many neighbours around each of the leaders.
+_LEADERS, _NEIGHBOURS = 10, 30
+# The SD of a move in each round, as a share of a knob's range. The last is about as fine as a knob can be set.
+_MOVE_SIZES = (0.2, 0.1, 0.04, 0.015)
+# A move changes each knob with this chance, so that some of the settings which are already right survive it.
+_CHANCE_TO_MOVE = 0.5
+# Polishing tries a knob at every 5% of its range. It goes round the knobs twice, since one's best depends on the rest.
 _SETTINGS, _SWEEPS = 21, 2
+# Recipes are alternatives if a knob differs by this share of its range; closer ones are one peak listed twice.
+_DISTINCT = 0.15
 
 
 def search(space: Space, score: Score, seed: int) -> Candidates:
-    """Scored candidates, the best first: a wide random sample, then ever closer ones around the leaders."""
+    """Scored candidates, the best first: a wide random sample, then ever closer ones around the leaders.
+
+    This random search is sorbkit's own. It needs no gradients, which forests and categories do not have.
+    """
     rng = np.random.default_rng(seed)
-    shares, material = space.sample(2000, rng)
+    shares, material = space.sample(_FIRST_SAMPLE, rng)
     scores = score(space.rows(shares, material))
-    for step in (0.2, 0.1, 0.04, 0.015) if space.knobs else ():
-        leaders = np.repeat(np.argsort(-scores, kind="stable")[:10], 30)
-        moves = rng.normal(0, step, shares[leaders].shape) * (rng.random(shares[leaders].shape) < 0.5)
+    for move_size in _MOVE_SIZES if space.knobs else ():
+        leaders = np.repeat(np.argsort(-scores, kind="stable")[:_LEADERS], _NEIGHBOURS)
+        shape = shares[leaders].shape
+        moves = rng.normal(0, move_size, shape) * (rng.random(shape) < _CHANCE_TO_MOVE)
         nearby = (shares[leaders] + moves).clip(0, 1)
         scores = np.concatenate([scores, score(space.rows(nearby, material[leaders]))])
         shares, material = np.vstack([shares, nearby]), np.concatenate([material, material[leaders]])
@@ -42,7 +57,7 @@ def polished(space: Space, rough: Candidates, score: Score, kept: Collection[str
     return Candidates.of(rows, material, score(rows))
 
 
-def distinct(space: Space, ranked: Candidates, count: int, apart: float = 0.15) -> Candidates:
+def distinct(space: Space, ranked: Candidates, count: int, apart: float = _DISTINCT) -> Candidates:
     """The best rows that differ from each other by more than `apart` of some knob's range."""
     chosen: list[int] = []
     left = ranked.rows

@@ -17,6 +17,10 @@ from sorbkit.tables.typed_inputs import input_name
 
 # Given by the water, or with an effect that is no finding: they stay put unless the user varies them.
 _HELD = ("solute", "c0", "dose", "mass", "volume", "ceiling", "competing_ion", "competing_concentration", "molar_mass")
+# Random shares reach this far beyond each end of a range and are then clipped, so that the very ends are tried too.
+_OVERSHOOT = 0.05
+# A run that does not state a setting starts from the middle of its range.
+_MIDDLE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +77,8 @@ class Space:
         on_offer = self.materials.descriptions.index.to_numpy() if self.materials else np.zeros(1, int)
         of_runs = self.train.groups["material"] if self.materials else np.zeros(len(self.train), int)
         chosen = rng.permutation(np.flatnonzero(np.isin(of_runs, on_offer)))[:count]
-        measured = np.nan_to_num(self.shares(self.train.frame.iloc[chosen]), nan=0.5)
-        # A little beyond each range, so that its very ends are tried too.
-        drawn = rng.uniform(-0.05, 1.05, (count, len(self.knobs)))
+        measured = np.nan_to_num(self.shares(self.train.frame.iloc[chosen]), nan=_MIDDLE)
+        drawn = rng.uniform(-_OVERSHOOT, 1 + _OVERSHOOT, (count, len(self.knobs)))
         materials = np.concatenate([of_runs[chosen], on_offer[rng.integers(len(on_offer), size=count)]])
         return np.vstack([measured, drawn]).clip(0, 1), materials
 
@@ -166,8 +169,9 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         for name in (*given, "study", "material")
         if name in knobs
     }
-    measured = any(train.frame[name].nunique() > 1 for name in train.named("property"))
-    if not (measured or column_or_gaps(train.frame, "study").nunique() > 1 or {"study", "material"} & {*fixed, *knobs}):
+    properties_vary = any(train.frame[name].nunique() > 1 for name in train.named("property"))
+    several_studies = column_or_gaps(train.frame, "study").nunique() > 1
+    if not (properties_vary or several_studies or {"study", "material"} & {*fixed, *knobs}):
         return Space(train, knobs, fixed, assumed, None)
     descriptors = [name for name in ("study", "material") if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, descriptors)

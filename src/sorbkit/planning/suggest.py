@@ -16,7 +16,10 @@ from sorbkit.uncertainty.assays import choose
 from sorbkit.uncertainty.predictor import Predictor
 
 GOALS = ("learn", "maximize")
+# The covariance of the candidates grows with their square, so of a longer list only a sample is weighed.
 _MOST_CANDIDATES = 1500
+# The conditions on offer, as quantiles of the table's distinct values. C0 has most, since it traces the isotherm;
+# times lean short, where q still changes; and pH avoids the extremes. Any other condition has its commonest value.
 _GRID = {
     "c0": (0.1, 0.3, 0.5, 0.7, 0.9),
     "ceiling": (0.1, 0.3, 0.5, 0.7, 0.9),
@@ -24,8 +27,19 @@ _GRID = {
     "time": (0.1, 0.3, 0.7),
     "ph": (0.3, 0.5, 0.7),
 }
-# The upper end of this interval is what a run may hope for.
+# Two significant digits make a quantile a number that one would set at the bench.
+_GRID_DIGITS = 2
+# The upper end of this interval is what a run may hope for. A wider one would explore more, and refine less.
 _HOPE = 0.8
+# A pick takes up to this share off its neighbours' hope: enough to spread a batch, but not to drive it off a peak.
+_CROWDING = 0.3
+# That loss falls to 1/e at this squared distance, which is a fifth of one input's range.
+_NEIGHBOURHOOD = 0.04
+# The hope of a candidate that is taken: below any other, with room to be lowered again without overflow.
+_TAKEN = np.finfo(float).min / 4
+# A batch is picked from this many of the search's best rows for each run, which differ by this share of some range.
+# So the pool holds more than the one peak, and still has close neighbours of it.
+_POOL_PER_RUN, _POOL_SPACING = 20, 0.05
 
 
 def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: pd.DataFrame) -> np.ndarray:
@@ -47,18 +61,24 @@ def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: p
 
 
 def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
-    """Positions of the assays that leave the least uncertainty about the others; a large q matters more."""
+    """Positions of the assays that leave the least uncertainty about the others; a large q matters more.
+
+    Measuring candidate j lowers the variance of candidate i by C_ij² / (C_jj + noise), where C is the covariance of
+    the model's errors, on its own scale, given the assays so far. The picks make the sum of that over i, weighted by
+    the predicted q (mg/g), largest. The criterion is that of Cohn (1996); the weights are sorbkit's own.
+    """
     fresh = _different(candidates, predictor.train, count, predictor.assays)
     fresh = np.sort(np.random.default_rng(0).permutation(fresh)[: max(_MOST_CANDIDATES, count)])
     rows, kernel = candidates.iloc[fresh], predictor.assay_process.kernel
     located, material = predictor.locate(rows), predictor.train.match(rows, among=rows).position
     points, q = located.points, located.q
     centres = pd.DataFrame(points).groupby(material).transform("mean").to_numpy()
-    covariance = kernel(points - centres, points - centres) * (material[:, None] == material)
+    same_material = material[:, None] == material
+    covariance = kernel(points - centres, points - centres) * same_material
     for own, assays in predictor.assays_for(rows):
-        known = predictor.assayed.points[assays] - centres[own][0]
-        cross = kernel((points - centres)[own], known)
-        covariance[np.ix_(own, own)] -= cross @ kernel.precision(known) @ cross.T
+        assayed = predictor.assayed.points[assays] - centres[own][0]
+        cross = kernel((points - centres)[own], assayed)
+        covariance[np.ix_(own, own)] -= cross @ kernel.precision(assayed) @ cross.T
     # A flask at time zero teaches nothing.
     return fresh[sorted(choose(covariance, kernel.noise, q, count, q > 0))]
 
@@ -71,24 +91,29 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
         levels = {}
         for name in (name for name in train.given("condition") if pd.isna(row[name])):
             measured = (same if same[name].notna().any() else train.frame)[name].dropna()
-            spread = name in _GRID and (measured > 0).any()
-            levels[name] = (
-                sorted({float(f"{v:.2g}") for v in measured[measured > 0].drop_duplicates().quantile(_GRID[name])})
-                if spread
-                else [measured.mode()[0]]
-            )
+            if name in _GRID and (measured > 0).any():
+                quantiles = measured[measured > 0].drop_duplicates().quantile(_GRID[name])
+                levels[name] = sorted({float(f"{value:.{_GRID_DIGITS}g}") for value in quantiles})
+            else:
+                levels[name] = [measured.mode()[0]]
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
         parts.append(described.iloc[[index] * len(grid)].reset_index(drop=True).assign(**grid))
     return with_derived(pd.concat(parts, ignore_index=True))
 
 
 def _hope(predictor: Predictor, frame: pd.DataFrame) -> np.ndarray:
+    """Midway between the estimate of q and its upper bound (mg/g): sorbkit's form of an upper confidence bound."""
     predicted = predictor.predict(frame, _HOPE)
     return (predicted.high + predicted.q) / 2
 
 
 def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
-    """Positions of new candidates with the highest hope, each pick lowering the hope of its neighbours."""
+    """Positions of new candidates with the highest hope, each pick lowering the hope of its neighbours.
+
+    After a pick, hope (mg/g) falls by crowding·|hope|·exp(−d²/neighbourhood), where d is the distance from the pick
+    in shares of each input's measured range. The idea is the local penalisation of González et al. (2016),
+    arXiv:1505.08052; this simpler penalty is sorbkit's own.
+    """
     train = predictor.train
     fresh = _different(candidates, train, count, predictor.known.frame)
     rows = candidates.iloc[fresh]
@@ -100,8 +125,9 @@ def most_promising(predictor: Predictor, candidates: pd.DataFrame, count: int) -
     chosen: list[int] = []
     for _ in range(count):
         chosen.append(int(hope.argmax()))
-        hope = hope - 0.3 * np.abs(hope) * np.exp(-((points - points[chosen[-1]]) ** 2).sum(1) / 0.04)
-        hope[chosen] = np.finfo(float).min / 4
+        squared_distance = ((points - points[chosen[-1]]) ** 2).sum(1)
+        hope = hope - _CROWDING * np.abs(hope) * np.exp(-squared_distance / _NEIGHBOURHOOD)
+        hope[chosen] = _TAKEN
     return fresh[chosen]
 
 
@@ -119,5 +145,5 @@ def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:
     """New runs from a design space, towards its best recipe."""
     ranked = search(space, lambda frame: _hope(predictor, frame), predictor.spec.seed + len(predictor.known))
-    pool = distinct(space, ranked, 20 * count, apart=0.05).rows
+    pool = distinct(space, ranked, _POOL_PER_RUN * count, apart=_POOL_SPACING).rows
     return pool.iloc[most_promising(predictor, pool, count)][space.shown].reset_index(drop=True)

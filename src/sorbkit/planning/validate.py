@@ -12,6 +12,13 @@ from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.metrics import Accuracy, accuracy, inside
 from sorbkit.uncertainty.predictor import Predictor
 
+# The usual level of a test: intervals that are right are rejected at most once in twenty times.
+_SIGNIFICANCE = 0.05
+# Wide intervals are easy to hit, so "confirmed" also takes a median deviation within this many percent. A judgement.
+_ACCURATE_PERCENT = 20
+# Rows that agree to this many decimals are one measurement, whatever a file or a unit conversion did to them.
+_SAME_DECIMALS = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Validation:
@@ -35,16 +42,22 @@ class Validation:
 
     @property
     def verdict(self) -> str:
+        """A one-sided exact binomial test of the intervals, and then sorbkit's own limit on the deviation.
+
+        If each of n runs lies inside with the probability c, the `confidence`, then k hits or fewer have the chance
+        P = Σ_{i ≤ k} C(n, i)·c^i·(1 − c)^(n − i); Clopper and Pearson (1934), Biometrika 26, 404. A small P, or no hit
+        at all, is "not confirmed". The test takes the runs to be independent.
+        """
         hits, count = int(self.runs["inside"].sum()), len(self.runs)
         typical = self.runs["deviation_percent"].abs().median()
         found = f"{hits} of {count} runs lie inside the {self.confidence:.0%} interval"
         found += "." if np.isnan(typical) else f"; the median deviation is {typical:.1f}%."
         if self.seen:
             return f"No confirmation: the model had already seen {self.seen} of these measurements. {found}"
-        # So few hits would happen less than once in twenty if the intervals were right.
-        if bdtr(hits, count, self.confidence) < 0.05 or not hits:
+        chance_of_so_few = bdtr(hits, count, self.confidence)
+        if chance_of_so_few < _SIGNIFICANCE or not hits:
             return f"Not confirmed: {found}"
-        return f"Confirmed: {found}" if typical <= 20 else f"Consistent, but not accurate: {found}"
+        return f"Confirmed: {found}" if typical <= _ACCURATE_PERCENT else f"Consistent, but not accurate: {found}"
 
     @property
     def accuracy(self) -> Accuracy:
@@ -52,7 +65,10 @@ class Validation:
 
 
 def confront(measured: pd.Series, predicted: pd.DataFrame, replicate: np.ndarray, ceiling: np.ndarray) -> pd.DataFrame:
-    """Replicates are one run, judged by their mean. The deviation is (predicted − measured) / measured."""
+    """A row per run. Rows with one `replicate` number are one run, judged by their mean. All amounts are in mg/g.
+
+    `deviation` is predicted − measured, and `deviation_percent` is 100·(predicted − measured) / |measured|.
+    """
     hit = inside(measured.to_numpy(), predicted["q_low"].to_numpy(), predicted["q_high"].to_numpy(), ceiling)
     runs = (
         predicted.assign(q=measured, hit=hit, ceiling=ceiling, row=measured.index)
@@ -79,10 +95,11 @@ def confront(measured: pd.Series, predicted: pd.DataFrame, replicate: np.ndarray
 
 
 def validate(predictor: Predictor, measured: pd.DataFrame, confidence: float = CONFIDENCE) -> Validation:
+    """The measured runs beside their predictions. One that the model has seen confirms nothing, so they are counted."""
     measured = measured.dropna(subset="q")
     names = list(predictor.train.inputs)
     replicate = group_numbers(measured, [*names, *(name for name in ("study", "material") if name in measured)])
-    both = group_numbers(pd.concat([predictor.known.frame, measured]).round(6), [*names, "q"])
+    both = group_numbers(pd.concat([predictor.known.frame, measured]).round(_SAME_DECIMALS), [*names, "q"])
     seen = int(np.isin(both[-len(measured) :], both[: -len(measured)]).sum())
     return Validation(
         confront(measured["q"], predictor.predict(measured, confidence).table(), replicate, ceilings(measured)),

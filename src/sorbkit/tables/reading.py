@@ -23,6 +23,11 @@ from sorbkit.tables.meaning.labels import undrag
 from sorbkit.tables.meaning.translation import Translation, translate
 from sorbkit.tables.options import Options, TableLike, table_name
 
+# Up to this many impossible cells in a column are slips, even in a table so small that they are most of it.
+_MOST_SLIPS = 2
+# If over this share of the rows is above the ceiling, the fault lies in a column's unit and not in those rows.
+_MOST_ABOVE_CEILING = 0.5
+
 
 def read_experiments(table: TableLike, options: Options) -> Experiments:
     """The validated table, with the audit's findings."""
@@ -78,10 +83,13 @@ def _own_role(frame: pd.DataFrame, name: str) -> str:
 
 
 def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: list[Finding]) -> None:
+    """Refuse a table in which most rows are impossible: leaving them out would hide a wrong unit."""
     headers = {column.name: f"'{column.label}' (read as {column.unit})" for column in columns}
     for finding in findings:
         name = finding.names[0] if finding.kind == IMPOSSIBLE_VALUE else ""
-        if name in ("q", "c0", "dose", "time", "temperature", "ph") and len(finding.rows) > max(2, frame[name].count()):
+        is_essential = name in ("q", "c0", "dose", "time", "temperature", "ph")
+        # The impossible cells are gaps by now, so the column's count is that of the possible ones.
+        if is_essential and len(finding.rows) > max(_MOST_SLIPS, frame[name].count()):
             raise ColumnError(
                 columns,
                 "mostly_impossible",
@@ -90,7 +98,7 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
                 column=headers.get(name, name),
             )
     over = [row for finding in findings if finding.kind == MASS_BALANCE for row in finding.rows]
-    if len(over) > frame["q"].count() / 2:
+    if len(over) > _MOST_ABOVE_CEILING * frame["q"].count():
         raise ColumnError(
             columns,
             "mostly_above_ceiling",

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+# Every number in this file is invented to look plausible. They are the simulation's data, and come from no measurement.
 LAB_RANGES = {
     "Red mud (g)": (0.0, 4.0),
     "Biomass (g)": (0.0, 4.0),
@@ -10,6 +11,7 @@ LAB_RANGES = {
     "pH": (3.0, 10.0),
     "Temperature (°C)": (15.0, 45.0),
 }
+# What a feedstock or a modification adds to ln qmax.
 _FEEDSTOCKS = {
     "Rice straw": 0.25,
     "Pine sawdust": -0.35,
@@ -18,17 +20,56 @@ _FEEDSTOCKS = {
     "Sewage sludge": 0.1,
 }
 _MODIFICATIONS = {"None": 0.0, "KOH": 0.35, "HNO3": 0.1, "MgCl2": 0.7, "Fe3O4": 0.25}
+# qmax (mg/g) before those effects.
 _CAPACITIES = {"Pb(II)": 75.0, "Cd(II)": 28.0, "Cu(II)": 24.0, "Ni(II)": 15.0}
 
 
 def flask(qmax: np.ndarray, kl: float, k: float, c0: np.ndarray, dose: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """q (mg/g) where Langmuir's isotherm meets the mass balance, reached at second order with half-time 1/k."""
+    """The uptake in a batch flask, from Langmuir's isotherm, the mass balance and a second-order rate.
+
+    At equilibrium qe = qmax·KL·Ce / (1 + KL·Ce) = (C0 − Ce) / dose. So Ce is the positive root of
+    KL·Ce² + b·Ce − C0 = 0, with b = 1 + KL·(qmax·dose − C0). On the way there, q = qe·k·t / (1 + k·t).
+
+    Parameters
+    ----------
+    qmax : numpy.ndarray
+        Langmuir's capacity (mg/g).
+    kl : float
+        Langmuir's affinity (L/mg).
+    k : float
+        The rate (1/min): the inverse of the half time, or k2·qe of the pseudo-second-order law.
+    c0 : numpy.ndarray
+        The initial concentration (mg/L).
+    dose : numpy.ndarray
+        Biochar per volume (g/L).
+    time : numpy.ndarray
+        The contact time (min).
+
+    Returns
+    -------
+    numpy.ndarray
+        q (mg/g).
+
+    References
+    ----------
+    Langmuir (1918), Journal of the American Chemical Society 40, 1361.
+    Ho and McKay (1999), Process Biochemistry 34, 451.
+
+    Examples
+    --------
+    At Ce = 10 mg/L both the isotherm and the balance give 40 mg/g. After one half time there is half of that:
+
+    >>> print(f"{flask(qmax=60, kl=0.2, k=0.1, c0=50, dose=1, time=10):.1f}")
+    20.0
+    """
     b = 1 + kl * (qmax * dose - c0)
     ce = (np.sqrt(b**2 + 4 * kl * c0) - b) / (2 * kl)
-    return (c0 - ce) / dose * k * time / (1 + k * time)
+    qe = (c0 - ce) / dose
+    return qe * k * time / (1 + k * time)
 
 
 def _measured(q: np.ndarray, table: pd.DataFrame, noise: float, rng: np.random.Generator) -> np.ndarray:
+    """q (mg/g) with log-normal noise, whose SD in ln q is `noise`, and kept under the ceiling."""
     ceiling = (table["C0 (mg/L)"] / table["Dose (g/L)"]).to_numpy()
     return np.minimum(q * rng.lognormal(0, noise, len(q)), ceiling).round(3)
 
@@ -74,10 +115,8 @@ def literature(seed: int = 0, studies: int = 25) -> pd.DataFrame:
             name for name in ("Pore volume (cm3/g)", "Ash (%)", "N (%)", "Pyrolysis time (min)") if rng.random() < 0.2
         ]
         for index in range(rng.integers(1, 4)):
-            heat, modification = (
-                rng.choice([300, 400, 500, 600, 700]),
-                rng.choice(list(_MODIFICATIONS)) if index else "None",
-            )
+            heat = rng.choice([300, 400, 500, 600, 700])
+            modification = rng.choice(list(_MODIFICATIONS)) if index else "None"
             solute = rng.choice(list(_CAPACITIES), p=[0.35, 0.35, 0.15, 0.15])
             area = np.exp(1.2 + heat / 200 + rng.normal(0, 0.6))
             ash = np.clip(22 + 35 * _FEEDSTOCKS[feedstock] + heat / 100 + rng.normal(0, 4), 2, 70)
@@ -107,12 +146,8 @@ def literature(seed: int = 0, studies: int = 25) -> pd.DataFrame:
                 + rng.normal(0, 0.15)
             )
             qmax = _CAPACITIES[solute] * np.exp(strength) / (1 + np.exp(1.4 * (3.2 - runs["pH"])))
-            q = flask(
-                qmax,
-                rng.lognormal(-2.3, 0.4),
-                rng.lognormal(-3, 0.4),
-                *(runs[name] for name in ("C0 (mg/L)", "Dose (g/L)", "Contact time (min)")),
-            )
+            kl, rate = rng.lognormal(-2.3, 0.4), rng.lognormal(-3, 0.4)
+            q = flask(qmax, kl, rate, *(runs[name] for name in ("C0 (mg/L)", "Dose (g/L)", "Contact time (min)")))
             tables.append(
                 table.assign(**dict.fromkeys(unreported, np.nan), **{"q (mg/g)": _measured(q, table, 0.04, rng)})
             )
@@ -120,10 +155,10 @@ def literature(seed: int = 0, studies: int = 25) -> pd.DataFrame:
 
 
 def lab_truth(table: pd.DataFrame) -> np.ndarray:
-    """The noise-free q of the simulated laboratory. More red mud moves the best pyrolysis temperature up."""
+    """The noise-free q (mg/g) of the simulated laboratory. More red mud moves the best pyrolysis temperature up."""
     mud, biomass, heat, ph, warmth = (table[name].to_numpy(float) for name in LAB_RANGES)
-    recipe = ((mud - 2.6) / 2) ** 2 + ((biomass - 2.4) / 2.6) ** 2 + ((heat - 700 - 60 * mud) / 330) ** 2
-    qmax = (8 + 52 * np.exp(-recipe)) * np.exp(-(((ph - 5.5) / 5) ** 2)) * (1 + 0.006 * (warmth - 25))
+    off_best = ((mud - 2.6) / 2) ** 2 + ((biomass - 2.4) / 2.6) ** 2 + ((heat - 700 - 60 * mud) / 330) ** 2
+    qmax = (8 + 52 * np.exp(-off_best)) * np.exp(-(((ph - 5.5) / 5) ** 2)) * (1 + 0.006 * (warmth - 25))
     conditions = (table[name].to_numpy(float) for name in ("C0 (mg/L)", "Dose (g/L)", "Contact time (min)"))
     return flask(qmax, 0.08, 0.015, *conditions)
 

@@ -11,10 +11,17 @@ from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.series import Series, find_series
 from sorbkit.uncertainty.predictor import Predictor
 
+# A model's curve has points at even ratios, for the steep start, and at even steps, for the plateau.
+_LOG_POINTS, _LINEAR_POINTS = 40, 25
+# The examples of a report are few enough to take in at a glance. One place is left for kinetics, if there are any.
+_EXAMPLES, _ISOTHERMS_FIRST = 3, 2
+# This many distinct points show a curve's shape, so more make a series no better an example.
+_LONG_ENOUGH = 10
+
 
 @dataclass(frozen=True)
 class SeparationFactors:
-    """R_L at the series' highest and lowest C0."""
+    """R_L = 1 / (1 + KL·C0), without unit, at the series' highest and lowest C0; Hall et al. (1966)."""
 
     low: float
     high: float
@@ -44,27 +51,23 @@ class FittedSeries(Series):
 
 
 def fitted(series: Series) -> FittedSeries:
+    """The series with its equations. Points at Ce = 0 or t = 0 are not fitted."""
     used = series.x > 0
     return FittedSeries(**vars(series), fits=fit_series(series.kind, series.x[used], series.rows["q"].to_numpy()[used]))
 
 
 def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:
     """The series with the model's curve over it, if its material is one that the model knows."""
-    first = predictor.train.with_all_inputs(series.rows.iloc[:1])
+    train = predictor.train
+    first = train.with_all_inputs(series.rows.iloc[:1])
     measured = column_or_gaps(series.rows, series.varied)[lambda values: values > 0]
-    same_basis = (
-        column_or_gaps(series.rows, "basis").dropna().isin([predictor.train.basis]).all()
-        or predictor.train.basis is None
-    )
-    if measured.empty or not same_basis or first[predictor.train.required()].isna().any(axis=None):
+    same_basis = column_or_gaps(series.rows, "basis").dropna().isin([train.basis]).all() or train.basis is None
+    if measured.empty or not same_basis or first[train.required()].isna().any(axis=None):
         return series
-    if series.varied not in predictor.train.inputs or not predictor.known.match(first).found[0]:
+    if series.varied not in train.inputs or not predictor.known.match(first).found[0]:
         return series
-    sweep = np.unique(
-        np.concatenate(
-            [np.geomspace(measured.min(), measured.max(), 40), np.linspace(measured.min(), measured.max(), 25)]
-        )
-    )
+    low, high = measured.min(), measured.max()
+    sweep = np.unique(np.concatenate([np.geomspace(low, high, _LOG_POINTS), np.linspace(low, high, _LINEAR_POINTS)]))
     rows = with_derived(first.iloc[[0] * len(sweep)].reset_index(drop=True).assign(**{series.varied: sweep}))
     curve = predictor.predict(rows).table()
     if series.kind == "isotherm" and "ce_pred" not in curve:
@@ -75,10 +78,13 @@ def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:
 def example_series(predictor: Predictor) -> list[FittedSeries]:
     """Up to three series from different materials, the longest first, of both kinds where there are both."""
     found = sorted(
-        find_series(predictor.train), key=lambda series: (series.varied == "dose", -min(len(set(series.x)), 10))
+        find_series(predictor.train),
+        key=lambda series: (series.varied == "dose", -min(len(set(series.x)), _LONG_ENOUGH)),
     )
-    first = {(series.kind, series.material): series for series in found[::-1]}
+    best_of = {(series.kind, series.material): series for series in found[::-1]}
     isotherms, kinetics = (
-        [s for s in found if s.kind == kind and first[kind, s.material] is s] for kind in ("isotherm", "kinetics")
+        [series for series in found if series.kind == kind and best_of[kind, series.material] is series]
+        for kind in ("isotherm", "kinetics")
     )
-    return [with_prediction(fitted(series), predictor) for series in (isotherms[:2] + kinetics + isotherms[2:])[:3]]
+    in_order = isotherms[:_ISOTHERMS_FIRST] + kinetics + isotherms[_ISOTHERMS_FIRST:]
+    return [with_prediction(fitted(series), predictor) for series in in_order[:_EXAMPLES]]

@@ -11,7 +11,10 @@ from sorbkit.chemistry.equations import GAS_CONSTANT, ZERO_CELSIUS
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.solutes import missing_mass, molar_masses
 
+# A line passes through any two points, so only a third can show that it does not hold.
 _FEWEST_TEMPERATURES = 3
+# A constant from an exact fit has no error, and would get an infinite weight.
+_LEAST_ERROR = 1e-9
 
 
 @dataclass(frozen=True)
@@ -49,23 +52,60 @@ class Thermodynamics:
 
 
 def vant_hoff(kelvin: np.ndarray, ln_k: np.ndarray, errors: np.ndarray) -> VantHoff:
-    """Weighted fit of ln K = ΔS°/R − ΔH°/(RT). Scatter beyond the constants' own errors enlarges the result's."""
-    errors = np.maximum(errors, 1e-9)
+    """ΔH°, ΔS° and ΔG° from equilibrium constants, by van 't Hoff's equation.
+
+    ln K = ΔS°/R − ΔH°/(RT) is fitted as a line in 1/T, with weights 1/error², which takes ΔH° and ΔS° to be constant
+    over these temperatures. Where the points scatter more than their errors allow, the errors of ΔH° and ΔS° grow by
+    √(χ²/(n − 2)), the Birge ratio; they never shrink. ΔG° = −RT·ln K comes from each K itself, not from the line.
+
+    Parameters
+    ----------
+    kelvin : numpy.ndarray
+        Three temperatures or more (K).
+    ln_k : numpy.ndarray
+        The natural logarithm of the equilibrium constant, which has no unit, at each.
+    errors : numpy.ndarray
+        The standard error of each ln K, which is the relative error of K.
+
+    Returns
+    -------
+    VantHoff
+        ΔH° (kJ/mol), ΔS° (J/(mol·K)) and, at each temperature (°C), ΔG° (kJ/mol), with their standard errors.
+
+    References
+    ----------
+    van 't Hoff (1884), Études de dynamique chimique.
+    Birge (1932), Physical Review 40, 207.
+
+    Examples
+    --------
+    For ln K = 10 − 1000/T, ΔH° is 1000 K × R and ΔS° is 10 R:
+
+    >>> kelvin = np.array([288.15, 298.15, 308.15])
+    >>> fit = vant_hoff(kelvin, 10 - 1000 / kelvin, np.full(3, 0.05))
+    >>> print(f"{fit.delta_h.value:.2f} {fit.delta_s.value:.1f} {fit.delta_g[1].value:.2f}")
+    8.31 83.1 -16.48
+    """
+    errors = np.maximum(errors, _LEAST_ERROR)
     (slope, intercept), covariance = np.polyfit(1 / kelvin, ln_k, 1, w=1 / errors, cov="unscaled")
-    misfit = (((ln_k - slope / kelvin - intercept) / errors) ** 2).sum() / (len(kelvin) - 2)
-    slope_error, intercept_error = np.sqrt(covariance.diagonal() * max(misfit, 1))
+    residuals = ln_k - slope / kelvin - intercept
+    reduced_chi_square = ((residuals / errors) ** 2).sum() / (len(kelvin) - 2)
+    slope_error, intercept_error = np.sqrt(covariance.diagonal() * max(reduced_chi_square, 1))
     return VantHoff(
         delta_h=Estimated(-GAS_CONSTANT * slope, GAS_CONSTANT * slope_error, "kJ/mol"),
         delta_s=Estimated(1e3 * GAS_CONSTANT * intercept, 1e3 * GAS_CONSTANT * intercept_error, "J/(mol·K)"),
         delta_g=[
-            GibbsEnergy(-GAS_CONSTANT * t * k, GAS_CONSTANT * t * error, "kJ/mol", t - ZERO_CELSIUS)
-            for t, k, error in zip(kelvin, ln_k, errors, strict=True)
+            GibbsEnergy(-GAS_CONSTANT * t * ln_k_at_t, GAS_CONSTANT * t * error, "kJ/mol", t - ZERO_CELSIUS)
+            for t, ln_k_at_t, error in zip(kelvin, ln_k, errors, strict=True)
         ],
     )
 
 
 def _of_family(family: list[FittedSeries]) -> Thermodynamics:
-    """K is Langmuir's KL in L/mol times the standard concentration, 1 mol/L.
+    """The van 't Hoff fit of isotherms that differ in temperature alone.
+
+    K = KL (L/mg) × 1000 mg/g × molar mass (g/mol) × 1 mol/L, the standard concentration, with an activity coefficient
+    of one; Lima et al. (2019), doi:10.1016/j.molliq.2018.10.048.
 
     The molar mass multiplies every K alike. So ΔH°, the slope, does without it; but ΔG° would be off by RT·ln of it,
     which is enough to change its sign.

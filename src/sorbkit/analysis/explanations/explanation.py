@@ -11,6 +11,9 @@ from sorbkit.analysis.explanations.shapley import Shapley, explain_rows
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.predictor import Predictor
 
+# Each effect is a figure to compute and to read, and pairs multiply: three inputs make three, and six make fifteen.
+_MAIN_INPUTS, _PAIRED_INPUTS = 6, 3
+
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
@@ -24,8 +27,8 @@ def explain(
     """SHAP values, and the effects asked for: by default of the six main inputs, and of pairs of the first three."""
     shapley, train = explain_rows(predictor, rows, runner), predictor.train
     if not wanted:
-        main = [name for name in shapley.values if name in train.inputs and train.frame[name].nunique() > 1][:6]
-        wanted = [(name,) for name in main] + list(
-            combinations([name for name in main if not train.is_text(name)][:3], 2)
-        )
+        varying = [name for name in shapley.values if name in train.inputs and train.frame[name].nunique() > 1]
+        main = varying[:_MAIN_INPUTS]
+        paired = [name for name in main if not train.is_text(name)][:_PAIRED_INPUTS]
+        wanted = [(name,) for name in main] + list(combinations(paired, 2))
     return Explanation(shapley, runner.run("Tracing effects", [partial(effect, predictor, names) for names in wanted]))

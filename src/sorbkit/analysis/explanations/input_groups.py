@@ -9,6 +9,7 @@ from sorbkit.experiments.table import Experiments
 
 # Element flags that come from no column but the material's name.
 NAMED_ELEMENTS = "Elements in the name"
+# Each derived input belongs to the first of these columns that the table has.
 _OWNERS = {
     "ceiling": ["c0"],
     "feedstock_family": ["feedstock"],

@@ -17,6 +17,10 @@ from sorbkit.protocols.selection import Candidate, Selection
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.metrics import Accuracy, PublishedMetrics, accuracy, published_metrics
 
+# Shuffles are repeated until about this many rows are predicted for an input: a small test set needs many to be
+# steady, and a large one can afford few. The repeats are held between the other two numbers.
+_SHUFFLED_ROWS, _FEWEST_SHUFFLES, _MOST_SHUFFLES = 600, 2, 20
+
 
 @dataclass(frozen=True)
 class PartScores(PublishedMetrics, Accuracy):
@@ -45,7 +49,10 @@ class RegressorScores:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on test rows."""
+    """`predicted` has a column per regressor beside `q` and `is_test`; `half_width` is the winner's, on test rows.
+
+    Both are in mg/g.
+    """
 
     selection: Selection
     models: dict[str, RegressorScores]
@@ -66,8 +73,13 @@ class Comparison:
 def permutation_importance(
     model: FittedRegressor, test: Experiments, groups: dict[str, list[str]], seed: int
 ) -> dict[str, float]:
-    """The increase in test MSE when one column is shuffled; positive for a column that matters."""
-    rng, repeats = np.random.default_rng(seed), int(np.clip(600 // len(test), 2, 20))
+    """The increase in test MSE, in (mg/g)², when one column is shuffled; positive for a column that matters.
+
+    It is the MSE after shuffling, averaged over the repeats, less the MSE before; Breiman (2001), Machine Learning 45,
+    5. `groups` gives each of the user's columns the inputs that are shuffled along with it.
+    """
+    rng = np.random.default_rng(seed)
+    repeats = int(np.clip(_SHUFFLED_ROWS // len(test), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
     rows, q = test.frame.iloc[np.tile(np.arange(len(test)), repeats)], np.tile(test.q, repeats)
     donors = test.frame.iloc[np.concatenate([rng.permutation(len(test)) for _ in range(repeats)])]
     before = np.mean((model.unbounded(test.frame) - test.q) ** 2)
@@ -84,32 +96,32 @@ def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> t
         usual, published = accuracy(table.q[rows], predicted[rows]), published_metrics(table.q[rows], predicted[rows])
         return PartScores(**vars(usual), **vars(published), impossible=float(impossible[rows].mean()))
 
-    train, test = selection.split
+    train_rows, test_rows = selection.split
     return predicted, RegressorScores(
-        train=part(train),
-        test=part(test),
+        train=part(train_rows),
+        test=part(test_rows),
         cv={name: OverFolds(folds[name].mean(), folds[name].std()) for name in ("r2", "rmse", "mae")},
         parameters=candidate.spec.parameters,
         history=[None if trial.pruned else trial.loss for trial in candidate.trials],
-        increase_in_mse=permutation_importance(model, table.take(test), input_groups(table), candidate.spec.seed),
+        increase_in_mse=permutation_importance(model, table.take(test_rows), input_groups(table), candidate.spec.seed),
     )
 
 
 def compare(table: Experiments, selection: Selection, runner: Runner) -> Comparison:
     """The first and only use of the test rows."""
-    names, (train, test) = list(selection.candidates), selection.split
+    names, (train_rows, test_rows) = list(selection.candidates), selection.split
     results = runner.run(
         "Testing regressors", [partial(_assess, table, selection, selection.candidates[name]) for name in names]
     )
     predicted = pd.DataFrame(
         {name: values for name, (values, _) in zip(names, results, strict=True)}, table.frame.index
     )
-    winner = predicted[selection.spec.regressor].to_numpy()[test]
-    [half] = runner.run(
+    winner = predicted[selection.spec.regressor].to_numpy()[test_rows]
+    [half_width] = runner.run(
         "Conformal intervals",
-        [partial(half_widths, table.take(train), selection.spec, table.frame.iloc[test], winner)],
+        [partial(half_widths, table.take(train_rows), selection.spec, table.frame.iloc[test_rows], winner)],
     )
-    predicted = predicted.assign(q=table.q, is_test=np.isin(np.arange(len(table)), test))
+    predicted = predicted.assign(q=table.q, is_test=np.isin(np.arange(len(table)), test_rows))
     return Comparison(
-        selection, {name: scores for name, (_, scores) in zip(names, results, strict=True)}, predicted, half
+        selection, {name: scores for name, (_, scores) in zip(names, results, strict=True)}, predicted, half_width
     )

@@ -1,8 +1,21 @@
-"""The scorecard in plain words."""
+"""The scorecard in plain words. The limits are sorbkit's own judgement, and no standard of the field."""
 
 from enum import Enum
 
 from sorbkit.analysis.scores.measures import LevelScores
+
+# Skill takes an MAE below this share of the mean's: a smaller gain may be the luck of a few groups.
+_SKILLED_MAE = 0.85
+# An estimate that is typically off by this factor is of no use, even where the mean is worse.
+_USELESS_ERROR = 3
+# "Use it" takes a typical error that leaves a dose about right, and an R² which shows that the large q are right too.
+_GOOD_ERROR, _GOOD_R2 = 1.25, 0.7
+# A material's description helps if the MAE is below this share of that without it; a smaller gain counts as a tie.
+_HELPED_MAE = 0.95
+# With this many pairs, chance alone still moves the share in the right order by ±0.11 (one SD). Fewer say nothing.
+_FEWEST_PAIRS = 20
+# A shortlist can bear some wrong pairs, but needs clearly more right ones than the half that chance gives.
+_SHORTLIST_SHARE = 0.7
 
 _SUBJECTS = {
     "row": "Other conditions, for a material in the table",
@@ -21,18 +34,19 @@ class Grade(Enum):
 def grade(scores: LevelScores) -> Grade:
     """A model must beat the mean, which knows nothing, to have any skill."""
     mean, error = scores.baselines.mean, scores.typical_error
-    if not (scores.mae < 0.85 * mean.mae and error < min(mean.typical_error, 3) and scores.r2 > 0):
+    beats_mean = scores.mae < _SKILLED_MAE * mean.mae and scores.r2 > 0
+    if not (beats_mean and error < min(mean.typical_error, _USELESS_ERROR)):
         return Grade.NO_SKILL
-    return Grade.GOOD if error <= 1.25 and scores.r2 >= 0.7 else Grade.ROUGH
+    return Grade.GOOD if error <= _GOOD_ERROR and scores.r2 >= _GOOD_R2 else Grade.ROUGH
 
 
 def _on_new_materials(scores: LevelScores) -> list[str]:
     lines = []
-    if not scores.mae < 0.95 * scores.baselines.conditions_only.mae:
+    if not scores.mae < _HELPED_MAE * scores.baselines.conditions_only.mae:
         lines.append("On new materials its error is no smaller than that of a model given the conditions alone.")
-    if scores.ranking and scores.ranking.pairs >= 20:
+    if scores.ranking and scores.ranking.pairs >= _FEWEST_PAIRS:
         share = scores.ranking.correct or 0.0
-        use = "enough for a shortlist" if share >= 0.7 else "so do not use it to choose between them"
+        use = "enough for a shortlist" if share >= _SHORTLIST_SHARE else "so do not use it to choose between them"
         lines.append(f"It puts two new materials in the right order {share:.0%} of the time (chance is 50%), {use}.")
     if grade(scores) is not Grade.GOOD:
         lines.append("For a biochar of your own, let sorbkit suggest three assays, and calibrate on them.")

@@ -11,10 +11,21 @@ from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.system.messages import Message
 
 OUTCOME = FindingKind("outcome", "'{header}' gives q away{how}, so it is never an input.")
+# With fewer distinct values than this, a true input may well rise in step with an outcome.
+_FEWEST_VALUES = 6
+# An input repeats while q changes with the others; an outcome has about as many values as q. Rounding merges some, so
+# this share of them will do, or else this count.
+_SHARE_OF_VALUES, _MANY_VALUES = 0.3, 50
+# An outcome follows all but perfectly, in rank or on a line. Lower limits would catch noisier copies of q, but would
+# take strong true inputs from the model. Pearson's is the stricter, since a few large values can carry it.
+_MIRRORED_SPEARMAN, _MIRRORED_PEARSON = 0.985, 0.998
 
 
 def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
-    """The outcome that an unknown column mirrors, if any."""
+    """The outcome that an unknown column mirrors, if any: sorbkit's own test, by correlation.
+
+    The outcomes follow from the mass balance: removal is q/ceiling, and Ce (mg/L) is (ceiling − q)·dose.
+    """
     q, ceiling, dose = frame["q"], column_or_gaps(frame, "ceiling"), column_or_gaps(frame, "dose")
     if not any(
         column_or_gaps(frame, other).nunique() > 1 for other in ("c0", "dose", "time", "ph", "ceiling", "surface_area")
@@ -30,11 +41,11 @@ def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
         }
     for outcome, values in outcomes.items():
         pair = pd.DataFrame({"x": frame[name], "y": values}).replace([np.inf, -np.inf], np.nan).dropna()
-        levels = pair.nunique().min()
-        # An input repeats while q changes with the others; an outcome has about as many values as q.
-        if levels < 6 or pair["x"].nunique() < min(0.3 * pair["y"].nunique(), 50):
+        values_needed = min(_SHARE_OF_VALUES * pair["y"].nunique(), _MANY_VALUES)
+        if pair.nunique().min() < _FEWEST_VALUES or pair["x"].nunique() < values_needed:
             continue
-        if abs(pair.corr("spearman").iloc[0, 1]) >= 0.985 or abs(pair.corr().iloc[0, 1]) >= 0.998:
+        spearman, pearson = pair.corr("spearman").iloc[0, 1], pair.corr().iloc[0, 1]
+        if abs(spearman) >= _MIRRORED_SPEARMAN or abs(pearson) >= _MIRRORED_PEARSON:
             return outcome
     return None
 

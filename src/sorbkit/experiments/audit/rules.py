@@ -39,7 +39,7 @@ MASS_BALANCE = FindingKind(
 
 @rule
 def above_the_ceiling(frame: pd.DataFrame) -> list[Finding]:
-    """A finding for each study, since each has its own cause."""
+    """q (mg/g) above C0/dose by more than measurement error. A finding for each study, since each has its own cause."""
     over = frame["q"] > TOLERANCE * column_or_gaps(frame, "ceiling")
     studies = column_or_gaps(frame, "study").astype(object).fillna("")
     findings = []
@@ -93,6 +93,7 @@ _ROUNDING_OF_UPTAKE, _ROUNDING_OF_C0 = 0.05, 0.01
 
 @rule
 def q_against_ce(frame: pd.DataFrame) -> list[Finding]:
+    """Rows that break the mass balance, q·dose = C0 − Ce (mg/L), by more than rounding explains."""
     c0 = column_or_gaps(frame, "c0")
     taken, claimed = c0 - stated_ce(frame), frame["q"] * column_or_gaps(frame, "dose")
     wrong = (claimed - taken).abs() > _ROUNDING_OF_UPTAKE * taken.abs() + _ROUNDING_OF_C0 * c0
@@ -190,6 +191,7 @@ PRECIPITATION = FindingKind(
 
 @rule
 def precipitation(frame: pd.DataFrame) -> list[Finding]:
+    """Rows whose C0 (mg/L) is above the metal's `solubility` at their pH, at zero ionic strength."""
     findings = []
     for solute, rows in _by_solute(frame):
         if ion := IONS.get(solute):

@@ -8,6 +8,10 @@ import pandas as pd
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.experiments.derived import column_or_gaps, stated_ce
 
+# A q that was divided by its true factor should not leave the flask nearly full; a lower share would fit more factors
+# by chance. The factor 1000 has no near rival, so there far less will do.
+_LEAST_REMOVAL, _LEAST_REMOVAL_FOR_UNITS = 0.5, 0.05
+
 
 @dataclass(frozen=True)
 class _Slip:
@@ -19,24 +23,28 @@ class _Slip:
     factor: float
     cause: str
     solute: str | None = None
-    least_removal: float = 0.5
+    least_removal: float = _LEAST_REMOVAL
 
 
+# The first three are ratios of molar masses: NH4/N = 18.04/14.007, PO4/P = 94.97/30.974 and NO3/N = 62.00/14.007.
 _SLIPS = (
     _Slip(1.288, "q as NH4 with C0 as N", "ammonium"),
     _Slip(3.066, "q as PO4 with C0 as P", "phosphate"),
     _Slip(4.427, "q as NO3 with C0 as N", "nitrate"),
     _Slip(10, "a slipped decimal point"),
-    _Slip(1000, "µg taken for mg, or mg for g", least_removal=0.05),
+    _Slip(1000, "µg taken for mg, or mg for g", least_removal=_LEAST_REMOVAL_FOR_UNITS),
 )
-# A factor is named only if it fits this share of the rows, and at least `_FEWEST_ROWS` of them.
+# A factor is named only if it fits this share of the rows, and at least this many: one or two may fit by chance.
 _MOST_ROWS, _FEWEST_ROWS = 2 / 3, 3
 # How closely a corrected q must agree with a stated Ce, given the rounding of both.
 _AGREEMENT = 0.05
 
 
 def _explains(slip: _Slip, frame: pd.DataFrame) -> bool:
-    """Whether most rows are right once corrected, by their Ce or else by their removal, and none stays impossible."""
+    """Whether most rows are right once corrected, by their Ce or else by their removal, and none stays impossible.
+
+    With q divided by the factor, q·dose / (C0 − Ce) should be 1, and q/ceiling at most 1. The rule is sorbkit's own.
+    """
     q = frame["q"] / slip.factor
     agreement = q * column_or_gaps(frame, "dose") / (column_or_gaps(frame, "c0") - stated_ce(frame))
     removal = q / column_or_gaps(frame, "ceiling")

@@ -31,10 +31,19 @@ _CELL = re.compile(
     re.IGNORECASE,
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+# No number is longer, and the patterns would be slow on a cell that holds an essay.
+_LONGEST_NUMBER = 200
+# The decimal mark is judged from a column's first rows, so that a long table is not parsed twice.
+_ROWS_FOR_MARK = 5000
+# Where the table also has decimal points, fewer decimal commas than this are slips of the hand.
+_FEWEST_COMMAS = 3
 
 
 class Cell(NamedTuple):
-    """A cell's number, and any unit typed beside it. A detection limit counts as half its value."""
+    """A cell's number, and any unit typed beside it. A detection limit counts as half its value.
+
+    The truth lies between zero and the limit, and the middle is the usual substitute; Hornung and Reed (1990).
+    """
 
     value: float
     unit: str = ""
@@ -60,7 +69,9 @@ class Numbers:
 
 
 def _clean(cell: str) -> str:
-    raised = re.sub(r"(?<=[x×*]10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", r"^\1", re.sub(r"(?<=[x×*]) (?=10)", "", cell[:200]))
+    """The cell with plain signs, and with a superscript power of ten as `×10^-3`."""
+    closed_up = re.sub(r"(?<=[x×*]) (?=10)", "", cell[:_LONGEST_NUMBER])
+    raised = re.sub(r"(?<=[x×*]10)([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", r"^\1", closed_up)
     raised = re.sub(r"^10(?=⁻)", "1×10^", raised)
     raised = re.sub(r"(?<=[0-9])[⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈ]+$", "", raised)  # a footnote's mark
     return re.sub("[−–‐‑]", "-", tidy(raised)).lstrip("'")
@@ -78,7 +89,7 @@ def _decimal_mark(digits: str) -> str | None:
 
 def decimal_marks(column: pd.Series) -> Counter[str]:
     """How many of a column's different cells prove each decimal mark."""
-    texts = [cell for cell in column.iloc[:5000].unique() if isinstance(cell, str)]
+    texts = [cell for cell in column.iloc[:_ROWS_FOR_MARK].unique() if isinstance(cell, str)]
     matches = (_CELL.fullmatch(_clean(text)) for text in texts)
     return Counter(mark for m in matches if m and not m["unit"] and (mark := _decimal_mark(m["digits"])))
 
@@ -134,7 +145,7 @@ def _usual_mark(column: pd.Series, table_marks: Counter[str]) -> str | None:
     marks = table_marks if len(table_marks) == 1 else decimal_marks(column)
     decimal = next(iter(marks)) if len(marks) == 1 else None
     # One slip of a comma does not make every point a thousands mark, nor one stray point every comma.
-    slip = decimal == "," and marks[","] < 3 and (table_marks["."] or table_marks[","] == 1)
+    slip = decimal == "," and marks[","] < _FEWEST_COMMAS and (table_marks["."] or table_marks[","] == 1)
     return None if slip else decimal
 
 

@@ -99,7 +99,7 @@ def map_lines(columns: Iterable[Column]) -> str:
     """One line of TOML per column. An open question leaves a `?`, so that an unedited map is not accepted."""
 
     def quoted(text: str) -> str:
-        return tomli_w.dumps({"v": text})[4:].strip()
+        return tomli_w.dumps({"v": text}).removeprefix("v = ").strip()
 
     lines = []
     for column in columns:

@@ -22,6 +22,10 @@ from sorbkit.tables.meaning.solutes import missing_mass, molar_masses, named
 # Letters after a mean that mark significant differences.
 _SIGNIFICANCE = r"[a-f]{1,3}"
 _AMOUNTS = ("q", "c0", "ce", "ceiling")
+# Among percent-formatted cells whose median is above this, a bare 0.9 may as well be 90% as 0.9%.
+_LARGE_PERCENT = 10
+# A finding quotes this many characters of a cell, which is enough to find it by.
+_QUOTED_LENGTH = 40
 UNREADABLE_CELL = FindingKind(
     "unreadable_cell",
     "'{header}' has cells that are not one number, such as '{example}'. They are gaps: type one value.",
@@ -75,14 +79,15 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
             values[rows] = numbers.values[rows] * own.factor + own.offset
         elif not re.fullmatch(_SIGNIFICANCE, spelling):
             values[rows], unreadable[rows] = np.nan, True
-    if typed.eq("%").any() and column.unit == "%":  # among percent-formatted cells, a bare 0.9 may be 90%
-        doubtful = (numbers.units == "") & (values > 0) & (values <= 1) & (values[typed.index].median() > 10)
+    if typed.eq("%").any() and column.unit == "%":
+        others_are_large = values[typed.index].median() > _LARGE_PERCENT
+        doubtful = (numbers.units == "") & (values > 0) & (values <= 1) & others_are_large
         values[doubtful], unreadable[doubtful] = np.nan, True
     findings = []
     if unreadable.any():
         first = cells[unreadable].iloc[0]
         kind = UNREADABLE_CLOCK if is_clock(first) else UNREADABLE_CELL
-        findings = kind.where(unreadable, column.name, header=column.label, example=str(first)[:40])
+        findings = kind.where(unreadable, column.name, header=column.label, example=str(first)[:_QUOTED_LENGTH])
     return values, findings + DETECTION_LIMIT.where(numbers.limits, column.name, header=column.label)
 
 
@@ -90,6 +95,9 @@ def to_milligrams(
     frame: pd.DataFrame, given: dict[str, Unit | None], targets: set[str]
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Molar amounts in mg, and each solute on one basis: one of `targets` if it can be, else the commonest.
+
+    mg = mmol × molar mass (g/mol). From one basis to another, an amount is multiplied by the ratio of their molar
+    masses: 1 mg as P is 94.97/30.974 = 3.066 mg as PO4. `given` has the unit in which each column was typed.
 
     Solutes must still be as they were written: a mole of dichromate holds twice the Cr(VI) of a mole of chromate.
     """
@@ -105,7 +113,7 @@ def to_milligrams(
     for solute, rows in frame.groupby(solutes).groups.items():
         stated = by_row[rows].fillna(headed[0]) if headed else by_row[rows]
         ion = IONS.get(str(solute)) or next(
-            (i for i in IONS.values() if not solute and set(stated.dropna()) & set(i.bases)), None
+            (known for known in IONS.values() if not solute and set(stated.dropna()) & set(known.bases)), None
         )
         bases = ion.bases if ion else {}
         if bases and (wrong := set(stated.dropna()) - set(bases)):

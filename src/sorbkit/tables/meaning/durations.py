@@ -14,6 +14,10 @@ from sorbkit.tables.meaning.headers import key, meaning
 _CLOCK = re.compile(r"(?P<hours>\d{1,5}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?")
 # These headers may as well stand over the time of day at which a sample was taken.
 _VAGUE = ("time", "t", "时间")
+# From 1:00 until midnight, in minutes. Few samples are taken at 0:30, so a column with such a cell holds durations.
+_FIRST_TIME_OF_DAY, _MIDNIGHT = 60, 1440
+# A longer text is no clock, and is not worth tidying to find that out.
+_LONGEST_CLOCK = 20
 
 
 def clock_text(cell: datetime.time | datetime.timedelta) -> str:
@@ -28,7 +32,7 @@ def clock_text(cell: datetime.time | datetime.timedelta) -> str:
 def _clock(cell: Any) -> re.Match[str] | None:
     if isinstance(cell, datetime.time | datetime.timedelta):
         return _CLOCK.fullmatch(clock_text(cell))
-    return _CLOCK.fullmatch(tidy(cell)) if isinstance(cell, str) and len(cell) < 20 else None
+    return _CLOCK.fullmatch(tidy(cell)) if isinstance(cell, str) and len(cell) < _LONGEST_CLOCK else None
 
 
 def _minutes(clock: re.Match[str]) -> float:
@@ -61,7 +65,6 @@ def typed_durations(column: pd.Series) -> dict[Any, float]:
     )
     may_be_minutes = found.unit and found.unit.factor <= 1 and not in_hours
     has_duration = any(isinstance(cell, datetime.timedelta) for cell in clocks)
-    may_be_time_of_day = (
-        key(header) in _VAGUE and not has_duration and all(60 <= value < 1440 for value in minutes.values())
-    )
+    within_a_day = all(_FIRST_TIME_OF_DAY <= value < _MIDNIGHT for value in minutes.values())
+    may_be_time_of_day = key(header) in _VAGUE and not has_duration and within_a_day
     return dict.fromkeys(minutes, math.nan) if may_be_minutes or may_be_time_of_day else minutes

@@ -10,6 +10,13 @@ from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
 from sorbkit.system.text import tidy
 
+# A longer text is a title or a note, and trying each way to split it would be slow.
+_LONGEST_HEADER = 160
+# Finding a table asks for the meaning of the same cells many times. This holds many sheets' headers in little memory.
+_REMEMBERED_HEADERS = 8192
+# Ions up to iron (55.8 g/mol), such as Na, K, Mg and Ca, are the usual competing ions; heavier ones are solutes.
+_HEAVIEST_COMPETITOR = 56
+
 _SHORT = {
     "temp": "temperature",
     "conc": "concentration",
@@ -95,7 +102,7 @@ _ALIASES = _aliases()
 
 def splits(header: str) -> Iterator[tuple[str, str]]:
     """Each way to read a header as a name and a unit, the longest name first."""
-    text = tidy(header)[:160].replace("【", "[").replace("】", "]")
+    text = tidy(header)[:_LONGEST_HEADER].replace("【", "[").replace("】", "]")
     yield text, ""
     for mark in reversed(list(re.finditer(r"\sin\s|[\s,_/:(\[{]|(?=[%°])", text))):
         if mark.start():
@@ -111,27 +118,28 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
         return (found[::-1] if name.strip() == "t" else found), None, None
     # "Initial concentration (C0)", "吸附量qe"
     if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$)|(?<=[\u4e00-\u9fff])(?=[A-Za-z]))\s*([^()]+)\)?", name):
-        shared = [q for q in _ALIASES.get(key(both[1]), []) if q in _ALIASES.get(key(both[2]), [])]
+        by_words, by_symbol = _ALIASES.get(key(both[1]), []), _ALIASES.get(key(both[2]), [])
+        shared = [quantity for quantity in by_words if quantity in by_symbol]
         if shared:
             return shared, None, None
     parts = [part for part in re.split(r"[\s_]+|(初始|吸附|去除|平衡|浓度)", name) if part]
     solutes = [part for part in parts if parse_solute(part)[0]]
     others = [part for part in parts if part not in solutes and part.casefold() not in _SOLUTE_WORDS]
-    found = [q for q in _ALIASES.get(key(" ".join(others)), []) if q.name in _OF_SOLUTE]
-    if len(others) < len(parts) and key(" ".join(others)) in _OF_A_SOLUTE:
-        found = [GLOSSARY[_OF_A_SOLUTE[key(" ".join(others))]]]
+    rest = key(" ".join(others))
+    found = [quantity for quantity in _ALIASES.get(rest, []) if quantity.name in _OF_SOLUTE]
+    if len(others) < len(parts) and rest in _OF_A_SOLUTE:
+        found = [GLOSSARY[_OF_A_SOLUTE[rest]]]
     ion, basis = parse_solute(solutes[0]) if solutes else (None, None)
     if ion and solutes[0].upper() in ion.bases:
         basis = solutes[0].upper()
     # "Ca concentration" is more often a competing ion's than C0.
-    if key(" ".join(others)) in ("concentration", "浓度") and not (
-        ion and (ion.atomic_weight > 56 or ion.element == "P")
-    ):
+    is_usual_solute = ion and (ion.atomic_weight > _HEAVIEST_COMPETITOR or ion.element == "P")
+    if rest in ("concentration", "浓度") and not is_usual_solute:
         found = []
     return found, solutes[0] if solutes else None, basis
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=_REMEMBERED_HEADERS)
 def meaning(header: str) -> Meaning | None:
     """The glossary's reading of a header, or None for a column of the user's own."""
     strange = None
@@ -166,12 +174,12 @@ def measurement_headers(headers: Iterable[str]) -> list[str]:
 
 def recognised(cells: Iterable[object]) -> int:
     """How many different quantities a row of cells names."""
-    meanings = (meaning(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < 160)
+    meanings = (meaning(cell) for cell in cells if isinstance(cell, str) and 0 < len(cell) < _LONGEST_HEADER)
     return len({found.quantity for found in meanings if found})
 
 
 def is_bookkeeping(header: str) -> bool:
-    """Row numbers, notes and the train."""
+    """Row numbers, notes and the like."""
     return bool(_BOOKKEEPING.fullmatch(key(header)))
 
 

@@ -7,6 +7,17 @@ import pandas as pd
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
 from sorbkit.experiments.grouping import group_numbers, label_keys
 
+# With this share of blanks a label was typed once for each block. With fewer, the blanks may be true gaps.
+_MOSTLY_BLANK = 0.5
+# One step up, as from BC1 to BC2, is how any two materials may be named.
+_FEWEST_STEPS = 2
+# A real series, such as BC1, BC2, BC3, is compared under the same conditions. A dragged material's conditions change
+# in over this share of its steps.
+_CONDITIONS_CHANGE = 0.5
+# Another study has other materials. A dragged study keeps its material in over this share of its steps: not in all,
+# since one study may have several.
+_MATERIAL_STAYS = 0.6
+
 FILLED_DOWN = FindingKind(
     "filled_down",
     "The {name} is given on its first row only, and was taken to hold for the rows below.",
@@ -24,7 +35,9 @@ def fill_down(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     findings = []
     for name in ("study", "material", "solute"):
         if name in frame and (
-            name == "study" or frame[name].isna().mean() >= 0.5 or (name == "solute" and frame[name].nunique() == 1)
+            name == "study"
+            or frame[name].isna().mean() >= _MOSTLY_BLANK
+            or (name == "solute" and frame[name].nunique() == 1)
         ):
             filled = frame[name].ffill() if name == "study" else frame[name].groupby(label_keys(frame, "study")).ffill()
             findings += FILLED_DOWN.where(filled.notna() & frame[name].isna(), name, name=name)
@@ -35,25 +48,26 @@ def fill_down(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
 def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, list[Finding]]:
     """Rejoin labels whose last number counts up row by row while the material stays the same."""
     findings = []
-    same = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
+    same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
     conditions = [name for name in ("c0", "dose", "time", "ph", "temperature", "ceiling") if name in frame]
     varied = pd.Series(group_numbers(frame, conditions), frame.index).diff() != 0
     for name in ("material", "study"):
         if name not in frame:
             continue
         parts = frame[name].str.extract(re.compile(r"^(.*?)(\d{1,15})(\D*)$"))
-        step = (parts[1].astype(float).diff() == 1) & (parts[0] == parts[0].shift()) & (parts[2] == parts[2].shift())
+        before, number, after = parts[0], parts[1].astype(float), parts[2]
+        step = (number.diff() == 1) & (before == before.shift()) & (after == after.shift())
         labels = frame[name].copy()
         for _, block in step[step].groupby((~step).cumsum()):
             rows = block.index
-            if len(rows) < 2:
+            if len(rows) < _FEWEST_STEPS:
                 continue
-            if name == "material":  # a real series, such as BC1, BC2, BC3, is compared under the same conditions
-                dragged = same[rows].all() and varied[rows].mean() > 0.5
+            if name == "material":
+                dragged = same_description[rows].all() and varied[rows].mean() > _CONDITIONS_CHANGE
             else:
-                dragged = (same & (label_keys(frame, "material") == label_keys(frame, "material").shift()))[
-                    rows
-                ].mean() > 0.6
+                materials = label_keys(frame, "material")
+                same_material = same_description & (materials == materials.shift())
+                dragged = same_material[rows].mean() > _MATERIAL_STAYS
             # A dragged label stands on one row only.
             if dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
                 first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]

@@ -24,6 +24,17 @@ EMPTY = Message("empty", "empty")
 _ROW_NUMBER = Message("row_number", "row number")
 # Derived columns, under exactly these names, mark a table as sorbkit's export: it is in the glossary's units.
 EXPORT_SIGNS = ("ceiling", "has_fe", "h_c")
+# A column's texts are judged from its first rows, which bounds the time on a very long table.
+_ROWS_JUDGED = 20000
+# Categories repeat and are short. Text is free if it has more different values than both this count and this share of
+# its rows, so that a model could learn nothing from them; or if it is typically as long as a sentence.
+_FEW_CATEGORIES, _SHARE_DIFFERENT, _LONGEST_CATEGORY = 5, 0.5, 50
+# Most of a study column's labels must look like citations, but not all: some papers go by a bare name.
+_SHARE_OF_CITATIONS = 0.5
+# A shorter run of whole numbers may be a setting, such as the cycles 1 to 5.
+_FEWEST_ROW_NUMBERS = 8
+# Above this atomic weight (g/mol) come Cr and the heavy metals; Na, K, Mg and Ca, the usual competing ions, lie below.
+_HEAVY_METAL = 50
 
 
 def recognise(
@@ -96,7 +107,7 @@ def _by_label(stated: ColumnMap, columns: list[Column], strict: bool) -> dict[st
 
 def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
     header, cells = column.header, sheet.cells_of(column)
-    found, labels = meaning(header), parse_labels(cells.iloc[:20000], unify=False).dropna()
+    found, labels = meaning(header), parse_labels(cells.iloc[:_ROWS_JUDGED], unify=False).dropna()
     empty = labels.empty and parse_labels(cells).isna().all()
     if is_outcome(header):
         return column.as_own("outcome", Message("computed", "computed from the measurement"))
@@ -131,23 +142,25 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
         )
     if training and _is_row_number(sheet.numbers(column)):
         return column.as_own("ignored", _ROW_NUMBER)
-    if (
-        training
-        and sheet.numbers(column).mostly_text
-        and (labels.nunique() > max(5, len(labels) / 2) or labels.str.len().median() > 50)
-    ):
+    if training and sheet.numbers(column).mostly_text and _is_free_text(labels):
         return column.as_own("ignored", Message("free_text", "free text"))
     return column
 
 
+def _is_free_text(labels: pd.Series) -> bool:
+    seldom_repeats = labels.nunique() > max(_FEW_CATEGORIES, _SHARE_DIFFERENT * len(labels))
+    return bool(seldom_repeats or labels.str.len().median() > _LONGEST_CATEGORY)
+
+
 def _look_like_citations(labels: pd.Series) -> bool:
     """`Source` names a paper in some tables and a series of runs in others."""
-    return bool(labels.str.contains(r"(?:19|20)\d\d|et al|^\[?\d+\]?$|10\.\d{4}|(?i:paper|study|ref)").mean() > 0.5)
+    cites = labels.str.contains(r"(?:19|20)\d\d|et al|^\[?\d+\]?$|10\.\d{4}|(?i:paper|study|ref)")
+    return bool(cites.mean() > _SHARE_OF_CITATIONS)
 
 
 def _is_row_number(numbers: Numbers) -> bool:
     values = np.sort(numbers.values.dropna().to_numpy())
-    return len(values) > 7 and bool(
+    return len(values) >= _FEWEST_ROW_NUMBERS and bool(
         (values % 1 == 0).all() and np.diff(values).min() > 0 and np.median(np.diff(values)) == 1
     )
 
@@ -196,7 +209,7 @@ def _solute_columns(columns: list[Column], sheet: Sheet) -> list[Column]:
             and all(c.quantity != "solute" for c in columns)
         ):
             ions = [parse_solute(text)[0] for text in parse_labels(sheet.cells_of(column)).dropna().unique()]
-            if all(ion and ion.atomic_weight > 50 for ion in ions):
+            if all(ion and ion.atomic_weight > _HEAVY_METAL for ion in ions):
                 columns = [*columns[:i], column.holding("solute"), *columns[i + 1 :]]
     solute = next((column for column in columns if column.quantity == "solute"), None)
     result = []

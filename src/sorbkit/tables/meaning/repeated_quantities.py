@@ -23,6 +23,9 @@ _VAGUE = (
     "author",
     "authors",
 )
+# Two columns repeat each other within this share plus this amount, which is what rounding to two decimals and
+# converting a unit leave.
+_ROUNDING_SHARE, _ROUNDING_DIGIT = 0.02, 0.01
 
 
 def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
@@ -31,14 +34,16 @@ def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
     Moles and another basis cannot be converted yet, so there a factor will do.
     """
     units = first.parsed_unit, other.parsed_unit
-    a, b = (
-        sheet.numbers(c).values * u.factor + u.offset if u else sheet.numbers(c).values
-        for c, u in zip((first, other), units, strict=True)
+    kept, repeated = (
+        sheet.numbers(column).values * unit.factor + unit.offset if unit else sheet.numbers(column).values
+        for column, unit in zip((first, other), units, strict=True)
     )
-    if (b.notna() & a.isna()).any():
+    if (repeated.notna() & kept.isna()).any():
         return False
     comparable = len({(unit.molar, unit.basis) for unit in units if unit}) < 2
-    return not comparable or bool(np.allclose(a[b.notna()], b.dropna(), rtol=0.02, atol=0.01))
+    return not comparable or bool(
+        np.allclose(kept[repeated.notna()], repeated.dropna(), rtol=_ROUNDING_SHARE, atol=_ROUNDING_DIGIT)
+    )
 
 
 def one_column_each(columns: list[Column], sheet: Sheet, settled: set[str]) -> list[Column]:
@@ -58,8 +63,8 @@ def one_column_each(columns: list[Column], sheet: Sheet, settled: set[str]) -> l
     used = [column for column in columns if column.role != "ignored"]
     has_q = any(column.quantity == "q" and sheet.numbers(column).values.notna().any() for column in used)
     for name in dict.fromkeys(column.name for column in used):
-        copies = [column for column in used if column.name == name]
-        first, *others = sorted(copies, key=preference) if len(copies) > 1 else copies
+        rivals = [column for column in used if column.name == name]
+        first, *others = sorted(rivals, key=preference) if len(rivals) > 1 else rivals
         for other in others:
             overruled = first.label in settled and other.label not in settled
             if is_label(name) or overruled or (has_q and other.role == "outcome") or _same_numbers(first, other, sheet):

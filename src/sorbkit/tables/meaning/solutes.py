@@ -41,10 +41,10 @@ AMBIGUOUS_SOLUTE = FindingKind(
 def molar_masses(frame: pd.DataFrame) -> pd.Series:
     """Each row's molar mass (g/mol), NaN where it is not known."""
     facts = frame.reindex(columns=["solute", "basis", "molar_mass"])
-    first, copies = first_of_each(group_numbers(facts, list(facts)))
+    first, group_of_row = first_of_each(group_numbers(facts, list(facts)))
     distinct = facts.iloc[first].astype(object)
     masses = [molar_mass(*row) for row in distinct.where(distinct.notna(), None).itertuples(index=False)]
-    return pd.Series(np.array(masses, float)[copies], frame.index)
+    return pd.Series(np.array(masses, float)[group_of_row], frame.index)
 
 
 def _table_name(text: str) -> str:

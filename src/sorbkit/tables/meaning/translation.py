@@ -25,6 +25,9 @@ from sorbkit.tables.meaning.labels import fill_down
 from sorbkit.tables.meaning.recognition import recognise
 from sorbkit.tables.options import Options
 
+# Results stand on a table's right, so where none is recognised only the last few unknown columns are asked about.
+_LAST_COLUMNS_ASKED = 3
+
 
 @dataclass(frozen=True)
 class Translation:
@@ -90,8 +93,8 @@ def _require_uptake(columns: list[Column]) -> None:
     unknown = [column for column in columns if column.quantity is None and column.role != "ignored"]
     is_uptake = Message("is_uptake", "is this q (mg/g or mmol/g), ce or removal? If not, leave it out of the map")
     c0_unit = Message("c0_or_ceiling", "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling")
-    questions = dict.fromkeys(unknown[-3:], is_uptake) | {
-        c: c0_unit for c in columns if c.quantity == "c0" and c.reason
+    questions = dict.fromkeys(unknown[-_LAST_COLUMNS_ASKED:], is_uptake) | {
+        column: c0_unit for column in columns if column.quantity == "c0" and column.reason
     }
     raise ColumnError(
         [column.asking(questions[column]) if column in questions else column for column in columns],

@@ -1,4 +1,8 @@
-"""Columns whose header leaves the unit or the quantity open: settle it from the values, or ask."""
+"""Columns whose header leaves the unit or the quantity open: settle it from the values, or ask.
+
+The limits are sorbkit's own judgement of what batch experiments look like. A wrong guess spoils a model without a
+sign, and a question costs a minute, so values that suit two units are asked about.
+"""
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,37 @@ from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import Numbers
 
+# A column's low, middle and high values are these quantiles, so that one slip does not decide its unit.
+_LOW, _MIDDLE, _HIGH = 0.05, 0.5, 0.95
+# One or two removals below 1% may be just that; it takes more to doubt a header that says %.
+_FEWEST_TO_DOUBT_PERCENT = 3
+# A removal as a fraction reaches 1, and a little more by measurement error.
+_LARGEST_FRACTION = 1.05
+# Contact times in minutes usually go beyond 100. Those in hours seldom do, or else are often whole days.
+_LONG_IN_MINUTES = 100
+_DAYS_IN_HOURS, _SHARE_OF_DAYS = (24, 48, 72, 96, 168, 336), 0.2
+# Pyrolysis seldom takes fewer minutes than this, or more hours.
+_SHORTEST_PYROLYSIS = 15
+# A flask seldom holds more than 2 g of biochar or 2 L of water, or less than 5 mL.
+_MOST_GRAMS, _MOST_LITRES, _FEWEST_MILLILITRES = 2, 2, 5
+# An ion's radius is a few Å, or some tens to hundreds of pm; this lies between.
+_MOST_ANGSTROMS = 20
+# Water boils at 100 °C, and nothing chars below 150 °C. In kelvin, water is liquid over a range that suits a furnace.
+_HOTTEST_FLASK, _COOLEST_FURNACE = 100, 150
+_FREEZING_KELVIN, _BOILING_KELVIN = 273, 373
+# Furnaces are set to round numbers, while 298 or 308.15 is 25 or 35 °C. Values are kelvin if over this share is off
+# the coarse steps and some are off the usual ones; one that is off even the finest steps rules out a furnace.
+_COARSE_FURNACE_STEP, _USUAL_FURNACE_STEP, _FINEST_FURNACE_STEP = 25, 10, 5
+_SHARE_OFF_STEP = 0.5
+# The median of three rows survives one slip. It must meet the mass balance within this share, which allows for
+# rounding and still tells the readings of a dose apart.
+_FEWEST_BALANCED_ROWS, _BALANCED_WITHIN = 3, 0.05
+# Without Ce, a dose read wrongly makes the runs remove either next to nothing or more than there was. So the best
+# tenth must remove a fair share of C0, and three quarters must be possible.
+_BEST_RUNS, _FAIR_REMOVAL, _MOST_RUNS = 0.9, 0.3, 0.75
+
+# A model's table may well have had these in another unit than the glossary's, and their values would not show it.
+_EASILY_MISREAD = ("c0", "ceiling", "dose", "time", "pyrolysis_time", "q")
 _DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
 _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
 
@@ -42,27 +77,27 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
         column = column.in_unit(unit.symbol, _UNIT_IN_CELLS) if unit else column
     if values.empty or quantity.dimension == "none":
         return column.in_unit(column.unit or quantity.unit)
-    low, middle, high = values.quantile([0.05, 0.5, 0.95])
+    low, middle, high = values.quantile([_LOW, _MIDDLE, _HIGH])
     if name == "temperature":
         return _temperature(column, values)
-    if name == "removal" and values.max() <= 1.05 and not numbers.units.eq("%").any():
+    if name == "removal" and values.max() <= _LARGEST_FRACTION and not numbers.units.eq("%").any():
         if column.unit is None:
             return column.in_unit("fraction", Message("fraction", "no value is above 1, so taken as a fraction"))
-        if column.unit == "%" and len(values) > 2:
+        if column.unit == "%" and len(values) >= _FEWEST_TO_DOUBT_PERCENT:
             return column.asking(Message("percent_or_fraction", 'no value is above 1: is the unit "%" or "fraction"?'))
     if column.unit is not None:
         return column
     if name == "dose":
         return column.asking(_DOSE_OR_MASS)
-    if name == "time" and (values.max() < 100 or values.isin([24, 48, 72, 96, 168, 336]).mean() > 0.2):
+    if name == "time" and (values.max() < _LONG_IN_MINUTES or values.isin(_DAYS_IN_HOURS).mean() > _SHARE_OF_DAYS):
         return column.asking(Message("which_time", "contact time in h or min, or the pyrolysis time?"))
-    if name == "pyrolysis_time" and middle < 15:
+    if name == "pyrolysis_time" and middle < _SHORTEST_PYROLYSIS:
         return _either(column, "h", "min")
-    if name == "mass" and middle > 2:
+    if name == "mass" and middle > _MOST_GRAMS:
         return _either(column, "g", "mg")
-    if name == "volume" and high > 2:
-        return _suited(column, "mL") if low >= 5 else _either(column, "L", "mL")
-    if quantity.dimension == "angstroms" and middle > 20:
+    if name == "volume" and high > _MOST_LITRES:
+        return _suited(column, "mL") if low >= _FEWEST_MILLILITRES else _either(column, "L", "mL")
+    if quantity.dimension == "angstroms" and middle > _MOST_ANGSTROMS:
         return _suited(column, "pm")
     if not quantity.low <= middle <= quantity.high:
         return column.asking(
@@ -77,14 +112,7 @@ def settle_as_trained(column: Column, numbers: Numbers, trained: tuple[Column, .
     before = next((c.unit for c in trained if c.quantity == settled.quantity and c.role != "outcome"), None)
     if column.unit or not before or settled.reason == _UNIT_IN_CELLS or quantity.name == "temperature":
         return settled
-    if before.partition(" as ")[0] != quantity.unit and quantity.name in (
-        "c0",
-        "ceiling",
-        "dose",
-        "time",
-        "pyrolysis_time",
-        "q",
-    ):
+    if before.partition(" as ")[0] != quantity.unit and quantity.name in _EASILY_MISREAD:
         return column.asking(
             Message(
                 "unit_as_trained",
@@ -100,13 +128,15 @@ def settle_as_trained(column: Column, numbers: Numbers, trained: tuple[Column, .
 def _temperature(column: Column, values: pd.Series) -> Column:
     """A flask is below 100 °C and a furnace above 150 °C; around 300 with no unit may be either."""
     unit = column.parsed_unit
-    low, middle = (values * unit.factor + unit.offset if unit else values).quantile([0.05, 0.5])
-    if middle <= 100:
+    low, middle = (values * unit.factor + unit.offset if unit else values).quantile([_LOW, _MIDDLE])
+    if middle <= _HOTTEST_FLASK:
         return column if unit else with_assumed_unit(column, "°C")
-    # 298 or 308.15 is 25 or 35 °C; furnaces are set to round numbers.
-    if unit is None and values.between(273, 373).all() and (values % 25 != 0).mean() > 0.5 and (values % 10 != 0).any():
+    liquid_in_kelvin = values.between(_FREEZING_KELVIN, _BOILING_KELVIN).all()
+    mostly_unround = (values % _COARSE_FURNACE_STEP != 0).mean() > _SHARE_OFF_STEP
+    if unit is None and liquid_in_kelvin and mostly_unround and (values % _USUAL_FURNACE_STEP != 0).any():
         return _suited(column, "K")
-    if low >= 150 and (unit or values.max() > 373) and not (values.between(273, 373).all() and (values % 5 != 0).any()):
+    may_be_kelvin = liquid_in_kelvin and (values % _FINEST_FURNACE_STEP != 0).any()
+    if low >= _COOLEST_FURNACE and (unit or values.max() > _BOILING_KELVIN) and not may_be_kelvin:
         return column.holding(
             "pyrolysis_temperature", column.unit or "°C", Message("too_hot", "too hot for a solution")
         )
@@ -116,7 +146,10 @@ def _temperature(column: Column, values: pd.Series) -> Column:
 
 
 def settle_dose(column: Column, columns: list[Column], sheet: Sheet) -> Column:
-    """A `Dosage` with no unit is whatever makes the mass balance hold."""
+    """A `Dosage` with no unit is whatever makes the mass balance hold: q (mg/g) × dose (g/L) = C0 − Ce (mg/L).
+
+    It is tried as g/L and mg/L and, beside a volume, as g and mg. The first reading that fits is taken.
+    """
     if column.asks != _DOSE_OR_MASS:
         return column
     values = {
@@ -138,12 +171,11 @@ def settle_dose(column: Column, columns: list[Column], sheet: Sheet) -> Column:
         return column
     taken = values["c0"] - values["ce"] if "ce" in values else values["c0"] * values.get("removal", np.nan) / 100
     for (quantity, symbol), dose in readings.items():
-        if taken.notna().sum() >= 3:
-            fits = abs((values["q"] * dose / taken).median() - 1) < 0.05
+        if taken.notna().sum() >= _FEWEST_BALANCED_ROWS:
+            fits = abs((values["q"] * dose / taken).median() - 1) < _BALANCED_WITHIN
         else:
-            # Read wrongly, the best run would remove either next to nothing or more than there was.
-            share = values["q"] * dose / values["c0"]
-            fits = share.quantile(0.9) > 0.3 and share.quantile(0.75) <= TOLERANCE
+            removed = values["q"] * dose / values["c0"]
+            fits = removed.quantile(_BEST_RUNS) > _FAIR_REMOVAL and removed.quantile(_MOST_RUNS) <= TOLERANCE
         if fits:
             return column.holding(
                 quantity,
