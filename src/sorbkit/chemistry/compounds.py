@@ -9,6 +9,11 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+# A table repeats a few names over many rows, so answers are kept: for more names than a table is likely to hold.
+_CACHED_NAMES = 4096
+# Characters read of a name: room for a long one and its abbreviation. A cell of prose would only slow the matching.
+_LONGEST_NAME = 120
+
 
 @dataclass(frozen=True)
 class Compound:
@@ -156,8 +161,10 @@ def _key(name: str) -> str:
     return re.sub(r"^c\.? ?i\b|\bdyes?\b|[\W_]", "", name.casefold().replace("sulph", "sulf"))
 
 
-_NAMED = {_key(name): one for one in COMPOUNDS for name in [one.name, *one.spellings.split("|")] if name}
-_ABBREVIATIONS = {_key(one.abbreviation) for one in COMPOUNDS if one.abbreviation}
+_NAMED = {
+    _key(name): compound for compound in COMPOUNDS for name in [compound.name, *compound.spellings.split("|")] if name
+}
+_ABBREVIATIONS = {_key(compound.abbreviation) for compound in COMPOUNDS if compound.abbreviation}
 
 
 def _abbreviates(short: str, name: str) -> bool:
@@ -167,10 +174,10 @@ def _abbreviates(short: str, name: str) -> bool:
     return short == _key(compound.abbreviation) or any(re.match(initials, full) for full in (name, _key(compound.name)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_NAMES)
 def parse_compound(text: str) -> Compound | None:
     """The compound that a name means, also beside its abbreviation: `Congo red (CR)` or `CR (Congo red)`."""
-    plain = unicodedata.normalize("NFKC", text[:120]).strip()
+    plain = unicodedata.normalize("NFKC", text[:_LONGEST_NAME]).strip()
     if _key(plain) not in _NAMED and (both := re.fullmatch(r"([^(]+)\((.+)\)", plain)):
         short, name = sorted(map(_key, both.groups()), key=lambda part: (part in _NAMED, len(part)))
         return _NAMED[name] if name in _NAMED and _abbreviates(short, name) else None

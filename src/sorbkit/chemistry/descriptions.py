@@ -7,6 +7,16 @@ from functools import lru_cache
 
 from sorbkit.chemistry.glossary import INORGANIC
 
+# A table repeats a few names over many rows, so answers are kept: for more names than a table is likely to hold.
+_CACHED_NAMES = 4096
+# Characters read of a description. The material is named early, and a cell of prose would only slow the matching.
+_LONGEST_DESCRIPTION = 200
+# A shorter word with one letter changed is too often another word, as `pine` and `wine` are.
+_SHORTEST_MISSPELT_WORD = 6
+# difflib's similarity, from 0 to 1. This passes a letter lost from seven (0.92) or changed in seven (0.86), but not
+# one changed in six (0.83).
+_LEAST_SIMILARITY = 0.84
+
 # The first family that matches wins, so `oyster shell` is mineral and `peanut shell` is not.
 _FAMILIES = {
     "mineral shell or bone": "eggshell egg oyster mussel crab shrimp crayfish clam bone 蛋壳 牡蛎 骨",
@@ -52,10 +62,10 @@ _COMPOUNDS = re.compile(r"KOH|KCl|FeS|ZnS|MnS|H2S|Na2S|[A-Za-z0-9]*[PS]O\d.*|K\d
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text[:200]).replace("_", " ").strip()
+    return unicodedata.normalize("NFKC", text[:_LONGEST_DESCRIPTION]).replace("_", " ").strip()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_NAMES)
 def feedstock_family(text: str) -> str:
     """The family of a feedstock, forgiving plurals and slips of one letter; `other` if none is named."""
     plain = _plain(text).casefold()
@@ -63,13 +73,13 @@ def feedstock_family(text: str) -> str:
     for word in re.findall(r"[a-z]+", plain):
         singular = word if word in _STEMS else word.removesuffix("s")
         stems = [stem for stem in _STEMS if singular == stem or (stem in _ENDINGS and singular.endswith(stem))]
-        if not stems and len(word) > 5:
-            stems = difflib.get_close_matches(word, _STEMS, n=1, cutoff=0.84)
+        if not stems and len(word) >= _SHORTEST_MISSPELT_WORD:
+            stems = difflib.get_close_matches(word, _STEMS, n=1, cutoff=_LEAST_SIMILARITY)
         found |= {_STEMS[stem] for stem in stems}
     return next((family for family in _FAMILIES if family in found), "other")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_NAMES)
 def elements(text: str) -> frozenset[str]:
     """Inorganic elements named in words or as symbols. Capitals alone (`CS`, `PSB`) are abbreviations."""
     plain = _plain(text)
@@ -83,7 +93,7 @@ def elements(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_NAMES)
 def modification_kind(modification: str | None, material: str | None = None) -> str | None:
     """The kind of modification; the material's name helps where the description is vague or missing."""
     if modification and _NONE.fullmatch(_plain(modification).casefold()):

@@ -16,9 +16,28 @@ MEASUREMENTS = ("q", "ce", "removal")
 
 @dataclass(frozen=True)
 class Quantity:
-    """`dimension` is None for text. Outside `low` to `high` a value is impossible; `log` marks wide ranges.
+    """Something that a column can hold. To add one, give it an entry in `_QUANTITIES`.
 
-    `headers` lists spellings, separated by `|`; case, spaces and punctuation do not matter.
+    Attributes
+    ----------
+    name : str
+        What the program, and its options, call it.
+    label : str
+        What figures and tables call it, without the unit.
+    role : str
+        The inputs of a model describe the `solute`, the material's `preparation`, a `property` of the material, or a
+        `condition` in the flask. The `target` is q, and an `outcome` follows from it. An `identity` only groups rows,
+        and what is `ignored` is not modelled.
+    dimension : str or None
+        A key of the table in `chemistry.units`, whose first unit is the one used inside the program. It is "none" for
+        a pure number, and None for text.
+    headers : str
+        Further spellings that mean it, separated by `|`; case, spaces and punctuation do not matter.
+    low, high : float
+        Outside these, in the program's unit, a value is impossible. They are there to catch slips and wrong units, so
+        they lie well beyond the usual values.
+    log : bool
+        Whether it spans orders of magnitude, and so is best modelled and drawn on a logarithmic scale.
     """
 
     name: str

@@ -13,10 +13,42 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+# A table repeats a few names over many rows, so answers are kept: for more names than a table is likely to hold.
+_CACHED_NAMES = 4096
+# Characters read of a name. No ion's is longer, and a cell of prose would only slow the matching.
+_LONGEST_NAME = 80
+_MG_PER_G = 1e3
+
 
 @dataclass(frozen=True)
 class Ion:
-    """Radii in Å. `log_ks` is log *Ks of `solid` + z H+ = ion + z H2O. `species` is the other basis in use."""
+    """An inorganic solute. To add one, give it an entry in `_IONS`, and leave None whatever has no source.
+
+    Attributes
+    ----------
+    name : str
+        As it is shown. For a metal or metalloid, the symbol and oxidation state, as in "Pb(II)"; forms such as "Pb2+"
+        are then understood without being listed.
+    spellings : str
+        Other names, separated by `|`, in lower case and without spaces or brackets.
+    charge : int
+        Of the free ion, or for an oxyanion of the form that has lost all its protons. As(III) is the neutral H3AsO3.
+    atomic_weight : float
+        Of the element that is counted (g/mol): Cr for chromate, and P for phosphate.
+    electronegativity : float, optional
+        On Pauling's scale.
+    ionic_radius, hydrated_radius, covalent_radius : float, optional
+        In Å. The ionic radius is that for six neighbours.
+    hydrolysis_pk : float, optional
+        −log10 K of the first hydrolysis: M(z+) + H2O = MOH(z−1) + H+.
+    solid : str, optional
+        The hydroxide or oxide that precipitates as pH rises, as findings name it.
+    log_ks : float, optional
+        log10 *Ks of that solid's dissolution in acid, per metal atom: M(OH)z + z H+ = M(z+) + z H2O.
+    element, species : optional
+        For a solute that is reported on two bases: the element's symbol, such as "P", and the formula and molar mass
+        (g/mol) of the whole ion, such as ("PO4", 94.971).
+    """
 
     name: str
     spellings: str
@@ -121,7 +153,7 @@ def _with_state(key: str) -> Ion | None:
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:80])).casefold()
+    return re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:_LONGEST_NAME])).casefold()
 
 
 def _key(text: str) -> str:
@@ -133,7 +165,7 @@ def may_be_organic(text: str) -> bool:
     return text.upper() in DOUBLE_MEANINGS and text != text.capitalize()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_CACHED_NAMES)
 def parse_solute(text: str) -> tuple[Ion | None, str | None]:
     """The ion that a name means if it means one, and the basis if the name states one (`PO4-P`, `nitrate as N`)."""
     plain, key = _plain(text), _key(text)
@@ -164,8 +196,37 @@ def element_weight(text: str) -> float | None:
 
 
 def solubility(ion: Ion, ph: float) -> float:
-    """Dissolved metal (mg/L) over its hydroxide: free ion plus first hydroxo complex, at zero ionic strength."""
+    """The metal that can stay dissolved over its hydroxide: the free ion and its first hydroxo complex.
+
+        [M] = 10^(log *Ks − z·pH),   [MOH] = [M]·10^(pH − pK),   solubility = ([M] + [MOH])·atomic weight
+
+    Here z is the charge, pK that of the first hydrolysis, and brackets are in mol/L. This is for 25 °C and zero ionic
+    strength. It leaves out higher complexes, which dissolve the solid again at high pH, and carbonates, which can
+    precipitate sooner.
+
+    Parameters
+    ----------
+    ion : Ion
+        An entry of `IONS`.
+    ph : float
+        The solution's pH.
+
+    Returns
+    -------
+    float
+        Solubility (mg/L of the metal); infinite for an ion that has no solid in the table.
+
+    References
+    ----------
+    Stumm and Morgan (1996), Aquatic Chemistry, 3rd edition. The constants' sources head this module.
+
+    Examples
+    --------
+    >>> round(solubility(IONS["Pb(II)"], ph=7), 2)  # 207,200 mg/mol × 10^−5.85 mol/L × (1 + 10^−0.597)
+    0.37
+    """
     if ion.log_ks is None or ion.hydrolysis_pk is None:
         return float("inf")
-    free = 10 ** (ion.log_ks - ion.charge * ph)
-    return 1e3 * ion.atomic_weight * free * (1 + 10 ** (ph - ion.hydrolysis_pk))
+    free_molarity = 10 ** (ion.log_ks - ion.charge * ph)
+    complexed_per_free = 10 ** (ph - ion.hydrolysis_pk)
+    return _MG_PER_G * ion.atomic_weight * free_molarity * (1 + complexed_per_free)

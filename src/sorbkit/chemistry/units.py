@@ -102,6 +102,7 @@ def parse_unit(spelling: str, dimension: str) -> Unit | None:
     if dimension in _MOLAR and (bare := re.sub(r"(?<=g)(?:pb|cd|cu|ni|zn|cr|as|hg)(?=/|[lg]-1)", "", key)) != key:
         return table.get(_key(bare))
     if dimension == "dose" and (flask := re.fullmatch(r"(m?g)/([1-9]\d{0,4})ml", key)):
+        # A mass per flask, such as g/50 mL. As 1 mg/mL is 1 g/L, the factor is the mass in mg over the volume in mL.
         return Unit(f"{flask[1]}/{flask[2]} mL", (1e3 if flask[1] == "g" else 1) / int(flask[2]))
     return None
 
@@ -120,7 +121,8 @@ def unit_between(given: str, wanted: str) -> Unit | None:
     """What turns a value in one unit into another, for a column whose quantity is not in the glossary."""
     if _key(given) == _key(wanted):
         return Unit(wanted)
-    pairs = (
-        (parse_unit(given, name), parse_unit(wanted, name)) for name in ("mass", "volume", "time", "dose", "molarity")
-    )
-    return next((Unit(wanted, a.factor / b.factor) for a, b in pairs if a and b), None)
+    for dimension in ("mass", "volume", "time", "dose", "molarity"):
+        given_unit, wanted_unit = parse_unit(given, dimension), parse_unit(wanted, dimension)
+        if given_unit and wanted_unit:
+            return Unit(wanted, given_unit.factor / wanted_unit.factor)
+    return None

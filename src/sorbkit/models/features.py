@@ -11,12 +11,27 @@ from sorbkit.chemistry.molar_mass import molar_mass
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
 
+# Only an input's commonest categories get a column. Rarer ones teach little, and each column slows every fit.
 _MOST_CATEGORIES = 30
+# Metals that are loaded on purpose. Each is rare in a table, so one more column says whether there is any of them.
 _LOADED_METALS = [FLAGS[symbol] for symbol in ("Fe", "Mn", "Mg", "Ca", "Al", "La", "Zn", "Ce", "Zr", "Bi")]
-# Any one value will do: it only sets where the other solutes lie among the ions.
+# In g/mol. Any one value will do: it only sets where the other solutes lie among the ions.
 _MASS_OF_OTHERS = 100.0
 # About 1/√7, so that an ion's seven descriptors together weigh like one condition in a distance.
 _DESCRIPTOR_WEIGHT = 0.4
+# A wide input x becomes ln(x + shift). The shift is a share of its smallest usual value: this quantile of the positive
+# values, which one stray cannot set as it would the minimum.
+_SMALLEST_USUAL = 0.05
+# Where zero occurs, it sits just below that value, or it would stretch the whole scale.
+_SHIFT_WITH_ZEROS = 0.3
+# Elsewhere the shift barely bends the logarithm, and only keeps a new row's zero finite.
+_SHIFT_WITHOUT_ZEROS = 1e-3
+# The SD of an even split of 0s and 1s. By its own SD, a rare category would lie far from every other row.
+_INDICATOR_SPREAD = 0.5
+# An SD below this is rounding error, which standardising must not blow up.
+_LEAST_SPREAD = 1e-9
+# Guards a division by zero.
+_TINY = 1e-12
 
 
 def _site_mass(solute: str) -> float:
@@ -55,7 +70,9 @@ _ANY_LOADED_METAL = Feature("any loaded metal", "preparation", summarises=True)
 class Encoder:
     """Learned from training rows: wide quantities on a log scale, categories as indicators, ions as descriptors.
 
-    Gaps stay NaN. `features` describes the matrix's columns; those that never vary are left out.
+    A wide quantity x, in the glossary's unit, becomes ln(x + shift); the ceiling is also divided by `scaling_masses`.
+    Gaps stay NaN. `features` describes the matrix's columns; those that never vary are left out. `centre` and `spread`
+    are each column's mean and SD over the materials.
     """
 
     def __init__(self, train: Experiments, *, log: bool = True) -> None:
@@ -69,18 +86,20 @@ class Encoder:
                 counts = values[values != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
                 self.categories[name] = counts.index[:_MOST_CATEGORIES].tolist()
             elif log and is_log(name) and (positive := frame[name][frame[name] > 0]).size:
-                # Zero, where it occurs, sits just below the smallest usual value.
-                self.shifts[name] = float(positive.quantile(0.05)) * (0.3 if (frame[name] == 0).any() else 1e-3)
+                share = _SHIFT_WITH_ZEROS if (frame[name] == 0).any() else _SHIFT_WITHOUT_ZEROS
+                self.shifts[name] = float(positive.quantile(_SMALLEST_USUAL)) * share
         columns = self._columns(frame)
         self.features = [feature for feature, values in columns.items() if len(pd.unique(values)) > 1]
         matrix = self._stack(columns, len(frame))
         # Each material counts once, however many rows it has.
-        weights = ~np.isnan(matrix) / np.bincount(train.groups["material"])[train.groups["material"]][:, None]
-        total = np.maximum(weights.sum(0), 1e-12)
+        material = train.groups["material"]
+        rows_of_material = np.bincount(material)[material]
+        weights = ~np.isnan(matrix) / rows_of_material[:, None]
+        total = np.maximum(weights.sum(0), _TINY)
         self.centre = (np.nan_to_num(matrix) * weights).sum(0) / total
         spread = np.sqrt((np.nan_to_num(matrix - self.centre) ** 2 * weights).sum(0) / total)
         binary = (np.isnan(matrix) | (matrix == 0) | (matrix == 1)).all(0)
-        self.spread = np.where(binary, 0.5, np.where(spread > 1e-9, spread, 1.0))
+        self.spread = np.where(binary, _INDICATOR_SPREAD, np.where(spread > _LEAST_SPREAD, spread, 1.0))
 
     def _feature(self, name: str) -> Feature:
         """That of a numeric input, or of a descriptor that comes from the ion table."""

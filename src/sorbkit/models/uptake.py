@@ -16,6 +16,7 @@ _CHUNK = 4000
 
 
 def _starts_empty(train: Experiments) -> bool:
+    """Whether q is zero at time zero. It is, unless the table's own rows at that time say otherwise."""
     return not train.frame["q"][column_or_gaps(train.frame, "time") == 0].median() > 0
 
 

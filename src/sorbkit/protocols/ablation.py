@@ -17,7 +17,11 @@ from sorbkit.uncertainty.out_of_fold import held_out
 from sorbkit.uncertainty.splits import Fold, level_folds, random_split
 
 VARIANTS = {"single": "One model per ion", "label": "Pooled, ion as a label", "descriptors": "Pooled, ion descriptors"}
-REPEATS, TEST_SHARE = 8, 0.3
+# Random splits. One cannot tell a difference from luck; many cost time and gain little, since they share their rows.
+REPEATS = 8
+# The 70/30 split of doi:10.3390/w18121416.
+TEST_SHARE = 0.3
+# The distinct rows that an ion needs for a model of its own. This leaves about ten to learn from, two for each fold.
 _FEWEST_ROWS = 15
 # These studies take about a hundred fits, so a larger table is sampled.
 MOST_ROWS = 2000
@@ -61,9 +65,18 @@ def _as_seen_by(variant: str, table: Experiments) -> Experiments:
 
 
 def corrected_p(differences: np.ndarray) -> float:
-    """Two-sided p of Nadeau and Bengio's t-test, which allows for the splits sharing most of their rows."""
-    error = np.sqrt((1 / len(differences) + TEST_SHARE / (1 - TEST_SHARE)) * differences.var(ddof=1))
-    return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error)) if error else 1.0
+    """Two-sided p of the corrected resampled t-test, which allows for the splits sharing most of their rows.
+
+    `differences` holds one model's score less another's on each of J random splits, in any one unit. With s² their
+    sample variance, and J − 1 degrees of freedom,
+
+        t = mean / √((1/J + test rows / training rows)·s²)
+
+    Nadeau and Bengio (2003), Machine Learning 52, 239–281, doi:10.1023/A:1024068626366.
+    """
+    splits, test_per_training_row = len(differences), TEST_SHARE / (1 - TEST_SHARE)
+    standard_error = np.sqrt((1 / splits + test_per_training_row) * differences.var(ddof=1))
+    return float(2 * stdtr(splits - 1, -abs(differences.mean()) / standard_error)) if standard_error else 1.0
 
 
 def _test_rows(table: Experiments, ions: list[str], seed: int) -> np.ndarray:
@@ -77,12 +90,12 @@ def _test_rows(table: Experiments, ions: list[str], seed: int) -> np.ndarray:
 
 def _one_split(table: Experiments, spec: ModelSpec, ions: list[str], repeat: int, variant: str) -> pd.DataFrame:
     is_test, seen = _test_rows(table, ions, spec.seed + repeat), _as_seen_by(variant, table)
+    if variant == "single":
+        rows_of_models = [(table.frame["solute"] == ion).to_numpy() for ion in ions]
+    else:
+        rows_of_models = [np.ones(len(table), bool)]
     parts = []
-    for own in (
-        [(table.frame["solute"] == ion).to_numpy() for ion in ions]
-        if variant == "single"
-        else [np.ones(len(table), bool)]
-    ):
+    for own in rows_of_models:
         train, test = seen.take(own & ~is_test), seen.frame[own & is_test]
         predicted = as_published(train, spec, test)
         half = half_widths(train, spec, test, predicted) if repeat == 0 else np.nan  # five more fits, so only once
@@ -118,7 +131,10 @@ def _left_out(table: Experiments, spec: ModelSpec, fold: Fold, variant: str) -> 
 
 
 def ion_studies(table: Experiments, spec: ModelSpec, runner: Runner) -> IonStudies | None:
-    """None for a table with fewer than two solutes. `spec` must not have been tuned on these rows."""
+    """The ablation of doi:10.3390/w18121416 (section 2.5), and sorbkit's own test of each ion left out.
+
+    None for a table with fewer than two solutes. `spec` must not have been tuned on these rows.
+    """
     if table.count("ion") < 2:
         return None
     table = table.take(np.sort(np.random.default_rng(spec.seed).permutation(len(table))[:MOST_ROWS]))
@@ -131,9 +147,9 @@ def ion_studies(table: Experiments, spec: ModelSpec, runner: Runner) -> IonStudi
         if ions
     ]
     folds = [
-        partial(_left_out, table, spec, fold, v)
+        partial(_left_out, table, spec, fold, variant)
         for fold in level_folds(table.groups, "ion", spec.seed)
-        for v in ("descriptors", "label")
+        for variant in ("descriptors", "label")
     ]
     results = runner.run("Comparing ions", [*splits, *folds])
     tested = pd.concat(results[: len(splits)]) if ions else pd.DataFrame(columns=["solute", "repeat"])

@@ -13,6 +13,16 @@ from sorbkit.models.regressors.imputer import DEFAULT_FOREST, ColumnModel, Imput
 from sorbkit.protocols.tuning import best, search
 from sorbkit.uncertainty.splits import Fold, group_folds
 
+# Every trial fits a forest for each fold of each column with gaps, so both are few.
+_FOLDS, _TRIALS = 3, 4
+# A column is scored only if each fold can hold out two of its values.
+_FEWEST_VALUES = 2 * _FOLDS
+# sorbkit's own ranges: from trees that differ much to trees that see every column, and from fine leaves to smooth ones.
+_SPACE = {
+    "max_features": Range(0.2, 1.0, DEFAULT_FOREST["max_features"]),
+    "min_samples_leaf": Range(1, 5, DEFAULT_FOREST["min_samples_leaf"]),
+}
+
 
 @dataclass(frozen=True)
 class MaskedError:
@@ -34,31 +44,35 @@ class Imputation:
 
 def _folds(name: str, y: np.ndarray, seed: int) -> list[Fold]:
     if not is_categorical(name, np.unique(y)):
-        return group_folds(np.arange(len(y)), seed, 3)
+        return group_folds(np.arange(len(y)), seed, _FOLDS)
     # Stratified: dealing the sorted classes out in turn also copes with a class of one row.
-    fold = np.argsort(np.argsort(y, kind="stable")) % 3
-    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(3)]
+    fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS
+    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(_FOLDS)]
 
 
 def masked_errors(encoder: Encoder, x: np.ndarray, forest: Hyperparameters, seed: int) -> dict[str, MaskedError]:
-    """For each column with gaps, the errors in cross-validation on its known values."""
-    plain = Imputer(encoder, x, None, seed)
-    filled, errors = plain(x), {}
-    for j in np.flatnonzero(np.isnan(x).any(0) & ~plain.fixed).tolist() if x.shape[1] > 1 else ():
-        rows, name = plain.examples(filled, ~np.isnan(x[:, j]), j, seed), encoder.features[j].source
-        known, y = filled[rows][:, plain.predictors(j)], filled[rows, j]
-        if len(y) >= 6 and y.std() > 0:
-            misses = [
-                (ColumnModel(name, known[a], y[a], forest, seed)(known[b]) - y[b], np.median(y[a]) - y[b])
-                for a, b in _folds(name, y, seed)
-            ]
+    """For each column with gaps, mean |imputed − known| in cross-validation on its known values, in its own unit."""
+    medians = Imputer(encoder, x, None, seed)
+    filled, errors = medians(x), {}
+    for column in np.flatnonzero(np.isnan(x).any(0) & ~medians.fixed).tolist() if x.shape[1] > 1 else ():
+        rows, name = medians.examples(filled, ~np.isnan(x[:, column]), column, seed), encoder.features[column].source
+        known, y = filled[rows][:, medians.predictors(column)], filled[rows, column]
+        if len(y) >= _FEWEST_VALUES and y.std() > 0:
+            misses = []
+            for training, masked in _folds(name, y, seed):
+                model = ColumnModel(name, known[training], y[training], forest, seed)
+                misses.append((model(known[masked]) - y[masked], np.median(y[training]) - y[masked]))
             by_forest, by_median = np.abs(np.hstack(misses)).mean(1)
             errors[name] = MaskedError(float(by_forest), float(by_median))
     return errors
 
 
 def tune_imputer(train: Experiments, seed: int) -> Imputation:
-    """The errors are measured in folds that the search did not use."""
+    """The forest settings with the least mean, over the columns, of the forest's error divided by the median's.
+
+    That ratio is sorbkit's own choice: it has no unit, so columns count alike. The errors that are reported are
+    measured in folds that the search did not use.
+    """
     encoder = Encoder(train, log=False)
     x = encoder.matrix(train.frame)
 
@@ -66,8 +80,7 @@ def tune_imputer(train: Experiments, seed: int) -> Imputation:
         errors = masked_errors(encoder, x, forest, seed).values()
         yield float(np.mean([error.forest / (error.median or 1.0) for error in errors] or [1.0]))
 
-    space = {"max_features": Range(0.2, 1.0, DEFAULT_FOREST["max_features"]), "min_samples_leaf": Range(1, 5, 1)}
-    forest = best(search(space, losses, 4, seed)).parameters
+    forest = best(search(_SPACE, losses, _TRIALS, seed)).parameters
     imputer = Imputer(encoder, x, None, seed)
     complete_rows = int((~np.isnan(x[:, ~imputer.fixed]).any(1)).sum())
     return Imputation(forest, complete_rows, imputer.from_complete_rows, masked_errors(encoder, x, forest, seed + 1))

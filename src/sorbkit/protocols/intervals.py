@@ -17,32 +17,49 @@ from sorbkit.models.uptake import UptakeModel
 from sorbkit.uncertainty.conformal import CONFIDENCE, conformal_quantile
 from sorbkit.uncertainty.splits import group_folds
 
+# β as a share of the mean error. The study says only that it is small. Less would let a σ near zero blow a score up,
+# and more would make all intervals alike.
+_BETA_SHARE = 0.25
+# The forest for σ. A single error is a noisy measure of σ, so each leaf averages several; six forests are fitted, so
+# each is small.
+_SIGMA_TREES, _SIGMA_LEAF = 20, 5
+# Keeps β above zero if every error is zero.
+_TINY = 1e-12
+
 
 def as_published(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
-    """A regressor's unbounded predictions; sorbkit's own blend has only bounded ones."""
+    """A regressor's unbounded predictions (mg/g); sorbkit's own blend has only bounded ones."""
     return (
         FittedRegressor(train, spec).unbounded(frame) if spec.regressor else UptakeModel(train, spec).estimate(frame).q
     )
 
 
 def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
-    """Q·(σ + β) for each row: the β of the score stays in the interval, and Q has the finite-sample rank.
+    """Half the width (mg/g) of the 90% interval around each of the `predicted` q (mg/g).
 
-    σ is a forest's mean of held-out errors, so it lies within their range and cannot blow up.
+        score = |q − held-out prediction| / (σ + β),   half-width = Q·(σ + β)
+
+    σ and β are in mg/g, and Q is the scores' quantile. These are equations 5 to 7 of doi:10.3390/w18121416, with two
+    changes that coverage needs: the β of the score stays in the interval, and Q has the finite-sample rank. σ is a
+    forest's mean of held-out errors, so it lies within their range and cannot blow up.
     """
-    folds, held, sigma = group_folds(train.groups["row"], spec.seed), np.zeros(len(train)), np.zeros(len(train))
-    for inner, outer in folds:
-        held[outer] = as_published(train.take(inner), spec, train.frame.iloc[outer])
-    encoder, errors = Encoder(train), np.abs(train.q - held)
-    x, beta = np.column_stack([encoder.matrix(train.frame), held]), 0.25 * errors.mean() + 1e-12
+    folds = group_folds(train.groups["row"], spec.seed)
+    out_of_fold, sigma = np.zeros(len(train)), np.zeros(len(train))
+    for training, held in folds:
+        out_of_fold[held] = as_published(train.take(training), spec, train.frame.iloc[held])
+    encoder, errors = Encoder(train), np.abs(train.q - out_of_fold)
+    x = np.column_stack([encoder.matrix(train.frame), out_of_fold])
+    beta = _BETA_SHARE * errors.mean() + _TINY
 
-    def forest(rows: np.ndarray | slice) -> Forest:
-        return Forest(x[rows], errors[rows], np.ones(len(errors))[rows], trees=20, leaf=5, trim=False, seed=spec.seed)
+    def sigma_forest(rows: np.ndarray | slice) -> Forest:
+        weights = np.ones(len(errors))[rows]
+        return Forest(x[rows], errors[rows], weights, trees=_SIGMA_TREES, leaf=_SIGMA_LEAF, trim=False, seed=spec.seed)
 
-    for inner, outer in folds:
-        sigma[outer] = forest(inner)(x[outer])[0]
+    for training, held in folds:
+        sigma[held] = sigma_forest(training)(x[held])[0]
     quantile = conformal_quantile(errors / (sigma + beta), np.arange(len(train)), CONFIDENCE)
-    return quantile * (forest(slice(None))(np.column_stack([encoder.matrix(frame), predicted]))[0] + beta)
+    new_sigma, _ = sigma_forest(slice(None))(np.column_stack([encoder.matrix(frame), predicted]))
+    return quantile * (new_sigma + beta)
 
 
 @dataclass(frozen=True)
@@ -56,5 +73,6 @@ class Widths:
 
 
 def width_summary(measured: np.ndarray, predicted: np.ndarray, half: np.ndarray) -> Widths:
+    """Of the intervals `predicted` ± `half`; all three arguments are in mg/g."""
     coverage = float(np.mean(np.abs(measured - predicted) <= half))
     return Widths(coverage, float(2 * half.mean()), float(2 * half.std()), float(2 * half.max()))

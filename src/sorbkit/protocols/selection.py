@@ -11,7 +11,7 @@ import numpy as np
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import Hyperparameters, ModelSpec
 from sorbkit.models.regressors.catalogue import CATALOGUE
-from sorbkit.models.regressors.fitted import Preparation
+from sorbkit.models.regressors.fitted import LARGEST_PREDICTION, Preparation
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST
 from sorbkit.protocols.imputation import Imputation, tune_imputer
 from sorbkit.protocols.settings import Protocol
@@ -21,6 +21,11 @@ from sorbkit.system.remedies import Remedy
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.metrics import Accuracy, accuracy
 from sorbkit.uncertainty.splits import FOLDS, Fold, group_folds, random_split
+
+# Up to this many training rows, one fold is too noisy to judge a trial or a regressor by, and all are cheap to finish.
+_SMALL_TABLE = 300
+# Each fold must hold out two rows, or its R² has no meaning.
+_FEWEST_ROWS = 2 * FOLDS
 
 
 @dataclass(frozen=True)
@@ -57,17 +62,16 @@ class _Validation:
     def __init__(self, train: Experiments, spec: ModelSpec, folds: list[Fold], threads: int = 1) -> None:
         self.threads = threads
         self.regressor, self.seed, self.parts = CATALOGUE[str(spec.regressor)], spec.seed, []
-        for inner, outer in folds:
-            rows = train.take(inner)
+        for training, held in folds:
+            rows = train.take(training)
             preparation = Preparation(rows, spec)
             unit, x = preparation.unit(str(spec.regressor)), preparation.matrix(train.frame)
-            self.parts.append((self.regressor.prepare(x[inner], rows.q / unit), x[outer], train.q[outer], unit))
+            self.parts.append((self.regressor.prepare(x[training], rows.q / unit), x[held], train.q[held], unit))
 
     def scores(self, parameters: Hyperparameters) -> Iterator[Accuracy]:
         for data, x, q, unit in self.parts:
-            yield accuracy(
-                q, np.clip(self.regressor.fit(data, parameters, self.seed, self.threads).predict(x) * unit, -1e9, 1e9)
-            )
+            fitted = self.regressor.fit(data, parameters, self.seed, self.threads)
+            yield accuracy(q, np.clip(fitted.predict(x) * unit, -LARGEST_PREDICTION, LARGEST_PREDICTION))
 
 
 def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, threads: int) -> Candidate:
@@ -75,10 +79,11 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
     rows = np.arange(len(train))
     validation = _Validation(train, spec, group_folds(rows, spec.seed), threads)
     space = CATALOGUE[str(spec.regressor)].space
-    prune = len(train) > 300  # a fold of a small table is too noisy to judge a trial by, and cheap to finish
-    trials = search(
-        space, lambda p: (fold.rmse for fold in validation.scores(p)), protocol.trials, spec.seed, saved, prune
-    )
+
+    def losses(parameters: Hyperparameters) -> Iterator[float]:
+        return (fold.rmse for fold in validation.scores(parameters))
+
+    trials = search(space, losses, protocol.trials, spec.seed, saved, prune=len(train) > _SMALL_TABLE)
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
         folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, spec.seed + 1 + repeat)]
         validation = _Validation(train, spec, folds, threads)
@@ -90,7 +95,7 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
     """Split at random, then impute, tune and choose within the training part."""
     split, names = random_split(len(table), protocol.test_share, seed), protocol.available()
     train = table.take(split[0])
-    if len(train) < 2 * FOLDS or not np.ptp(train.q):
+    if len(train) < _FEWEST_ROWS or not np.ptp(train.q):
         raise InputError(
             "too_few_to_tune",
             "{count} rows are too few to tune and test regressors.",
@@ -103,7 +108,7 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
     saved = [checkpoint(train.frame, spec, CATALOGUE[str(spec.regressor)]) for spec in specs]
     tuned = runner.run(
         "Tuning regressors",
-        [partial(tune, train, r, protocol, path, threads) for r, path in zip(specs, saved, strict=True)],
+        [partial(tune, train, spec, protocol, path, threads) for spec, path in zip(specs, saved, strict=True)],
     )
     for path in saved:
         with suppress(OSError):
@@ -118,10 +123,11 @@ def quick_choice(train: Experiments, protocol: Protocol, seed: int) -> ModelSpec
     """
     forest = DEFAULT_FOREST if protocol.chained else None
     specs = [ModelSpec(name, imputer=forest, seed=seed) for name in protocol.available()]
-    if len(specs) == 1 or len(train) < 2 * FOLDS or not np.ptp(train.q):
+    if len(specs) == 1 or len(train) < _FEWEST_ROWS or not np.ptp(train.q):
         return specs[0]
-    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > 300 else FOLDS]
-    return min(
-        specs,
-        key=lambda r: sum(fold.rmse for fold in _Validation(train, replace(r, imputer=None), folds).scores({})),
-    )
+    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > _SMALL_TABLE else FOLDS]
+
+    def total_rmse(spec: ModelSpec) -> float:
+        return sum(fold.rmse for fold in _Validation(train, replace(spec, imputer=None), folds).scores({}))
+
+    return min(specs, key=total_rmse)

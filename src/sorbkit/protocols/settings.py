@@ -7,6 +7,8 @@ from sorbkit.models.regressors.catalogue import regressor_name, usable
 from sorbkit.system.errors import InputError
 
 PROTOCOLS = ("auto", "boosted", "classic")
+# The libraries take seeds of 31 or 32 bits, and folds and trials add to the seed, so this leaves them room.
+_LARGEST_SEED = 2**30 - 1
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Settings:
             )
         if self.trials is not None and self.trials < 1:
             raise InputError("bad_trials", "the number of trials must be at least 1.")
-        if not 0 <= self.seed < 2**30:
-            raise InputError("bad_seed", "the seed must be between 0 and {most}.", most=2**30 - 1)
+        if not 0 <= self.seed <= _LARGEST_SEED:
+            raise InputError("bad_seed", "the seed must be between 0 and {most}.", most=_LARGEST_SEED)
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,17 @@ class Protocol:
         return tuple(name for name in self.regressors if name not in available)
 
 
+# The regressors and test shares are the studies' own. The numbers of trials are sorbkit's, and trade time against a
+# finer search.
 PUBLISHED = {
-    "boosted": Protocol(("catboost", "xgboost", "lightgbm"), 0.3, 30, chained=True),
+    # doi:10.3390/w18121416
+    "boosted": Protocol(regressors=("catboost", "xgboost", "lightgbm"), test_share=0.3, trials=30, chained=True),
+    # doi:10.3390/w17192795. It is meant for small tables, where one round of folds would choose the winner by luck.
     "classic": Protocol(
-        ("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"), 0.2, 25, repeats=5
+        regressors=("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"),
+        test_share=0.2,
+        trials=25,
+        repeats=5,
     ),
 }
 

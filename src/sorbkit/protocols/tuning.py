@@ -15,6 +15,14 @@ from sorbkit.models.regressors.catalogue import Range
 from sorbkit.system.errors import InputError
 from sorbkit.system.files import cache_folder, write_text
 
+# Trials before the sampler starts to learn from them. Optuna's default of 10 would be a third of a default search.
+_STARTUP_TRIALS = 6
+# Between the seeds of successive trials, so that runs with neighbouring seeds do not share their draws.
+_SEED_STEP = 1000
+# A trial stops if its loss over k folds is above the best trial's by this share, divided by k². A wider margin wastes
+# fits on losers, and a narrower one drops more trials that would have caught up.
+_PRUNING_MARGIN = 0.02
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -51,17 +59,18 @@ def search(
 ) -> list[Trial]:
     """`count` trials, the first at the starting values. `losses` yields one loss per fold.
 
-    Each trial is drawn by a sampler seeded with its number, so a resumed search equals an unbroken one.
+    The sampler is Optuna's tree-structured Parzen estimator (Bergstra, Bardenet, Bengio and Kégl, 2011). Each trial is
+    drawn by a sampler seeded with its number, so a resumed search equals an unbroken one.
     """
     import optuna
     from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     distributions: dict[str, BaseDistribution] = {
-        name: IntDistribution(r.low, int(r.high), r.log)
-        if isinstance(r.low, int)
-        else FloatDistribution(r.low, r.high, r.log)
-        for name, r in space.items()
+        name: IntDistribution(bounds.low, int(bounds.high), bounds.log)
+        if isinstance(bounds.low, int)
+        else FloatDistribution(bounds.low, bounds.high, bounds.log)
+        for name, bounds in space.items()
     }
     trials: list[Trial] = []
     with suppress(OSError, ValueError, TypeError):
@@ -69,17 +78,13 @@ def search(
     while len(trials) < count:
         parameters = {name: bounds.start for name, bounds in space.items()}
         if trials:
-            study = optuna.create_study(
-                sampler=optuna.samplers.TPESampler(seed=seed + 1000 * len(trials), n_startup_trials=6)
-            )
-            study.add_trials(
-                [
-                    optuna.trial.create_trial(
-                        params=t.parameters, distributions=distributions, value=_projected(t, trials)
-                    )
-                    for t in trials
-                ]
-            )
+            sampler = optuna.samplers.TPESampler(seed=seed + _SEED_STEP * len(trials), n_startup_trials=_STARTUP_TRIALS)
+            study = optuna.create_study(sampler=sampler)
+            for trial in trials:
+                loss = _projected(trial, trials)
+                study.add_trial(
+                    optuna.trial.create_trial(params=trial.parameters, distributions=distributions, value=loss)
+                )
             parameters = study.ask(distributions).params
         trials.append(_run(parameters, losses(parameters), trials if prune else []))
         if saved:
@@ -99,6 +104,7 @@ def _run(parameters: Hyperparameters, losses: Iterator[float], earlier: list[Tri
     leader, seen = best(earlier).losses if earlier else [], []
     for loss in losses:
         seen.append(loss)
-        if len(seen) < len(leader) and sum(seen) > (1 + 0.02 / len(seen) ** 2) * sum(leader[: len(seen)]):
-            return Trial(parameters, seen, True)
-    return Trial(parameters, seen, False)
+        margin = _PRUNING_MARGIN / len(seen) ** 2
+        if len(seen) < len(leader) and sum(seen) > (1 + margin) * sum(leader[: len(seen)]):
+            return Trial(parameters, seen, pruned=True)
+    return Trial(parameters, seen, pruned=False)

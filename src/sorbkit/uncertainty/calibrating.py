@@ -32,16 +32,20 @@ SURPRISING_ASSAY = FindingKind(
     "This assay is far {side} what the model and the other assays expect. "
     "It is used, and widens the intervals: check it, then repeat or delete it.",
 )
-# An assay is pointed out only if it is both unlikely, in SDs, and off by a factor that matters.
+# An assay is pointed out only if it is both unlikely, in SDs, and off by a factor that matters. Lower limits
+# would catch more slips, but also blame good assays of a material that is merely unusual.
 _SURPRISING_SDS, _SURPRISING_FACTOR = 3.5, 2.5
+# Assays that agree to this many decimals are the same: finer than any measurement, and coarser than rounding error.
+_SAME_DECIMALS = 6
 
 
 def _already_held(measured: pd.DataFrame, assays: pd.DataFrame) -> pd.Series:
     """A growing sheet is given again and again. A second replicate with the very same result is still new."""
-    both = pd.concat([assays, measured], ignore_index=True).round(6)
+    both = pd.concat([assays, measured], ignore_index=True).round(_SAME_DECIMALS)
     same = group_numbers(both, list(both))
-    held, given = np.bincount(same[: len(assays)], minlength=len(both)), pd.Series(same[len(assays) :], measured.index)
-    return given.groupby(given).cumcount() < held[given]
+    copies_held = np.bincount(same[: len(assays)], minlength=len(both))
+    given = pd.Series(same[len(assays) :], measured.index)
+    return given.groupby(given).cumcount() < copies_held[given]
 
 
 def _surprises(calibrated: Predictor, new_rows: pd.Index) -> list[Finding]:

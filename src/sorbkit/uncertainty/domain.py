@@ -14,13 +14,25 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.models.blends.laboratory import is_one_laboratory
 
 # As a share of each input's range: how much farther a pair of values may be from the runs than each value alone.
+# Less would flag the small gaps that every design has, and more would pass its empty corners.
 _UNTESTED = 0.2
 # A row's notes name no more untested pairs than this, or they would not be read.
 _PAIRS_NAMED = 3
+# No held-out row can tell how wrong a model is where nothing was measured, so the widening is a judgement.
+# An untested pair adds half of a row's variance. Pairs that share an input overlap, so only a few are counted.
+_VARIANCE_PER_PAIR, _MOST_PAIRS_COUNTED = 0.5, 4
+# Half a range outside the table doubles the half-width. It grows no more after a whole range, where the note says more.
+_WIDENING_PER_RANGE, _MOST_RANGES_COUNTED = 2, 1
+# A value at the end of the range must not fall outside it by rounding, as after a change of unit.
+_RELATIVE_SLACK, _ABSOLUTE_SLACK = 1e-6, 1e-12
 
 
 def untested_pairs(frame: pd.DataFrame, tried: pd.DataFrame, names: list[str]) -> dict[tuple[str, str], np.ndarray]:
-    """For pairs of numeric inputs, the rows whose two values were never `tried` together."""
+    """For pairs of numeric inputs, the rows whose two values were never `tried` together.
+
+    Distances are shares of each input's range, and a pair's distance from a run is the larger of its two. A pair is
+    untested if its nearest run is clearly farther than each value's own nearest run. The rule is sorbkit's own.
+    """
     from scipy.spatial import KDTree
 
     names = [name for name in names if tried[name].nunique() > 1]
@@ -33,7 +45,10 @@ def untested_pairs(frame: pd.DataFrame, tried: pd.DataFrame, names: list[str]) -
         return np.where(np.isnan(asked).any(1), np.nan, nearest)
 
     alone = {name: distance(name) for name in names}
-    return {(a, b): distance(a, b) - np.maximum(alone[a], alone[b]) > _UNTESTED for a, b in combinations(names, 2)}
+    return {
+        (first, second): distance(first, second) - np.maximum(alone[first], alone[second]) > _UNTESTED
+        for first, second in combinations(names, 2)
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +60,13 @@ class Survey:
 
 
 def survey(frame: pd.DataFrame, train: Experiments) -> Survey:
+    """Notes on each row, and the factor on its half-width, by sorbkit's own rule:
+
+        widening = √(1 + 0.5·pairs)·(1 + 2·beyond)
+
+    `pairs` counts the row's untested pairs, in one laboratory's table only. `beyond` is the farthest that a condition
+    lies outside its measured range, as a share of that range; in one laboratory's table, any input.
+    """
     outside_range, unseen, imputed, untested = [], [], [], []
     beyond, pairs = np.zeros(len(frame)), np.zeros(len(frame))
     names = train.given(*INPUT_ROLES) + (["ceiling"] if {"c0", "dose"} <= set(train.inputs) else [])
@@ -57,15 +79,19 @@ def survey(frame: pd.DataFrame, train: Experiments) -> Survey:
             unseen.append(Code.UNSEEN.on(values.notna() & is_new, name=name))
             continue
         numbers, low, high = values.to_numpy(float), measured.min(), measured.max()
-        outside = (numbers < low - 1e-6 * abs(low) - 1e-12) | (numbers > high + 1e-6 * abs(high) + 1e-12)
+        below = numbers < low - _RELATIVE_SLACK * abs(low) - _ABSOLUTE_SLACK
+        above = numbers > high + _RELATIVE_SLACK * abs(high) + _ABSOLUTE_SLACK
+        outside = below | above
         unit = f" {GLOSSARY[name].unit}" if name in GLOSSARY and GLOSSARY[name].unit else ""
         outside_range.append(Code.OUTSIDE_RANGE.on(outside, name=name, low=low, high=high, unit=unit))
         if outside.any() and (train.inputs[name] == "condition" or is_one_laboratory(train)):
-            beyond = np.fmax(beyond, np.where(outside, np.abs(position(values, measured) - 0.5) - 0.5, 0))
+            past_nearer_end = np.abs(position(values, measured) - 0.5) - 0.5
+            beyond = np.fmax(beyond, np.where(outside, past_nearer_end, 0))
     if is_one_laboratory(train):
         settings = [name for name in train.given("preparation", "condition") if not train.is_text(name)]
         for (first, second), rows in untested_pairs(frame, train.frame, settings).items():
             untested.append(Code.UNTESTED_PAIR.on(rows & (pairs < _PAIRS_NAMED), first=first, second=second))
             pairs += rows
-    widening = np.sqrt(1 + 0.5 * np.minimum(pairs, 4)) * (1 + 2 * np.minimum(beyond, 1))
-    return Survey([*outside_range, *unseen, *imputed, *untested], widening)
+    for_pairs = np.sqrt(1 + _VARIANCE_PER_PAIR * np.minimum(pairs, _MOST_PAIRS_COUNTED))
+    for_range = 1 + _WIDENING_PER_RANGE * np.minimum(beyond, _MOST_RANGES_COUNTED)
+    return Survey([*outside_range, *unseen, *imputed, *untested], for_pairs * for_range)

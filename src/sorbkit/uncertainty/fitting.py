@@ -17,6 +17,7 @@ from sorbkit.uncertainty.assays import AssayProcess, coordinates
 from sorbkit.uncertainty.out_of_fold import OutOfFold
 from sorbkit.uncertainty.predictor import Predictor
 
+# Distinct rows. With fewer, holding out a fold would leave hardly any to learn from.
 FEWEST_ROWS = 6
 
 
@@ -41,12 +42,13 @@ def check_fit(train: Experiments) -> None:
 def _assay_process(train: Experiments, q: np.ndarray | None, seed: int) -> AssayProcess:
     """Learned from `q`, the estimates for unseen studies or materials; without them it keeps its prior."""
     scale, ceiling = Scale.suited_to(train.frame), ceilings(train.frame)
-    first = np.unique(train.groups["row"], return_index=True)[1] if q is not None else np.zeros(0, int)
+    # One row of each set of replicates, which would otherwise predict each other.
+    rows = np.unique(train.groups["row"], return_index=True)[1] if q is not None else np.zeros(0, int)
     q = train.q if q is None else q
-    first = first[q[first] > 0]
+    rows = rows[q[rows] > 0]
     u = scale.forward(q, ceiling)
     points, errors = coordinates(Encoder(train), train.frame, u), scale.forward(train.q, ceiling) - u
-    return AssayProcess.learn(points[first], errors[first], train.groups["material"][first], q[first], seed)
+    return AssayProcess.learn(points[rows], errors[rows], train.groups["material"][rows], q[rows], seed)
 
 
 def fit_predictor(folds: OutOfFold, spec: ModelSpec, runner: Runner) -> Predictor:

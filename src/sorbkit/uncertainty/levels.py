@@ -17,11 +17,11 @@ def levels_of(frame: pd.DataFrame, train: Experiments) -> np.ndarray:
     solute, solutes = label_keys(frame, "solute"), label_keys(train.frame, "solute")
     solute = solute if "solute" in train.frame else solute.str[:0]
     study, studies = label_keys(frame, "study"), set(label_keys(train.frame, "study")) - {""}
-    pairs = set(zip(train.groups["material"].tolist(), solutes.tolist(), strict=True))
-    tested = np.array(
-        [pair in pairs for pair in zip(train.groups["material"][match.position].tolist(), solute.tolist(), strict=True)]
-    )
+    measured_pairs = set(zip(train.groups["material"].tolist(), solutes.tolist(), strict=True))
+    matched_material = train.groups["material"][match.position]
+    tested = np.array([pair in measured_pairs for pair in zip(matched_material.tolist(), solute.tolist(), strict=True)])
     # In one laboratory's table, a row that names no study is that laboratory's.
     at_home = study.isin(studies) | (not studies) | ((study == "") & (train.count("study") == 1))
-    conditions = [~solute.isin(set(solutes)) & (solute != ""), match.found & tested, match.found | at_home]
+    is_new_solute = ~solute.isin(set(solutes)) & (solute != "")
+    conditions = [is_new_solute, match.found & tested, match.found | at_home]
     return np.select(conditions, ["ion", "row", "material"], "study").astype(object)

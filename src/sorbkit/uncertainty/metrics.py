@@ -4,6 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+# Values whose SD (mg/g), or variance, is below this differ only by rounding, so a ratio to it would mean nothing.
+_LEAST_SD, _LEAST_VARIANCE = 1e-12, 1e-24
+# A measurement on its bound must not fall outside by rounding. This is a share of the bound.
+_ROUNDING = 1e-9
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -26,21 +31,91 @@ class PublishedMetrics:
 
 
 def log_errors(measured: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """|ln(predicted / measured)|: NaN where q is not positive, infinite for a prediction that is not."""
+    """Each prediction's error as a log ratio, so that double and half are equally wrong.
+
+        |ln(predicted / measured)|
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+
+    Returns
+    -------
+    array
+        No unit. NaN where the measured q is not positive, and infinite where only the prediction is not.
+
+    References
+    ----------
+    The size of the log accuracy ratio of Morley et al. (2018), cited at `typical_error`.
+
+    Examples
+    --------
+    >>> log_errors(np.array([10.0, 10.0, 0.0]), np.array([20.0, 5.0, 1.0])).round(3).tolist()
+    [0.693, 0.693, nan]
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(measured > 0, np.abs(np.log(np.maximum(predicted, 0) / measured)), np.nan)
 
 
 def typical_error(measured: np.ndarray, predicted: np.ndarray) -> float:
-    """exp(median |ln(predicted / measured)|) over the rows with q > 0."""
+    """The factor within which half the predictions lie.
+
+        exp(median |ln(predicted / measured)|),  over the rows whose measured q is above zero
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+
+    Returns
+    -------
+    float
+        A factor of 1 or more; NaN if no measured q is positive.
+
+    References
+    ----------
+    Morley, S. K., Brito, T. V. and Welling, D. T. (2018). Space Weather 16, 69–88. doi:10.1002/2017SW001669
+    Their median symmetric accuracy is 100·(this − 1)%.
+
+    Examples
+    --------
+    >>> round(typical_error(np.array([10.0, 10.0, 10.0]), np.array([10.0, 5.0, 40.0])), 3)  # of ×1, ×2 and ×4
+    2.0
+    """
     errors = log_errors(measured, predicted)[measured > 0]
     return float(np.exp(np.median(errors))) if len(errors) else float("nan")
 
 
 def accuracy(measured: np.ndarray, predicted: np.ndarray) -> Accuracy:
+    """The usual measures of error. With e = predicted − measured,
+
+        R² = 1 − mean(e²) / variance(measured),   RMSE = √mean(e²),   MAE = mean |e|
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+
+    Returns
+    -------
+    Accuracy
+        RMSE and MAE in mg/g, and the `typical_error`. R² has no unit; it is negative for predictions that are worse
+        than the mean, and NaN if the measured q does not vary.
+
+    References
+    ----------
+    Equations 2 to 4 of doi:10.3390/w18121416.
+
+    Examples
+    --------
+    >>> scores = accuracy(np.array([10.0, 30.0]), np.array([15.0, 25.0]))
+    >>> scores.r2, scores.rmse, scores.mae
+    (0.75, 5.0, 5.0)
+    """
     errors, variance = predicted - measured, measured.var()
     return Accuracy(
-        r2=float(1 - np.mean(errors**2) / variance) if variance > 1e-24 else float("nan"),
+        r2=float(1 - np.mean(errors**2) / variance) if variance > _LEAST_VARIANCE else float("nan"),
         rmse=float(np.sqrt(np.mean(errors**2))),
         mae=float(np.abs(errors).mean()),
         typical_error=typical_error(measured, predicted),
@@ -48,8 +123,36 @@ def accuracy(measured: np.ndarray, predicted: np.ndarray) -> Accuracy:
 
 
 def published_metrics(measured: np.ndarray, predicted: np.ndarray) -> PublishedMetrics:
+    """The measures that the classic protocol's study reports. With e = predicted − measured,
+
+        squared correlation = (Pearson's r)²,         normalised RMSE = √mean(e²) / mean(measured),
+        absolute error = 100·Σ|e| / Σ measured,       bias = 100·Σe / Σ measured
+
+    Unlike R², the squared correlation does not see predictions that are all off by one factor or one amount.
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+
+    Returns
+    -------
+    PublishedMetrics
+        The first two have no unit, and the last two are in %. A positive bias means that predictions are too high.
+
+    References
+    ----------
+    Equations 3 to 5 of doi:10.3390/w17192795. It prints the plain RMSE, but calls its results normalised. The signed
+    bias is not among its equations.
+
+    Examples
+    --------
+    >>> scores = published_metrics(np.array([10.0, 30.0]), np.array([15.0, 25.0]))
+    >>> round(scores.squared_correlation, 3), scores.normalised_rmse, scores.absolute_error_percent, scores.bias_percent
+    (1.0, 0.25, 25.0, 0.0)
+    """
     errors, total = predicted - measured, measured.sum() or float("nan")
-    varies = measured.std() > 1e-12 and predicted.std() > 1e-12
+    varies = measured.std() > _LEAST_SD and predicted.std() > _LEAST_SD
     return PublishedMetrics(
         squared_correlation=float(np.corrcoef(measured, predicted)[0, 1] ** 2) if varies else float("nan"),
         normalised_rmse=float(np.sqrt(np.mean(errors**2)) * len(errors) / total),
@@ -59,12 +162,55 @@ def published_metrics(measured: np.ndarray, predicted: np.ndarray) -> PublishedM
 
 
 def group_mean(values: np.ndarray, groups: np.ndarray) -> float:
-    """The mean in which each group counts once."""
+    """The mean of the groups' means, so that a large study counts no more than a small one.
+
+    Parameters
+    ----------
+    values : array
+        One for each row, in any unit.
+    groups : array
+        Each row's group.
+
+    Returns
+    -------
+    float
+        In the unit of `values`.
+
+    Examples
+    --------
+    >>> group_mean(np.array([1.0, 3.0, 8.0]), groups=np.array([0, 0, 1]))
+    5.0
+    """
     _, index, counts = np.unique(groups, return_inverse=True, return_counts=True)
     return float(np.average(values, weights=1 / counts[index]))
 
 
 def inside(measured: np.ndarray, low: np.ndarray, high: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
-    """Whether each measurement is in its interval; one just above the ceiling counts as being at it."""
+    """Whether each measurement is in its interval.
+
+        low ≤ min(measured, ceiling) ≤ high
+
+    No interval passes the ceiling, so by sorbkit's own rule a measurement above it counts as being at it.
+
+    Parameters
+    ----------
+    measured : array
+        Uptake q (mg/g).
+    low, high : array
+        The interval's bounds (mg/g).
+    ceiling : array
+        C0/dose (mg/g); NaN where it is not known.
+
+    Returns
+    -------
+    array of bool
+        One for each row. Their `group_mean` is the coverage.
+
+    Examples
+    --------
+    >>> low, high, ceiling = np.full(2, 40.0), np.full(2, 50.0), np.full(2, 50.0)
+    >>> inside(np.array([39.0, 51.0]), low, high, ceiling).tolist()
+    [False, True]
+    """
     measured = np.fmin(measured, ceiling)
-    return (measured >= low * (1 - 1e-9)) & (measured <= high * (1 + 1e-9))
+    return (measured >= low * (1 - _ROUNDING)) & (measured <= high * (1 + _ROUNDING))

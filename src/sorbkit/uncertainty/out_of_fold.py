@@ -56,7 +56,11 @@ class OutOfFold:
 
         The model without folds a and b conformalises a on b's rows and b on a's, which halves nested validation.
         """
-        return {k: Omission(spec, level, frozenset({k, *unseen})) for k in self.numbers(level) if k not in unseen}
+        return {
+            fold: Omission(spec, level, frozenset({fold, *unseen}))
+            for fold in self.numbers(level)
+            if fold not in unseen
+        }
 
     def fit(
         self, stage: str, runner: Runner, wanted: Iterable[Omission], beside: Sequence[Callable[[], Any]]
@@ -64,7 +68,8 @@ class OutOfFold:
         """Fit the models that are not there yet. Returns the results of `beside`, tasks that share the batch."""
         new = [omission for omission in dict.fromkeys(wanted) if omission not in self._estimates]
         tasks: list[Callable[[], Any]] = [
-            partial(held_out, self.table, o.spec, self.split(o.level, *o.folds)) for o in new
+            partial(held_out, self.table, omission.spec, self.split(omission.level, *omission.folds))
+            for omission in new
         ]
         results = runner.run(stage, [*beside, *tasks])
         self._estimates |= dict(zip(new, results[len(beside) :], strict=True))
@@ -75,7 +80,8 @@ class OutOfFold:
         q, spread, given = np.zeros(len(self.table)), np.zeros(len(self.table)), np.zeros(len(self.table), bool)
         for number, omission in omissions.items():
             fold, estimate = self.fold_of[omission.level], self._estimates[omission]
-            rows, among_omitted = fold == number, fold[np.isin(fold, [*omission.folds])] == number
+            rows = fold == number
+            among_omitted = rows[np.isin(fold, [*omission.folds])]
             q[rows], spread[rows], given[rows] = estimate.q[among_omitted], estimate.spread[among_omitted], True
         return Estimate(q[given], spread[given])
 

@@ -21,8 +21,11 @@ from sorbkit.uncertainty.domain import survey
 from sorbkit.uncertainty.levels import GROUP_WORDS, LEVELS, levels_of
 from sorbkit.uncertainty.prediction import Prediction
 
-# Where nothing supports an interval and there is no ceiling either, it spans about ×20 each way.
+# Where nothing supports an interval and there is no ceiling either, this is its half-width on the scale: about ×20
+# each way, which is finite but too wide to be taken for knowledge.
 _NO_EVIDENCE = 3.0
+# Errors can be measured only with one group to fit to, and one to hold out.
+_FEWEST_GROUPS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +136,7 @@ class Predictor:
 
     def _unguaranteed(self, level: np.ndarray, blind: np.ndarray, confidence: float) -> Iterator[Note]:
         """Notes on those `blind` rows whose level has too few groups for the confidence."""
-        needed = max(groups_needed(confidence), 2)  # one to fit to, and one to hold out
+        needed = max(groups_needed(confidence), _FEWEST_GROUPS)
         for name in LEVELS:
             count = self.conformal[name].count if name in self.conformal else 1
             if count < needed:

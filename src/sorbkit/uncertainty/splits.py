@@ -2,8 +2,11 @@
 
 import numpy as np
 
+# The positions of the training rows, and of the held-out rows.
 Fold = tuple[np.ndarray, np.ndarray]
+# The customary number. Each model sees 80% of the groups, and the fits of nested validation grow as its square.
 FOLDS = 5
+# Solutes are few, so each is left out alone. Beyond this many they share folds, which bounds the number of fits.
 _MOST_IONS_LEFT_OUT = 8
 
 
@@ -12,7 +15,7 @@ def group_folds(groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Fold]
     _, index = np.unique(groups, return_inverse=True)
     count = min(count, index.max() + 1)
     fold = (np.random.default_rng(seed).permutation(index.max() + 1) % count)[index]
-    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
+    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(count)]
 
 
 def level_folds(groups: dict[str, np.ndarray], level: str, seed: int) -> list[Fold]:

@@ -11,7 +11,14 @@ from typing import Any
 import numpy as np
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
+# The bins that a column's values are sorted into. Time grows with them, and too few blur close values of C0.
 _BINS = 128
+# CatBoost's time grows with leaves × bins × columns, so a table of more columns than this gets fewer bins...
+_WIDE_TABLE, _BINS_IF_WIDE = 40, 32
+# ...except in columns with more distinct values than this, such as C0 and time, which would lose the most.
+_FINELY_VARIED = 2 * _BINS
+# Trees, if the settings name no number: enough for a learning rate of about 0.1.
+_DEFAULT_ROUNDS = 400
 
 
 def _import_error(library: str) -> Exception | None:
@@ -59,15 +66,16 @@ def _is_windows_arm() -> bool:
     return sysconfig.get_platform() == "win-arm64"
 
 
-def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
+def binned(library: str, x: np.ndarray, y: np.ndarray) -> object:
     """Training data in the library's own form. Binning once serves every trial of a search."""
     module = importlib.import_module(library)
     if library == "catboost":
         pool = module.Pool(x, y, thread_count=1)
-        # Its time grows with leaves × bins × features, so in a wide table only the finely varied columns,
-        # such as C0 and time, keep all their bins.
-        fine = [f"{j}:border_count={_BINS}" for j in range(x.shape[1]) if len(np.unique(x[:, j])) > 2 * _BINS]
-        pool.quantize(border_count=_BINS if x.shape[1] <= 40 else 32, per_float_feature_quantization=fine or None)
+        fine_columns = [column for column in range(x.shape[1]) if len(np.unique(x[:, column])) > _FINELY_VARIED]
+        pool.quantize(
+            border_count=_BINS if x.shape[1] <= _WIDE_TABLE else _BINS_IF_WIDE,
+            per_float_feature_quantization=[f"{column}:border_count={_BINS}" for column in fine_columns] or None,
+        )
         return pool
     if library == "xgboost":
         return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
@@ -79,9 +87,9 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> Any:
 class Booster:
     """A fitted booster. Only CatBoost uses `threads`: it is the slowest, and its result does not depend on them."""
 
-    def __init__(self, library: str, data: Any, parameters: Mapping[str, object], seed: int, threads: int) -> None:
+    def __init__(self, library: str, data: object, parameters: Mapping[str, object], seed: int, threads: int) -> None:
         module, settings = importlib.import_module(library), dict(parameters)
-        self.library, rounds = library, settings.pop("iterations", 400)
+        self.library, rounds = library, settings.pop("iterations", _DEFAULT_ROUNDS)
         if library == "catboost":
             options = {
                 "verbose": 0,

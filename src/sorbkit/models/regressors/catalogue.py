@@ -4,13 +4,19 @@ import importlib
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from sorbkit.models.interface import Hyperparameters
 from sorbkit.models.regressors import boosters
 from sorbkit.system.errors import InputError
+
+
+class Fitted(Protocol):
+    """A fitted booster, or a fitted estimator of scikit-learn."""
+
+    def predict(self, x: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,10 @@ class Range:
 
 @dataclass(frozen=True)
 class Regressor:
-    """`path` is a scikit-learn class or a booster library. `scaled` ones get standardised inputs and target."""
+    """`path` is a scikit-learn class or a booster library. `scaled` ones get standardised inputs and target.
+
+    `space` holds the hyperparameters that are searched and `fixed` those that are not, by their library's names.
+    """
 
     label: str
     path: str
@@ -41,8 +50,8 @@ class Regressor:
         """The training data in the form that `fit` takes."""
         return boosters.binned(self.path, x, y) if self.path in boosters.LIBRARIES else (x, y)
 
-    def fit(self, data: Any, parameters: Hyperparameters, seed: int, threads: int = 1) -> Any:
-        """A fitted estimator with a `predict` method."""
+    def fit(self, data: Any, parameters: Hyperparameters, seed: int, threads: int = 1) -> Fitted:
+        """`data` comes from `prepare`. A hyperparameter that is not given takes its starting value."""
         # Only the searched names, as numbers: these may come from a saved run, and other options can name files.
         searched = {name: type(start)(parameters.get(name, start)) for name, start in self.defaults.items()}
         settings = {**self.fixed, **searched}
@@ -59,8 +68,14 @@ class Regressor:
             return estimator.fit(*data)
 
 
+# The regressors are those of doi:10.3390/w18121416 and doi:10.3390/w17192795, and extra trees. The ranges are sorbkit's
+# own judgement: around each library's usual values, and narrow enough for a search of a few dozen trials.
 _RATE, _ROUNDS = Range(0.02, 0.3, 0.1, log=True), Range(200, 800, 400)
 _TREES = {"max_features": Range(0.3, 1.0, 0.7), "min_samples_leaf": Range(1, 5, 1)}
+# A search fits five forests a trial, so these are small. More trees would steady their mean only a little.
+_FOREST_SIZE = {"n_estimators": 60}
+# With a large C the solver can be very slow to converge. A trial that is cut short loses on its score.
+_MOST_SVR_ITERATIONS = 50_000
 # Many columns split the studies equally well, so XGBoost and LightGBM get random splits, as CatBoost has by default.
 CATALOGUE = {
     "catboost": Regressor(
@@ -105,7 +120,7 @@ CATALOGUE = {
             "gamma": Range(3e-3, 1.0, 0.1, log=True),
             "epsilon": Range(3e-3, 0.3, 0.03, log=True),
         },
-        {"max_iter": 50_000},
+        {"max_iter": _MOST_SVR_ITERATIONS},
         scaled=True,
     ),
     "knn": Regressor(
@@ -130,8 +145,8 @@ CATALOGUE = {
         {"lambda_1": Range(1e-6, 10.0, 1e-6, log=True)},
         scaled=True,
     ),
-    "random_forest": Regressor("Random forest", "sklearn.ensemble.RandomForestRegressor", _TREES, {"n_estimators": 60}),
-    "extra_trees": Regressor("Extra trees", "sklearn.ensemble.ExtraTreesRegressor", _TREES, {"n_estimators": 60}),
+    "random_forest": Regressor("Random forest", "sklearn.ensemble.RandomForestRegressor", _TREES, _FOREST_SIZE),
+    "extra_trees": Regressor("Extra trees", "sklearn.ensemble.ExtraTreesRegressor", _TREES, _FOREST_SIZE),
 }
 _ALIASES = {
     "rf": "random_forest",

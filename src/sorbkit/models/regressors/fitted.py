@@ -1,7 +1,5 @@
 """One regressor of the catalogue on raw q, as the published protocols use them."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -10,9 +8,18 @@ from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import Estimate, ModelSpec
-from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.models.regressors.catalogue import CATALOGUE, Fitted
 from sorbkit.models.regressors.imputer import Imputer
-from sorbkit.models.scale import Scale, approach
+from sorbkit.models.scale import LEAST_ESTIMATE_DIVISOR, Scale, approach
+
+# In mg/g. A regressor that has run away is cut off here, so that its squared errors stay finite.
+LARGEST_PREDICTION = 1e9
+# The training rows that are kept to measure distances to. More would slow each prediction and enlarge the saved model.
+_MOST_LANDMARKS = 1000
+# Added to a distance, in SDs, so that a row that was trained on still has some spread.
+_LEAST_DISTANCE = 0.25
+# Brings the spread to a few tenths. Intervals go by ratios of spreads, so its size hardly matters.
+_SPREAD_DIVISOR = 3
 
 
 class Preparation:
@@ -29,6 +36,7 @@ class Preparation:
         return x if x.shape[1] else np.zeros((len(x), 1))
 
     def unit(self, regressor: str) -> float:
+        """The mg/g that are 1 in the target that this regressor learns."""
         return self.q_unit if CATALOGUE[regressor].scaled else 1.0
 
 
@@ -41,24 +49,28 @@ class FittedRegressor:
         x, self.unit = self.preparation.matrix(train.frame), self.preparation.unit(name)
         self.constant = float(train.q.mean()) if not np.ptp(x, axis=0).any() or not np.ptp(train.q) else None
         regressor = CATALOGUE[name]
-        self.estimator: Any = (
+        self.estimator: Fitted | None = (
             None
             if self.constant is not None
             else regressor.fit(regressor.prepare(x, train.q / self.unit), spec.parameters, spec.seed)
         )
-        self.landmarks = np.random.default_rng(spec.seed).permutation(x)[:1000]
+        self.landmarks = np.random.default_rng(spec.seed).permutation(x)[:_MOST_LANDMARKS]
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
-        if self.constant is not None:
+        if self.estimator is None:
             return np.full(len(x), self.constant)
-        return np.clip(self.estimator.predict(x) * self.unit, -1e9, 1e9)
+        return np.clip(self.estimator.predict(x) * self.unit, -LARGEST_PREDICTION, LARGEST_PREDICTION)
 
     def unbounded(self, frame: pd.DataFrame) -> np.ndarray:
         return self._predict(self.preparation.matrix(frame))
 
     def estimate(self, frame: pd.DataFrame) -> Estimate:
-        """q, and as its spread the distance to the nearest training rows."""
+        """q (mg/g), and a spread that grows as the root of the distance to the nearest training row.
+
+        The regressors give no uncertainty of their own, so this spread is sorbkit's.
+        """
         x, ceiling = self.preparation.matrix(frame), ceilings(frame)
-        least = np.where(np.isnan(ceiling), self.scale.floor, self.scale.shift * ceiling) / 10
-        spread = np.sqrt(cdist(x, self.landmarks).min(1) + 0.25) / 3
+        least = np.where(np.isnan(ceiling), self.scale.floor, self.scale.shift * ceiling) / LEAST_ESTIMATE_DIVISOR
+        distance = cdist(x, self.landmarks).min(1)
+        spread = np.sqrt(distance + _LEAST_DISTANCE) / _SPREAD_DIVISOR
         return Estimate(approach(np.maximum(self._predict(x), least), ceiling), spread)
