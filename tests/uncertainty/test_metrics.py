@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sorbkit.uncertainty.metrics import accuracy, published_metrics
+from sorbkit.uncertainty.metrics import accuracy, inside, published_metrics
 
 
 def test_metrics_by_hand():
@@ -18,3 +18,8 @@ def test_metrics_by_hand():
         }
     )
     assert accuracy(measured, -predicted).typical_error == np.inf
+
+
+def test_only_a_q_just_above_the_ceiling_counts_as_being_at_it():
+    measured, ceiling = np.array([52.0, 53, 500, 45]), np.array([50, 50, 50, np.nan])
+    assert inside(measured, np.full(4, 40), np.full(4, 50), ceiling).tolist() == [True, False, False, True]

@@ -21,7 +21,8 @@ _PRIOR_SD = 1.0
 # more room below, so that a coordinate that does not matter can be switched off.
 _LOG_RANGE_BELOW, _LOG_RANGE_ABOVE = 6, 4
 # Few degrees of freedom give heavy tails, so that a wild block counts little. Many would give a Gaussian process.
-_FREEDOM = 4.0
+# It is also how many assays weigh as much as the prior, in the width of a calibrated interval.
+FREEDOM = 4.0
 # Iterations of the optimiser. They trade time against how closely the most probable parameters are reached.
 _STEPS = 25
 # A block costs the cube of its size, and this many rows still hold a few series.
@@ -80,7 +81,7 @@ def learn_kernel(
     width: int,
     *,
     length: float = _PRIOR_LENGTH,
-    freedom: float = _FREEDOM,
+    freedom: float = FREEDOM,
     prior_sd: float = _PRIOR_SD,
     steps: int = _STEPS,
 ) -> Kernel:

@@ -7,14 +7,11 @@ import pandas as pd
 
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.models.features import Encoder
-from sorbkit.models.kernel import Kernel, learn_kernel, sample_blocks
+from sorbkit.models.kernel import FREEDOM, Kernel, learn_kernel, sample_blocks
 from sorbkit.uncertainty.conformal import conformal_quantile, groups_needed
 
 # For one material. Assays only correct a model, and are rehearsed up to five; more than this belong in a new fit.
 MOST_ASSAYS = 20
-# Degrees of freedom of the Student-t process, as when its kernel is learned. So few let surprising assays widen the
-# interval: four assays weigh as much as the prior.
-_FREEDOM = 4.0
 # Earliness is 2 / (1 + t/30 min). It changes most in the first hour, as uptake usually does, and its range of 2 makes
 # it count about as much as a standardised condition.
 _EARLINESS_RANGE, _EARLINESS_HALF_TIME = 2, 30
@@ -81,7 +78,7 @@ def _posterior(kernel: Kernel, known: np.ndarray, errors: np.ndarray, new: np.nd
     """
     known, new = known - known.mean(0), new - known.mean(0)
     mean, variance = kernel.posterior(known, errors, new)
-    surprise = (_FREEDOM + errors @ kernel.precision(known) @ errors) / (_FREEDOM + len(errors))
+    surprise = (FREEDOM + errors @ kernel.precision(known) @ errors) / (FREEDOM + len(errors))
     return mean, np.sqrt(variance * surprise)
 
 
@@ -137,7 +134,7 @@ class AssayProcess:
         mean, sd = _posterior(self.kernel, known, errors, new)
         rehearsed = conformal_quantile(self.scores, self.groups, confidence) if len(self.scores) else 0.0
         return mean, sd * (
-            rehearsed if self.guarantees(confidence) else max(rehearsed, stdtrit(_FREEDOM, (1 + confidence) / 2))
+            rehearsed if self.guarantees(confidence) else max(rehearsed, stdtrit(FREEDOM, (1 + confidence) / 2))
         )
 
     def surprises(self, known: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sorbkit.chemistry.balance import TOLERANCE
+
 # Values whose SD (mg/g), or variance, is below this differ only by rounding, so a ratio to it would mean nothing.
 _LEAST_SD, _LEAST_VARIANCE = 1e-12, 1e-24
 # A measurement on its bound must not fall outside by rounding. This is a share of the bound.
@@ -190,7 +192,8 @@ def inside(measured: np.ndarray, low: np.ndarray, high: np.ndarray, ceiling: np.
 
         low ≤ min(measured, ceiling) ≤ high
 
-    No interval passes the ceiling, so by sorbkit's own rule a measurement above it counts as being at it.
+    No interval passes the ceiling, so by sorbkit's own rule a measurement up to 5% above it counts as being at it.
+    One that is higher still is in no interval.
 
     Parameters
     ----------
@@ -212,5 +215,5 @@ def inside(measured: np.ndarray, low: np.ndarray, high: np.ndarray, ceiling: np.
     >>> inside(np.array([39.0, 51.0]), low, high, ceiling).tolist()
     [False, True]
     """
-    measured = np.fmin(measured, ceiling)
+    measured = np.where(measured <= TOLERANCE * ceiling, np.fmin(measured, ceiling), measured)
     return (measured >= low * (1 - _ROUNDING)) & (measured <= high * (1 + _ROUNDING))

@@ -37,9 +37,9 @@ class FittedSeries(Series):
     @property
     def best(self) -> str:
         """The equation with the least AICc, or with the least error where that is undefined."""
-        return min(
-            self.fits, key=lambda name: (self.fits[name].aicc is None, self.fits[name].aicc or self.fits[name].sse)
-        )
+        by_aicc = {name: fit.aicc for name, fit in self.fits.items() if fit.aicc is not None}
+        losses = by_aicc or {name: fit.sse for name, fit in self.fits.items()}
+        return min(losses, key=losses.__getitem__)
 
     @property
     def separation_factors(self) -> SeparationFactors | None:
