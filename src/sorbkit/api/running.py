@@ -14,7 +14,7 @@ from sorbkit.analysis.scores.comparison import Comparison, compare
 from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
 from sorbkit.api.fitting import fit_model
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
-from sorbkit.experiments.audit.rules import NEGATIVE_Q, NO_ADSORBENT, NO_Q
+from sorbkit.experiments.audit.rules import MASS_BALANCE
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
 from sorbkit.protocols.ablation import ion_studies
@@ -39,8 +39,8 @@ from sorbkit.tables.writing.spreadsheets import write_table
 from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
-# Findings that `fit` says at once. Those on the mass balance come by study, and may be dozens.
-_ANNOUNCED = (NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, OTHER_SHEETS, SAME_DESCRIPTION, NEGATIVE_Q, NO_Q, NO_ADSORBENT)
+# Findings that `fit` says at once, beside those that cost rows.
+_ANNOUNCED = (NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, OTHER_SHEETS, SAME_DESCRIPTION)
 
 
 def _command(table: Experiments, options: Options, settings: Settings) -> str:
@@ -76,7 +76,8 @@ def _announce(train: Experiments) -> None:
         Message("read", template, Remedy.SEE_READING if train.findings else None, table=train.source.name, **counts)
     )
     for finding in train.findings:
-        if finding.kind in _ANNOUNCED:
+        # Those on the mass balance come by study, and may be dozens.
+        if finding.kind in _ANNOUNCED or (finding.excludes and finding.kind != MASS_BALANCE):
             log.info(finding.as_message())
 
 

@@ -89,6 +89,7 @@ _DICHROMATE = "dichromate|bichromate|cr2o7|cr2o72-|cr2o7-2|k2cr2o7|potassiumdich
 # A bare element is listed only where one oxidation state is the rule: `Cr`, `As` and `Fe` alone stay categories.
 # fmt: off
 _IONS = [
+    # name, spellings, charge, atomic weight, electronegativity, radii (ionic, hydrated, covalent), pK, solid, log Ks
     Ion("Pb(II)", "pb|lead|铅", 2, 207.2, 1.8, 1.19, 4.01, 1.46, 7.597, "Pb(OH)2", 8.15),
     Ion("Cd(II)", "cd|cadmium|镉", 2, 112.414, 1.69, 0.95, 4.26, 1.44, 10.097, "Cd(OH)2", 13.644),
     Ion("Cu(II)", "cu|copper|cupric|铜", 2, 63.546, 1.9, 0.73, 4.19, 1.32, 7.497, "Cu(OH)2", 8.674),

@@ -20,7 +20,7 @@ _SPREAD_OFFSET, _SHARE_OFFSET = 0.03, 0.02
 _LOG_SHARE_DIVISOR, _LOG_Q_DIVISOR = 3, 4
 # A row with no ceiling is taken to be half way to one, which claims neither low nor complete removal.
 _UNKNOWN_SHARE = 0.5
-# σ's weights before any evidence, in the order of `_signs`. It grows as the root of the spread, half way between
+# σ's weights before any evidence, one for each sign. It grows as the root of the spread, half way between
 # ignoring the spread and believing it.
 _PRIOR_WEIGHTS = (0.5, 0, 0, 0)
 # The ridge penalty towards that prior, against rows that weigh 1 a group. Few groups then move the weights little.
@@ -101,7 +101,7 @@ def conformal_quantile(scores: np.ndarray, groups: np.ndarray, confidence: float
     return float(ordered[bisect.bisect_left(ordered, True, key=enough)])
 
 
-def _signs(estimate: Estimate, ceiling: np.ndarray, scale: Scale) -> np.ndarray:
+def _difficulty_signs(estimate: Estimate, ceiling: np.ndarray, scale: Scale) -> np.ndarray:
     """What tells a hard row from an easy one: the model's spread, and how much of the solute is taken up."""
     q, spread = estimate.q, estimate.spread
     share = np.nan_to_num(q / np.maximum(ceiling, _TINY), nan=_UNKNOWN_SHARE)
@@ -144,7 +144,7 @@ class ConformalScores:
         σ's weights come from a ridge regression of the log errors, which holds them near a prior where groups are few.
         """
         errors = np.abs(scale.forward(measured, ceiling) - scale.forward(estimate.q, ceiling))
-        signs, row_weights = _signs(estimate, ceiling, scale), 1 / np.bincount(groups)[groups]
+        signs, row_weights = _difficulty_signs(estimate, ceiling, scale), 1 / np.bincount(groups)[groups]
         centre = np.average(signs, axis=0, weights=row_weights)
         centred, prior = signs - centre, np.array(_PRIOR_WEIGHTS)
         log_errors = np.log(errors + _ERROR_OFFSET * np.average(errors, weights=row_weights) + _ROUNDING)
@@ -159,7 +159,7 @@ class ConformalScores:
 
     def half_width(self, estimate: Estimate, ceiling: np.ndarray, scale: Scale, confidence: float) -> np.ndarray:
         """Half the interval's width on the scale: the scores' conformal quantile times each row's σ."""
-        sigma = _sigma(_signs(estimate, ceiling, scale) - self.centre, self.weights)
+        sigma = _sigma(_difficulty_signs(estimate, ceiling, scale) - self.centre, self.weights)
         return conformal_quantile(self.scores, self.groups, confidence) * sigma
 
 

@@ -90,9 +90,9 @@ class Predictor:
 
     @cached_property
     def assayed(self) -> Assayed:
-        blind, ceiling = self.locate(self.assays), ceilings(self.assays)
-        errors = self.scale.forward(self.assays["q"].to_numpy(float), ceiling) - self.scale.forward(blind.q, ceiling)
-        return Assayed(self.train.match(self.assays, among=self.assays).position, blind.points, errors)
+        located, ceiling = self.locate(self.assays), ceilings(self.assays)
+        errors = self.scale.forward(self.assays["q"].to_numpy(float), ceiling) - self.scale.forward(located.q, ceiling)
+        return Assayed(self.train.match(self.assays, among=self.assays).position, located.points, errors)
 
     def assays_for(self, frame: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each assayed material among the rows: which rows, and which assays."""
@@ -134,14 +134,14 @@ class Predictor:
                 half_width[rows] = np.where(np.isnan(ceiling[rows]), np.maximum(widest[rows], _NO_EVIDENCE), np.inf)
         return half_width
 
-    def _unguaranteed(self, level: np.ndarray, blind: np.ndarray, confidence: float) -> Iterator[Note]:
-        """Notes on those `blind` rows whose level has too few groups for the confidence."""
+    def _unguaranteed(self, level: np.ndarray, unassayed: np.ndarray, confidence: float) -> Iterator[Note]:
+        """Notes on those `unassayed` rows whose level has too few groups for the confidence."""
         needed = max(groups_needed(confidence), _FEWEST_GROUPS)
         for name in LEVELS:
             count = self.conformal[name].count if name in self.conformal else 1
             if count < needed:
                 yield Code.TOO_FEW_GROUPS.on(
-                    blind & (level == name), needed=needed, groups=GROUP_WORDS[name], count=count
+                    unassayed & (level == name), needed=needed, groups=GROUP_WORDS[name], count=count
                 )
 
     def predict(self, frame: pd.DataFrame, confidence: float = CONFIDENCE) -> Prediction:
@@ -152,6 +152,7 @@ class Predictor:
         q, notes = estimate.q.copy(), list(surveyed.notes)
         half_width = self._half_widths(level, estimate, ceiling, confidence) * surveyed.widening
 
+        # The rows whose interval comes from assays of their own material and solute.
         vouched_for = np.zeros(len(frame), bool)
         for correction in self._corrections(frame, estimate.q, confidence):
             # Assays of one solute move the estimate for another, but cannot vouch for it.

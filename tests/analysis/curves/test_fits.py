@@ -26,6 +26,13 @@ TRUE = {
 }
 
 
+@pytest.mark.parametrize("equations", EQUATIONS.values(), ids=EQUATIONS)
+def test_each_entry_refers_to_what_exists(equations):
+    for equation in equations.values():
+        assert equation.unbounded in (None, "line", *equations)
+        assert equation.limits is None or equation.limits[0] in equation.units
+
+
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in EQUATIONS for name in EQUATIONS[kind]])
 def test_each_equation_recovers_its_own_parameters(kind, name):
     assert fit_series(kind, X, EQUATIONS[kind][name].function(X, *TRUE[name]))[name].values == pytest.approx(

@@ -1,7 +1,8 @@
 """The rules of the chemistry audit. To add one, put its FindingKind and a function marked `@rule` at the end.
 
 A rule takes every row of the table, in the glossary's names and units, and returns its findings. Any column but `q`
-may be absent, so ask for one with `column_or_gaps`.
+may be absent, so ask for one with `column_or_gaps`. A kind's `where` takes a mask of rows, and gives a list of one
+finding or none; its `at` takes row numbers, and gives a finding.
 """
 
 from collections.abc import Callable
@@ -23,6 +24,7 @@ _RULES: list[Rule] = []
 
 
 def rule(function: Rule) -> Rule:
+    """Marks a function as one that the audit runs on every table."""
     _RULES.append(function)
     return function
 

@@ -1,4 +1,4 @@
-"""The one door for every table: from a file or DataFrame to a frame in the glossary's names and units."""
+"""From a sheet's cells, whether to fit or to predict, to a frame in the glossary's names and units."""
 
 from dataclasses import dataclass
 
@@ -61,13 +61,13 @@ def translate(sheet: Sheet, options: Options, train: Experiments | None = None, 
     if train is None:
         frame, filled = fill_down(frame)
         findings += filled
-    frame, weighed = _weighed(frame, columns, units, train)
+    frame, weighed = _in_milligrams(frame, columns, units, train)
     frame, impossible = without_impossible(frame)
     frame, dosed = with_dose(frame)
     return Translation(sheet, frame, columns, [*sheet.findings, *findings, *weighed, *impossible, *dosed])
 
 
-def _weighed(
+def _in_milligrams(
     frame: pd.DataFrame, columns: list[Column], units: dict[str, Unit | None], train: Experiments | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Settle each row's solute, put its amounts in mg, and only then give it the ion table's name."""
