@@ -79,7 +79,9 @@ def test_a_calibrated_material_can_be_optimised(model, unseen):
 
 def test_own_inputs_may_bear_the_names_of_results(small):
     table = small.assign(cost=[1.5, 2, 7] * 8, untested=[1.5] * 12 + [3.5] * 12)
-    front = sorbkit.fit(table).optimize(fix={"cost": 2}, cost={"dose": 10}).front
+    model = sorbkit.fit(table)
+    front = model.optimize(fix={"cost": 2}, cost={"dose": 10}).front
+    assert model.predict(front)["q_pred"].tolist() == pytest.approx(front["q_pred"].tolist())
     assert (front["cost (input)"] == 2).all() and front["cost"].equals(10 * front["dose"])
     assert front["untested"].dtype == bool
 

@@ -47,7 +47,7 @@ def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
 
     model.save(tmp_path / "again")
     again, data, recipe = sorbkit.load(tmp_path / "again"), saved(run, "data.json"), saved(run, "recipe.json")["recipe"]
-    assert again.refitted is None and again.predict(rows).equals(result)
+    assert not again.notices and again.predict(rows).equals(result)
     train, spec = again.predictor.train, again.predictor.spec
     assert all(
         saved(tmp_path / "again", "data.json")[part] == data[part] for part in ("table", "assays", "inputs", "source")
@@ -71,6 +71,29 @@ def test_what_format_1_kept_in_words_becomes_fields():
     assert findings["other_sheets"].worded(on_the_command_line) == (
         "Only the sheet 'First {0}' was read. 'Second' may hold experiments too. Choose a sheet with --sheet."
     )
+
+
+@pytest.mark.parametrize(
+    ("solute", "unit", "stated", "doubtful"),
+    [
+        ("Cr(VI)", "mM", None, True),
+        ("Pb(II)", "mM", 331.2, True),
+        ("Pb(II)", "mM", 207, False),
+        ("Cr(VI)", "mg/L", None, False),
+        ("Congo red", "mM", 650, False),
+    ],
+)
+def test_amounts_that_format_1_may_have_converted_wrongly_are_said_to_be(cli, solute, unit, stated, doubtful):
+    run = shutil.copytree(RELEASED / "format-1-classical", Path("old"))
+    data, manifest = saved(run, "data.json"), saved(run, "run.json")
+    count = len(data["table"]["rows"])
+    data["table"]["columns"] |= {"solute": [solute] * count, "molar_mass": [stated] * count}
+    next(column for column in data["columns"] if column["quantity"] == "c0")["unit"] = unit
+    (run / "model/data.json").write_text(json.dumps(data), encoding="utf-8")
+    manifest["sha256"]["data.json"] = hashlib.sha256((run / "model/data.json").read_bytes()).hexdigest()
+    (run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
+    assert ("fit the table again" in cli("upgrade", "old", "-o", "new").err) == doubtful
+    assert [notice.code for notice in sorbkit.load("new").notices] == ["old_conversion"] * doubtful
 
 
 def test_the_upgraded_run_opens_at_once_and_the_old_one_is_untouched(cli):

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import sorbkit
+from sorbkit.api.suggesting import bench_sheet
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 
@@ -49,3 +50,34 @@ def test_a_stated_condition_that_the_model_lacks_is_noted(small, caplog):
     notes = sorbkit.fit(small).predict(rows)["notes"]
     assert notes.str.contains("not an input of this model: temperature").tolist() == [False, True]
     assert "'Temperature (°C)'" in caplog.text and "Notes" not in caplog.text
+
+
+@pytest.fixture(scope="module")
+def two_times(small):
+    """A model of a table with `Time` over both the pyrolysis time and the contact time."""
+    times = pd.DataFrame(zip([30, 120] * 12, [60, 240, 1440] * 8, strict=True), columns=["Time", "Time"])
+    return sorbkit.fit(
+        sorbkit.read(pd.concat([times, small], axis=1), columns={"Time": "pyrolysis_time", "Time #2": "time"})
+    )
+
+
+def test_a_bench_sheet_keeps_both_columns_of_a_repeated_header(two_times):
+    sheet = bench_sheet(two_times, None, 2, "learn", {}, {}, sorbkit.Options(constants={"pyrolysis_time": 45}))
+    assert sheet["Pyrolysis time (min)"].tolist() == [45, 45]
+    assert two_times.query(sheet).frame["time"].tolist() == sheet["Contact time (min)"].tolist()
+
+
+def test_one_of_two_namesakes_is_asked_about(two_times, small):
+    with pytest.raises(sorbkit.InputError, match="pyrolysis_time, time; which is this"):
+        two_times.predict(small.assign(Time=240))
+    assert set(two_times.query(small.assign(Time=240), sorbkit.Options(columns={"Time": "time"})).frame["time"]) == {
+        240
+    }
+
+
+def test_a_header_is_the_one_copy_that_the_model_used(small):
+    twice = pd.DataFrame(zip([1.5] * 24, [1.5, 2, 7] * 8, strict=True), columns=["Zed", "Zed"])
+    model = sorbkit.fit(
+        sorbkit.read(pd.concat([twice, small], axis=1), columns={"Zed": "ignore", "Zed #2": "condition"})
+    )
+    assert set(model.query(small.assign(Zed=7)).frame["Zed"]) == {7}

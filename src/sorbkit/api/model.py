@@ -50,8 +50,8 @@ class Model:
         The `protocol`, `model`, `trials` and `seed` that it was fitted with.
     findings : tuple of Finding
         What the last `calibrate` had to say about its assays.
-    refitted : Message or None
-        Why `load` had to fit it again, if it did.
+    notices : tuple of Message
+        What `load` had to say about the run, such as why it was fitted again.
 
     Examples
     --------
@@ -63,7 +63,7 @@ class Model:
     predictor: Predictor = field(repr=False)
     settings: Settings
     findings: tuple[Finding, ...] = ()
-    refitted: Message | None = field(default=None, repr=False)
+    notices: tuple[Message, ...] = field(default=(), repr=False)
 
     def query(
         self,
@@ -290,7 +290,7 @@ def load(path: str | os.PathLike[str]) -> Model:
     Returns
     -------
     Model
-        If the run is of an earlier format, the model is fitted again; the logger and `Model.refitted` say so.
+        If the run is of an earlier format, the model is fitted again; the logger and `Model.notices` say so.
 
     Examples
     --------
@@ -299,6 +299,6 @@ def load(path: str | os.PathLike[str]) -> Model:
     True
     """
     loaded = load_model(resolved(path))
-    if loaded.refitted:
-        log.warning(loaded.refitted)
-    return Model(loaded.predictor, loaded.settings, refitted=loaded.refitted)
+    for notice in loaded.notices:
+        log.warning(notice)
+    return Model(loaded.predictor, loaded.settings, notices=loaded.notices)

@@ -11,6 +11,7 @@ from sorbkit.runs.folder import building, claim, copy_report
 from sorbkit.runs.format import load_model, save_model
 from sorbkit.runs.summary import read_summary, write_summary
 from sorbkit.system.files import resolved
+from sorbkit.system.messages import log
 from sorbkit.system.remedies import plainly
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.options import Options, TableLike
@@ -38,6 +39,9 @@ def upgrade_run(run: Path, new_run: Path, *, overwrite: bool = False) -> None:
     """Write a run in the present format, with the old one's report."""
     with claim(new_run, overwrite=overwrite, inputs=[run]) as target:
         loaded = load_model(resolved(run))
+        for notice in loaded.notices:
+            if notice is not loaded.refitted:  # its remedy is this very job
+                log.warning(notice)
         with building(target) as folder:
             copy_report(run, folder)
             save_model(loaded.predictor, loaded.settings, folder)

@@ -18,7 +18,7 @@ from sorbkit.system.remedies import Remedy
 from sorbkit.tables.meaning.headers import measurement_headers, quantity_of
 from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.queries import check_predictable
-from sorbkit.tables.writing.own_terms import as_typed
+from sorbkit.tables.writing.own_terms import as_typed, own_columns
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 
 
@@ -95,7 +95,7 @@ def bench_sheet(
         sheet = as_typed(suggest.next_runs(model.predictor, space, count), train)
     read = model.query(sheet, Options(columns=options.columns)).frame
     # Under the table's own headers, so that the filled rows can be added to it.
-    own = {column.quantity: column.header.strip() for column in train.columns}
+    own = {name: column.header.strip() for name, column in own_columns(train).items()}
     results = {own.get("ce", f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)"): np.nan}
     if not {"c0", "dose"} <= set(read):  # Ce alone would not give q
         results[own.get("q", label("q", train.basis))] = np.nan

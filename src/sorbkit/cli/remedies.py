@@ -13,7 +13,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
     match remedy:
         case Remedy.ANSWER_QUESTIONS:
             return (
-                "Put the unit in the header, or save these lines as columns.toml, replace each ?, and add --columns "
+                "Put the unit in the header, or save these lines as columns.toml, replace each ? or delete its line, "
+                "and add --columns "
                 f"columns.toml (`sorbkit check --write-columns columns.toml` writes the whole "
                 f"map):\n{values['map_lines']}"
             )
@@ -28,7 +29,7 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
         case Remedy.GIVE_LIMIT:
             return "Give --goal dose --limit CE."
         case Remedy.NAME_ENCODING:
-            return "If its text looks garbled, name its --encoding."
+            return "If its text looks garbled, try another --encoding, such as utf-8, gbk or cp1252."
         case Remedy.OVERWRITE:
             return "Choose another name, or add --overwrite."
         case Remedy.PREDICT_OR_SUGGEST:

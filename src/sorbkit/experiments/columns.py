@@ -45,6 +45,11 @@ class Column:
         return parse_unit(self.unit, dimension) if self.unit and dimension else None
 
     @property
+    def is_used(self) -> bool:
+        """Whether its values reach the frame."""
+        return self.quantity is not None or self.role not in ("ignored", "outcome")
+
+    @property
     def note(self) -> str:
         return str(self.reason or "")
 

@@ -20,7 +20,7 @@ from sorbkit.models.uptake import UptakeModel
 from sorbkit.protocols.settings import Settings
 from sorbkit.runs.cache import read_cache, write_cache
 from sorbkit.runs.folder import recover
-from sorbkit.runs.migrations import FORMAT_1_FILES, from_format_1
+from sorbkit.runs.migrations import FORMAT_1_FILES, OLD_CONVERSION, from_format_1
 from sorbkit.runs.tables import frame_from, frame_json, table_from, table_json
 from sorbkit.system.errors import InputError
 from sorbkit.system.files import checksum
@@ -71,6 +71,12 @@ class Loaded:
     predictor: Predictor
     settings: Settings
     refitted: Message | None = None
+
+    @property
+    def notices(self) -> tuple[Message, ...]:
+        """A doubt about the rows stays with the run, and is said each time."""
+        doubts = [finding.as_message() for finding in self.predictor.train.findings if finding.kind == OLD_CONVERSION]
+        return (*([self.refitted] if self.refitted else []), *doubts)
 
 
 def _arrays(saved: JsonObject) -> JsonObject:

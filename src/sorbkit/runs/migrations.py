@@ -6,7 +6,11 @@ hyperparameters. What was fitted from those is not, so the model is fitted again
 
 import pandas as pd
 
+from sorbkit.chemistry.ions import element_weight
 from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute
+from sorbkit.experiments.audit.typed_values import unusual_molar_masses
+from sorbkit.experiments.columns import Column
+from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.runs.tables import finding_json, frame_from
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.strict_json import JsonObject
@@ -15,6 +19,13 @@ from sorbkit.system.strict_json import JsonObject
 FORMAT_1_FILES = ("data.json", "recipe.json")
 _EXCLUDING = ("mass_balance", "negative_q", "no_q", "no_adsorbent")
 _REMARKS = ("filled_down", "derived_q", "unknown_solute", "dichromate", "basis_converted", "same_description")
+
+OLD_CONVERSION = FindingKind(
+    "old_conversion",
+    "This run's table gave {solutes} in moles, which an earlier sorbkit converted with the atomic weight. "
+    "For dichromate, "
+    "or beside another stated molar mass, that was wrong, and so are this model's amounts: fit the table again.",
+)
 
 
 def _column(old: JsonObject, earlier: list[str]) -> JsonObject:
@@ -50,12 +61,26 @@ def _finding(old: JsonObject, frame: pd.DataFrame) -> JsonObject:
     }
 
 
+def _doubtful_conversions(frame: pd.DataFrame, columns: list[JsonObject]) -> list[Finding]:
+    """Format 1 does not say whether its Cr(VI) was dichromate, so the amounts cannot be put right here."""
+    units = (Column(column["header"], column["quantity"], unit=column["unit"]).parsed_unit for column in columns)
+    if "solute" not in frame or not any(unit and unit.molar for unit in units):
+        return []
+    overruled = frame.index.isin([row for finding in unusual_molar_masses(frame) for row in finding.rows])
+    is_element = frame["solute"].map(element_weight, na_action="ignore").notna()
+    doubtful = (frame["solute"] == "Cr(VI)") | (overruled & is_element)
+    return OLD_CONVERSION.where(doubtful, "solute", solutes=frame["solute"][doubtful].unique().tolist())
+
+
 def from_format_1(data: JsonObject, recipe: JsonObject) -> tuple[JsonObject, JsonObject]:
     """The contents of `data.json` and `spec.json`, from those of `data.json` and `recipe.json`."""
     headers, frame = [column["header"] for column in data["columns"]], frame_from(data["table"])
     renewed = {
         "columns": [_column(column, headers[:at]) for at, column in enumerate(data["columns"])],
-        "findings": [_finding(finding, frame) for finding in data["findings"]],
+        "findings": [
+            *(_finding(finding, frame) for finding in data["findings"]),
+            *map(finding_json, _doubtful_conversions(frame, data["columns"])),
+        ],
     }
     old = recipe["recipe"]
     spec = {

@@ -40,8 +40,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
     """Words that are true in every front."""
     match remedy:
         case Remedy.ANSWER_QUESTIONS:
-            questions = " ".join(f"'{column}': {question}" for column, question in values["questions"].items())
-            return f"Put the quantity and its unit in the header. {questions}"
+            questions = "; ".join(f"'{column}' ({question})" for column, question in values["questions"].items())
+            return f"Put the quantity and its unit in the header of: {questions}."
         case Remedy.CHOOSE_SHEET:
             return "Choose the sheet to read."
         case Remedy.DESCRIBE_COLUMN:

@@ -25,6 +25,7 @@ from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
 from sorbkit.tables.meaning.translation import Translation, translate
 from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.writing.own_terms import kept_as
 
 UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
 # Findings on the reading that a user who only predicts must hear of too.
@@ -102,6 +103,11 @@ def _unused(read: Translation, train: Experiments) -> list[Column]:
 
 def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
     """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
+    # In sorbkit's own output, such a header stands over a result, and the input is beside it.
+    displaced = {
+        kept_as(c.header): c.header for c in train.columns if c.name in train.inputs and kept_as(c.header) in cells
+    }
+    cells = cells.drop(columns=list(displaced.values()), errors="ignore").rename(columns=displaced)
     renamed, factors = {}, {}
     for column in (c for c in train.columns if c.quantity is None and c.name in train.inputs and c.header not in cells):
         name, unit = bracketed(column.header)

@@ -11,7 +11,6 @@ from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.system.errors import InputError
-from sorbkit.system.remedies import Remedy
 from sorbkit.uncertainty.assays import MOST_ASSAYS
 from sorbkit.uncertainty.predictor import Predictor
 
@@ -24,8 +23,8 @@ REPEATED_ASSAY = FindingKind(
 )
 NAMELESS_ASSAY = FindingKind(
     "nameless_assay",
-    "No material is named or described, so only rows without either will follow this assay.",
-    remedy=Remedy.STATE_CONSTANTS,
+    "No material is named or described, so only rows without either will follow this assay. "
+    "Name it in a column headed Material.",
 )
 SURPRISING_ASSAY = FindingKind(
     "absurd_assay",
@@ -88,6 +87,6 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
         )
     described = [name for name in ("material", *train.given(*MATERIAL_ROLES)) if name in rows]
     nameless = rows[described].isna().all(axis=1) & (train.count("material") > 1)
-    findings += NAMELESS_ASSAY.where(nameless, constants={"material": "NAME"})
+    findings += NAMELESS_ASSAY.where(nameless)
     calibrated = replace(predictor, assays=pd.concat([predictor.assays, rows[kept]], ignore_index=True))
     return calibrated, findings + _surprises(calibrated, rows.index)

@@ -18,11 +18,11 @@ def in_the_app(remedy: Remedy, values: Values) -> str:
         case Remedy.PREDICT_OR_SUGGEST:
             return "Use Predict for an estimate, or Next assays."
         case Remedy.SAVE_UPGRADED:
-            return "To save that wait, upload its table and fit it again."
+            return "You can go on using it as it is."
         case Remedy.SEE_READING:
             return "The table's page shows how each column was understood."
         case Remedy.STATE_CONSTANTS:
-            return "What is missing can be added to your file as a column, or typed in its box where the page has one."
+            return "Add what is missing to your file as a column or, before a fit, type it on the table's page."
         case Remedy.USE_DEFAULT_MODEL:
             return "Choose the protocol Automatic."
         case _:

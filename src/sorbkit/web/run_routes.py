@@ -29,7 +29,7 @@ def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Resp
         run=name,
         tab=template,
         source=model.predictor.train.source,
-        refitted=model.refitted,
+        notices=model.notices,
         inputs=exploring.inputs(model),
         **context,
     )

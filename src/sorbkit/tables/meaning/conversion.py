@@ -47,7 +47,7 @@ def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) ->
     """The columns in use; molar amounts are still in mmol. `text` names a model's own text inputs."""
     frame, findings = {}, []
     for column in columns:
-        if column.quantity is None and column.role in ("ignored", "outcome"):
+        if not column.is_used:
             continue
         if column.quantity:
             is_text = is_label(column.quantity)

@@ -44,14 +44,21 @@ def recognise(
 
     The role of a user's own input is left undecided, for the rows to settle.
     """
-    entries = _as_trained(sheet.columns, trained or ()) | _by_label(stated, sheet.columns, strict=trained is None)
+    before = {column.label: _as_trained(column, sheet, trained) if trained else [] for column in sheet.columns}
+    entries: dict[str, object] = {
+        label: map_entry(fitting[0]) for label, fitting in before.items() if len(fitting) == 1
+    }
+    entries |= _by_label(stated, sheet.columns, strict=trained is None)
     settled = set(entries)
-    columns = [
-        described(column, entries[column.label])
-        if column.label in settled
-        else _from_header(column, sheet, trained is None)
-        for column in sheet.columns
-    ]
+    columns = []
+    for column in sheet.columns:
+        if column.label in settled:
+            columns.append(described(column, entries[column.label]))
+        elif names := [old.name for old in before[column.label]]:
+            question = "the model's table had this header for each of {names}; which is this?"
+            columns.append(column.asking(Message("which_copy", question, names=names)))
+        else:
+            columns.append(_from_header(column, sheet, trained is None))
     columns = _final_ph(_recipe_masses(columns, constants, settled), settled)
     exported = any(name in sheet.cells for name in EXPORT_SIGNS) and ("q" in sheet.cells or trained is not None)
     for i, column in enumerate(columns):
@@ -67,12 +74,21 @@ def recognise(
     return one_column_each(_solute_columns(columns, sheet), sheet, settled)
 
 
-def _as_trained(columns: list[Column], trained: tuple[Column, ...]) -> dict[str, object]:
-    """Entries of a column map, by label, that make headers mean what they did in a model's table."""
+def _as_trained(column: Column, sheet: Sheet, trained: tuple[Column, ...]) -> list[Column]:
+    """The columns of a model's table that this one may be, going by its header."""
+    namesakes = [old for old in trained if tidy(old.header) == tidy(column.header)]
+    namesakes = namesakes or [old for old in trained if _same_header(old.header, column.header)]
+    copies = [other.label for other in sheet.columns if tidy(other.header) == tidy(column.header)]
+    place = copies.index(column.label)
+    if len(copies) == len(namesakes):
+        namesakes = [namesakes[place]]
+    else:  # the order says nothing, so any that the model used may be meant
+        namesakes = [old for old in namesakes if old.is_used] or namesakes[:1]
+        namesakes = [] if place and len(namesakes) == 1 else namesakes
+    if len(namesakes) > 1:
+        return namesakes
     # A fraction was a guess from the values, and is guessed again.
-    remembered = {(key(c.header), c.copy): c for c in trained if c.reason != EMPTY and c.unit != "fraction"}
-    before = ((column, remembered.get((key(column.header), column.copy))) for column in columns)
-    return {column.label: map_entry(old) for column, old in before if old and _same_header(column.header, old.header)}
+    return [old for old in namesakes if old.reason != EMPTY and old.unit != "fraction"]
 
 
 def _same_header(a: str, b: str) -> bool:

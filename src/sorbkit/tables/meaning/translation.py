@@ -91,7 +91,7 @@ def _require_uptake(columns: list[Column]) -> None:
     if any(column.quantity in MEASUREMENTS for column in columns):
         return
     unknown = [column for column in columns if column.quantity is None and column.role != "ignored"]
-    is_uptake = Message("is_uptake", "is this q (mg/g or mmol/g), ce or removal? If not, leave it out of the map")
+    is_uptake = Message("is_uptake", "is this q (mg/g or mmol/g), ce or removal?")
     c0_unit = Message("c0_or_ceiling", "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling")
     questions = dict.fromkeys(unknown[-_LAST_COLUMNS_ASKED:], is_uptake) | {
         column: c0_unit for column in columns if column.quantity == "c0" and column.reason
@@ -99,6 +99,7 @@ def _require_uptake(columns: list[Column]) -> None:
     raise ColumnError(
         [column.asking(questions[column]) if column in questions else column for column in columns],
         "no_uptake_column",
-        "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal.",
+        "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. "
+        "Rename the one that holds it.",
         Remedy.NAME_ENCODING,
     )
