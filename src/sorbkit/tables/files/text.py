@@ -16,8 +16,10 @@ _ACCENTED_WORD = re.compile(rb"[A-Za-z]{0,3}(?:[\x80-\xff][0-9@-~]{0,2})+")
 
 def _prose(data: bytes) -> bytes:
     """Each word that is not ASCII, once. chardet expects prose, and a table's numbers and repeats mislead it."""
-    is_utf16 = b"\0" in data
-    return data if is_utf16 else b" ".join(dict.fromkeys(_ACCENTED_WORD.findall(data)))
+    if b"\0" in data:  # UTF-16
+        return data
+    lines = (line for line in data.splitlines() if not line.isascii())
+    return b" ".join(dict.fromkeys(word for line in lines for word in _ACCENTED_WORD.findall(line)))
 
 
 def text_grid(data: bytes, encoding: str | None) -> Grid:

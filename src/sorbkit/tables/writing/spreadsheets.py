@@ -32,11 +32,12 @@ _TIME_FORMATS = {
 # A column's width is judged by its first rows.
 _ROWS_MEASURED = 100
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?", re.ASCII)
+_LIKE_A_FORMULA = re.compile(r"\s*([=@]|[-+](?![\d.,\s±]*([eE][-+]?\d+)?$))")
 
 
 def _inert(cell: Any) -> Any:
     """Excel runs text that starts like a formula; an apostrophe stops that, and our reader removes it."""
-    if isinstance(cell, str) and re.match(r"\s*([=@]|[-+](?![\d.,\s±]*([eE][-+]?\d+)?$))", cell):
+    if isinstance(cell, str) and _LIKE_A_FORMULA.match(cell):
         return f"'{cell}"
     return cell
 
