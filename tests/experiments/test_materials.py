@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorbkit.api.exploring import curves_through, starting_points
+from sorbkit.api.interactive.exploring import curves_through, starting_points
 from sorbkit.experiments.materials import match_materials, material_numbers
 
 AREA = "Surface area (m2/g)"

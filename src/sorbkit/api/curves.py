@@ -11,7 +11,7 @@ from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted, with_pre
 from sorbkit.analysis.curves.thermodynamics import Thermodynamics, thermodynamics
 from sorbkit.api.fitting import FEW_ROWS
 from sorbkit.api.model import Model, load
-from sorbkit.api.results import results_folder, write_results
+from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
 from sorbkit.experiments.series import FEWEST_POINTS, find_series
 from sorbkit.experiments.table import Experiments

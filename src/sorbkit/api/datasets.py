@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sorbkit.api.output_files import output_file
+from sorbkit.api.outputs.files import output_file
 from sorbkit.tables import public
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sorbkit.analysis.explanations.explanation import explain
 from sorbkit.api.model import load
-from sorbkit.api.results import results_folder, write_results
+from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.experiments.table import Experiments
 from sorbkit.report.page import Page
 from sorbkit.report.summaries import explanation_summary

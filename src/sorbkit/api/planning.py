@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.api.model import load
-from sorbkit.api.output_files import output_file
-from sorbkit.api.results import results_folder, write_results
+from sorbkit.api.outputs.files import output_file
+from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.planning.plan import Plan
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_remarks, plan_tables, validation_page, validation_table

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.api.model import load
-from sorbkit.api.output_files import output_file
+from sorbkit.api.outputs.files import output_file
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 

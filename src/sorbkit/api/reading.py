@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.api.output_files import output_file
+from sorbkit.api.outputs.files import output_file
 from sorbkit.chemistry.glossary import GLOSSARY, Quantity
 from sorbkit.chemistry.units import unit_symbols
 from sorbkit.experiments.columns import Column

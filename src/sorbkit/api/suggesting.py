@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.api.model import Model, load
-from sorbkit.api.output_files import output_file
+from sorbkit.api.outputs.files import output_file
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.planning import suggest

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from sorbkit.api import JsonObject
-from sorbkit.api.workspace import Workspace, read_state, write_state
+from sorbkit.api.interactive.workspace import Workspace, read_state, write_state
 
 
 def start(workspace: Workspace, order: JsonObject) -> str:

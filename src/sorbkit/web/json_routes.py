@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
-from sorbkit.api.exploring import curves_through
+from sorbkit.api.interactive.exploring import curves_through
 from sorbkit.web.responses import Here, json_response
 
 router = APIRouter(prefix="/api/runs/{name}")

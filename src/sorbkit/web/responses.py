@@ -13,7 +13,7 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 from starlette.datastructures import UploadFile
 
 from sorbkit.api import InputError, templates, to_json
-from sorbkit.api.workspace import Workspace, figures_in, file_within
+from sorbkit.api.interactive.workspace import Workspace, figures_in, file_within
 from sorbkit.web.remedies import in_the_app
 
 _TEMPLATES = templates(__package__, "sorbkit.report")

@@ -8,13 +8,14 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from sorbkit import Options
-from sorbkit.api import InputError, exploring
+from sorbkit.api import InputError
+from sorbkit.api.interactive import exploring
+from sorbkit.api.interactive.workspace import Workspace, upload
 from sorbkit.api.model import Model
 from sorbkit.api.planning import PlanView
 from sorbkit.api.predicting import write_predictions
 from sorbkit.api.revising import calibrate_run
 from sorbkit.api.suggesting import bench_sheet, unused_label, write_bench_sheet
-from sorbkit.api.workspace import Workspace, upload
 from sorbkit.web import jobs
 from sorbkit.web.remedies import in_the_app
 from sorbkit.web.responses import Fields, File, Here, download, page, see, served

@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from sorbkit.api import InputError
-from sorbkit.api.workspace import NotFoundError, Workspace
+from sorbkit.api.interactive.workspace import NotFoundError, Workspace
 from sorbkit.web import job_routes, json_routes, run_routes, table_routes
 from sorbkit.web.remedies import in_the_app
 from sorbkit.web.responses import json_response, page

@@ -11,9 +11,9 @@ from fastapi.responses import RedirectResponse, Response
 
 from sorbkit import Options
 from sorbkit.api import InputError, JsonObject
+from sorbkit.api.interactive.workspace import Workspace, upload, write_state
 from sorbkit.api.reading import preview, quantities, units_on_offer
 from sorbkit.api.running import check_protocol, write_demo_table
-from sorbkit.api.workspace import Workspace, upload, write_state
 from sorbkit.web import jobs
 from sorbkit.web.reading_form import CONSTANTS, OWN, as_shown, choice, form_options
 from sorbkit.web.remedies import in_the_app

@@ -7,8 +7,8 @@ from pathlib import Path
 from sorbkit import Options
 from sorbkit.api import InputError, JsonObject, Progress
 from sorbkit.api.curves import curves_of
+from sorbkit.api.interactive.workspace import read_state, write_state
 from sorbkit.api.running import fit_run
-from sorbkit.api.workspace import read_state, write_state
 from sorbkit.web.remedies import in_the_app
 
 

@@ -1,0 +1,1 @@
+"""What only an interactive front needs: live curves, and a folder of runs, uploads and jobs."""

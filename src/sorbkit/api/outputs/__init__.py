@@ -1,0 +1,1 @@
+"""Where a job writes: one file, or a folder of results."""
