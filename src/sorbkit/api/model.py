@@ -30,14 +30,9 @@ from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.predictor import Predictor
 
 
-def announce(findings: Iterable[Finding]) -> None:
+def _announce(findings: Iterable[Finding]) -> None:
     for finding in findings:
         log.warning(finding.with_rows())
-
-
-def _own_index(result: pd.DataFrame, table: TableLike | Experiments) -> pd.DataFrame:
-    """A DataFrame's own index, and plain positions for a file."""
-    return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result.reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +72,7 @@ class Model:
         if isinstance(rows, Experiments):  # already in the glossary's units, whatever the model's table was in
             rows, options = rows.frame, Options(columns={name: name for name in rows.frame if name in GLOSSARY})
         query = read_query(rows, self.predictor.known, options or Options(), measured=measured, partial=partial)
-        announce(query.findings)
+        _announce(query.findings)
         return query
 
     def predict(
@@ -117,9 +112,10 @@ class Model:
         )
         notes = Notes(len(query.frame), (*about_the_model, *query.notes, *predicted.notes))
         results = replace(predicted, notes=notes).table().astype({"notes": "str"})
-        if isinstance(rows, pd.DataFrame) and rows.columns.nlevels == 1:
-            return beside(rows.set_axis(results.index), results).set_axis(rows.index)
-        return _own_index(beside(query.cells, results), rows)
+        if not isinstance(rows, pd.DataFrame):
+            return beside(query.cells, results).reset_index(drop=True)
+        cells = rows.set_axis(results.index) if rows.columns.nlevels == 1 else query.cells
+        return beside(cells, results).set_axis(rows.index)
 
     def suggest(
         self, candidates: TableLike, n: int = 3, goal: str = "learn", *, options: Options | None = None
@@ -178,7 +174,7 @@ class Model:
         frame = self.query(measured, options, measured=True).frame
         with at_place(table_name(frame if isinstance(measured, Experiments) else measured)):
             predictor, findings = calibrate(self.predictor, frame)
-        announce(findings)
+        _announce(findings)
         return Model(predictor, self.settings, tuple(findings))
 
     def validate(

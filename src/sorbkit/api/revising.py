@@ -39,9 +39,8 @@ def upgrade_run(run: Path, new_run: Path, *, overwrite: bool = False) -> None:
     """Write a run in the present format, with the old one's report."""
     with claim(new_run, overwrite=overwrite, inputs=[run]) as target:
         loaded = load_model(resolved(run))
-        for notice in loaded.notices:
-            if notice is not loaded.refitted:  # its remedy is this very job
-                log.warning(notice)
+        for doubt in loaded.doubts:  # not that it was refitted: the remedy for that is this very job
+            log.warning(doubt)
         with building(target) as folder:
             copy_report(run, folder)
             save_model(loaded.predictor, loaded.settings, folder)

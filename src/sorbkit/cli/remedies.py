@@ -14,9 +14,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
         case Remedy.ANSWER_QUESTIONS:
             return (
                 "Put the unit in the header, or save these lines as columns.toml, replace each ? or delete its line, "
-                "and add --columns "
-                f"columns.toml (`sorbkit check --write-columns columns.toml` writes the whole "
-                f"map):\n{values['map_lines']}"
+                "and add --columns columns.toml (`sorbkit check --write-columns columns.toml` writes the whole map):\n"
+                f"{values['map_lines']}"
             )
         case Remedy.CHOOSE_SHEET:
             return "Choose a sheet with --sheet."

@@ -11,7 +11,7 @@ from sorbkit.models.interface import Hyperparameters
 from sorbkit.models.regressors.catalogue import Range
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST, ColumnModel, Imputer, is_categorical
 from sorbkit.protocols.tuning import best, search
-from sorbkit.uncertainty.splits import Fold, group_folds
+from sorbkit.uncertainty.splits import Fold, group_folds, numbered_folds
 
 # Every trial fits a forest for each fold of each column with gaps, so both are few.
 _FOLDS, _TRIALS = 3, 4
@@ -46,8 +46,7 @@ def _folds(name: str, y: np.ndarray, seed: int) -> list[Fold]:
     if not is_categorical(name, np.unique(y)):
         return group_folds(np.arange(len(y)), seed, _FOLDS)
     # Stratified: dealing the sorted classes out in turn also copes with a class of one row.
-    fold = np.argsort(np.argsort(y, kind="stable")) % _FOLDS
-    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(_FOLDS)]
+    return numbered_folds(np.argsort(np.argsort(y, kind="stable")) % _FOLDS, _FOLDS)
 
 
 def masked_errors(encoder: Encoder, x: np.ndarray, forest: Hyperparameters, seed: int) -> dict[str, MaskedError]:

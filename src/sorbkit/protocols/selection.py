@@ -11,7 +11,7 @@ import numpy as np
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import Hyperparameters, ModelSpec
 from sorbkit.models.regressors.catalogue import CATALOGUE
-from sorbkit.models.regressors.fitted import LARGEST_PREDICTION, Preparation
+from sorbkit.models.regressors.fitted import Preparation, predicted_q
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST
 from sorbkit.protocols.imputation import Imputation, tune_imputer
 from sorbkit.protocols.settings import Protocol
@@ -71,7 +71,7 @@ class _Validation:
     def scores(self, parameters: Hyperparameters) -> Iterator[Accuracy]:
         for data, x, q, unit in self.parts:
             fitted = self.regressor.fit(data, parameters, self.seed, self.threads)
-            yield accuracy(q, np.clip(fitted.predict(x) * unit, -LARGEST_PREDICTION, LARGEST_PREDICTION))
+            yield accuracy(q, predicted_q(fitted, x, unit))
 
 
 def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, threads: int) -> Candidate:

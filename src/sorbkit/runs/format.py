@@ -73,10 +73,13 @@ class Loaded:
     refitted: Message | None = None
 
     @property
-    def notices(self) -> tuple[Message, ...]:
+    def doubts(self) -> list[Message]:
         """A doubt about the rows stays with the run, and is said each time."""
-        doubts = [finding.as_message() for finding in self.predictor.train.findings if finding.kind == OLD_CONVERSION]
-        return (*([self.refitted] if self.refitted else []), *doubts)
+        return [finding.as_message() for finding in self.predictor.train.findings if finding.kind == OLD_CONVERSION]
+
+    @property
+    def notices(self) -> tuple[Message, ...]:
+        return (*([self.refitted] if self.refitted else []), *self.doubts)
 
 
 def _arrays(saved: JsonObject) -> JsonObject:

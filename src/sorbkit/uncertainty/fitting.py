@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from sorbkit.experiments.derived import ceilings
+from sorbkit.experiments.grouping import first_of_each
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import ModelSpec
@@ -43,7 +44,7 @@ def _assay_process(train: Experiments, q: np.ndarray | None, seed: int) -> Assay
     """Learned from `q`, the estimates for unseen studies or materials; without them it keeps its prior."""
     scale, ceiling = Scale.suited_to(train.frame), ceilings(train.frame)
     # One row of each set of replicates, which would otherwise predict each other.
-    rows = np.unique(train.groups["row"], return_index=True)[1] if q is not None else np.zeros(0, int)
+    rows = first_of_each(train.groups["row"])[0] if q is not None else np.zeros(0, int)
     q = train.q if q is None else q
     rows = rows[q[rows] > 0]
     u = scale.forward(q, ceiling)

@@ -10,12 +10,17 @@ FOLDS = 5
 _MOST_IONS_LEFT_OUT = 8
 
 
+def numbered_folds(fold_of_row: np.ndarray, count: int) -> list[Fold]:
+    """The folds, given the number of the one that holds out each row."""
+    return [(np.flatnonzero(fold_of_row != number), np.flatnonzero(fold_of_row == number)) for number in range(count)]
+
+
 def group_folds(groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Fold]:
     """Training and held-out positions; fewer folds where there are fewer groups."""
     _, index = np.unique(groups, return_inverse=True)
     count = min(count, index.max() + 1)
     fold = (np.random.default_rng(seed).permutation(index.max() + 1) % count)[index]
-    return [(np.flatnonzero(fold != number), np.flatnonzero(fold == number)) for number in range(count)]
+    return numbered_folds(fold, count)
 
 
 def level_folds(groups: dict[str, np.ndarray], level: str, seed: int) -> list[Fold]:

@@ -10,6 +10,7 @@ from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.table import Experiments
 from sorbkit.uncertainty.conformal import CONFIDENCE, groups_needed
 from sorbkit.uncertainty.metrics import Accuracy, accuracy, group_mean, log_errors
+from sorbkit.uncertainty.splits import FOLDS
 
 MAIN_MEASURES = ("r2", "rmse", "mae", "typical_error", "coverage")
 # The bootstrap gives a 90% range, like the intervals. These resamples leave ten beyond each end; more take longer.
@@ -22,8 +23,8 @@ _CLEARLY_MORE = 1.1
 _MOST_PAIRED = 40
 # Beyond this many solutes, scores for each are too long a list to read, and each costs a bootstrap.
 _MOST_SOLUTES_LISTED = 30
-# The share of the groups that is left to conformalise on, when one fold of five is held out.
-_TRAINING_SHARE = 0.8
+# The share of the groups that is left to conformalise on, when one fold is held out.
+_TRAINING_SHARE = 1 - 1 / FOLDS
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import with_derived
-from sorbkit.experiments.grouping import group_numbers
+from sorbkit.experiments.grouping import first_of_each, group_numbers
 from sorbkit.experiments.table import Experiments
 
 
@@ -43,9 +43,7 @@ def monotone(
             context = group_numbers(
                 frame, [other for other in frame if other not in (name, "ceiling" if name == "c0" else name)]
             )
-            _, first, copies = np.unique(
-                context[rows] * anchor.shape[1] + which, return_index=True, return_inverse=True
-            )
+            first, copies = first_of_each(context[rows] * anchor.shape[1] + which)
             moved = with_derived(
                 frame.iloc[rows[first]].reset_index(drop=True).assign(**{name: anchor[rows[first], which[first]]})
             )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings
+from sorbkit.experiments.grouping import first_of_each
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import scaling_masses
 from sorbkit.models.scale import Scale
@@ -32,4 +33,4 @@ def merged(train: Experiments, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
     """The first row of each set of replicates, and the set's mean on the scale."""
     replicate = train.groups["row"]
     u = scale.forward(train.q, ceilings(train.frame))
-    return np.unique(replicate, return_index=True)[1], np.bincount(replicate, u) / np.bincount(replicate)
+    return first_of_each(replicate)[0], np.bincount(replicate, u) / np.bincount(replicate)

@@ -13,13 +13,18 @@ from sorbkit.models.regressors.imputer import Imputer
 from sorbkit.models.scale import LEAST_ESTIMATE_DIVISOR, Scale, approach
 
 # In mg/g. A regressor that has run away is cut off here, so that its squared errors stay finite.
-LARGEST_PREDICTION = 1e9
+_LARGEST_PREDICTION = 1e9
 # The training rows that are kept to measure distances to. More would slow each prediction and enlarge the saved model.
 _MOST_LANDMARKS = 1000
 # Added to a distance, in SDs, so that a row that was trained on still has some spread.
 _LEAST_DISTANCE = 0.25
 # Brings the spread to a few tenths. Intervals go by ratios of spreads, so its size hardly matters.
 _SPREAD_DIVISOR = 3
+
+
+def predicted_q(estimator: Fitted, x: np.ndarray, unit: float) -> np.ndarray:
+    """q (mg/g) from a regressor that learned it in multiples of `unit`."""
+    return np.clip(estimator.predict(x) * unit, -_LARGEST_PREDICTION, _LARGEST_PREDICTION)
 
 
 class Preparation:
@@ -59,7 +64,7 @@ class FittedRegressor:
     def _predict(self, x: np.ndarray) -> np.ndarray:
         if self.estimator is None:
             return np.full(len(x), self.constant)
-        return np.clip(self.estimator.predict(x) * self.unit, -LARGEST_PREDICTION, LARGEST_PREDICTION)
+        return predicted_q(self.estimator, x, self.unit)
 
     def unbounded(self, frame: pd.DataFrame) -> np.ndarray:
         return self._predict(self.preparation.matrix(frame))
