@@ -6,7 +6,7 @@ import sorbkit
 from sorbkit.report.plans import plan_tables
 from sorbkit.tables.simulated import LAB_RANGES
 
-Q, FIXED = "q (mg/g)", {"c0": 100, "dose": 1, "time": "24 h"}
+Q = "q (mg/g)"
 
 
 @pytest.mark.slow

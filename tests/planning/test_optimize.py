@@ -4,7 +4,7 @@ import sorbkit
 from sorbkit.report.plans import plan_tables
 from sorbkit.tables.simulated import LAB_RANGES, lab_truth
 
-Q, FIXED = "q (mg/g)", {"c0": 100, "dose": 1, "time": "24 h"}
+FIXED = {"c0": 100, "dose": 1, "time": "24 h"}
 
 
 def test_the_first_recipe_beats_the_best_measured_run(lab_model):

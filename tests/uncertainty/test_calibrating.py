@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-Q, FIXED = "q (mg/g)", {"c0": 100, "dose": 1, "time": "24 h"}
+Q = "q (mg/g)"
 
 
 def test_three_assays_follow_a_surprising_material_and_move_nothing_else(model, unseen, known):
