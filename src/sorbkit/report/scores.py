@@ -11,13 +11,14 @@ from sorbkit.report.figures.style import LEVEL_TITLES
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import cell_text
 from sorbkit.uncertainty.levels import GROUP_WORDS
-from sorbkit.uncertainty.metrics import Accuracy
+from sorbkit.uncertainty.metrics import RESIDUAL_FLOOR, Accuracy
 
 _FORMATS = {
     "r2": ("R²", lambda v: f"{v:.2f}"),
     "rmse": ("RMSE (mg/g)", cell_text),
     "mae": ("MAE (mg/g)", cell_text),
-    "typical_error": ("Typical error", lambda v: f"×{v:.2f}"),
+    "typical_error": ("Typical error of q", lambda v: f"×{v:.2f}"),
+    "residual_error": ("Typical error of Ce/C0", lambda v: f"×{v:.2f}"),
     "coverage": ("90% interval covers", lambda v: f"{v:.0%}"),
 }
 
@@ -26,7 +27,8 @@ def _measures(scores: Measures) -> dict[str, str]:
     texts = {}
     for name, (title, show) in _FORMATS.items():
         low, high = scores.uncertainty[name]
-        texts[title] = show(getattr(scores, name)) + (f" ({show(low)} to {show(high)})" if low == low else "")
+        value, spread = getattr(scores, name), "" if pd.isna(low) else f" ({show(low)} to {show(high)})"
+        texts[title] = "–" if pd.isna(value) else show(value) + spread
     return texts
 
 
@@ -66,7 +68,10 @@ def score_sections(card: Scorecard) -> list[Section]:
             [
                 "Every figure is from rows that the model had not seen. In brackets: "
                 "the 90% range when whole groups are resampled. "
-                "A typical error of ×1.4 means that half the predictions are within a factor of 1.4.",
+                "A typical error of ×1.4 means that half the predictions are within a factor of 1.4. "
+                "Near complete removal any model gets q about right, and where little is removed it gets Ce about "
+                f"right, so read both errors. A Ce below {RESIDUAL_FLOOR:.0%} of C0 counts as {RESIDUAL_FLOOR:.0%}, "
+                "and a row whose measured and predicted Ce are both that low is left out of the error of Ce/C0.",
                 Table("Scorecard", table.reset_index(names="Measure")),
                 *skipped,
                 Table("Scores", card.table().reset_index(names="level"), shown=False),
@@ -99,6 +104,7 @@ def score_sections(card: Scorecard) -> list[Section]:
 def solute_section(card: Scorecard) -> list[Section]:
     rows = [
         {"Solute": solute, "Level": level, "Rows": own.rows, **_measures(own)}
+        | {"Remark": "no skill" if solute in scores.no_skill else ""}
         for level, scores in card.levels.items()
         for solute, own in scores.solutes.items()
     ]

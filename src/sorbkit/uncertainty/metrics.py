@@ -1,4 +1,4 @@
-"""Errors of predictions in mg/g."""
+"""Errors of predictions: of the uptake q, and of the share that is left in solution."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from sorbkit.chemistry.balance import TOLERANCE
 _LEAST_SD, _LEAST_VARIANCE = 1e-12, 1e-24
 # A measurement on its bound must not fall outside by rounding. This is a share of the bound.
 _ROUNDING = 1e-9
+# Ce/C0 is 1 − q/ceiling, and q is seldom reported to better than 1%. A smaller residual is mostly rounding.
+RESIDUAL_FLOOR = 0.01
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,74 @@ def typical_error(measured: np.ndarray, predicted: np.ndarray) -> float:
     2.0
     """
     errors = log_errors(measured, predicted)[measured > 0]
+    return float(np.exp(np.median(errors))) if len(errors) else float("nan")
+
+
+def residual_log_errors(measured: np.ndarray, predicted: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+    """Each prediction's error in the residual, the share of the solute that is left, as a log ratio.
+
+        |ln(predicted residual / measured residual)|,  residual = Ce/C0 = 1 − q/ceiling, and at least 0.01
+
+    Where both are at that floor, their ratio is unknown. Counting it as 1 would flatter the model as q does.
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+    ceiling : array
+        C0/dose (mg/g); NaN where it is not known.
+
+    Returns
+    -------
+    array
+        No unit. NaN without a positive ceiling, and where both residuals are at the floor.
+
+    References
+    ----------
+    The flask's mass balance, in the log ratio of `log_errors`. The floor is sorbkit's own.
+
+    Examples
+    --------
+    >>> residual_log_errors(np.array([90.0, 100.0]), np.array([80.0, 99.5]), np.full(2, 100.0)).round(3).tolist()
+    [0.693, nan]
+    """
+    ceiling = np.where(ceiling > 0, ceiling, np.nan)
+    left, predicted_left = (np.maximum(1 - q / ceiling, RESIDUAL_FLOOR) for q in (measured, predicted))
+    above_floor = np.maximum(left, predicted_left) > RESIDUAL_FLOOR * (1 + _ROUNDING)
+    return np.where(above_floor, log_errors(left, predicted_left), np.nan)
+
+
+def residual_error(measured: np.ndarray, predicted: np.ndarray, ceiling: np.ndarray) -> float:
+    """The typical error of Ce/C0: the factor within which half the predicted residuals lie.
+
+        exp(median of the `residual_log_errors`),  over the rows that have one
+
+    Near complete removal q is close to the ceiling whatever the model knows, and only this error is telling. Where
+    little is removed, Ce is close to C0 whatever the model knows, and only the `typical_error` of q is.
+
+    Parameters
+    ----------
+    measured, predicted : array
+        Uptake q (mg/g), one for each row.
+    ceiling : array
+        C0/dose (mg/g); NaN where it is not known.
+
+    Returns
+    -------
+    float
+        A factor of 1 or more; NaN if no row has a ceiling and a residual, measured or predicted, above 1% of C0.
+
+    References
+    ----------
+    The measure of Morley et al. (2018), cited at `typical_error`, applied to the residual.
+
+    Examples
+    --------
+    >>> round(residual_error(np.array([98.0]), np.array([94.0]), np.array([100.0])), 3)  # q is off by only 4%
+    3.0
+    """
+    errors = residual_log_errors(measured, predicted, ceiling)
+    errors = errors[~np.isnan(errors)]
     return float(np.exp(np.median(errors))) if len(errors) else float("nan")
 
 

@@ -29,7 +29,8 @@ class Scorecard:
     Attributes
     ----------
     scores : dict
-        By level, a dictionary of `r2`, `rmse` and `mae` (mg/g), `typical_error`, `coverage` and more.
+        By level, a dictionary of `r2`, `rmse` and `mae` (mg/g), `typical_error` (of q), `residual_error` (of Ce/C0),
+        `coverage`, `no_skill` (a list of solutes) and more.
     levels : dict of LevelScores
         The same, as objects.
     skipped : dict
@@ -74,7 +75,7 @@ class Scorecard:
         Examples
         --------
         >>> sorbkit.evaluate(isotherms).table().columns.tolist()
-        ['r2', 'rmse', 'mae', 'typical_error', 'coverage']
+        ['r2', 'rmse', 'mae', 'typical_error', 'residual_error', 'coverage']
         """
         return pd.DataFrame(
             {level: {name: scores[name] for name in MAIN_MEASURES} for level, scores in self.scores.items()}
