@@ -15,6 +15,7 @@ from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.compounds import parse_compound
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
 from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
+from sorbkit.experiments.audit.contradictions import contradicting_series
 from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.derived import column_or_gaps, stated_ce
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
@@ -200,3 +201,6 @@ def precipitation(frame: pd.DataFrame) -> list[Finding]:
             oversaturated = column_or_gaps(rows, "c0") > column_or_gaps(rows, "ph").map(partial(solubility, ion))
             findings += PRECIPITATION.where(oversaturated, "ph", "c0", solute=solute, solid=ion.solid)
     return findings
+
+
+rule(contradicting_series)
