@@ -14,6 +14,10 @@ def test_the_scale_goes_there_and_back(share, ceiling):
     assert SCALE.inverse(SCALE.forward(q, ceiling), ceiling) == pytest.approx(q, rel=1e-4, abs=1e-7 * ceiling[0])
 
 
+def test_a_stored_scale_is_the_same():
+    assert Scale.from_arrays(SCALE.arrays()) == SCALE
+
+
 def test_materials_at_the_ceiling_keep_their_order():
     q = approach(np.array([99.9, 100, 101, 150]), np.full(4, 100.0))
     assert (np.diff(q) > 0).all() and q.max() < 100

@@ -6,7 +6,7 @@ import sorbkit
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
-from sorbkit.models.regressors.imputer import DEFAULT_FOREST, Imputer
+from sorbkit.models.regressors.imputer import DEFAULT_FOREST, Imputer, KnownValues
 from sorbkit.protocols.imputation import masked_errors
 
 
@@ -14,13 +14,13 @@ def test_imputation_beats_the_median_and_snaps_to_levels(literature):
     table = sorbkit.read(literature.assign(**{"Dose (g/L)": literature["Dose (g/L)"].mask(literature.index % 10 == 0)}))
     encoder = Encoder(table, log=False)
     x = encoder.matrix(table.frame)
-    error = masked_errors(encoder, x, DEFAULT_FOREST, 0)["ash"]
-    filled = Imputer(encoder, x, DEFAULT_FOREST, 0)(x)
+    error = masked_errors(KnownValues(encoder, x), DEFAULT_FOREST, 0)["ash"]
+    filled = Imputer.learn(encoder, x, DEFAULT_FOREST, 0)(x)
     assert error.forest < 0.8 * error.median and np.isfinite(filled).all()
     assert set(filled[:, encoder.from_sources("dose").argmax()]) <= {0.5, 1, 2, 4}
     other_q = replace(table, frame=table.frame.assign(q=table.q[::-1]))
     recipe = ModelSpec("knn", imputer=DEFAULT_FOREST)
     assert (
-        FittedRegressor(table, recipe).preparation.matrix(table.frame)
-        == FittedRegressor(other_q, recipe).preparation.matrix(table.frame)
+        FittedRegressor.fit(table, recipe).preparation.matrix(table.frame)
+        == FittedRegressor.fit(other_q, recipe).preparation.matrix(table.frame)
     ).all()

@@ -27,7 +27,7 @@ DAMAGES = {
     "cut": lambda data: data[: len(data) // 2],
     "emptied": lambda data: b"",
     "other JSON": lambda data: b"[]",
-    "digits": lambda data: data.replace(b"1", b"7"),
+    "digits": lambda data: data.replace(b"1", b"7") if b"1" in data else data + b"7",
     "noise": lambda data: random.Random(0).randbytes(len(data)),
     "deleted": lambda data: None,
 }
@@ -206,7 +206,7 @@ def test_finished_work_is_kept_if_the_old_run_will_not_move(run, monkeypatch):
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
-def test_each_damaged_file_is_harmless_rebuilt_or_named(cli, run, damage, capsys):
+def test_each_damaged_file_is_harmless_or_named(cli, run, damage, capsys):
     assert cli("predict", "run", "t.csv", "-o", "out.csv").status == 0
     Path("assay.csv").write_text("C0 (mg/L),Dose (g/L),q (mg/g)\n50,1,30\n", encoding="utf-8")
     expected, app = Path("out.csv").read_bytes(), TestClient(create_app(run.parent), base_url="http://127.0.0.1")
@@ -214,11 +214,10 @@ def test_each_damaged_file_is_harmless_rebuilt_or_named(cli, run, damage, capsys
         intact = file.read_bytes()
         file.unlink() if (damaged := DAMAGES[damage](intact)) is None else file.write_bytes(damaged)
         predicted = cli("predict", "run", "t.csv", "-o", "out.csv")
-        if file.parent.name == "model" and file.name != "cache.zip":
+        if file.parent.name == "model":
             assert predicted.status == 2 and (file.name in predicted.err or "newer" in predicted.err)
         else:
             assert predicted.status == 0 and Path("out.csv").read_bytes() == expected
-            assert ("unchanged" in predicted.err) == (file.name == "cache.zip")
             calibrated = cli("calibrate", "run", "assay.csv", "-o", "new", "--overwrite")
             assert calibrated.status == 0 or "summary.json is damaged" in calibrated.err
         assert app.get("/").status_code == 200 and app.get("/runs/run").status_code < 500

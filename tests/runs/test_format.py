@@ -1,8 +1,8 @@
 import hashlib
-import io
 import json
 import shutil
-import zipfile
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +11,44 @@ import pytest
 
 import sorbkit
 from sorbkit.cli.remedies import on_the_command_line
+from sorbkit.models.regressors.boosters import LIBRARIES
 from sorbkit.models.regressors.catalogue import usable
-from sorbkit.runs.cache import read_cache, write_cache
+from sorbkit.models.uptake import UptakeModel
 from sorbkit.tables.meaning.recognition import EMPTY
 
 BOUNDS = ["q_low", "q_pred", "q_high"]
 RELEASED = Path(__file__).parent / "kept"
 
 
-def test_a_moved_run_predicts_the_same(model, unseen, literature, tmp_path, caplog):
+def test_a_moved_run_predicts_the_same(model, unseen, literature, tmp_path):
     calibrated = model.calibrate(unseen[:3])
     calibrated.save(tmp_path / "a")
     loaded = sorbkit.load((tmp_path / "a").rename(tmp_path / "b 炭"))
     pd.testing.assert_frame_equal(loaded.predict(literature), calibrated.predict(literature), check_exact=True)
-    assert "rebuilt" not in caplog.text
 
 
 def saved(run, name):
     return json.loads((run / "model" / name).read_bytes())
+
+
+def vouch_for(run, name):
+    """Put a changed file's checksum in the manifest, so that its contents are what is tested."""
+    manifest = saved(run, "run.json")
+    manifest["sha256"][name] = hashlib.sha256((run / "model" / name).read_bytes()).hexdigest()
+    (run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
+
+
+def test_the_runs_of_format_1_cover_each_kind_of_model():
+    def kind(name):
+        data, recipe = (saved(RELEASED / f"format-1-{name}", file) for file in ("data.json", "recipe.json"))
+        assert data["findings"] and data["columns"]
+        several_studies = len(set(data["table"]["columns"].get("study", []))) > 1
+        return recipe["recipe"]["regressor"], several_studies, len(data["assays"]["rows"])
+
+    assert kind("laboratory") == (None, False, 0)
+    assert kind("calibrated") == (None, True, 3)
+    assert kind("booster") == ("lightgbm", True, 0)
+    assert kind("classical") == ("svr", False, 0)
 
 
 @pytest.mark.slow
@@ -53,6 +73,8 @@ def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
         saved(tmp_path / "again", "data.json")[part] == data[part] for part in ("table", "assays", "inputs", "source")
     )
     assert (spec.regressor, spec.parameters, spec.imputer) == (regressor, recipe["parameters"], recipe["forest"])
+    assert (spec.seed, again.predictor.model.inputs) == (recipe["seed"], list(data["inputs"]))
+    assert saved(tmp_path / "again", "spec.json")["settings"] == saved(run, "recipe.json")["settings"]
     assert [(f.code, list(f.rows), list(f.names)) for f in train.findings] == [
         (f["code"], f["rows"], f["names"]) for f in data["findings"]
     ]
@@ -85,13 +107,12 @@ def test_what_format_1_kept_in_words_becomes_fields():
 )
 def test_amounts_that_format_1_may_have_converted_wrongly_are_said_to_be(cli, solute, unit, stated, doubtful):
     run = shutil.copytree(RELEASED / "format-1-classical", Path("old"))
-    data, manifest = saved(run, "data.json"), saved(run, "run.json")
+    data = saved(run, "data.json")
     count = len(data["table"]["rows"])
     data["table"]["columns"] |= {"solute": [solute] * count, "molar_mass": [stated] * count}
     next(column for column in data["columns"] if column["quantity"] == "c0")["unit"] = unit
     (run / "model/data.json").write_text(json.dumps(data), encoding="utf-8")
-    manifest["sha256"]["data.json"] = hashlib.sha256((run / "model/data.json").read_bytes()).hexdigest()
-    (run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
+    vouch_for(run, "data.json")
     assert ("fit the table again" in cli("upgrade", "old", "-o", "new").err) == doubtful
     assert [notice.code for notice in sorbkit.load("new").notices] == ["old_conversion"] * doubtful
 
@@ -117,36 +138,116 @@ def test_a_damaged_run_of_format_1_is_named(tmp_path, name):
         sorbkit.load(run)
 
 
-class Foreign:
-    def __setstate__(self, state):
-        Path(state["path"]).touch()
+@pytest.fixture(scope="module")
+def forest(small):
+    return sorbkit.fit(small, model="random_forest", trials=1, jobs=1)
 
 
-def test_a_cache_cannot_build_foreign_types(lab_run, tmp_path, caplog):
-    foreign = Foreign()
-    foreign.path = str(tmp_path / "touched")
-    write_cache(foreign, lab_run / "model/cache.zip")
-    data = (lab_run / "model/cache.zip").read_bytes()
-    manifest = json.loads((lab_run / "model/run.json").read_bytes())
-    manifest["sha256"]["cache.zip"] = hashlib.sha256(data).hexdigest()
-    (lab_run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
-    sorbkit.load(lab_run)
-    assert "rebuilt" in caplog.text and not (tmp_path / "touched").exists()
+@pytest.fixture
+def forest_run(forest, tmp_path):
+    forest.save(tmp_path / "forest")
+    return tmp_path / "forest"
 
 
-@pytest.mark.parametrize(
-    ("field", "value"), [("left_child", 10**9), ("right_child", 0), ("feature", 10**9), ("feature", -5)]
-)
-def test_a_damaged_tree_is_refused_before_it_is_followed(lab_run, field, value):
-    sound, damaged = (lab_run / "model/cache.zip").read_bytes(), io.BytesIO()
-    read_cache(sound)
-    with zipfile.ZipFile(io.BytesIO(sound)) as source, zipfile.ZipFile(damaged, "w") as target:
-        target.writestr("outline.json", source.read("outline.json"))
-        for name in set(source.namelist()) - {"outline.json"}:
-            array = np.load(io.BytesIO(source.read(name)))
-            if field in (array.dtype.names or ()):
-                array[field][0] = value
-            with target.open(name, "w") as member:
-                np.save(member, array)
-    with pytest.raises(ValueError, match="damaged tree"):
-        read_cache(damaged.getvalue())
+def change_array(run, name, change):
+    """Replace one of a regressor's arrays by `change` of it, or drop it if that is None."""
+    with np.load(run / "model/model.npz") as archive:
+        arrays = dict(archive)
+    if (changed := change(arrays.pop(f"regressor/{name}"))) is not None:
+        arrays[f"regressor/{name}"] = changed
+    np.savez(run / "model/model.npz", **arrays)
+    vouch_for(run, "model.npz")
+
+
+def assert_damaged(run):
+    with pytest.raises(sorbkit.InputError, match=r"model/model\.npz is missing or damaged"):
+        sorbkit.load(run)
+
+
+def test_a_regressor_of_other_versions_predicts_the_same_without_scikit_learn(forest, forest_run, small, tmp_path):
+    manifest = saved(forest_run, "run.json")
+    manifest["versions"] = dict.fromkeys(manifest["versions"], "0.0.1")
+    (forest_run / "model/run.json").write_text(json.dumps(manifest), encoding="utf-8")
+    small.to_csv(tmp_path / "rows.csv", index=False)
+    script = (
+        "import sys; sys.modules['sklearn'] = None; import sorbkit; model = sorbkit.load('forest'); "
+        "assert not model.notices; print(model.predict('rows.csv')['q_pred'].tolist())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, encoding="utf-8")
+    assert json.loads(printed) == pytest.approx(forest.predict(small)["q_pred"].tolist(), rel=1e-12)
+
+
+def at(place, value):
+    def change(array):
+        changed = array.astype(type(value))
+        changed[place] = value
+        return changed
+
+    return change
+
+
+DAMAGED_ARRAYS = {
+    "a child past the end": ("estimator/steps", at((0, 1), 10**9)),
+    "a node that is its own child": ("estimator/steps", at((0, 1), 0)),
+    "a cycle": ("estimator/steps", at(1, -1)),
+    "steps that are not whole": ("estimator/steps", at(0, 1.5)),
+    "too few steps": ("estimator/steps", lambda array: array[:-1]),
+    "an input past the end": ("estimator/column", at(0, 10**9)),
+    "a negative input": ("estimator/column", at(0, -1)),
+    "a root past the end": ("estimator/roots", at(0, 10**9)),
+    "no trees": ("estimator/roots", lambda array: array[:0]),
+    "a vote that is no number": ("estimator/value", at(-1, np.nan)),
+    "trees of another table": ("estimator/width", lambda array: array + 1),
+    "an unknown kind": ("kind", lambda array: np.array("oracle")),
+    "a missing array": ("landmarks", lambda array: None),
+    "too few landmark columns": ("landmarks", lambda array: array[:, 1:]),
+    "too few centres": ("preparation/encoder/centre", lambda array: array[:1]),
+    "a unit that is no number": ("preparation/unit", lambda array: array * np.nan),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGED_ARRAYS)
+def test_damaged_arrays_are_refused_even_with_a_matching_checksum(forest_run, damage):
+    change_array(forest_run, *DAMAGED_ARRAYS[damage])
+    assert_damaged(forest_run)
+
+
+@pytest.mark.parametrize("kept", [0, 0.01, 0.5])
+def test_a_model_file_that_was_cut_short_is_refused(forest_run, kept):
+    data = (forest_run / "model/model.npz").read_bytes()
+    (forest_run / "model/model.npz").write_bytes(data[: int(len(data) * kept)])
+    vouch_for(forest_run, "model.npz")
+    assert_damaged(forest_run)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("booster", LIBRARIES)
+def test_a_file_that_its_booster_cannot_read_is_refused(small, tmp_path, booster):
+    if not usable(booster):
+        pytest.skip(f"{booster} cannot be imported")
+    sorbkit.fit(small, model=booster, trials=1, jobs=1).save(tmp_path / "run")
+    change_array(tmp_path / "run", "estimator/file", lambda array: np.frombuffer(b"not a model", np.uint8))
+    assert_damaged(tmp_path / "run")
+
+
+class Touching:
+    """Makes a file when it is unpickled."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_a_pickle_in_a_model_file_is_never_run(forest_run, tmp_path):
+    change_array(forest_run, "landmarks", lambda array: np.array([Touching(tmp_path / "touched")]))
+    assert_damaged(forest_run)
+    assert not (tmp_path / "touched").exists()
+
+
+def test_a_model_that_could_not_be_opened_again_is_not_saved(forest, tmp_path, monkeypatch):
+    monkeypatch.setattr(UptakeModel, "arrays", lambda model: {"labels": np.array(["a", None])})
+    with pytest.raises(TypeError, match="labels"):
+        forest.save(tmp_path / "run")
+    assert not (tmp_path / "run").exists()

@@ -1,6 +1,7 @@
 """From inputs to a numeric matrix."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sorbkit.chemistry.ions import IONS, element_weight
 from sorbkit.chemistry.molar_mass import molar_mass
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
+from sorbkit.models.stored import Arrays
 
 # Only an input's commonest categories get a column. Rarer ones teach little, and each column slows every fit.
 _MOST_CATEGORIES = 30
@@ -51,6 +53,20 @@ def scaling_masses(frame: pd.DataFrame) -> np.ndarray:
     return np.array([*map(_site_mass, solutes), _MASS_OF_OTHERS])[codes]
 
 
+@dataclass(frozen=True, eq=False)
+class _Solute:
+    """What the ion table says of a solute: whether it is `listed`, its scaling mass (g/mol) and its descriptors."""
+
+    listed: bool
+    mass: float
+    descriptors: np.ndarray
+
+    @classmethod
+    def looked_up(cls, name: str, descriptors: list[str]) -> Self:
+        values = [getattr(IONS.get(name), descriptor, None) for descriptor in descriptors]
+        return cls(name in IONS, _site_mass(name), np.array(values, float))
+
+
 @dataclass(frozen=True)
 class Feature:
     """A column of the matrix: the input that is its `source`, or whether that input is one `category`.
@@ -73,11 +89,17 @@ class Encoder:
     A wide quantity x, in the glossary's unit, becomes ln(x + shift); the ceiling is also divided by `scaling_masses`.
     Gaps stay NaN. `features` describes the matrix's columns; those that never vary are left out. `centre` and `spread`
     are each column's mean and SD over the materials.
+
+    It keeps what the ion table said of the training solutes, so that a correction there cannot move a saved model.
     """
 
     def __init__(self, train: Experiments, *, log: bool = True) -> None:
         frame = train.frame
         self.inputs = dict(train.inputs)
+        self.descriptors = list(DESCRIPTORS)
+        self.loaded_metals = [name for name in _LOADED_METALS if name in self.inputs]
+        solutes = frame["solute"].dropna().unique() if "solute" in frame else []
+        self.solutes = {name: _Solute.looked_up(name, self.descriptors) for name in solutes}
         self.shifts: dict[str, float] = {}
         self.categories: dict[str, list[str]] = {}
         for name in self.inputs:
@@ -101,9 +123,76 @@ class Encoder:
         binary = (np.isnan(matrix) | (matrix == 0) | (matrix == 1)).all(0)
         self.spread = np.where(binary, _INDICATOR_SPREAD, np.where(spread > _LEAST_SPREAD, spread, 1.0))
 
+    def arrays(self) -> Arrays:
+        solutes = self.solutes.values()
+        descriptors = np.array([solute.descriptors for solute in solutes], float)
+        return {
+            "inputs/names": np.array(list(self.inputs), str),
+            "inputs/roles": np.array(list(self.inputs.values()), str),
+            "descriptors": np.array(self.descriptors, str),
+            "loaded_metals": np.array(self.loaded_metals, str),
+            "solutes/names": np.array(list(self.solutes), str),
+            "solutes/listed": np.array([solute.listed for solute in solutes], bool),
+            "solutes/masses": np.array([solute.mass for solute in solutes], float),
+            "solutes/descriptors": descriptors.reshape(len(solutes), len(self.descriptors)),
+            "shifts/inputs": np.array(list(self.shifts), str),
+            "shifts/values": np.array(list(self.shifts.values()), float),
+            "categories/inputs": np.array(list(self.categories), str),
+            **{f"categories/{number}": np.array(labels, str) for number, labels in enumerate(self.categories.values())},
+            "features/sources": np.array([feature.source for feature in self.features], str),
+            "features/roles": np.array([feature.role for feature in self.features], str),
+            "features/categories": np.array([feature.category or "" for feature in self.features], str),
+            "features/summarises": np.array([feature.summarises for feature in self.features], bool),
+            "centre": self.centre,
+            "spread": self.spread,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        def side_by_side(*names: str) -> zip:
+            return zip(*(arrays[name].tolist() for name in names), strict=True)
+
+        encoder = cls.__new__(cls)  # the constructor would learn afresh
+        encoder.inputs = dict(side_by_side("inputs/names", "inputs/roles"))
+        encoder.descriptors, encoder.loaded_metals = arrays["descriptors"].tolist(), arrays["loaded_metals"].tolist()
+        encoder.solutes = {
+            name: _Solute(listed, mass, np.array(descriptors, float))
+            for name, listed, mass, descriptors in side_by_side(
+                "solutes/names", "solutes/listed", "solutes/masses", "solutes/descriptors"
+            )
+        }
+        encoder.shifts = dict(side_by_side("shifts/inputs", "shifts/values"))
+        encoder.categories = {
+            name: arrays[f"categories/{number}"].tolist()
+            for number, name in enumerate(arrays["categories/inputs"].tolist())
+        }
+        encoder.features = [
+            Feature(source, role, category or None, summarises)
+            for source, role, category, summarises in side_by_side(
+                "features/sources", "features/roles", "features/categories", "features/summarises"
+            )
+        ]
+        encoder.centre, encoder.spread = arrays["centre"], arrays["spread"]
+        if not encoder.centre.shape == encoder.spread.shape == (len(encoder.features),):
+            raise ValueError("damaged encoder")
+        return encoder
+
+    def _solutes_of(self, frame: pd.DataFrame) -> tuple[list[_Solute], np.ndarray]:
+        """The distinct solutes, and which of them each row has. Only one that is new is looked up in the ion table."""
+        numbers, names = pd.factorize(frame["solute"].array)
+        # A gap is numbered -1, so it gets the last entry: a solute with no name, of which nothing is known.
+        return [self.solutes.get(name) or _Solute.looked_up(name, self.descriptors) for name in (*names, "")], numbers
+
+    def scaling_masses(self, frame: pd.DataFrame) -> np.ndarray:
+        """As the function of that name, with the g/mol that the training solutes had when this was learned."""
+        if "solute" not in frame:
+            return scaling_masses(frame)
+        solutes, numbers = self._solutes_of(frame)
+        return np.array([solute.mass for solute in solutes])[numbers]
+
     def _feature(self, name: str) -> Feature:
         """That of a numeric input, or of a descriptor that comes from the ion table."""
-        describes_ion = name in DESCRIPTORS and "solute" in self.inputs
+        describes_ion = name in self.descriptors and "solute" in self.inputs
         return Feature(name, "solute" if describes_ion else self.inputs[name])
 
     def _columns(self, frame: pd.DataFrame) -> dict[Feature, np.ndarray]:
@@ -117,14 +206,14 @@ class Encoder:
                 values = frame[name].to_numpy(float)
                 columns[self._feature(name)] = np.log(values + self.shifts[name]) if name in self.shifts else values
         if "ceiling" in self.shifts:
-            columns[self._feature("ceiling")] -= np.log(scaling_masses(frame))
-        if metals := [columns[self._feature(name)] for name in _LOADED_METALS if name in self.inputs]:
+            columns[self._feature("ceiling")] -= np.log(self.scaling_masses(frame))
+        if metals := [columns[self._feature(name)] for name in self.loaded_metals]:
             columns[_ANY_LOADED_METAL] = np.fmax.reduce(metals)
         if "solute" in self.inputs:
-            numbers, solutes = pd.factorize(frame["solute"], use_na_sentinel=False)
-            listed = np.array([solute in IONS for solute in solutes])[numbers]
-            for name in DESCRIPTORS:
-                of_ions = np.array([getattr(IONS.get(solute), name, None) for solute in solutes], float)[numbers]
+            solutes, numbers = self._solutes_of(frame)
+            listed = np.array([solute.listed for solute in solutes])[numbers]
+            descriptors = np.array([solute.descriptors for solute in solutes])[numbers]
+            for name, of_ions in zip(self.descriptors, descriptors.T, strict=True):
                 typed = frame[name].to_numpy(float) if name in self.inputs else np.nan
                 columns[self._feature(name)] = np.where(listed, of_ions, typed)
         return columns

@@ -36,7 +36,7 @@ class Estimate:
 
 
 class Estimator(Protocol):
-    """A kind of model. Its constructor fits it."""
+    """A kind of model, once it is fitted."""
 
     def estimate(self, frame: pd.DataFrame) -> Estimate:
         """For rows that have every input of its table, gaps allowed."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings
+from sorbkit.models.stored import Arrays
 
 # Freundlich's exponent n on the scale of errors. At 0, errors would be those of ln q alone; a larger n gives more
 # weight to errors in Ce, which near complete removal are mostly scatter.
@@ -87,6 +88,18 @@ class Scale:
         shift = min(_ZERO_SHARE * np.quantile(share, _SMALLEST_USUAL), _LARGEST_SHIFT) if len(share) else _LARGEST_SHIFT
         floor = _ZERO_SHARE * np.quantile(q[q > 0], _SMALLEST_USUAL) if (q > 0).any() else _DEFAULT_FLOOR
         return cls(exponent, margin, float(shift), float(floor))
+
+    def arrays(self) -> Arrays:
+        return {
+            "exponent": np.array(self.exponent),
+            "margin": np.array(self.margin),
+            "shift": np.array(self.shift),
+            "floor": np.array(self.floor),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Scale":
+        return cls(float(arrays["exponent"]), float(arrays["margin"]), float(arrays["shift"]), float(arrays["floor"]))
 
     def forward(self, q: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
         """u, from q and the ceiling (mg/g). A q below zero or above the ceiling counts as being at it."""

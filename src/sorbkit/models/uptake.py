@@ -1,5 +1,8 @@
 """Estimates of uptake, from whichever kind of model a ModelSpec names."""
 
+from functools import partial
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +13,8 @@ from sorbkit.models.blends.literature import LiteratureBlend
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import Estimate, Estimator, ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
+from sorbkit.models.stored import Arrays, nest, unnest
+from sorbkit.system.tasks import on_one_thread
 
 # Rows estimated at once, which bounds the memory of a Gaussian process.
 _CHUNK = 4000
@@ -36,10 +41,24 @@ class UptakeModel:
         self.inputs, self.starts_empty, rows = list(train.inputs), _starts_empty(train), _informative(train)
         self.model: Estimator
         if spec.regressor:
-            self.model = FittedRegressor(rows, spec)
+            self.model = FittedRegressor.fit(rows, spec)
         else:
             blend = LabBlend if is_one_laboratory(rows if whole is None else _informative(whole)) else LiteratureBlend
             self.model = blend(rows, Encoder(rows), spec.seed)
+
+    def arrays(self) -> Arrays:
+        arrays = {"inputs": np.array(self.inputs, str), "starts_empty": np.array(self.starts_empty)}
+        return arrays | (nest("regressor", self.model.arrays()) if isinstance(self.model, FittedRegressor) else {})
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, train: Experiments, spec: ModelSpec) -> Self:
+        """The model that was fitted to `train` by `spec`."""
+        if not spec.regressor:  # the default model has no arrays of its own
+            return on_one_thread(partial(cls, train, spec))
+        uptake = cls.__new__(cls)  # the constructor would fit afresh
+        uptake.inputs, uptake.starts_empty = arrays["inputs"].tolist(), bool(arrays["starts_empty"])
+        uptake.model = FittedRegressor.from_arrays(unnest("regressor", arrays))
+        return uptake
 
     def estimate(self, frame: pd.DataFrame) -> Estimate:
         inputs = frame[self.inputs].reset_index(drop=True)

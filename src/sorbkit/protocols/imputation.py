@@ -9,7 +9,7 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import Hyperparameters
 from sorbkit.models.regressors.catalogue import Range
-from sorbkit.models.regressors.imputer import DEFAULT_FOREST, ColumnModel, Imputer, is_categorical
+from sorbkit.models.regressors.imputer import DEFAULT_FOREST, ColumnModel, KnownValues, is_categorical
 from sorbkit.protocols.tuning import best, search
 from sorbkit.uncertainty.splits import Fold, group_folds, numbered_folds
 
@@ -49,18 +49,17 @@ def _folds(name: str, y: np.ndarray, seed: int) -> list[Fold]:
     return numbered_folds(np.argsort(np.argsort(y, kind="stable")) % _FOLDS, _FOLDS)
 
 
-def masked_errors(encoder: Encoder, x: np.ndarray, forest: Hyperparameters, seed: int) -> dict[str, MaskedError]:
+def masked_errors(known: KnownValues, forest: Hyperparameters, seed: int) -> dict[str, MaskedError]:
     """For each column with gaps, mean |imputed − known| in cross-validation on its known values, in its own unit."""
-    medians = Imputer(encoder, x, None, seed)
-    filled, errors = medians(x), {}
-    for column in np.flatnonzero(np.isnan(x).any(0) & ~medians.fixed).tolist() if x.shape[1] > 1 else ():
-        rows, name = medians.examples(filled, ~np.isnan(x[:, column]), column, seed), encoder.features[column].source
-        known, y = filled[rows][:, medians.predictors(column)], filled[rows, column]
+    errors = {}
+    for column in known.imputed_columns:
+        rows = known.filled[known.examples(known.filled, ~known.gaps[:, column], column, seed)]
+        name, y = known.names[column], rows[:, column]
         if len(y) >= _FEWEST_VALUES and y.std() > 0:
             misses = []
             for training, masked in _folds(name, y, seed):
-                model = ColumnModel(name, known[training], y[training], forest, seed)
-                misses.append((model(known[masked]) - y[masked], np.median(y[training]) - y[masked]))
+                model = ColumnModel.fit(known, column, rows[training], forest, seed)
+                misses.append((model(rows[masked]) - y[masked], np.median(y[training]) - y[masked]))
             by_forest, by_median = np.abs(np.hstack(misses)).mean(1)
             errors[name] = MaskedError(float(by_forest), float(by_median))
     return errors
@@ -73,13 +72,13 @@ def tune_imputer(train: Experiments, seed: int) -> Imputation:
     measured in folds that the search did not use.
     """
     encoder = Encoder(train, log=False)
-    x = encoder.matrix(train.frame)
+    known = KnownValues(encoder, encoder.matrix(train.frame))
 
     def losses(forest: Hyperparameters) -> Iterator[float]:
-        errors = masked_errors(encoder, x, forest, seed).values()
+        errors = masked_errors(known, forest, seed).values()
         yield float(np.mean([error.forest / (error.median or 1.0) for error in errors] or [1.0]))
 
     forest = best(search(_SPACE, losses, _TRIALS, seed)).parameters
-    imputer = Imputer(encoder, x, None, seed)
-    complete_rows = int((~np.isnan(x[:, ~imputer.fixed]).any(1)).sum())
-    return Imputation(forest, complete_rows, imputer.from_complete_rows, masked_errors(encoder, x, forest, seed + 1))
+    return Imputation(
+        forest, int(known.complete.sum()), known.from_complete_rows, masked_errors(known, forest, seed + 1)
+    )

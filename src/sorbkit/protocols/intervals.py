@@ -30,7 +30,9 @@ _TINY = 1e-12
 def as_published(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
     """A regressor's unbounded predictions (mg/g); sorbkit's own blend has only bounded ones."""
     return (
-        FittedRegressor(train, spec).unbounded(frame) if spec.regressor else UptakeModel(train, spec).estimate(frame).q
+        FittedRegressor.fit(train, spec).unbounded(frame)
+        if spec.regressor
+        else UptakeModel(train, spec).estimate(frame).q
     )
 
 

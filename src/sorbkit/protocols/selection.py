@@ -64,13 +64,13 @@ class _Validation:
         self.regressor, self.seed, self.parts = CATALOGUE[str(spec.regressor)], spec.seed, []
         for training, held in folds:
             rows = train.take(training)
-            preparation = Preparation(rows, spec)
-            unit, x = preparation.unit(str(spec.regressor)), preparation.matrix(train.frame)
+            preparation = Preparation.learn(rows, spec)
+            unit, x = preparation.unit, preparation.matrix(train.frame)
             self.parts.append((self.regressor.prepare(x[training], rows.q / unit), x[held], train.q[held], unit))
 
     def scores(self, parameters: Hyperparameters) -> Iterator[Accuracy]:
         for data, x, q, unit in self.parts:
-            fitted = self.regressor.fit(data, parameters, self.seed, self.threads)
+            fitted = self.regressor.fit_in_library(data, parameters, self.seed, self.threads)
             yield accuracy(q, predicted_q(fitted, x, unit))
 
 

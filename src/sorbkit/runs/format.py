@@ -1,11 +1,13 @@
-"""A run's model on disk: a durable part in JSON, and a cache of the fitted estimators beside it."""
+"""A run's model on disk: its rows, settings and intervals in JSON, and the fitted model as named arrays."""
 
 import hashlib
+import io
 import json
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -16,18 +18,18 @@ from sorbkit.models.interface import ModelSpec
 from sorbkit.models.kernel import Kernel
 from sorbkit.models.regressors.boosters import why_missing
 from sorbkit.models.regressors.catalogue import usable
+from sorbkit.models.stored import Arrays
 from sorbkit.models.uptake import UptakeModel
 from sorbkit.protocols.settings import Settings
-from sorbkit.runs.cache import read_cache, write_cache
 from sorbkit.runs.folder import recover
 from sorbkit.runs.migrations import FORMAT_1_FILES, OLD_CONVERSION, from_format_1
 from sorbkit.runs.tables import frame_from, frame_json, table_from, table_json
 from sorbkit.system.errors import InputError
 from sorbkit.system.files import checksum
-from sorbkit.system.messages import Message, log
+from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.strict_json import JsonObject, to_json
-from sorbkit.system.tasks import Runner, on_one_thread
+from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.assays import AssayProcess
 from sorbkit.uncertainty.conformal import ConformalScores
 from sorbkit.uncertainty.fitting import fit_predictor
@@ -36,22 +38,31 @@ from sorbkit.uncertainty.predictor import Predictor
 
 FORMAT = 2
 MANIFEST = "model/run.json"
-_DURABLE, _CACHE = ("data.json", "spec.json", "intervals.json"), "cache.zip"
+_JSON_FILES, _MODEL_FILE = ("data.json", "spec.json", "intervals.json"), "model.npz"
 _LIBRARIES = (
     "sorbkit",
     "numpy",
     "scipy",
     "pandas",
     "scikit-learn",
-    "skops",
     "catboost",
     "lightgbm",
     "xgboost",
     "xgboost-cpu",
     "optuna",
 )
-# A model is checked on about this many of its own rows, and counts as unchanged within this share.
-_CHECKED_ROWS, _UNCHANGED = 12, 1e-6
+# What a missing file raises, or one that is not JSON or a zip of arrays, or whose parts do not fit together.
+_SIGNS_OF_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def versions() -> dict[str, str]:
@@ -89,8 +100,11 @@ def _arrays(saved: JsonObject) -> JsonObject:
     }
 
 
-def _check_predictions(model: UptakeModel, train: Experiments) -> np.ndarray:
-    return model.estimate(train.frame.iloc[:: len(train) // _CHECKED_ROWS + 1]).q
+def _write_arrays(arrays: Arrays, path: Path) -> None:
+    # NumPy would pickle these without a word, and the run could then never be opened.
+    if objects := [name for name, array in arrays.items() if array.dtype.hasobject]:
+        raise TypeError(f"only plain arrays can be saved, and these hold objects: {objects}")
+    np.savez_compressed(path, **arrays)  # type: ignore[arg-type]
 
 
 def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
@@ -99,13 +113,13 @@ def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     folder.mkdir()
     parts = [
         table_json(train) | {"assays": frame_json(predictor.assays)},
-        {"settings": settings, "spec": predictor.spec, "check": _check_predictions(predictor.model, train)},
+        {"settings": settings, "spec": predictor.spec},
         {"levels": predictor.conformal, "assay_process": predictor.assay_process},
     ]
-    for name, part in zip(_DURABLE, parts, strict=True):
+    for name, part in zip(_JSON_FILES, parts, strict=True):
         (folder / name).write_text(to_json(part, None), encoding="utf-8")
-    write_cache(predictor.model, folder / _CACHE)
-    checksums = {name: checksum(folder / name) for name in (*_DURABLE, _CACHE)}
+    _write_arrays(predictor.model.arrays(), folder / _MODEL_FILE)
+    checksums = {name: checksum(folder / name) for name in (*_JSON_FILES, _MODEL_FILE)}
     (run / MANIFEST).write_text(
         to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8"
     )
@@ -118,12 +132,13 @@ def _reading(run: Path, name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         template = "{run}: model/{file} is missing or damaged. Restore the run from a copy, or fit it again."
         raise InputError("damaged_run", template, run=run, file=name) from error
 
 
-def _verified(run: Path, name: str, manifest: JsonObject) -> JsonObject:
+def _verified(run: Path, name: str, manifest: JsonObject) -> bytes:
+    """A file's contents, if they are those that were saved."""
     with _reading(run, "run.json"):
         expected = manifest["sha256"].get(name)
     with _reading(run, name):
@@ -136,7 +151,23 @@ def _verified(run: Path, name: str, manifest: JsonObject) -> JsonObject:
                 run=run,
                 file=name,
             )
-        return json.loads(data)
+        return data
+
+
+def _read_json(run: Path, name: str, manifest: JsonObject) -> JsonObject:
+    with _reading(run, name):
+        return json.loads(_verified(run, name, manifest))
+
+
+def _read_model(run: Path, manifest: JsonObject, train: Experiments, spec: ModelSpec) -> UptakeModel:
+    with _reading(run, _MODEL_FILE):
+        with np.load(io.BytesIO(_verified(run, _MODEL_FILE, manifest)), allow_pickle=False) as archive:
+            model = UptakeModel.from_arrays(dict(archive), train, spec)
+        # Arrays that do not fit together fail here, where the file can be named, and not in the middle of a job.
+        trial = model.estimate(train.frame.iloc[:1])
+        if not np.isfinite([trial.q, trial.spread]).all():
+            raise ValueError("the model gives no number")
+    return model
 
 
 def load_model(run: Path) -> Loaded:
@@ -151,7 +182,7 @@ def load_model(run: Path) -> Loaded:
             raise InputError("newer_format", template, run=run, format=saved_format)
     if saved_format == 1:
         return _migrated(run, manifest)
-    data, chosen, intervals = (_verified(run, name, manifest) for name in _DURABLE)
+    data, chosen, intervals = (_read_json(run, name, manifest) for name in _JSON_FILES)
     with _reading(run, "data.json"):
         train, assays = table_from(data), frame_from(data["assays"])
     with _reading(run, "intervals.json"):
@@ -159,15 +190,10 @@ def load_model(run: Path) -> Loaded:
         saved = intervals["assay_process"]
         assay_process = AssayProcess(Kernel(**_arrays(saved.pop("kernel"))), **_arrays(saved))
     with _reading(run, "spec.json"):
-        settings, spec, expected = (
-            Settings(**chosen["settings"]),
-            ModelSpec(**chosen["spec"]),
-            np.array(chosen["check"]),
-        )
-        model, refitted = _cached(run, manifest, train, expected), None
-        if model is None:
-            model, refitted = _rebuilt(run, train, spec, expected)
-    return Loaded(Predictor(train, spec, model, conformal, assay_process, assays), settings, refitted)
+        settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
+        _check_regressor(run, spec)
+    model = _read_model(run, manifest, train, spec)
+    return Loaded(Predictor(train, spec, model, conformal, assay_process, assays), settings)
 
 
 def _check_regressor(run: Path, spec: ModelSpec) -> None:
@@ -180,7 +206,7 @@ def _check_regressor(run: Path, spec: ModelSpec) -> None:
 
 def _migrated(run: Path, manifest: JsonObject) -> Loaded:
     """A run of format 1, with its model and intervals fitted afresh."""
-    old = [_verified(run, name, manifest) for name in FORMAT_1_FILES]
+    old = [_read_json(run, name, manifest) for name in FORMAT_1_FILES]
     with _reading(run, " or ".join(FORMAT_1_FILES)):
         data, chosen = from_format_1(*old)
         train, assays = table_from(data), frame_from(data["assays"])
@@ -196,26 +222,3 @@ def _migrated(run: Path, manifest: JsonObject) -> Loaded:
         kept=", with the same hyperparameters" if spec.regressor else "",
     )
     return Loaded(replace(predictor, assays=assays), settings, refitted)
-
-
-def _cached(run: Path, manifest: JsonObject, train: Experiments, expected: np.ndarray) -> UptakeModel | None:
-    """The cached model, if it is intact, of these versions, and predicts as it did."""
-    try:
-        data = (run / "model" / _CACHE).read_bytes()
-        same_versions = all(manifest["versions"][name] == version(name) for name in ("sorbkit", "scikit-learn"))
-        if same_versions and hashlib.sha256(data).hexdigest() == manifest["sha256"][_CACHE]:
-            model = read_cache(data)
-            if np.allclose(_check_predictions(model, train), expected, rtol=_UNCHANGED):
-                return model
-    except Exception:  # any failure of a cache has the same remedy
-        log.debug("The cache cannot be used.", exc_info=True)
-    return None
-
-
-def _rebuilt(run: Path, train: Experiments, spec: ModelSpec, expected: np.ndarray) -> tuple[UptakeModel, Message]:
-    _check_regressor(run, spec)
-    model = on_one_thread(partial(UptakeModel, train, spec))
-    moved = float(np.max(np.abs(_check_predictions(model, train) - expected) / np.maximum(expected, 1e-9)))
-    template = "The model in {run} was rebuilt from its data, as its cache is damaged or of another version; "
-    template += "its check predictions " + ("moved by up to {moved:.1%}." if moved > _UNCHANGED else "are unchanged.")
-    return model, Message("rebuilt", template, run=run, moved=moved)

@@ -88,7 +88,7 @@ def permutation_importance(
 
 
 def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> tuple[np.ndarray, RegressorScores]:
-    model = FittedRegressor(table.take(selection.split[0]), candidate.spec)
+    model = FittedRegressor.fit(table.take(selection.split[0]), candidate.spec)
     predicted, folds = model.unbounded(table.frame), pd.DataFrame(candidate.folds)
     impossible = (predicted < 0) | (predicted > TOLERANCE * ceilings(table.frame))
 

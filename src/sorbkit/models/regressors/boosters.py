@@ -5,10 +5,13 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
+
+from sorbkit.models.stored import Arrays
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
 # The bins that a column's values are sorted into. Time grows with them, and too few blur close values of C0.
@@ -84,12 +87,20 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> object:
     )
 
 
+@dataclass(frozen=True, eq=False)
 class Booster:
-    """A fitted booster. Only CatBoost uses `threads`: it is the slowest, and its result does not depend on them."""
+    """A fitted booster: `native` is its `library`'s own object."""
 
-    def __init__(self, library: str, data: object, parameters: Mapping[str, object], seed: int, threads: int) -> None:
+    KIND: ClassVar[str] = "booster"
+
+    library: str
+    native: Any
+
+    @classmethod
+    def fit(cls, library: str, data: object, parameters: Mapping[str, object], seed: int, threads: int) -> Self:
+        """Only CatBoost uses `threads`: it is the slowest, and its result does not depend on them."""
         module, settings = importlib.import_module(library), dict(parameters)
-        self.library, rounds = library, settings.pop("iterations", _DEFAULT_ROUNDS)
+        rounds = settings.pop("iterations", _DEFAULT_ROUNDS)
         if library == "catboost":
             options = {
                 "verbose": 0,
@@ -98,35 +109,45 @@ class Booster:
                 "random_seed": seed,
                 "allow_const_label": True,
             }
-            self.native = module.CatBoostRegressor(iterations=rounds, **options, **settings).fit(data)
+            native = module.CatBoostRegressor(iterations=rounds, **options, **settings).fit(data)
         elif library == "xgboost":
-            self.native = module.train({"nthread": 1, "seed": seed, "max_bin": _BINS, **settings}, data, rounds)
+            native = module.train({"nthread": 1, "seed": seed, "max_bin": _BINS, **settings}, data, rounds)
         else:
             options = {"num_threads": 1, "seed": seed, "verbose": -1, "deterministic": True, "force_col_wise": True}
-            self.native = module.train(options | settings, data, rounds)
+            native = module.train(options | settings, data, rounds)
+        return cls(library, native)
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         if self.library == "xgboost":
             return self.native.inplace_predict(x).astype(float)
         return self.native.predict(x, **{"thread_count" if self.library == "catboost" else "num_threads": 1})
 
-    def __getstate__(self) -> dict[str, Any]:
-        if self.library == "catboost":
-            with tempfile.TemporaryDirectory() as folder:
-                self.native.save_model(str(Path(folder, "model")))
-                saved = Path(folder, "model").read_bytes()
-        else:
-            saved = (
-                bytes(self.native.save_raw()) if self.library == "xgboost" else self.native.model_to_string().encode()
-            )
-        return {"library": self.library, "saved": saved}
+    def _native_file(self) -> bytes:
+        """In the format that each library promises to read in its later versions."""
+        if self.library == "xgboost":
+            return bytes(self.native.save_raw("ubj"))
+        if self.library == "lightgbm":
+            return self.native.model_to_string().encode("utf-8")
+        with tempfile.TemporaryDirectory() as folder:
+            self.native.save_model(str(Path(folder, "model")), format="cbm")
+            return Path(folder, "model").read_bytes()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.library = LIBRARIES[LIBRARIES.index(state["library"])]
-        module = importlib.import_module(self.library)
-        if self.library == "catboost":
-            self.native = module.CatBoostRegressor().load_model(blob=state["saved"])
-        elif self.library == "xgboost":
-            self.native = module.Booster({"nthread": 1}, model_file=bytearray(state["saved"]))
-        else:
-            self.native = module.Booster(model_str=state["saved"].decode())
+    def arrays(self) -> Arrays:
+        return {"library": np.array(self.library), "file": np.frombuffer(self._native_file(), np.uint8)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        library, file = str(arrays["library"]), arrays["file"].tobytes()
+        if library not in LIBRARIES or not file:
+            raise ValueError("damaged booster")
+        module = importlib.import_module(library)
+        try:
+            if library == "catboost":
+                native = module.CatBoostRegressor().load_model(blob=file)
+            elif library == "xgboost":
+                native = module.Booster({"nthread": 1}, model_file=bytearray(file))
+            else:
+                native = module.Booster(model_str=file.decode("utf-8"))
+        except Exception as error:  # each library has an error of its own
+            raise ValueError(f"{library} cannot read its file") from error
+        return cls(library, native)

@@ -4,17 +4,24 @@ import importlib
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, get_args
 
 import numpy as np
 
 from sorbkit.models.interface import Hyperparameters
 from sorbkit.models.regressors import boosters
+from sorbkit.models.regressors.classical import Linear, LogLinear, Neighbours, SupportVectors
+from sorbkit.models.regressors.trees import Trees
 from sorbkit.system.errors import InputError
+
+# The forms in which a fitted regressor is kept. A run names its own by `KIND`.
+PlainForm = Linear | LogLinear | SupportVectors | Neighbours | Trees
+Form = PlainForm | boosters.Booster
+FORMS: dict[str, type[Form]] = {form.KIND: form for form in get_args(Form)}
 
 
 class Fitted(Protocol):
-    """A fitted booster, or a fitted estimator of scikit-learn."""
+    """A `Form`, or a fitted estimator of scikit-learn."""
 
     def predict(self, x: np.ndarray) -> np.ndarray: ...
 
@@ -34,6 +41,7 @@ class Regressor:
     """`path` is a scikit-learn class or a booster library. `scaled` ones get standardised inputs and target.
 
     `space` holds the hyperparameters that are searched and `fixed` those that are not, by their library's names.
+    A scikit-learn class needs a `form`: the class of sorbkit's that takes over its fitted numbers.
     """
 
     label: str
@@ -41,22 +49,31 @@ class Regressor:
     space: dict[str, Range]
     fixed: Mapping[str, object] = field(default_factory=dict)
     scaled: bool = False
+    form: type[PlainForm] | None = None
 
     @property
     def defaults(self) -> Hyperparameters:
         return {name: bounds.start for name, bounds in self.space.items()}
 
     def prepare(self, x: np.ndarray, y: np.ndarray) -> Any:
-        """The training data in the form that `fit` takes."""
+        """The training data in the form that `fit_in_library` takes."""
         return boosters.binned(self.path, x, y) if self.path in boosters.LIBRARIES else (x, y)
 
-    def fit(self, data: Any, parameters: Hyperparameters, seed: int, threads: int = 1) -> Fitted:
-        """`data` comes from `prepare`. A hyperparameter that is not given takes its starting value."""
+    def fit(self, x: np.ndarray, y: np.ndarray, parameters: Hyperparameters, seed: int) -> Form:
+        """The fitted regressor, in the form that a run keeps."""
+        fitted = self.fit_in_library(self.prepare(x, y), parameters, seed)
+        return self.form.taken_from(fitted, x, y) if self.form else fitted
+
+    def fit_in_library(self, data: Any, parameters: Hyperparameters, seed: int, threads: int = 1) -> Any:
+        """A Booster, or scikit-learn's own estimator, which is all that a search's trial needs.
+
+        `data` comes from `prepare`. A hyperparameter that is not given takes its starting value.
+        """
         # Only the searched names, as numbers: these may come from a saved run, and other options can name files.
         searched = {name: type(start)(parameters.get(name, start)) for name, start in self.defaults.items()}
         settings = {**self.fixed, **searched}
         if self.path in boosters.LIBRARIES:
-            return boosters.Booster(self.path, data, settings, seed, threads)
+            return boosters.Booster.fit(self.path, data, settings, seed, threads)
         module, _, name = self.path.rpartition(".")
         estimator = getattr(importlib.import_module(module), name)(**settings)
         if "n_neighbors" in searched:
@@ -122,6 +139,7 @@ CATALOGUE = {
         },
         {"max_iter": _MOST_SVR_ITERATIONS},
         scaled=True,
+        form=SupportVectors,
     ),
     "knn": Regressor(
         "k nearest neighbours",
@@ -129,24 +147,33 @@ CATALOGUE = {
         {"n_neighbors": Range(1, 12, 3), "p": Range(1, 2, 2)},
         {"weights": "distance", "algorithm": "brute"},
         scaled=True,
+        form=Neighbours,
     ),
     "elastic_net": Regressor(
         "Elastic net",
         "sklearn.linear_model.ElasticNet",
         {"alpha": Range(1e-4, 1.0, 0.01, log=True), "l1_ratio": Range(0.05, 1.0, 0.5)},
         scaled=True,
+        form=Linear,
     ),
     "poisson": Regressor(
-        "Poisson", "sklearn.linear_model.PoissonRegressor", {"alpha": Range(1e-4, 10.0, 0.01, log=True)}, scaled=True
+        "Poisson",
+        "sklearn.linear_model.PoissonRegressor",
+        {"alpha": Range(1e-4, 10.0, 0.01, log=True)},
+        scaled=True,
+        form=LogLinear,
     ),
     "bayesian_linear": Regressor(
         "Bayesian linear",
         "sklearn.linear_model.BayesianRidge",
         {"lambda_1": Range(1e-6, 10.0, 1e-6, log=True)},
         scaled=True,
+        form=Linear,
     ),
-    "random_forest": Regressor("Random forest", "sklearn.ensemble.RandomForestRegressor", _TREES, _FOREST_SIZE),
-    "extra_trees": Regressor("Extra trees", "sklearn.ensemble.ExtraTreesRegressor", _TREES, _FOREST_SIZE),
+    "random_forest": Regressor(
+        "Random forest", "sklearn.ensemble.RandomForestRegressor", _TREES, _FOREST_SIZE, form=Trees
+    ),
+    "extra_trees": Regressor("Extra trees", "sklearn.ensemble.ExtraTreesRegressor", _TREES, _FOREST_SIZE, form=Trees),
 }
 _ALIASES = {
     "rf": "random_forest",

@@ -1,5 +1,8 @@
 """One regressor of the catalogue on raw q, as the published protocols use them."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
@@ -8,9 +11,11 @@ from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import Estimate, ModelSpec
-from sorbkit.models.regressors.catalogue import CATALOGUE, Fitted
+from sorbkit.models.regressors.catalogue import CATALOGUE, FORMS, Fitted, Form
+from sorbkit.models.regressors.classical import Linear
 from sorbkit.models.regressors.imputer import Imputer
 from sorbkit.models.scale import LEAST_ESTIMATE_DIVISOR, Scale, approach
+from sorbkit.models.stored import Arrays, nest, unnest
 
 # In mg/g. A regressor that has run away is cut off here, so that its squared errors stay finite.
 _LARGEST_PREDICTION = 1e9
@@ -27,44 +32,85 @@ def predicted_q(estimator: Fitted, x: np.ndarray, unit: float) -> np.ndarray:
     return np.clip(estimator.predict(x) * unit, -_LARGEST_PREDICTION, _LARGEST_PREDICTION)
 
 
+@dataclass(frozen=True, eq=False)
 class Preparation:
-    """Encoding, imputation and scaling, all learned from the training rows."""
+    """Encoding, imputation and scaling, all learned from the training rows.
 
-    def __init__(self, train: Experiments, spec: ModelSpec) -> None:
-        self.encoder = Encoder(train, log=False)
-        self.imputer = Imputer(self.encoder, self.encoder.matrix(train.frame), spec.imputer, spec.seed)
+    `unit` is the mg/g that are 1 in the target that the regressor learns.
+    """
+
+    encoder: Encoder
+    imputer: Imputer
+    unit: float
+
+    @classmethod
+    def learn(cls, train: Experiments, spec: ModelSpec) -> Self:
+        encoder = Encoder(train, log=False)
+        imputer = Imputer.learn(encoder, encoder.matrix(train.frame), spec.imputer, spec.seed)
         # Divided but not centred, which keeps the target positive for Poisson regression.
-        self.q_unit = float(train.q.std()) or 1.0
+        unit = (float(train.q.std()) or 1.0) if CATALOGUE[str(spec.regressor)].scaled else 1.0
+        return cls(encoder, imputer, unit)
 
     def matrix(self, frame: pd.DataFrame) -> np.ndarray:
         x = self.encoder.standard(self.imputer(self.encoder.matrix(frame)))
         return x if x.shape[1] else np.zeros((len(x), 1))
 
-    def unit(self, regressor: str) -> float:
-        """The mg/g that are 1 in the target that this regressor learns."""
-        return self.q_unit if CATALOGUE[regressor].scaled else 1.0
+    def arrays(self) -> Arrays:
+        return {
+            **nest("encoder", self.encoder.arrays()),
+            **nest("imputer", self.imputer.arrays()),
+            "unit": np.array(self.unit),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        encoder = Encoder.from_arrays(unnest("encoder", arrays))
+        return cls(encoder, Imputer.from_arrays(unnest("imputer", arrays)), float(arrays["unit"]))
 
 
+@dataclass(frozen=True, eq=False)
 class FittedRegressor:
-    """`unbounded` is the regressor as published; `estimate` keeps to the ceiling."""
+    """`unbounded` is the regressor as published; `estimate` keeps to the ceiling.
 
-    def __init__(self, train: Experiments, spec: ModelSpec) -> None:
-        name = str(spec.regressor)
-        self.preparation, self.scale = Preparation(train, spec), Scale.suited_to(train.frame)
-        x, self.unit = self.preparation.matrix(train.frame), self.preparation.unit(name)
-        self.constant = float(train.q.mean()) if not np.ptp(x, axis=0).any() or not np.ptp(train.q) else None
-        regressor = CATALOGUE[name]
-        self.estimator: Fitted | None = (
-            None
-            if self.constant is not None
-            else regressor.fit(regressor.prepare(x, train.q / self.unit), spec.parameters, spec.seed)
+    The `landmarks` are prepared training rows, to which a new row's distance is measured.
+    """
+
+    preparation: Preparation
+    estimator: Form
+    scale: Scale
+    landmarks: np.ndarray
+
+    @classmethod
+    def fit(cls, train: Experiments, spec: ModelSpec) -> Self:
+        preparation = Preparation.learn(train, spec)
+        x, y = preparation.matrix(train.frame), train.q / preparation.unit
+        if np.ptp(x, axis=0).any() and np.ptp(y):
+            estimator = CATALOGUE[str(spec.regressor)].fit(x, y, spec.parameters, spec.seed)
+        else:  # there is nothing to learn but the mean
+            estimator = Linear(np.zeros(x.shape[1]), float(y.mean()))
+        landmarks = np.random.default_rng(spec.seed).permutation(x)[:_MOST_LANDMARKS]
+        return cls(preparation, estimator, Scale.suited_to(train.frame), landmarks)
+
+    def arrays(self) -> Arrays:
+        return {
+            **nest("preparation", self.preparation.arrays()),
+            "kind": np.array(self.estimator.KIND),
+            **nest("estimator", self.estimator.arrays()),
+            **nest("scale", self.scale.arrays()),
+            "landmarks": self.landmarks,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            Preparation.from_arrays(unnest("preparation", arrays)),
+            FORMS[str(arrays["kind"])].from_arrays(unnest("estimator", arrays)),
+            Scale.from_arrays(unnest("scale", arrays)),
+            arrays["landmarks"],
         )
-        self.landmarks = np.random.default_rng(spec.seed).permutation(x)[:_MOST_LANDMARKS]
 
     def _predict(self, x: np.ndarray) -> np.ndarray:
-        if self.estimator is None:
-            return np.full(len(x), self.constant)
-        return predicted_q(self.estimator, x, self.unit)
+        return predicted_q(self.estimator, x, self.preparation.unit)
 
     def unbounded(self, frame: pd.DataFrame) -> np.ndarray:
         return self._predict(self.preparation.matrix(frame))
