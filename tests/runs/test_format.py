@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -222,11 +223,14 @@ def test_a_model_file_that_was_cut_short_is_refused(forest_run, kept):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("booster", LIBRARIES)
-def test_a_file_that_its_booster_cannot_read_is_refused(small, tmp_path, booster):
+def test_a_boosters_file_that_is_cut_short_or_unreadable_is_refused(small, tmp_path, booster):
     if not usable(booster):
         pytest.skip(f"{booster} cannot be imported")
     sorbkit.fit(small, model=booster, trials=1, jobs=1).save(tmp_path / "run")
+    change_array(tmp_path / "run", "estimator/file", lambda array: array[: len(array) // 2])
+    assert_damaged(tmp_path / "run")
     change_array(tmp_path / "run", "estimator/file", lambda array: np.frombuffer(b"not a model", np.uint8))
+    change_array(tmp_path / "run", "estimator/crc32", lambda array: np.array(zlib.crc32(b"not a model")))
     assert_damaged(tmp_path / "run")
 
 

@@ -4,6 +4,7 @@ import importlib
 import sys
 import sysconfig
 import tempfile
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,12 +134,18 @@ class Booster:
             return Path(folder, "model").read_bytes()
 
     def arrays(self) -> Arrays:
-        return {"library": np.array(self.library), "file": np.frombuffer(self._native_file(), np.uint8)}
+        file = self._native_file()
+        return {
+            "library": np.array(self.library),
+            "file": np.frombuffer(file, np.uint8),
+            "crc32": np.array(zlib.crc32(file)),
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         library, file = str(arrays["library"]), arrays["file"].tobytes()
-        if library not in LIBRARIES or not file:
+        # CatBoost and LightGBM crash the process on a file that was cut short, so they must never see one.
+        if library not in LIBRARIES or zlib.crc32(file) != int(arrays["crc32"]):
             raise ValueError("damaged booster")
         module = importlib.import_module(library)
         try:
