@@ -26,12 +26,6 @@ def test_the_level_the_description_the_assays_and_the_explorer_agree(model, know
     assert (explored.point["level"] == "row") == explored.charts[0].measured.on_curve.any() == same
 
 
-@pytest.mark.parametrize("study", [{}, {"Study": None}], ids=["no study column", "a blank study"])
-def test_a_label_that_one_study_has_brings_its_description(model, known, study):
-    bare = known[:1][["Material", "Solute", *known.columns[14:-1]]].assign(**study)
-    assert model.predict(bare)["q_pred"].item() == pytest.approx(model.predict(known[:1])["q_pred"].item())
-
-
 def match(rows, known):
     return match_materials(pd.DataFrame(rows), pd.DataFrame(known), ["ash"], one_study=True, only_material=False)
 
@@ -45,6 +39,17 @@ def test_a_label_of_two_studies_is_ambiguous_until_its_description_settles_it():
     known = {"study": ["A", "B"], "material": "RS500", "ash": [10.0, 30]}
     found = match({"material": "rs500", "ash": [None, 30.0, 20]}, known)
     assert found.ambiguous.tolist() == [True, False, False] and found.position[1:].tolist() == [1, -1]
+
+
+def test_the_study_that_confirms_a_number_wins_over_one_that_lacks_it():
+    found = match({"material": "RS500", "ash": [30.1]}, {"study": ["A", "B"], "material": "RS500", "ash": [None, 30]})
+    assert found.position.tolist() == [1] and found.certain.all()
+
+
+def test_a_label_wins_over_an_unlabelled_twin():
+    twins = {"material": pd.array([None, "A"], "str"), "ash": 20.0}
+    found = match(twins, twins)
+    assert found.position.tolist() == [0, 1] and found.certain.all()
 
 
 @given(

@@ -3,6 +3,7 @@ import pytest
 
 import sorbkit
 from sorbkit.api.suggesting import bench_sheet
+from sorbkit.tables.queries import read_query
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 
@@ -81,3 +82,91 @@ def test_a_header_is_the_one_copy_that_the_model_used(small):
         sorbkit.read(pd.concat([twice, small], axis=1), columns={"Zed": "ignore", "Zed #2": "condition"})
     )
     assert set(model.query(small.assign(Zed=7)).frame["Zed"]) == {7}
+
+
+def test_assays_with_their_label_on_the_first_row_are_one_material(model, cases):
+    calibrated = model.calibrate(cases / "predicting/assays_label_on_first_row.csv")
+    predicted = calibrated.predict(cases / "predicting/assays_ask.csv").iloc[0]
+    assert "calibrated on 3 assays" in predicted["notes"] and predicted["q_pred"] == pytest.approx(24, rel=0.3)
+    assert ("filled_down", (3, 4)) in [(finding.code, finding.rows) for finding in calibrated.findings]
+
+
+def test_assays_are_mended_and_checked_like_any_table(model):
+    rows = pd.DataFrame(
+        {
+            "Material": ["Mine 1", "Mine 2", "Mine 3", "Control"],
+            "Solute": ["Pb", None, None, None],
+            "C0 (mg/L)": [20, 100, 400, 400],
+            "Dose (g/L)": [2, 2, 2, 0],
+            "Ce (mg/L)": ["<0.1", 60, 350, 400],
+            Q: [10, 20, 50, None],
+        }
+    )
+    query = model.query(rows, measured=True)
+    assert query.frame["material"].tolist() == ["Mine 1"] * 3 and set(query.frame["solute"]) == {"Pb(II)"}
+    codes = {finding.code for finding in query.findings}
+    assert codes == {"filled_down", "detection_limit", "dragged_label", "no_adsorbent", "q_ce_mismatch"}
+
+
+def test_labels_that_the_model_knows_were_not_dragged(small):
+    model = sorbkit.fit(pd.concat([small.assign(Material=f"BC{number}") for number in (1, 2, 3)]), jobs=1)
+    rows = small[:3].assign(Material=["BC1", "BC2", "BC3"])
+    assert model.query(rows, measured=True).frame["material"].tolist() == ["BC1", "BC2", "BC3"]
+
+
+def test_a_study_of_the_table_does_not_take_in_the_assays_below_it(model, known):
+    rows = known[:3].assign(Study=[known["Study"].iloc[0], None, None], Material=["New", "New", "Mine"])
+    rows = rows[["Study", "Material", "Solute", "C0 (mg/L)", "Dose (g/L)", Q]]
+    assert model.query(rows, measured=True).frame["study"].notna().tolist() == [True, True, False]
+
+
+def test_a_solute_is_refused_until_the_models_own_is_named(small):
+    rows = small[:2].assign(Solute=["Pb", "phosphate"])
+    with pytest.raises(sorbkit.InputError, match=r"Pb\(II\), phosphate.*Fit again.*'solute'"):
+        sorbkit.fit(small).predict(rows)
+    named = sorbkit.fit(sorbkit.read(small, constants={"solute": "phosphate"}))
+    assert named.predict(rows)["level"].tolist() == ["ion", "row"]
+
+
+def test_a_basis_is_refused_until_the_models_own_is_stated(lab, lab_model, cases):
+    rows = cases / "predicting/basis_p.csv"
+    with pytest.raises(sorbkit.InputError, match=r"P or PO4\? Fit again.*'basis'"):
+        lab_model.predict(rows)
+    stated = sorbkit.fit(sorbkit.read(lab, constants={"basis": "PO4"}))
+    assert stated.query(rows).frame["c0"].item() == pytest.approx(100, rel=1e-3)
+
+
+def test_own_columns_may_be_respelled(lab_model, cases):
+    query = lab_model.query(cases / "predicting/own_columns_respelled.csv")
+    assert query.frame[["Red mud (g)", "Biomass (g)"]].to_numpy().tolist() == [[2, 3], [1.5, 2]] and not query.findings
+
+
+@pytest.mark.parametrize(
+    ("trained", "asked", "value"),
+    [
+        ("Binder/g", "binder (mg)", 0.002),
+        ("Binder (g)", "Binder, mg", 0.002),
+        ("Binder (g/L)", "Binder/g L-1", 2),
+        ("Binder, g/L", "Binder mg/L", 0.002),
+        ("Binder (phr)", "Binder/phr", 2),
+        ("Binder (g)", "Binder age", None),
+        ("Fe/Mg", "Fe (%)", None),
+    ],
+)
+def test_an_own_columns_unit_may_be_joined_in_any_way(small, trained, asked, value):
+    train = sorbkit.read(small.assign(**{trained: [1.5, 3] * 12}))
+    read = read_query(small[:1].assign(**{asked: 2}), train, sorbkit.Options()).frame[trained].item()
+    assert pd.isna(read) if value is None else read == pytest.approx(value)
+
+
+def test_a_sheet_without_results_is_predicted_and_the_other_is_named(model, cases):
+    workbook = cases / "predicting/two_sheets.xlsx"
+    query = model.query(workbook)
+    assert query.sheet.sheet == "To predict" and "'Done'" in query.findings[0].message
+    assert model.query(workbook, measured=True).sheet.sheet == "Done"
+
+
+def test_average_is_a_name_where_there_is_nothing_to_average(model, cases):
+    rows = cases / "predicting/material_named_average.csv"
+    predicted = model.predict(rows, options=sorbkit.Options(materials="table"))
+    assert predicted["Material"].tolist() == ["S01-500a", "My new char", "Average", "Blank 2", "S01-500a"]

@@ -70,7 +70,8 @@ class Model:
     ) -> Query:
         """Rows in the model's own terms. For sorbkit's own jobs: it is not part of the public API."""
         if isinstance(rows, Experiments):  # already in the glossary's units, whatever the model's table was in
-            rows, options = rows.frame, Options(columns={name: name for name in rows.frame if name in GLOSSARY})
+            columns = {name: name for name in rows.frame if name in GLOSSARY}
+            rows, options = rows.frame, Options(columns=columns, materials=options.materials if options else None)
         query = read_query(rows, self.predictor.known, options or Options(), measured=measured, partial=partial)
         _announce(query.findings)
         return query
@@ -171,11 +172,11 @@ class Model:
         >>> calibrated.predict(flasks)["notes"].str.contains("calibrated on 2 assays").tolist()
         [True, True]
         """
-        frame = self.query(measured, options, measured=True).frame
-        with at_place(table_name(frame if isinstance(measured, Experiments) else measured)):
-            predictor, findings = calibrate(self.predictor, frame)
+        query = self.query(measured, options, measured=True)
+        with at_place(table_name(query.frame if isinstance(measured, Experiments) else measured)):
+            predictor, findings = calibrate(self.predictor, query.frame)
         _announce(findings)
-        return Model(predictor, self.settings, tuple(findings))
+        return Model(predictor, self.settings, (*query.findings, *findings))
 
     def validate(
         self, measured: TableLike | Experiments, confidence: float = CONFIDENCE, *, options: Options | None = None

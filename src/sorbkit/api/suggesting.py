@@ -10,14 +10,18 @@ import pandas as pd
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.files import output_file
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
+from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.table import Experiments
 from sorbkit.planning import suggest
 from sorbkit.planning.space import design_space
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.remedies import Remedy
+from sorbkit.tables.meaning.cells import parse_labels
 from sorbkit.tables.meaning.headers import measurement_headers, quantity_of
+from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.options import Options, TableLike, table_name
-from sorbkit.tables.queries import check_predictable
+from sorbkit.tables.queries import Query, check_predictable
 from sorbkit.tables.writing.own_terms import as_typed, own_columns
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 
@@ -40,15 +44,33 @@ def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFr
         )
     grid = suggest.condition_grid(frame, train)
     rows = grid.iloc[suggest.most_informative(model.predictor, grid, count)]
-    shown = [
-        name for name in ("study", "material", *train.given(*INPUT_ROLES)) if name in rows and rows[name].notna().any()
-    ]
+    names = ("study", "material", *train.other_origins, *train.given(*INPUT_ROLES))
+    shown = [name for name in names if name in rows and rows[name].notna().any()]
     if "ceiling" in shown and not {"c0", "dose"} & set(shown):  # a flask needs both; at 1 g/L, C0 equals the ceiling
         rows, shown = (
             rows.assign(c0=rows["ceiling"], dose=1.0),
             [*(name for name in shown if name != "ceiling"), "c0", "dose"],
         )
     return as_typed(rows[shown], train)
+
+
+def _with_labels(query: Query, train: Experiments) -> pd.DataFrame:
+    """The rows as they were typed, each with the labels that it was read with, so that any few of them read back."""
+    cells = query.cells.copy()
+    typed = {column.quantity: query.sheet.position(column) for column in query.columns if column.header in cells}
+    for name in ("study", "material", "solute"):
+        if name in typed and name in query.frame:
+            labels = cells.iloc[:, typed[name]]
+            cells.isetitem(typed[name], labels.mask(parse_labels(labels).isna(), query.frame[name]))
+    studies = column_or_gaps(query.frame, "study").dropna()
+    # In one laboratory's table, its own name goes without saying.
+    goes_without_saying = train.count("study") == 1 and studies.isin(column_or_gaps(train.frame, "study")).all()
+    if "study" not in typed and len(studies) and not goes_without_saying:
+        # A column of blanks was not read as the study, and must not stand beside it.
+        blank = [c.header for c in query.columns if c.reason == EMPTY and quantity_of(c.header) == "study"]
+        cells = cells.drop(columns=blank)
+        cells.insert(0, label("study"), query.frame["study"], allow_duplicates=True)
+    return cells
 
 
 def _from_candidates(model: Model, candidates: TableLike, count: int, goal: str, options: Options) -> pd.DataFrame:
@@ -59,8 +81,10 @@ def _from_candidates(model: Model, candidates: TableLike, count: int, goal: str,
         return _learning_assays(model, query.frame, count)
     with at_place(table_name(candidates)):
         check_predictable(query.frame, train)
-    sheet = query.cells.iloc[suggest.best_candidates(model.predictor, query.frame, count, goal)]
-    constants = {name: value for name, value in options.constants.items() if name not in sheet}
+    sheet = _with_labels(query, train).iloc[suggest.best_candidates(model.predictor, query.frame, count, goal)]
+    constants = {
+        name: value for name, value in options.constants.items() if name not in sheet and quantity_of(name) != "study"
+    }
     return sheet.drop(columns=measurement_headers(sheet)).assign(**constants)
 
 

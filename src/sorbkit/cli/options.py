@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,12 @@ from sorbkit.api import InputError
 if TYPE_CHECKING:
     from sorbkit import Options
 
+
+class Whose(Enum):
+    TABLE = "table"
+    OWN = "own"
+
+
 TableArgument = Annotated[Path, typer.Argument(help="An xlsx, xls, ods, csv or tsv file.", readable=False)]
 RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet's name or number.")]
@@ -19,6 +26,10 @@ Constants = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="A constant that the sheet leaves out, such as dose=1."),
 ]
 Columns = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="A column map.")]
+Materials = Annotated[
+    Whose | None,
+    typer.Option(help="For a run of several studies: whose materials the labels without a study are."),
+]
 Confidence = Annotated[float, typer.Option(help="The confidence of the intervals.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overwrite = Annotated[
@@ -45,7 +56,13 @@ def pairs(texts: list[str] | None, option: str, *, bare: bool = False) -> dict[s
     return result
 
 
-def reading(sheet: str | None, encoding: str | None, constants: list[str] | None, columns: Path | None) -> "Options":
+def reading(
+    sheet: str | None,
+    encoding: str | None,
+    constants: list[str] | None,
+    columns: Path | None,
+    materials: Materials = None,
+) -> "Options":
     from sorbkit import Options
 
-    return Options(sheet, encoding, pairs(constants, "--set"), columns)
+    return Options(sheet, encoding, pairs(constants, "--set"), columns, materials.value if materials else None)

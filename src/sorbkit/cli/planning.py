@@ -13,6 +13,7 @@ from sorbkit.cli.options import (
     Encoding,
     Fix,
     Json,
+    Materials,
     Overwrite,
     RunArgument,
     Sheet,
@@ -91,12 +92,13 @@ def suggest(
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
+    materials: Materials = None,
 ) -> None:
     """Choose the next experiments, and write them as a bench sheet."""
     from sorbkit.api.suggesting import suggest_run
 
     varied, fixed = pairs(vary, "--vary", bare=True), pairs(fix, "--fix")
-    options = reading(sheet, encoding, constants, columns)
+    options = reading(sheet, encoding, constants, columns, materials)
     table = suggest_run(run, output, candidates, count, goal, varied, fixed, options, overwrite=overwrite)
     show(table, "Runs to do", sideways=count <= 8)
     typer.echo(
@@ -114,11 +116,14 @@ def calibrate(
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
+    materials: Materials = None,
 ) -> None:
     """Make a model follow a few assays of a new material."""
     from sorbkit.api.revising import calibrate_run
 
-    table = calibrate_run(run, measured, output, reading(sheet, encoding, constants, columns), overwrite=overwrite)
+    table = calibrate_run(
+        run, measured, output, reading(sheet, encoding, constants, columns, materials), overwrite=overwrite
+    )
     show(table, "Assays", sideways=len(table) <= 8)
     typer.echo(f"Wrote {output}. Predict with it, giving the material the same label or description.")
 
@@ -137,13 +142,16 @@ def validate(
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
+    materials: Materials = None,
 ) -> None:
     """Compare confirmation runs with the predictions of one model or several."""
     from sorbkit.api.planning import validate_runs
 
     if len(paths) < 2:
         raise InputError("too_few_arguments", "give one run or more, then the table of measurements.")
-    validations = validate_runs(paths[:-1], paths[-1], output, confidence, reading(sheet, encoding, constants, columns))
+    validations = validate_runs(
+        paths[:-1], paths[-1], output, confidence, reading(sheet, encoding, constants, columns, materials)
+    )
     if json:
         show_json(validations.summary())
         return

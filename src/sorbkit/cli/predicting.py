@@ -11,6 +11,7 @@ from sorbkit.cli.options import (
     Constants,
     Encoding,
     Jobs,
+    Materials,
     Overwrite,
     RunArgument,
     Sheet,
@@ -30,11 +31,12 @@ def predict(
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
+    materials: Materials = None,
 ) -> None:
     """Predict uptake, with an interval, for each row of a table."""
     from sorbkit.api.predicting import predict_run
 
-    options = reading(sheet, encoding, constants, columns)
+    options = reading(sheet, encoding, constants, columns, materials)
     result = predict_run(run, table, output, confidence, options, overwrite=overwrite)
     levels = ", ".join(f"{count} at the {level} level" for level, count in result["level"].value_counts().items())
     typer.echo(f"Wrote {len(result)} predictions to {output}: {levels}.")
@@ -54,11 +56,12 @@ def explain(
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
+    materials: Materials = None,
 ) -> None:
     """Explain a model: SHAP values, partial dependence and local effects."""
     from sorbkit.api.explaining import explain_run
 
-    options = reading(sheet, encoding, constants, columns)
+    options = reading(sheet, encoding, constants, columns, materials)
     with showing_progress() as progress:
         importance = explain_run(run, output, rows, effect or [], options, jobs=jobs, progress=progress)
     show(importance.head(10).rename_axis("input").reset_index(name="mean |SHAP| (mg/g)"), "What matters most")

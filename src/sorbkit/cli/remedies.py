@@ -25,6 +25,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return "Try again, with --jobs 1 if it recurs."
         case Remedy.FIX_INPUTS:
             return f"Give your own, as in {_options('--fix', values['fixed'])}."
+        case Remedy.FIT_WITH_CONSTANTS:
+            return f"Run `sorbkit fit` again, with {_options('--set', values['constants'])}."
         case Remedy.GIVE_LIMIT:
             return "Give --goal dose --limit CE."
         case Remedy.NAME_ENCODING:
@@ -35,6 +37,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return "Use `sorbkit predict` for an estimate, or `sorbkit suggest` for assays."
         case Remedy.SAVE_UPGRADED:
             return f'To keep the new model, run: sorbkit upgrade "{values["run"]}" -o NEW_RUN'
+        case Remedy.SAY_WHOSE_MATERIALS:
+            return "Or answer for the whole file, with --materials table or --materials own."
         case Remedy.SEE_READING:
             return "`sorbkit check` shows how it was read."
         case Remedy.STATE_CONSTANTS:

@@ -2,7 +2,8 @@
 
 A material is its study and its label. Where a label is missing, its description stands in: the inputs that say how it
 was made and what it is like. A row is the material whose description it agrees with most closely, so two descriptions
-that differ at all within one table are two materials.
+that differ at all within one table are two materials. A feedstock or modification that the table never had makes a
+material new, even if the table has no such column.
 """
 
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.descriptions import modification_kind
 from sorbkit.experiments.grouping import first_of_each, group_numbers, label_keys
 
 # Two numbers agree within this share: a value that is copied to three digits is off by up to half of it.
@@ -18,7 +20,11 @@ SAME_WITHIN = 0.01
 # No share of zero is left for rounding, so a number this close to it agrees too.
 _NEAR_ZERO = 1e-8
 # Across laboratories, fewer numbers than this can agree by chance.
-_TELLING_NUMBERS = 3
+TELLING_NUMBERS = 3
+# What a material was made from, and with. These tell materials apart whether or not a model has them as inputs.
+ORIGINS = ("feedstock", "modification")
+# A shared label outweighs any closeness: all the differences within `SAME_WITHIN` add up to less than this.
+_WITHOUT_THE_LABEL = 10.0
 
 
 def material_numbers(frame: pd.DataFrame, descriptors: Sequence[str]) -> np.ndarray:
@@ -33,6 +39,18 @@ def material_numbers(frame: pd.DataFrame, descriptors: Sequence[str]) -> np.ndar
 def agree(values: np.ndarray, reference: np.ndarray | float) -> np.ndarray:
     """Whether numbers are the same but for rounding. A gap agrees with nothing."""
     return np.isclose(values, reference, rtol=SAME_WITHIN, atol=_NEAR_ZERO)
+
+
+def foreign_origins(frame: pd.DataFrame, known: pd.DataFrame) -> dict[str, np.ndarray]:
+    """For each of the `ORIGINS`, the rows that state one which no `known` row has. `Unmodified` states none."""
+    foreign = {}
+    for name in ORIGINS:
+        stated = label_keys(frame, name)
+        new = set(stated.unique()) - set(label_keys(known, name).unique()) - {""}
+        if name == "modification":
+            new = {text for text in new if modification_kind(text) != "none"}
+        foreign[name] = stated.isin(new).to_numpy()
+    return foreign
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +82,15 @@ class Match:
     def found(self) -> np.ndarray:
         return self.position >= 0
 
+    @property
+    def certain(self) -> np.ndarray:
+        """Whether exactly one material fits best."""
+        return self.found & ~self.ambiguous
+
+    def without(self, rows: np.ndarray) -> "Match":
+        """This match, with no material for the rows of a mask."""
+        return Match(np.where(rows, -1, self.position), self.ambiguous & ~rows)
+
 
 def _same_or_unstated(texts: np.ndarray, other: np.ndarray) -> np.ndarray:
     return (texts == other) | (texts == "") | (other == "")
@@ -82,10 +109,22 @@ def _fits(rows: _Identities, material: _Identities, *, one_study: bool, only_mat
     identical = (close | (gaps & material_gaps)).all(1) & (rows.texts == material.texts).all(1)
     stated_numbers = (~material_gaps).sum()
     if stated_numbers or (material.texts != "").any():
-        telling = material.label == "" or stated_numbers >= _TELLING_NUMBERS or one_study
+        telling = material.label == "" or stated_numbers >= TELLING_NUMBERS or one_study
     else:  # with no description, only the lack of a label on both sides, or a table of one material, will do
         telling = (rows.label == material.label) | only_material
     return uncontradicted & (both_labelled | (identical & telling))
+
+
+def _distances(rows: _Identities, material: _Identities) -> np.ndarray:
+    """How far each row is from a material that it fits: Σ|x − x_known| / |x_known| over the description's numbers.
+
+    Where the row leaves the study open, a number that the material lacks counts as the worst agreement; otherwise the
+    study that describes its material least would win.
+    """
+    sizes = np.maximum(np.abs(material.numbers), np.finfo(np.float32).tiny)
+    apart = np.nansum(np.abs(rows.numbers - material.numbers) / sizes, axis=1)
+    unconfirmed = (~np.isnan(rows.numbers) & np.isnan(material.numbers)).sum(1) * (rows.study != material.study)
+    return apart + SAME_WITHIN * unconfirmed + _WITHOUT_THE_LABEL * (rows.label != material.label)
 
 
 def match_materials(
@@ -97,7 +136,7 @@ def match_materials(
     description must agree, and be too rich to do so by chance. Less will do in a table of `one_study`, and nothing at
     all where the known rows are of the table's `only_material`.
 
-    Of several that fit, the closest wins, by Σ|x − x_known| / |x_known| over the description's numbers.
+    Of several that fit, one with the row's own label wins, and then the closest.
     """
     numbers = [name for name in descriptors if pd.api.types.is_numeric_dtype(known[name])]
     texts = [name for name in descriptors if name not in numbers]
@@ -118,8 +157,7 @@ def match_materials(
         candidate = candidates[number]
         rows = np.flatnonzero(_same_or_unstated(asked.label, candidate.label))
         rows = rows[_fits(asked[rows], candidate, one_study=one_study, only_material=only_material)]
-        sizes = np.maximum(np.abs(candidate.numbers), np.finfo(np.float32).tiny)
-        apart = np.nansum(np.abs(asked.numbers[rows] - candidate.numbers) / sizes, axis=1)
+        apart = _distances(asked[rows], candidate)
         tied, closer = rows[apart == distance[rows]], apart < distance[rows]
         ambiguous[tied] |= material_of[best[tied]] != material_of[number]
         best[rows[closer]], distance[rows[closer]], ambiguous[rows[closer]] = number, apart[closer], False

@@ -19,6 +19,8 @@ class Code(Enum):
     BASIS = "", "amounts as {basis}"
     USUAL_DOSE = "", "dose {dose:g} g/L, as in every training row"
     DESCRIBED_AS_TRAINED = "", "material described as in the training table"
+    OWN_MATERIAL = "", "your own material, not the table's"
+    FOREIGN_ORIGIN = "a new material, as the table has no such ", "{name}"
     UNREADABLE_CELL = "", "unreadable cell: {name}"
     IMPOSSIBLE_VALUE = "", "impossible value: {name}"
     DETECTION_LIMIT = "", "detection limit: {name}"

@@ -11,7 +11,7 @@ from sorbkit.experiments.columns import Column
 from sorbkit.experiments.derived import column_or_gaps, derivable
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.grouping import group_numbers, label_keys
-from sorbkit.experiments.materials import Match, match_materials, material_numbers
+from sorbkit.experiments.materials import ORIGINS, Match, foreign_origins, match_materials, material_numbers
 from sorbkit.system.remedies import Wording, in_python
 from sorbkit.system.strict_json import JsonObject
 
@@ -82,6 +82,11 @@ class Experiments:
     def is_assay(self) -> np.ndarray:
         return np.zeros(len(self), bool) if self.assay_mask is None else self.assay_mask
 
+    @property
+    def without_assays(self) -> "Experiments":
+        """The table that the model was fitted to."""
+        return replace(self.take(~self.is_assay), findings=self.findings) if self.is_assay.any() else self
+
     def named(self, *roles: str) -> list[str]:
         """The inputs that have one of these roles."""
         return [name for name, role in self.inputs.items() if role in roles]
@@ -91,6 +96,11 @@ class Experiments:
         derived = derivable(list(self.inputs)) | {*FLAGS.values(), *DESCRIPTORS}
         derived |= {"feedstock_family", "modification_kind"} - {column.name for column in self.columns}
         return [name for name in self.named(*roles) if name not in derived]
+
+    @property
+    def other_origins(self) -> list[str]:
+        """Feedstock and modification, if they are no inputs. They still tell other rows' materials from the table's."""
+        return [name for name in ORIGINS if name not in self.inputs]
 
     def required(self) -> list[str]:
         """The inputs without which a prediction would be a guess: those that most rows have."""
@@ -107,13 +117,13 @@ class Experiments:
 
     def match(self, rows: pd.DataFrame, among: pd.DataFrame | None = None) -> Match:
         """Which of this table's materials each row is; or which of those `among` some other rows, such as assays."""
-        return match_materials(
-            rows,
-            self.frame if among is None else among,
-            self.given(*MATERIAL_ROLES),
-            one_study=self.count("study") == 1,
-            only_material=among is None and self.count("material") == 1,
-        )
+        descriptors, one_study = self.given(*MATERIAL_ROLES), self.count("study") == 1
+        if among is not None:
+            descriptors += [name for name in self.other_origins if name in among]
+            return match_materials(rows, among, descriptors, one_study=one_study, only_material=False)
+        only_material = self.count("material") == 1
+        match = match_materials(rows, self.frame, descriptors, one_study=one_study, only_material=only_material)
+        return match.without(np.any(list(foreign_origins(rows, self.frame).values()), axis=0))
 
     @cached_property
     def _text(self) -> set[str]:

@@ -23,6 +23,11 @@ _OVERSHOOT = 0.05
 _MIDDLE = 0.5
 
 
+def _naming(train: Experiments) -> list[str]:
+    """The columns that say which material a row is, without being inputs."""
+    return ["study", "material", *train.other_origins]
+
+
 @dataclass(frozen=True, eq=False)
 class RealMaterials:
     """Materials of the table to choose among, indexed by their numbers in it.
@@ -48,7 +53,7 @@ class Space:
     @property
     def shown(self) -> list[str]:
         """The columns that describe a recipe."""
-        labels = [name for name in ("study", "material") if self.materials and name in self.materials.descriptions]
+        labels = [name for name in _naming(self.train) if self.materials and name in self.materials.descriptions]
         return labels + self.train.given(*INPUT_ROLES)
 
     def without(self, name: str) -> "Space":
@@ -66,7 +71,7 @@ class Space:
                 )
                 frame[name] = np.fmin(np.fmax(frame[name], least), most)
         frame = self.train.with_all_inputs(with_descriptions(with_derived(frame.assign(**self.fixed, **self.assumed))))
-        return frame[[name for name in ("study", "material", *self.train.inputs) if name in frame]]
+        return frame[[name for name in (*_naming(self.train), *self.train.inputs) if name in frame]]
 
     def shares(self, frame: pd.DataFrame) -> np.ndarray:
         """The shares that give these rows."""
@@ -109,6 +114,10 @@ def _real_materials(
             if train.is_text(name)
             else frame[np.isclose(frame[name], fixed[name])]
         )
+    if "material" in fixed and "study" not in fixed and train.is_assay[frame.index].any():
+        # As in rows to predict, a label that was assayed means that material, and not a study's of the same name.
+        numbers = train.groups["material"][frame.index]
+        frame = frame[np.isin(numbers, numbers[train.is_assay[frame.index]])]
     for name, knob in knobs.items():
         if name in descriptors and knob.asked:
             frame = frame[frame[name].isin(knob.levels) if knob.levels else frame[name].between(knob.low, knob.high)]
@@ -173,7 +182,7 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
     several_studies = column_or_gaps(train.frame, "study").nunique() > 1
     if not (properties_vary or several_studies or {"study", "material"} & {*fixed, *knobs}):
         return Space(train, knobs, fixed, assumed, None)
-    descriptors = [name for name in ("study", "material") if name in train.frame] + train.named(*MATERIAL_ROLES)
+    descriptors = [name for name in _naming(train) if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, descriptors)
     free = {name: knob for name, knob in knobs.items() if name not in descriptors}
     kept, held = ({name: value for name, value in part.items() if name not in descriptors} for part in (fixed, assumed))

@@ -17,11 +17,13 @@ class Remedy(Enum):
     DESCRIBE_COLUMN = "describe_column"
     FEWER_JOBS = "fewer_jobs"
     FIX_INPUTS = "fix_inputs"  # fixed, an example by name
+    FIT_WITH_CONSTANTS = "fit_with_constants"  # constants, an example by name
     GIVE_LIMIT = "give_limit"
     NAME_ENCODING = "name_encoding"
     OVERWRITE = "overwrite"
     PREDICT_OR_SUGGEST = "predict_or_suggest"
     SAVE_UPGRADED = "save_upgraded"  # run
+    SAY_WHOSE_MATERIALS = "say_whose_materials"
     SEE_READING = "see_reading"
     STATE_CONSTANTS = "state_constants"  # constants, an example by name
     USE_DEFAULT_MODEL = "use_default_model"
@@ -50,6 +52,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return "Close other programs, and try again."
         case Remedy.FIX_INPUTS:
             return f"Fix your own, as in {_pairs(values['fixed'])}."
+        case Remedy.FIT_WITH_CONSTANTS:
+            return f"Fit the table again with a constant, as in {_pairs(values['constants'])}."
         case Remedy.GIVE_LIMIT:
             return "Give both, or neither."
         case Remedy.NAME_ENCODING:
@@ -60,6 +64,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return "Ask for a prediction, or for suggested assays."
         case Remedy.SAVE_UPGRADED:
             return "Save it again, to keep the new model."
+        case Remedy.SAY_WHOSE_MATERIALS:
+            return "Or say for the whole file whether its materials are the table's or your own."
         case Remedy.SEE_READING:
             return "Check how its columns were read."
         case Remedy.STATE_CONSTANTS:
@@ -90,6 +96,8 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return "Try again, with jobs=1 if it recurs."
         case Remedy.FIX_INPUTS:
             return f"Give your own, as in fix={values['fixed']!r}."
+        case Remedy.FIT_WITH_CONSTANTS:
+            return f"Fit again, as in sorbkit.fit(sorbkit.read(table, constants={values['constants']}))."
         case Remedy.GIVE_LIMIT:
             return "Call optimize('dose', limit=CE)."
         case Remedy.NAME_ENCODING:
@@ -100,6 +108,8 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return "Use Model.predict for an estimate, or Model.suggest for assays."
         case Remedy.SAVE_UPGRADED:
             return "Keep the new model with Model.save, under another name."
+        case Remedy.SAY_WHOSE_MATERIALS:
+            return "Or answer for all rows, with options=sorbkit.Options(materials='table') or materials='own'."
         case Remedy.SEE_READING:
             return "The `columns` and `findings` of sorbkit.read(table) show how it was read."
         case Remedy.STATE_CONSTANTS:

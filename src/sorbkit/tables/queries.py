@@ -7,20 +7,26 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, label
+from sorbkit.chemistry.ions import IONS
 from sorbkit.chemistry.units import unit_between
+from sorbkit.experiments.audit.rules import q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
-from sorbkit.experiments.derived import column_or_gaps, with_derived, with_descriptions, with_uptake
-from sorbkit.experiments.findings import Finding, FindingKind, row_list
+from sorbkit.experiments.derived import column_or_gaps, with_uptake
+from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
+from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.materials import ORIGINS
 from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.remedies import Remedy
+from sorbkit.tables.identity import identified
 from sorbkit.tables.layout.opening import OTHER_SHEETS, open_sheet
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.layout.table_finder import NOT_DATA
 from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
-from sorbkit.tables.meaning.headers import bracketed, key, measurement_headers
+from sorbkit.tables.meaning.headers import key, meaning, measurement_headers, name_and_unit, splits
+from sorbkit.tables.meaning.labels import FILLED_DOWN, undrag
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
 from sorbkit.tables.meaning.translation import Translation, translate
@@ -28,8 +34,11 @@ from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.writing.own_terms import kept_as
 
 UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
-# Findings on the reading that a user who only predicts must hear of too.
-_ANNOUNCED = (NOT_DATA, OTHER_SHEETS, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+BLANK_ASSAY = FindingKind(
+    "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is skipped.", Severity.EXCLUDED
+)
+# Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
+_ANNOUNCED = (NOT_DATA, OTHER_SHEETS, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
 # Findings on an input's cells become notes on their rows.
 _NOTED = {
     UNREADABLE_CELL: Code.UNREADABLE_CELL,
@@ -57,36 +66,83 @@ class Query:
 def read_query(
     table: TableLike, train: Experiments, options: Options, *, measured: bool = False, partial: bool = False
 ) -> Query:
-    """`measured` rows must give q; `partial` ones, which describe a material, need no conditions."""
+    """`measured` rows must give q; `partial` ones, which describe a material, need no conditions.
+
+    `train` is the model's table with any assays. A sheet with a column of results is read like any table of
+    experiments, so a label may be given once. In any other, each row is a question of its own.
+    """
     with at_place(table_name(table)):
-        sheet = open_sheet(table, options)
+        sheet = open_sheet(table, options, needs_q=measured)
         cells, factors = _own_inputs(sheet.cells, train)
+        inputs = {column.header for column in train.columns if column.name in train.inputs}
+        results = [header for header in measurement_headers(cells) if header not in inputs]
+        has_results = measured or bool(results) or any(c.name == "q" and c.header in cells for c in train.columns)
         if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
-            inputs = {column.header for column in train.columns if column.name in train.inputs}
-            cells = cells.drop(columns=[header for header in measurement_headers(cells) if header not in inputs])
+            cells = cells.drop(columns=results)
         if "volume" in train.source.constants and "volume" not in options.constants:  # the flask of the model's table
             options = replace(options, constants={"volume": train.source.constants["volume"], **options.constants})
-        read = translate(replace(sheet, cells=cells), options, train, needs_q=measured)
+        read = translate(replace(sheet, cells=cells), options, train, needs_q=measured, fills_down=has_results)
         frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
         if not set(frame) & {*train.inputs, "material"} - {"solute"}:
             raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
-        frame, notes = _completed(frame, train)
+        _check_solutes(frame, train.without_assays)
+        findings = [finding for finding in read.findings if measured or finding.kind in _ANNOUNCED]
+        if measured:
+            frame, found = _as_assays(frame, train)
+            findings += found
+        frame, notes = _with_usual_dose(frame, train)
+        frame, about_materials = identified(frame, train, options.materials)
         if not partial:
             check_predictable(frame, train)
         if measured:
             frame = with_uptake(frame)[0]
             if frame["q"].isna().all():
                 raise InputError("no_measurement", "no row has a measurement. Fill in Ce, removal or q.")
+    notes += about_materials
     notes += [
         _NOTED[finding.kind].on(frame.index.isin(finding.rows), name=finding.names[0])
         for finding in read.findings
         if finding.kind in _NOTED and finding.names[0] in train.inputs
     ]
-    findings = [finding for finding in read.findings if finding.kind in _ANNOUNCED]
-    if unused := _unused(read, train):
-        notes += [Code.NOT_AN_INPUT.on(read.frame[column.name].notna(), name=column.name) for column in unused]
-        findings.append(UNUSED_COLUMNS.at(headers=[repr(column.label) for column in unused]))
+    unused = _unused(read, train)
+    notes += [Code.NOT_AN_INPUT.on(frame[column.name].notna(), name=column.name) for column in unused]
+    if idle := [repr(column.label) for column in unused if column.name not in ORIGINS]:  # those make a material new
+        findings.append(UNUSED_COLUMNS.at(headers=idle))
     return Query(sheet, read.columns, frame, Notes(len(frame), tuple(notes)), tuple(findings))
+
+
+def _check_solutes(frame: pd.DataFrame, table: Experiments) -> None:
+    """Refuse rows that state a solute or a basis where the model's table does not, since they may not be its own."""
+    if "solute" not in table.frame and (named := column_or_gaps(frame, "solute").dropna().unique().tolist()):
+        raise InputError(
+            "run_without_solute",
+            "it asks about {solutes}, but the model's table does not name its solute, which may be another.",
+            Remedy.FIT_WITH_CONSTANTS,
+            solutes=named,
+            constants={"solute": "NAME"},
+        )
+    solutes, has_basis = label_keys(table.frame, "solute"), column_or_gaps(table.frame, "basis").notna()
+    without_basis = label_keys(frame, "solute").isin(set(solutes) - set(solutes[has_basis]))
+    if stated := column_or_gaps(frame, "basis")[without_basis].dropna().tolist():
+        raise InputError(
+            "run_without_basis",
+            "its amounts are mg of {basis}, but the model's table does not say what its own mg are of, "
+            "so they cannot be converted. Is that {bases}?",
+            Remedy.FIT_WITH_CONSTANTS,
+            basis=stated[0],
+            bases=next(" or ".join(ion.bases) for ion in IONS.values() if stated[0] in ion.bases),
+            constants={"basis": "BASIS"},
+        )
+
+
+def _as_assays(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Finding]]:
+    """Measured rows, mended and checked as in a table to fit: dragged labels, blanks, and q against Ce."""
+    descriptors = [name for name in (*train.named(*MATERIAL_ROLES), *train.other_origins) if name in frame]
+    frame, dragged = undrag(frame, descriptors, train.frame)
+    blank = column_or_gaps(frame, "dose") == 0
+    if blank.all():  # nothing would be left, and `check_predictable` says why
+        return frame, dragged
+    return frame[~blank], [*dragged, *BLANK_ASSAY.where(blank), *q_against_ce(with_uptake(frame[~blank])[0])]
 
 
 def _unused(read: Translation, train: Experiments) -> list[Column]:
@@ -101,6 +157,18 @@ def _unused(read: Translation, train: Experiments) -> list[Column]:
     ]
 
 
+def _respelled(header: str, trained: str) -> str | None:
+    """If a header is another spelling of a `trained` one of the user's own: its unit, empty if it adds none."""
+    (name, unit), (trained_name, trained_unit) = name_and_unit(header), name_and_unit(trained)
+    # `Fe (%)` is the glossary's iron, though an own `Fe/Mg` looks like Fe in mg.
+    in_glossary = (found := meaning(header)) and found.unit
+    if key(name) == key(trained_name) and not (in_glossary and not unit_between(unit, trained_unit)):
+        return unit
+    # A unit that sorbkit does not know, as in `Ratio/v:v`, is told by being the trained one.
+    same = (key(part) == key(trained_name) and key(rest) == key(trained_unit) for part, rest in splits(header))
+    return "" if key(header) == key(trained) or any(same) else None
+
+
 def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
     """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
     # In sorbkit's own output, such a header stands over a result, and the input is beside it.
@@ -110,11 +178,9 @@ def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, 
     cells = cells.drop(columns=list(displaced.values()), errors="ignore").rename(columns=displaced)
     renamed, factors = {}, {}
     for column in (c for c in train.columns if c.quantity is None and c.name in train.inputs and c.header not in cells):
-        name, unit = bracketed(column.header)
         others = {c.header for c in train.columns}
-        matches = [
-            h for h in cells if h not in others and (key(h) == key(column.header) or key(bracketed(h)[0]) == key(name))
-        ]
+        units = {h: its for h in cells if h not in others and (its := _respelled(h, column.header)) is not None}
+        matches, unit = list(units), name_and_unit(column.header)[1]
         if len(matches) > 1:
             raise InputError(
                 "same_quantity",
@@ -124,7 +190,7 @@ def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, 
                 trained=column.header,
             )
         for header in matches:
-            conversion = unit_between(bracketed(header)[1] or unit, unit)
+            conversion = unit_between(units[header] or unit, unit)
             if conversion is None:
                 raise InputError(
                     "other_unit",
@@ -136,23 +202,12 @@ def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, 
     return cells.rename(columns=renamed), {name: factor for name, factor in factors.items() if factor != 1}
 
 
-def _completed(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Note]]:
-    """Add what the model's table already says: a dose that never varied, and a labelled material's description."""
-    notes, doses = [], column_or_gaps(train.frame, "dose").dropna().unique()
-    if len(doses) == 1 and not {"dose", "mass", "ceiling"} & set(frame):
-        frame = frame.assign(dose=doses[0])
-        notes.append(Code.USUAL_DOSE.on(np.ones(len(frame)), dose=doses[0]))
-    frame, descriptors = train.with_all_inputs(frame), train.named(*MATERIAL_ROLES)
-    typed = [column.name for column in train.columns if column.name in descriptors]
-    if "material" in frame and "material" in train.frame and frame[typed].isna().any(axis=None):
-        match = train.match(frame)
-        theirs = train.frame.iloc[match.position].set_axis(frame.index)
-        labelled = match.found & ~match.ambiguous & frame["material"].notna() & theirs["material"].notna()
-        filled = labelled & (frame[typed].isna() & theirs[typed].notna()).any(axis=1)
-        if filled.any():
-            frame = frame.assign(**{name: frame[name].fillna(theirs[name].where(filled)) for name in descriptors})
-            notes.append(Code.DESCRIBED_AS_TRAINED.on(filled))
-    return with_descriptions(with_derived(frame)), notes
+def _with_usual_dose(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Note]]:
+    """A dose that never varied in the model's table may be left out."""
+    doses = column_or_gaps(train.frame, "dose").dropna().unique()
+    if len(doses) != 1 or {"dose", "mass", "ceiling"} & set(frame):
+        return frame, []
+    return frame.assign(dose=doses[0]), [Code.USUAL_DOSE.on(np.ones(len(frame)), dose=doses[0])]
 
 
 def check_predictable(frame: pd.DataFrame, train: Experiments) -> None:

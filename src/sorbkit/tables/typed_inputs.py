@@ -1,20 +1,19 @@
 """A model's inputs and their values, as users type them outside a table."""
 
 import math
-import re
 
 from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, label
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.tables.meaning.cells import parse_cell
-from sorbkit.tables.meaning.headers import key, meaning
+from sorbkit.tables.meaning.headers import key, meaning, name_and_unit
 
 
 def input_name(text: str, train: Experiments) -> str:
     """The input that the user means by a header, a glossary name, or an own header without its unit."""
     names = [*train.inputs, *(name for name in ("study", "material") if name in train.frame)]
-    spellings = {key(re.sub(r"\(.*", "", name)): name for name in names} | {key(name): name for name in names}
+    spellings = {key(name_and_unit(name)[0]): name for name in names} | {key(name): name for name in names}
     spellings |= {key(column.header): column.name for column in train.columns if column.name in names}
     found = meaning(text)
     if name := spellings.get(key(text)) or (found.quantity if found and found.quantity in names else None):

@@ -23,5 +23,5 @@ def levels_of(frame: pd.DataFrame, train: Experiments) -> np.ndarray:
     # In one laboratory's table, a row that names no study is that laboratory's.
     at_home = study.isin(studies) | (not studies) | ((study == "") & (train.count("study") == 1))
     is_new_solute = ~solute.isin(set(solutes)) & (solute != "")
-    conditions = [is_new_solute, match.found & tested, match.found | at_home]
+    conditions = [is_new_solute, match.certain & tested, match.found | at_home]
     return np.select(conditions, ["ion", "row", "material"], "study").astype(object)

@@ -1,10 +1,13 @@
 """The JSON endpoints."""
 
+from typing import Literal
+
 import pandas as pd
 from fastapi import APIRouter
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
+from sorbkit import Options
 from sorbkit.api.interactive.exploring import curves_through
 from sorbkit.web.responses import Here, json_response
 
@@ -13,10 +16,11 @@ Cell = float | str | None
 
 
 class Rows(BaseModel, extra="forbid"):
-    """Rows under any headers that a spreadsheet may have."""
+    """Rows under any headers that a spreadsheet may have. `materials` says whose the labels without a study are."""
 
     rows: list[dict[str, Cell]] = Field(min_length=1)
     confidence: float = 0.9
+    materials: Literal["table", "own"] | None = None
 
 
 class Setting(BaseModel, extra="forbid"):
@@ -28,9 +32,9 @@ class Setting(BaseModel, extra="forbid"):
 @router.post("/predict")
 def predict(here: Here, name: str, body: Rows) -> Response:
     """Each row with q_pred, q_low and q_high (mg/g), its level and notes. A refusal is 400, with `detail`."""
-    return json_response(
-        {"predictions": here.model(name).predict(pd.DataFrame(body.rows), body.confidence).to_dict("records")}
-    )
+    options = Options(materials=body.materials)
+    predicted = here.model(name).predict(pd.DataFrame(body.rows), body.confidence, options=options)
+    return json_response({"predictions": predicted.to_dict("records")})
 
 
 @router.post("/curves", include_in_schema=False)

@@ -11,6 +11,9 @@ def in_the_app(remedy: Remedy, values: Values) -> str:
             return "Correct the header in your file, or choose the column's unit from its menu."
         case Remedy.FIX_INPUTS:
             return "Give your own in its box on this page."
+        case Remedy.FIT_WITH_CONSTANTS:
+            names = " and ".join(values["constants"])
+            return f"Upload the model's table again, type its {names} on the table's page, and fit it."
         case Remedy.GIVE_LIMIT:
             return "Choose 'Least dose for a limit', and type a limit above zero."
         case Remedy.NAME_ENCODING:
@@ -19,6 +22,8 @@ def in_the_app(remedy: Remedy, values: Values) -> str:
             return "Use Predict for an estimate, or Next assays."
         case Remedy.SAVE_UPGRADED:
             return "You can go on using it as it is."
+        case Remedy.SAY_WHOSE_MATERIALS:
+            return "Or answer under 'Labels without a study', in the box for the file, and choose the file again."
         case Remedy.SEE_READING:
             return "The table's page shows how each column was understood."
         case Remedy.STATE_CONSTANTS:

@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from sorbkit import Options
 from sorbkit.api import InputError
 from sorbkit.api.interactive import exploring
-from sorbkit.api.interactive.workspace import Workspace, upload
+from sorbkit.api.interactive.workspace import Workspace, upload, write_state
 from sorbkit.api.model import Model
 from sorbkit.api.planning import PlanView
 from sorbkit.api.predicting import write_predictions
@@ -30,6 +30,7 @@ def _run_page(template: str, here: Workspace, name: str, **context: Any) -> Resp
         run=name,
         tab=template,
         source=model.predictor.train.source,
+        several_studies=model.predictor.train.count("study") > 1,
         notices=model.notices,
         inputs=exploring.inputs(model),
         **context,
@@ -63,6 +64,13 @@ def _prefixed(fields: dict[str, str], prefix: str) -> dict[str, str]:
     return {name.removeprefix(prefix): value for name, value in fields.items() if name.startswith(prefix) and value}
 
 
+def _stored(here: Workspace, file: tuple[str, bytes], fields: dict[str, str]) -> Path:
+    """Keep an upload, with the answer that came with it."""
+    folder = here.store(*file)
+    write_state(folder, {"materials": fields.get("materials") or None})
+    return folder
+
+
 @router.get("")
 def report(here: Here, name: str) -> Response:
     return _run_page("report", here, name, present={path.name for path in here.run(name).iterdir()})
@@ -85,20 +93,21 @@ def predict_form(here: Here, name: str) -> Response:
 
 
 @router.post("/predict")
-def predict_upload(here: Here, name: str, file: File) -> Response:
-    folder = here.store(*file)
+def predict_upload(here: Here, name: str, file: File, fields: Fields) -> Response:
+    folder, model = _stored(here, file, fields), here.model(name)
     try:
-        return _run_page(
-            "predict", here, name, predictions=here.model(name).predict(upload(folder)[0]), token=folder.name
-        )
+        table, options = upload(folder)
+        predicted, findings = model.predict(table, options=options), model.query(table, options).findings
     except InputError as error:
         return _run_page("predict", here, name, problem=error.worded(in_the_app))
+    return _run_page("predict", here, name, predictions=predicted, findings=findings, token=folder.name)
 
 
 @router.get("/predictions/{token}")
 def predictions(here: Here, name: str, token: str) -> Response:
-    table = here.model(name).predict(upload(here.find("tables", token))[0])
-    return download("predictions.xlsx", lambda path: write_predictions(table, path))
+    table, options = upload(here.find("tables", token))
+    predicted = here.model(name).predict(table, options=options)
+    return download("predictions.xlsx", lambda path: write_predictions(predicted, path))
 
 
 @router.api_route("/recipes", methods=["GET", "POST"])
@@ -125,28 +134,31 @@ def assays(here: Here, name: str, fields: Fields) -> Response:
             if (count := _number(fields, "count", "count", here.model(name))) not in range(1, 21):
                 raise InputError("bad_count", "ask for 1 to 20 runs.")
             label = {"material": fields["material"]} if fields.get("material") and goal == "learn" else {}
-            context["sheet"] = sheet = bench_sheet(
-                here.model(name), None, int(count), goal, {}, {}, Options(constants=given | label)
-            )
+            options = Options(constants=given | label, materials="own")  # the form asks for "your biochar"
+            context["sheet"] = sheet = bench_sheet(here.model(name), None, int(count), goal, {}, {}, options)
             if fields.get("step") == "download":
                 return download("bench_sheet.xlsx", lambda path: write_bench_sheet(sheet, path))
             if fields.get("step") == "calibrate":
                 typed = {sheet.columns[-1]: [fields.get(f"result{row}", "") for row in range(len(sheet))]}
-                return _calibrated(here, name, sheet.assign(**typed))
+                return _calibrated(here, name, sheet.assign(**typed), Options())
         except InputError as error:
             context["problem"] = error.worded(in_the_app)
     return _run_page("assays", here, name, fields=fields, unused=unused_label(here.model(name)), **context)
 
 
-def _calibrated(here: Workspace, name: str, measured: Path | pd.DataFrame) -> Response:
+def _calibrated(here: Workspace, name: str, measured: Path | pd.DataFrame, options: Options) -> Response:
     new_name = here.free_name(f"{name.partition('-calibrated')[0][:38]}-calibrated")
-    calibrate_run(here.run(name), measured, here.new_run(new_name), Options())
+    calibrate_run(here.run(name), measured, here.new_run(new_name), options)
     return see(f"/runs/{new_name}/explore")
 
 
 @router.post("/calibrate")
-def calibrate_upload(here: Here, name: str, file: File) -> Response:
-    return _calibrated(here, name, upload(here.store(*file))[0])
+def calibrate_upload(here: Here, name: str, file: File, fields: Fields) -> Response:
+    try:
+        return _calibrated(here, name, *upload(_stored(here, file, fields)))
+    except InputError as error:
+        unused = unused_label(here.model(name))
+        return _run_page("assays", here, name, fields={}, unused=unused, problem=error.worded(in_the_app))
 
 
 @router.post("/curves")

@@ -180,7 +180,8 @@ def curves_through(model: Model, material: int, values: dict[str, Setting], axes
     row = _setting(values, predictor.train)
     agrees, descriptors = _agreement(row, known), known.named(*MATERIAL_ROLES)
     start = frame.iloc[[own.argmax()]].reset_index(drop=True)
-    identity = [name for name in ("study", "material", *descriptors) if name in frame and name not in names]
+    identity = ["study", "material", *known.other_origins, *descriptors]
+    identity = [name for name in identity if name in frame and name not in names]
     # Unchanged, it is that very material; with its description changed or cleared, a new one made in the same way.
     cleared = any(row[name].isna().item() and start[name].notna().item() for name in descriptors if name in names)
     unchanged = not cleared and known.match(pd.concat([row, start[identity]], axis=1), among=start).found[0]

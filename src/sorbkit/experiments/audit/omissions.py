@@ -9,7 +9,8 @@ from sorbkit.system.remedies import Remedy
 
 SAME_DESCRIPTION = FindingKind(
     "same_description",
-    "Some materials differ only in their labels, and a label is never an input, so they get the same predictions. "
+    "Some materials differ only in their labels. The default model gives each its own curve, but cannot learn why they "
+    "differ, and a regressor gives them the same predictions. "
     "Add a column that says how they differ, such as Modification or a loading.",
     Severity.REMARK,
 )

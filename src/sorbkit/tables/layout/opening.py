@@ -23,8 +23,8 @@ OTHER_SHEETS = FindingKind(
 )
 
 
-def open_sheet(table: TableLike, options: Options) -> Sheet:
-    """The table's cells. Of several sheets, the first that holds experiments is read."""
+def open_sheet(table: TableLike, options: Options, *, needs_q: bool = True) -> Sheet:
+    """The table's cells. Of several sheets, the first that holds flasks is read; with `needs_q`, measured ones."""
     if isinstance(table, pd.DataFrame):
         return _with_marks(frame_sheet(table))
     if not isinstance(table, str | os.PathLike):
@@ -36,8 +36,9 @@ def open_sheet(table: TableLike, options: Options) -> Sheet:
     if not grids:
         raise InputError("no_visible_sheet", "the workbook has no visible sheet of cells.", Remedy.CHOOSE_SHEET)
     # A sheet that is too large to look into may be the table, so it is not passed over for a later one.
-    tables = [grid for grid in grids if header_merit(grid)[0] or (grid.refusal and not grid.cells)]
-    sheet = find_table(tables[0] if tables else max(grids, key=lambda grid: (header_merit(grid), len(grid.cells))))
+    tables = [grid for grid in grids if header_merit(grid, needs_q)[0] or (grid.refusal and not grid.cells)]
+    chosen = tables[0] if tables else max(grids, key=lambda grid: (header_merit(grid, needs_q), len(grid.cells)))
+    sheet = find_table(chosen, needs_q)
     if len(tables) > 1:
         others = OTHER_SHEETS.at(sheet=sheet.sheet, others=[f"'{grid.sheet}'" for grid in tables[1:]])
         sheet = replace(sheet, findings=(*sheet.findings, others))

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from sorbkit.chemistry.glossary import MEASUREMENTS
 from sorbkit.chemistry.units import is_unit
 from sorbkit.experiments.findings import FindingKind, row_list
 from sorbkit.system.errors import InputError
@@ -53,12 +54,16 @@ def _named(headers: list[str]) -> list[str]:
     return [header or f"Unnamed {position}" for position, header in enumerate(headers, 1)]
 
 
-def header_merit(grid: Grid) -> tuple[bool, int]:
-    """Whether the sheet has a measured uptake, and how many quantities its best row names."""
+def header_merit(grid: Grid, needs_q: bool) -> tuple[bool, int]:
+    """Whether the sheet holds flasks, and how many quantities its best row names.
+
+    A measurement shows that it does. Among rows to predict, which need none, so does C0.
+    """
     first_rows = grid.cells[:HEADER_ROWS]
-    measured = measurement_headers(cell for row in first_rows for cell in row if isinstance(cell, str))
+    named = {quantity_of(cell) for row in first_rows for cell in row if isinstance(cell, str)}
+    signs = MEASUREMENTS if needs_q else (*MEASUREMENTS, "c0", "ceiling")
     count = max(map(recognised, first_rows), default=0)
-    return count > 1 and bool(measured), count
+    return count > 1 and not named.isdisjoint(signs), count
 
 
 def _header_row(cells: list[list[Any]]) -> int:
@@ -206,7 +211,7 @@ def _table(rows: dict[int, list[Any]], headers: list[str]) -> pd.DataFrame:
     return pd.DataFrame(cells, index=list(rows), columns=[names[i] for i in used], dtype=object)
 
 
-def find_table(grid: Grid) -> Sheet:
+def find_table(grid: Grid, needs_q: bool) -> Sheet:
     """The table in a grid. Rows that are not data are dropped, and named in a finding."""
     if grid.refusal:
         raise grid.refusal
@@ -237,7 +242,8 @@ def find_table(grid: Grid) -> Sheet:
         else:
             rows[number] = row
     _refuse_section_labels(grid.cells, skipped, rows, headers)
-    skipped = sorted(skipped + _take_summaries(rows))
+    if needs_q or measurement_headers(headers):  # with no results to sum up, `Average` is a material's name
+        skipped = sorted(skipped + _take_summaries(rows))
     if not rows:
         raise InputError(
             "no_rows",

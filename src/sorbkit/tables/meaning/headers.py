@@ -111,6 +111,15 @@ def splits(header: str) -> Iterator[tuple[str, str]]:
         yield leading[1], "%"
 
 
+def name_and_unit(header: str) -> tuple[str, str]:
+    """An own column's name and unit, however they are joined: `Red mud (g)`, `Red mud/g`, `Red mud, g`."""
+    if bracketed(header)[1]:
+        return bracketed(header)
+    # The longest unit, since the L of `Salt, g/L` is a unit too.
+    with_unit = [(name.rstrip(" ,"), unit) for name, unit in splits(header) if unit and is_unit(unit)]
+    return with_unit[-1] if with_unit else bracketed(header)
+
+
 def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
     if key(name) in _ALIASES:

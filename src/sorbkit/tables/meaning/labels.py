@@ -30,23 +30,44 @@ DRAGGED_LABEL = FindingKind(
 )
 
 
-def fill_down(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
-    """A study holds for the rows below it; so does a material or solute in a column that is mostly blank."""
+def fill_down(frame: pd.DataFrame, trained: pd.DataFrame | None = None) -> tuple[pd.DataFrame, list[Finding]]:
+    """A study holds for the rows below it; so does a material or solute in a column that is mostly blank.
+
+    A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
+    """
+    filled = frame.assign(study=frame["study"].ffill()) if "study" in frame else frame
+    for name in ("material", "solute"):
+        if name in frame and (
+            frame[name].isna().mean() >= _MOSTLY_BLANK or (name == "solute" and frame[name].nunique() == 1)
+        ):
+            filled = filled.assign(**{name: frame[name].groupby(label_keys(filled, "study")).ffill()})
+    if trained is not None and "study" in frame:
+        filled = filled.assign(study=filled["study"].mask(_strangers(filled, frame["study"].notna(), trained)))
     findings = []
     for name in ("study", "material", "solute"):
-        if name in frame and (
-            name == "study"
-            or frame[name].isna().mean() >= _MOSTLY_BLANK
-            or (name == "solute" and frame[name].nunique() == 1)
-        ):
-            filled = frame[name].ffill() if name == "study" else frame[name].groupby(label_keys(frame, "study")).ffill()
-            findings += FILLED_DOWN.where(filled.notna() & frame[name].isna(), name, name=name)
-            frame = frame.assign(**{name: filled})
-    return frame, findings
+        if name in frame:
+            findings += FILLED_DOWN.where(filled[name].notna() & frame[name].isna(), name, name=name)
+    return filled, findings
 
 
-def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, list[Finding]]:
-    """Rejoin labels whose last number counts up row by row while the material stays the same."""
+def _strangers(frame: pd.DataFrame, study_typed: pd.Series, trained: pd.DataFrame) -> pd.Series:
+    """The rows under a `trained` study with a label that neither it has, nor a row on which it was typed."""
+
+    def materials(rows: pd.DataFrame) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays([label_keys(rows, "study"), label_keys(rows, "material")])
+
+    belongs = materials(frame).isin(materials(trained).append(materials(frame[study_typed])))
+    is_trained = label_keys(frame, "study").isin(set(label_keys(trained, "study")))
+    return is_trained & (label_keys(frame, "material") != "") & ~belongs
+
+
+def undrag(
+    frame: pd.DataFrame, descriptors: list[str], trained: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Rejoin labels whose last number counts up row by row while the material stays the same.
+
+    Those of a model's `trained` table are real.
+    """
     findings = []
     same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
     conditions = [name for name in ("c0", "dose", "time", "ph", "temperature", "ceiling") if name in frame]
@@ -58,9 +79,10 @@ def undrag(frame: pd.DataFrame, descriptors: list[str]) -> tuple[pd.DataFrame, l
         before, number, after = parts[0], parts[1].astype(float), parts[2]
         step = (number.diff() == 1) & (before == before.shift()) & (after == after.shift())
         labels = frame[name].copy()
+        real = label_keys(frame, name).isin(set() if trained is None else set(label_keys(trained, name)))
         for _, block in step[step].groupby((~step).cumsum()):
             rows = block.index
-            if len(rows) < _FEWEST_STEPS:
+            if len(rows) < _FEWEST_STEPS or real[rows].any():
                 continue
             if name == "material":
                 dragged = same_description[rows].all() and varied[rows].mean() > _CONDITIONS_CHANGE

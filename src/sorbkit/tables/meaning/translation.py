@@ -39,8 +39,13 @@ class Translation:
     findings: list[Finding]
 
 
-def translate(sheet: Sheet, options: Options, train: Experiments | None = None, needs_q: bool = True) -> Translation:
-    """Translate a sheet. With `train`, a model's table, its headers keep their meaning and its bases are used."""
+def translate(
+    sheet: Sheet, options: Options, train: Experiments | None = None, needs_q: bool = True, fills_down: bool = True
+) -> Translation:
+    """Translate a sheet. With `train`, a model's table, its headers keep their meaning and its bases are used.
+
+    With `fills_down`, a label that is given once holds for the rows below it.
+    """
     own = [name for name in train.inputs if name not in GLOSSARY] if train else []
     constants = constant_columns(options.constants, own)
     columns = recognise(sheet, load_column_map(options.columns), train.columns if train else None, constants)
@@ -58,8 +63,8 @@ def translate(sheet: Sheet, options: Options, train: Experiments | None = None, 
         with at_place(f"{constant.name}={constant.constant}"):
             frame, unused = with_constant(frame, constant, convert(sheet, [constant], text), table_unit)
         findings += unused
-    if train is None:
-        frame, filled = fill_down(frame)
+    if fills_down:
+        frame, filled = fill_down(frame, train.frame if train else None)
         findings += filled
     frame, weighed = _in_milligrams(frame, columns, units, train)
     frame, impossible = without_impossible(frame)
