@@ -14,14 +14,19 @@ from scipy.spatial.distance import cdist
 
 import sorbkit
 from sorbkit.experiments.derived import ceilings
+from sorbkit.models.features import Encoder
 from sorbkit.uncertainty.metrics import accuracy, group_mean, inside
+
+# A solute's seven descriptors together weigh like one condition.
+SOLUTE_WEIGHT = 0.4
 
 
 def alone(model: sorbkit.Model, assays: pd.DataFrame, rest: pd.DataFrame) -> np.ndarray:
     """The control: interpolate the same assays' ln q over the conditions, with no literature model."""
     known, new = (model.query(rows).frame for rows in (assays, rest))
-    encoder = model.predictor.encoder
-    a, b = (encoder.flask(encoder.matrix(frame)) for frame in (known, new))
+    encoder = Encoder(model.predictor.train)
+    weights = np.where(encoder.with_role("solute"), SOLUTE_WEIGHT, 1.0)
+    a, b = ((encoder.standard(encoder.matrix(frame)) * weights)[:, ~encoder.of_material] for frame in (known, new))
     logs = np.log(assays[Q].to_numpy())
     weights = np.linalg.solve(0.5 + 0.7 * np.exp(-cdist(a, a) / 2) + 0.02 * np.eye(len(a)), logs - logs.mean())
     return np.minimum(np.exp(logs.mean() + (0.5 + 0.7 * np.exp(-cdist(b, a) / 2)) @ weights), ceilings(new))

@@ -34,7 +34,7 @@ def one_booster(name: str, booster: str) -> dict:
     with open_runner(None, None) as runner:
         chosen = select(table, protocol_for(Settings("boosted", booster, TRIALS)), 0, runner)
     train, test = map(table.take, chosen.split)
-    error = accuracy(test.q, FittedRegressor(train, chosen.spec).unbounded(test.frame)).rmse
+    error = accuracy(test.q, FittedRegressor.fit(train, chosen.spec).unbounded(test.frame)).rmse
     return {"what": f"boosted, {booster}", "seconds": time.perf_counter() - start, "test_rmse": error}
 
 

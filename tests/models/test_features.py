@@ -7,14 +7,23 @@ import pytest
 import sorbkit
 from sorbkit.analysis.explanations.input_groups import input_groups
 from sorbkit.chemistry.ions import IONS
-from sorbkit.models.features import Encoder, Feature, scaling_masses
+from sorbkit.experiments.table import Experiments
+from sorbkit.models.features import Encoder, Feature
 from sorbkit.models.interface import ModelSpec
-from sorbkit.models.uptake import UptakeModel
+from sorbkit.uncertainty.fitting import refitted_uptake
 
 
 def test_the_model_compares_ions_by_the_mole_and_never_takes_a_dye_for_one():
     solutes = ["Pb(II)", "Cr", "phosphate", "CR", "MG", "Congo red"]
-    assert scaling_masses(pd.DataFrame({"solute": solutes})).tolist() == [207.2, 51.9961, 30.9738, 100, 100, 100]
+    frame = pd.DataFrame({"solute": solutes})
+    assert Encoder(Experiments(frame, {"solute": "solute"})).scaling_masses(frame).tolist() == [
+        207.2,
+        51.9961,
+        30.9738,
+        100,
+        100,
+        100,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -26,8 +35,8 @@ def test_what_an_own_column_is_called_changes_no_prediction(literature, header):
     table = literature[literature["Study"] < "Simulated study 05"]
     values = pd.factorize(table["Material"])[0] % 3 * 1.5
     plain, named = (sorbkit.read(table.assign(**{name: values})) for name in ("Mine", header))
-    estimates = [UptakeModel(train, ModelSpec()).estimate(train.frame.assign(ash=15.0)).q for train in (plain, named)]
-    assert estimates[0] == pytest.approx(estimates[1], rel=1e-9)
+    estimates = [refitted_uptake(train, ModelSpec(), train.frame.assign(ash=15.0)) for train in (plain, named)]
+    assert estimates[0] == pytest.approx(estimates[1], rel=1e-6)
     assert header in named.given("preparation") and input_groups(named)[header] == [header]
 
 
@@ -37,7 +46,7 @@ def test_a_stored_encoder_gives_the_same_columns(literature, dropped):
     fresh = Encoder(table.take(np.arange(200)))
     loaded = Encoder.from_arrays(fresh.arrays())
     assert loaded.features == fresh.features
-    assert np.array_equal(loaded.flask(loaded.matrix(table.frame)), fresh.flask(fresh.matrix(table.frame)))
+    assert np.array_equal(loaded.standard(loaded.matrix(table.frame)), fresh.standard(fresh.matrix(table.frame)))
     assert np.array_equal(loaded.matrix(table.frame), fresh.matrix(table.frame), equal_nan=True)
 
 

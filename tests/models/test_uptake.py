@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 import sorbkit
-from sorbkit.models.interface import ModelSpec
-from sorbkit.models.uptake import UptakeModel
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 
@@ -11,7 +9,7 @@ Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 def test_a_new_material_never_falls_with_time(model, unseen):
     rows = unseen.iloc[[0] * 50].assign(**{"Contact time (min)": np.linspace(0, 3000, 50)})
     q = model.predict(rows)["q_pred"].to_numpy()
-    assert q[0] == 0 and (np.diff(q) > -1e-3 * q.max()).all()
+    assert q[0] == 0 and (np.diff(q) > 0).all()
 
 
 @pytest.mark.slow
@@ -23,10 +21,3 @@ def test_zeros_gaps_and_missing_columns_fit(literature, dropped):
     result = sorbkit.fit(table, jobs=1).predict(table)
     assert np.isfinite(result[BOUNDS]).all(axis=None) and result["q_pred"].corr(table[Q]) > 0.9
     assert ("removal_pred" in result) == ("Dose (g/L)" in table)
-
-
-def test_folds_use_the_kind_of_model_that_the_whole_table_gets(known):
-    table = sorbkit.read(known[known["Study"] < "Simulated study 03"])
-    one_study = table.take(table.groups["study"] == 0)
-    kinds = [type(UptakeModel(one_study, ModelSpec(), whole).model).__name__ for whole in (None, table)]
-    assert kinds == ["LabBlend", "LiteratureBlend"]

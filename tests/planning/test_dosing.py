@@ -29,8 +29,8 @@ def against_time(lab_model):
 
 
 @pytest.mark.slow
-def test_each_row_of_a_trade_off_is_judged_by_its_own_ce(against_time):
-    front = against_time.front
+def test_each_row_of_a_trade_off_is_judged_by_its_own_ce(lab_model):
+    front = lab_model.optimize("dose", limit=20, fix={"c0": 100}, vary={"dose": "0.5:4"}, cost={"time": 1}).front
     assert set(front["meets_limit"]) == {True, False}
     assert front["meets_limit"].equals(100 - front["q_low"] * front["dose"] <= 20)
     assert (np.diff(front["dose"][front["meets_limit"]]) < 0).all()

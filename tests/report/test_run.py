@@ -36,6 +36,8 @@ def test_fit_writes_a_whole_run_in_which_text_stays_text(cli, small, tmp_path):
         "notes",
         "removal_pred",
         "ce_pred",
+        "ce_low",
+        "ce_high",
     ]
 
 

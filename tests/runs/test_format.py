@@ -53,8 +53,8 @@ def test_the_runs_of_format_1_cover_each_kind_of_model():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("run", sorted(RELEASED.glob("format-*")), ids=lambda path: path.name)
-def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
+@pytest.mark.parametrize("run", sorted(RELEASED.glob("format-1-*")), ids=lambda path: path.name)
+def test_runs_of_format_1_open_whole(run, tmp_path, caplog):
     if (regressor := saved(run, "recipe.json")["recipe"]["regressor"]) and not usable(regressor):
         pytest.skip(f"{regressor} cannot be imported")
     expected = pd.read_csv(run / "expected.csv", keep_default_na=False, na_values=[""])
@@ -62,8 +62,11 @@ def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
     assert "fitted again" in caplog.text and "Model.save" in caplog.text
     result = model.predict(rows)
     assert result[["level", "notes"]].to_numpy().tolist() == expected[["level", "notes"]].to_numpy().tolist()
-    # Another scikit-learn may grow other trees.
-    assert result[BOUNDS].to_numpy() == pytest.approx(expected[BOUNDS].to_numpy(), rel=0.1)
+    # Another library version may grow other trees. The default model is new, and lies in the old interval.
+    if regressor:
+        assert result["q_pred"].to_numpy() == pytest.approx(expected["q_pred"], rel=0.1)
+    else:
+        assert result["q_pred"].between(expected["q_low"], expected["q_high"]).mean() >= 0.9
     assert len(model.suggest(rows.assign(Material="Another"), 2)) == 2
 
     model.save(tmp_path / "again")
@@ -74,7 +77,7 @@ def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
         saved(tmp_path / "again", "data.json")[part] == data[part] for part in ("table", "assays", "inputs", "source")
     )
     assert (spec.regressor, spec.parameters, spec.imputer) == (regressor, recipe["parameters"], recipe["forest"])
-    assert (spec.seed, again.predictor.model.inputs) == (recipe["seed"], list(data["inputs"]))
+    assert (spec.seed, list(again.predictor.train.inputs)) == (recipe["seed"], list(data["inputs"]))
     assert saved(tmp_path / "again", "spec.json")["settings"] == saved(run, "recipe.json")["settings"]
     assert [(f.code, list(f.rows), list(f.names)) for f in train.findings] == [
         (f["code"], f["rows"], f["names"]) for f in data["findings"]
@@ -83,6 +86,16 @@ def test_runs_of_every_released_format_open_whole(run, tmp_path, caplog):
     assert [(c.header, c.quantity, c.role, c.unit, c.note) for c in train.columns] == [
         (c["header"].strip(), c["quantity"], c["role"], c["unit"], c["note"]) for c in data["columns"]
     ]
+
+
+@pytest.mark.parametrize("run", sorted(RELEASED.glob("format-2-*")), ids=lambda path: path.name)
+def test_runs_of_format_2_predict_what_they_did(run):
+    if (regressor := saved(run, "spec.json")["spec"]["regressor"]) and not usable(regressor):
+        pytest.skip(f"{regressor} cannot be imported")
+    expected, model = pd.read_csv(run / "expected.csv", keep_default_na=False, na_values=[""]), sorbkit.load(run)
+    result = model.predict(expected.iloc[:, : expected.columns.get_loc("q_pred")])
+    assert not model.notices and result["level"].tolist() == expected["level"].tolist()
+    assert result[BOUNDS].to_numpy() == pytest.approx(expected[BOUNDS].to_numpy(), rel=1e-6)
 
 
 def test_what_format_1_kept_in_words_becomes_fields():
@@ -200,8 +213,7 @@ DAMAGED_ARRAYS = {
     "a vote that is no number": ("estimator/value", at(-1, np.nan)),
     "trees of another table": ("estimator/width", lambda array: array + 1),
     "an unknown kind": ("kind", lambda array: np.array("oracle")),
-    "a missing array": ("landmarks", lambda array: None),
-    "too few landmark columns": ("landmarks", lambda array: array[:, 1:]),
+    "a missing array": ("estimator/roots", lambda array: None),
     "too few centres": ("preparation/encoder/centre", lambda array: array[:1]),
     "a unit that is no number": ("preparation/unit", lambda array: array * np.nan),
 }
@@ -245,7 +257,7 @@ class Touching:
 
 
 def test_a_pickle_in_a_model_file_is_never_run(forest_run, tmp_path):
-    change_array(forest_run, "landmarks", lambda array: np.array([Touching(tmp_path / "touched")]))
+    change_array(forest_run, "kind", lambda array: np.array([Touching(tmp_path / "touched")]))
     assert_damaged(forest_run)
     assert not (tmp_path / "touched").exists()
 

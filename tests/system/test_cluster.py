@@ -42,9 +42,11 @@ def start(address, tmp_path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_numbers(start, address, known, unseen, model):
     _, first, second = start(2)
-    remote = sorbkit.fit(known, scheduler=address, progress=lambda stage, done, total: done == 3 and first.kill())
+    remote = sorbkit.evaluate(known, scheduler=address, progress=lambda stage, done, total: done == 3 and first.kill())
     assert first.poll() is not None and second.poll() is None
-    assert remote.predict(unseen).equals(model.predict(unseen))
+    local = sorbkit.evaluate(known, jobs=1)
+    assert all(rows.equals(local.predictions[level]) for level, rows in remote.predictions.items())
+    assert sorbkit.fit(known, scheduler=address).predict(unseen).equals(model.predict(unseen))
 
 
 @pytest.mark.parametrize(("victim", "cause"), [(0, "was lost"), (1, "has no worker")])
@@ -52,7 +54,7 @@ def test_losing_the_scheduler_or_the_last_worker_is_a_plain_message(start, addre
     monkeypatch.setattr("sorbkit.system.cluster.PATIENCE", 2)
     process = start(1)[victim]
     with pytest.raises(sorbkit.InputError, match=cause):
-        sorbkit.fit(known, scheduler=address, progress=lambda stage, done, total: done == 1 and process.kill())
+        sorbkit.evaluate(known, scheduler=address, progress=lambda stage, done, total: done == 1 and process.kill())
 
 
 def test_another_version_on_a_worker_is_refused(start, address, small, monkeypatch, tmp_path):

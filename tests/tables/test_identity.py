@@ -1,7 +1,5 @@
 """Whose material a row to predict is."""
 
-from dataclasses import replace
-
 import pandas as pd
 import pytest
 from fastapi.testclient import TestClient
@@ -146,8 +144,7 @@ def test_a_feedstock_or_modification_that_the_table_never_had_is_new(lab_model, 
 
 def test_an_assays_feedstock_keeps_it_apart_from_the_tables_recipe(lab_model, cases):
     rows = pd.read_csv(cases / "predicting/lab_new_material.csv", encoding="utf-8")
-    assays = lab_model.query(rows.assign(**{Q: 80}), measured=True).frame.reset_index(drop=True)
-    model = replace(lab_model, predictor=replace(lab_model.predictor, assays=assays))
+    model = lab_model.calibrate(rows.assign(**{Q: 80}))
     labelled = rows.drop(columns=["Feedstock", "Modification"])
     assert "calibrated" in model.predict(labelled)["notes"].item()
     assert not model.predictor.train.match(model.query(labelled).frame).found.any()

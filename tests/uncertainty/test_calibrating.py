@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sorbkit
+
 Q = "q (mg/g)"
 
 
@@ -38,3 +40,21 @@ def test_a_growing_sheet_of_assays_counts_each_once(model, unseen):
     assert twice.predict(unseen).equals(once.predict(unseen)) and twice.findings[0].code == "repeated_assay"
     assert len(once.calibrate(unseen[:3]).predictor.assays) == 3
     assert len(once.calibrate(unseen.iloc[[0, 0]]).predictor.assays) == 4
+
+
+@pytest.mark.parametrize("slipped", [1, 3, 5])
+def test_a_tenfold_slip_does_not_drag_the_curve(model, unseen, slipped):
+    assays = unseen.iloc[[1, 3, 5, 4]].copy()
+    assays.loc[unseen.index[slipped], Q] /= 10
+    calibrated = model.calibrate(assays)
+    assert [finding.rows for finding in calibrated.findings] == [(2 + slipped // 2,)]
+    assert calibrated.predict(unseen[:6])["q_pred"].to_numpy() == pytest.approx(unseen[Q][:6], rel=0.2)
+
+
+def test_a_regressors_assayed_material_gets_a_physical_curve(known, unseen):
+    model = sorbkit.fit(known, model="knn", trials=1, jobs=1)
+    measured = unseen[:6].assign(**{Q: 0.4 * unseen[Q]})
+    result = model.calibrate(measured[::2]).predict(measured)
+    assert result["q_pred"].is_monotonic_increasing and result["q_pred"].to_numpy() == pytest.approx(
+        measured[Q], rel=0.25
+    )

@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 
 import sorbkit
+from sorbkit.protocols.selection import split_for
+from sorbkit.protocols.settings import protocol_for
+from sorbkit.tables import simulated
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
 
@@ -38,7 +41,7 @@ def test_levels_fit_the_row_and_widen(model, known):
     )
     result = model.predict(rows)
     assert result["level"].tolist() == ["row", "material", "study", "ion"]
-    assert result["q_pred"][:3].nunique() == 1 and (np.diff(result["q_low"][:3]) <= 0).all()
+    assert (result["q_high"] / result["q_low"])[:3].is_monotonic_increasing
     assert "9 solutes would do" in result["notes"].iloc[3]
     assert model.predict(row.drop(columns=["Study", "Material"]).assign(**{"C (%)": 33.3}))["level"].item() == "study"
 
@@ -59,3 +62,25 @@ def test_notes_and_refusals(model, unseen):
 def test_a_negative_input_at_the_end_of_its_range_is_inside_it(small):
     table = small.assign(**{"Zeta potential (mV)": [-30.0, -20, -12.5] * 8})
     assert not sorbkit.fit(table).predict(table)["notes"].str.contains("outside").any()
+
+
+def test_a_row_is_told_if_the_model_has_no_skill_on_its_solute(known):
+    odd = known["Study"] == known["Study"].iloc[0]
+    table = known.assign(Solute=known["Solute"].mask(odd, "As(III)"), **{Q: known[Q].mask(odd, known[Q] / 100)})
+    rows = pd.concat([table[:1], table[:1].assign(Study="Other"), table[-1:].assign(Study="Other")])
+    notes = sorbkit.fit(table, jobs=1).predict(rows)["notes"]
+    assert notes.str.contains("no skill on As(III)", regex=False).tolist() == [False, True, False]
+
+
+def test_a_tuned_regressors_intervals_are_set_on_its_test_rows_alone(lab):
+    model = sorbkit.fit(lab, model="knn", trials=2, jobs=1)
+    train = model.predictor.train
+    _, test = split_for(train, protocol_for(model.settings), seed=0)
+    assert model.predictor.intervals.levels["row"].groups.tolist() == train.groups["row"][test].tolist()
+
+
+@pytest.mark.slow
+def test_intervals_cover_refitted_folds_of_simulated_tables():
+    cards = [sorbkit.evaluate(simulated.literature(seed, studies=16), jobs=1) for seed in (1, 2)]
+    for level in ("row", "material", "study"):
+        assert 0.85 < np.mean([card.scores[level]["coverage"] for card in cards]) < 0.97

@@ -14,7 +14,6 @@ from sorbkit.system.messages import Message, log
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables.options import TableLike
 from sorbkit.uncertainty.fitting import check_fit, fit_predictor
-from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 # Below this, starting worker processes takes longer than the fit.
 FEW_ROWS = 200
@@ -34,16 +33,17 @@ def _check_boosters(protocol: Protocol | None) -> None:
         log.warning(Message("boosters_missing", template, boosters=" and ".join(missing), cause=why_missing(missing)))
 
 
-def fit_model(folds: OutOfFold, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
-    """The model of the folds' table, and what its protocol found on the way."""
-    check_fit(folds.table)
+def fit_model(table: Experiments, settings: Settings, runner: Runner) -> tuple[Model, Selection | None]:
+    """The model of a table, and what its protocol found on the way."""
+    check_fit(table)
     protocol = protocol_for(settings)
     if settings.trials and not protocol:
         log.warning(Message("no_search", "The default model has no search, so the number of trials has no effect."))
     _check_boosters(protocol)
-    selection = select(folds.table, protocol, settings.seed, runner) if protocol else None
+    selection = select(table, protocol, settings.seed, runner) if protocol else None
     spec = selection.spec if selection else ModelSpec(seed=settings.seed)
-    return Model(fit_predictor(folds, spec, runner), settings), selection
+    predictor = fit_predictor(table, spec, runner, tuned_on=selection.split[0] if selection else None)
+    return Model(predictor, settings), selection
 
 
 def fit(
@@ -91,7 +91,7 @@ def fit(
     """
     settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return fit_model(OutOfFold(experiments, seed), settings, runner)[0]
+        return fit_model(experiments, settings, runner)[0]
 
 
 def evaluate(
@@ -137,4 +137,4 @@ def evaluate(
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
     _check_boosters(protocol_for(settings))
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return score_levels(OutOfFold(experiments, seed), settings, runner)
+        return score_levels(experiments, settings, runner)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.isotherms.constants import isotherms_of
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.notes import Code, Notes
@@ -23,7 +24,7 @@ from sorbkit.system.errors import at_place
 from sorbkit.system.files import resolved
 from sorbkit.system.messages import Message, log
 from sorbkit.tables.options import Options, TableLike, table_name
-from sorbkit.tables.queries import Query, read_query
+from sorbkit.tables.queries import Query, check_stated, read_query
 from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.calibrating import calibrate
 from sorbkit.uncertainty.conformal import CONFIDENCE
@@ -33,6 +34,15 @@ from sorbkit.uncertainty.predictor import Predictor
 def _announce(findings: Iterable[Finding]) -> None:
     for finding in findings:
         log.warning(finding.with_rows())
+
+
+def _beside_the_rows(rows: TableLike | Experiments, query: Query, results: pd.DataFrame) -> pd.DataFrame:
+    """The user's own cells, and then the results."""
+    results = results.astype({"notes": "str"})
+    if not isinstance(rows, pd.DataFrame):
+        return beside(query.cells, results).reset_index(drop=True)
+    cells = rows.set_axis(results.index) if rows.columns.nlevels == 1 else query.cells
+    return beside(cells, results).set_axis(rows.index)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +105,7 @@ class Model:
         -------
         pandas.DataFrame
             The same rows and columns, then `q_pred`, `q_low` and `q_high` (mg/g), `level` and `notes`; and
-            `removal_pred` (%) and `ce_pred` (mg/L) where they follow.
+            `removal_pred` (%), `ce_pred`, `ce_low` and `ce_high` (mg/L) where they follow.
 
         Examples
         --------
@@ -105,18 +115,55 @@ class Model:
         >>> predictions["notes"][1]
         'outside the training range: c0 (10 to 320 mg/L), ceiling (2.5 to 640 mg/g)'
         """
-        query, train = self.query(rows, options), self.predictor.train
-        predicted, every_row = self.predictor.predict(query.frame, confidence), np.ones(len(query.frame), bool)
+        query = self.query(rows, options)
+        predicted = self.predictor.predict(query.frame, confidence)
+        return _beside_the_rows(rows, query, replace(predicted, notes=self._all_notes(query, predicted.notes)).table())
+
+    def _all_notes(self, query: Query, own: Notes) -> Notes:
+        train, every_row = self.predictor.train, np.ones(len(query.frame), bool)
         about_the_model = (
             Code.SIMULATED.on(every_row & train.source.simulated),
             Code.BASIS.on(every_row & bool(train.basis), basis=train.basis),
         )
-        notes = Notes(len(query.frame), (*about_the_model, *query.notes, *predicted.notes))
-        results = replace(predicted, notes=notes).table().astype({"notes": "str"})
-        if not isinstance(rows, pd.DataFrame):
-            return beside(query.cells, results).reset_index(drop=True)
-        cells = rows.set_axis(results.index) if rows.columns.nlevels == 1 else query.cells
-        return beside(cells, results).set_axis(rows.index)
+        return Notes(len(query.frame), (*about_the_model, *query.notes, *own))
+
+    def isotherm(
+        self, rows: TableLike | Experiments, confidence: float = CONFIDENCE, *, options: Options | None = None
+    ) -> pd.DataFrame:
+        """The isotherm and the rate of each row's material in its water, with intervals.
+
+            q = capacity·(K·Ce)ⁿ / (1 + (K·Ce)ⁿ)
+
+        Parameters
+        ----------
+        rows : path, pandas.DataFrame or Experiments
+            Materials by label or description, with the solute if the model knows several, and any conditions. C0 and
+            the time do not count. Without a dose, the table's median is taken.
+        confidence : float, default 0.9
+            That of the intervals.
+        options : Options, optional
+            How to read `rows`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The same rows and columns, then `capacity` (mg/g), `affinity` (K, in L/mg), `heterogeneity` (n; 1 is
+            Langmuir's isotherm) and `half_time` (min), each with its `_low` and `_high`; `capacity_dose` (g/L), at
+            which the capacity holds; `level` and `notes`. What the table cannot identify is NaN, and noted.
+
+        Examples
+        --------
+        >>> constants = model.isotherm(pd.DataFrame({"Dose (g/L)": [1]})).iloc[0]
+        >>> bool(constants["capacity_low"] < constants["capacity"] < constants["capacity_high"])
+        True
+        >>> constants["notes"]
+        'the table cannot identify: half time (no contact time)'
+        """
+        query = self.query(rows, options, partial=True)
+        with at_place(table_name(query.frame if isinstance(rows, Experiments) else rows)):
+            check_stated(query.frame, [name for name in self.predictor.train.required() if name == "solute"])
+        found = isotherms_of(self.predictor, query.frame, confidence)
+        return _beside_the_rows(rows, query, replace(found, notes=self._all_notes(query, found.notes)).table())
 
     def suggest(
         self, candidates: TableLike, n: int = 3, goal: str = "learn", *, options: Options | None = None
@@ -151,7 +198,7 @@ class Model:
         return (candidates if isinstance(candidates, pd.DataFrame) else query.cells.reset_index(drop=True)).iloc[chosen]
 
     def calibrate(self, measured: TableLike | Experiments, *, options: Options | None = None) -> "Model":
-        """Follow a few assays of a new material. Nothing is refitted.
+        """Follow a few assays of a new material, as further evidence on its isotherm and rate.
 
         Parameters
         ----------

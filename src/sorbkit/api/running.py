@@ -10,6 +10,7 @@ from pathlib import Path
 from sorbkit.analysis.curves.fitted_series import example_series
 from sorbkit.analysis.explanations.explanation import explain
 from sorbkit.analysis.exploration import explore
+from sorbkit.analysis.isotherms.associations import survey_materials
 from sorbkit.analysis.scores.comparison import Comparison, compare
 from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
 from sorbkit.api.fitting import fit_model
@@ -36,7 +37,6 @@ from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.reading import read_experiments
 from sorbkit.tables.writing.spreadsheets import write_table
-from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
 # Findings that `fit` says at once, beside those that cost rows.
@@ -112,18 +112,20 @@ def fit_run(
     ):
         train = read_experiments(table, options)
         _announce(train)
-        folds = OutOfFold(train, settings.seed)
-        fitted_model, selection = fit_model(folds, settings, runner)
+        fitted_model, selection = fit_model(train, settings, runner)
         predictor = fitted_model.predictor
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
         untuned = ModelSpec(next(iter(selection.candidates)) if selection else None, seed=seed)
+        tasks: list[partial] = [partial(example_series, predictor), partial(survey_materials, predictor)]
+        series, materials = runner.run("Fitting curves", tasks)
         results = Results(
             predictor=predictor,
             settings=settings,
-            card=score_levels(folds, settings, runner),
+            card=score_levels(train, settings, runner),
             exploration=explore(train),
             explanation=explain(predictor, runner),
-            series=runner.run("Fitting curves", [partial(example_series, predictor)])[0],
+            materials=materials,
+            series=series,
             comparison=compare(train, selection, runner) if selection else None,
             ions=ion_studies(train, untuned, runner),
             command=_command(train, options, settings),

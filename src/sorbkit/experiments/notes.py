@@ -32,6 +32,12 @@ class Code(Enum):
     CALIBRATED = "", "calibrated on {count} {assays}"
     TOO_FEW_GROUPS = "", "interval not guaranteed: {needed} {groups} would do, the table has {count}"
     TOO_FEW_REHEARSALS = "", "interval not guaranteed: too few materials to rehearse assays on"
+    NO_SKILL = "", "do not use: at this level the model has no skill on {solute}"
+    UNIDENTIFIED = "the table cannot identify: ", "{constant} ({cause})"
+    BORROWED = "not measured on this material, but borrowed from others: ", "{constant}"
+    NO_PLATEAU = "", "capacity extrapolated: over twice the largest q measured"
+    DOSE_UNSTATED = "", "capacity at the table's own doses, which it does not state"
+    AT_ONE_TIME = "", "capacity after {time:g} min"
     NEVER_RUN = "never run at ", "{setting}"
 
     def __init__(self, heading: str, template: str) -> None:

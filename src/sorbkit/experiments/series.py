@@ -15,7 +15,7 @@ from sorbkit.experiments.table import Experiments
 FEWEST_POINTS = 4
 # What is varied -> the kind of series, and the columns that change along with it.
 _SWEEPS = {
-    "c0": ("isotherm", ("c0", "ceiling")),
+    "c0": ("isotherm", ("c0", "ceiling", "ce")),
     "dose": ("isotherm", ("dose", "mass", "ceiling")),
     "time": ("kinetics", ("time",)),
 }

@@ -19,8 +19,6 @@ _MOST_CATEGORIES = 30
 _LOADED_METALS = [FLAGS[symbol] for symbol in ("Fe", "Mn", "Mg", "Ca", "Al", "La", "Zn", "Ce", "Zr", "Bi")]
 # In g/mol. Any one value will do: it only sets where the other solutes lie among the ions.
 _MASS_OF_OTHERS = 100.0
-# About 1/√7, so that an ion's seven descriptors together weigh like one condition in a distance.
-_DESCRIPTOR_WEIGHT = 0.4
 # A wide input x becomes ln(x + shift). The shift is a share of its smallest usual value: this quantile of the positive
 # values, which one stray cannot set as it would the minimum.
 _SMALLEST_USUAL = 0.05
@@ -40,17 +38,6 @@ def _site_mass(solute: str) -> float:
     ion = IONS.get(solute)
     is_inorganic = ion or element_weight(solute)
     return (molar_mass(solute, ion.element if ion else None) if is_inorganic else None) or _MASS_OF_OTHERS
-
-
-def scaling_masses(frame: pd.DataFrame) -> np.ndarray:
-    """The g/mol that each row's amounts are scaled by. An ion takes one site, so ions are compared better in moles.
-
-    An organic molecule does not, so those are compared by mass.
-    """
-    if "solute" not in frame:
-        return np.full(len(frame), _MASS_OF_OTHERS)
-    codes, solutes = pd.factorize(frame["solute"].array)
-    return np.array([*map(_site_mass, solutes), _MASS_OF_OTHERS])[codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +80,10 @@ class Encoder:
     It keeps what the ion table said of the training solutes, so that a correction there cannot move a saved model.
     """
 
-    def __init__(self, train: Experiments, *, log: bool = True) -> None:
+    def __init__(self, train: Experiments, *, log: bool = True, inputs: dict[str, str] | None = None) -> None:
+        """Given some `inputs`, it encodes those alone, and keeps their conditions even if they never vary."""
         frame = train.frame
-        self.inputs = dict(train.inputs)
+        self.inputs = dict(train.inputs if inputs is None else inputs)
         self.descriptors = list(DESCRIPTORS)
         self.loaded_metals = [name for name in _LOADED_METALS if name in self.inputs]
         solutes = frame["solute"].dropna().unique() if "solute" in frame else []
@@ -111,7 +99,11 @@ class Encoder:
                 share = _SHIFT_WITH_ZEROS if (frame[name] == 0).any() else _SHIFT_WITHOUT_ZEROS
                 self.shifts[name] = float(positive.quantile(_SMALLEST_USUAL)) * share
         columns = self._columns(frame)
-        self.features = [feature for feature, values in columns.items() if len(pd.unique(values)) > 1]
+        self.features = [
+            feature
+            for feature, values in columns.items()
+            if len(pd.unique(values)) > 1 or (inputs is not None and feature.role == "condition")
+        ]
         matrix = self._stack(columns, len(frame))
         # Each material counts once, however many rows it has.
         material = train.groups["material"]
@@ -184,9 +176,13 @@ class Encoder:
         return [self.solutes.get(name) or _Solute.looked_up(name, self.descriptors) for name in (*names, "")], numbers
 
     def scaling_masses(self, frame: pd.DataFrame) -> np.ndarray:
-        """As the function of that name, with the g/mol that the training solutes had when this was learned."""
-        if "solute" not in frame:
-            return scaling_masses(frame)
+        """The g/mol that each row's amounts are scaled by.
+
+        An ion takes one site, so ions are compared better in moles. An organic molecule does not, so those are
+        compared by mass.
+        """
+        if "solute" not in self.inputs:
+            return np.full(len(frame), _MASS_OF_OTHERS)
         solutes, numbers = self._solutes_of(frame)
         return np.array([solute.mass for solute in solutes])[numbers]
 
@@ -242,8 +238,3 @@ class Encoder:
     def of_material(self) -> np.ndarray:
         """Which columns describe the material."""
         return self.with_role(*MATERIAL_ROLES)
-
-    def flask(self, matrix: np.ndarray) -> np.ndarray:
-        """Conditions and solute in standard units."""
-        weights = np.where(self.with_role("solute"), _DESCRIPTOR_WEIGHT, 1.0)
-        return (self.standard(matrix) * weights)[:, ~self.of_material]

@@ -1,10 +1,8 @@
-"""What is asked of every kind of model, and what it gives."""
+"""What says which model to fit, and what a model gives."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
 
 import numpy as np
-import pandas as pd
 
 # A regressor's or an imputer's settings, by their names in its library.
 Hyperparameters = dict[str, float]
@@ -26,17 +24,24 @@ class ModelSpec:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """For each row, q (mg/g), and a `spread` that is larger where the model is less sure.
+    """For each row, q (mg/g), and by how much a measurement is expected to lie `below` it or `above` it.
 
-    The spread has no unit and promises nothing. Conformal scores turn it into an interval.
+    These two are SDs on the `Scale` as the model sees them, and promise nothing. Conformal scores make an interval.
     """
 
     q: np.ndarray
-    spread: np.ndarray
+    below: np.ndarray
+    above: np.ndarray
 
+    def __getitem__(self, rows: np.ndarray) -> "Estimate":
+        return Estimate(self.q[rows], self.below[rows], self.above[rows])
 
-class Estimator(Protocol):
-    """A kind of model, once it is fitted."""
+    @classmethod
+    def joined(cls, parts: list["Estimate"]) -> "Estimate":
+        return cls(*np.hstack([[part.q, part.below, part.above] for part in parts]))
 
-    def estimate(self, frame: pd.DataFrame) -> Estimate:
-        """For rows that have every input of its table, gaps allowed."""
+    @classmethod
+    def assembled(cls, parts: list[tuple[np.ndarray, "Estimate"]]) -> "Estimate":
+        """From the estimates of some positions each, which together are all of them."""
+        order = np.argsort(np.concatenate([positions for positions, _ in parts]))
+        return cls.joined([part for _, part in parts])[order]

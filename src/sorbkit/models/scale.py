@@ -22,7 +22,7 @@ _LARGEST_SHIFT = 0.002
 # In mg/g, for a table with no positive q. It only has to keep the logarithm finite.
 _DEFAULT_FLOOR = 1e-3
 # An estimate is at least δ·ceiling, or the floor, divided by this: next to nothing, but with a finite log error.
-LEAST_ESTIMATE_DIVISOR = 10
+_LEAST_ESTIMATE_DIVISOR = 10
 # The share of the ceiling above which estimates are squeezed. This near to 1, none within it moves by over 0.1%.
 _KNEE = 0.998
 # The scale has no closed inverse, so it is tabulated, with this many points on each side of half the ceiling. More
@@ -81,13 +81,13 @@ class Scale:
     floor: float
 
     @classmethod
-    def suited_to(cls, frame: pd.DataFrame, exponent: float = _EXPONENT, margin: float = _MARGIN) -> "Scale":
+    def suited_to(cls, frame: pd.DataFrame) -> "Scale":
         """A scale on which zero lies a little below the smallest usual values."""
         q, ceiling = frame["q"].to_numpy(float), ceilings(frame)
         share = q[(q > 0) & (ceiling > 0)] / ceiling[(q > 0) & (ceiling > 0)]
         shift = min(_ZERO_SHARE * np.quantile(share, _SMALLEST_USUAL), _LARGEST_SHIFT) if len(share) else _LARGEST_SHIFT
         floor = _ZERO_SHARE * np.quantile(q[q > 0], _SMALLEST_USUAL) if (q > 0).any() else _DEFAULT_FLOOR
-        return cls(exponent, margin, float(shift), float(floor))
+        return cls(_EXPONENT, _MARGIN, float(shift), float(floor))
 
     def arrays(self) -> Arrays:
         return {
@@ -108,20 +108,24 @@ class Scale:
         bounded = np.log((share + self.shift) * ceiling) - self.exponent * np.log(self.margin - share)
         return np.where(np.isnan(ceiling), np.log(np.maximum(q, 0) + self.floor), bounded)
 
-    def _unclipped(self, u: np.ndarray, ceiling: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """q/ceiling, which may reach the margin, and the q (mg/g) that u would mean without a ceiling."""
-        grid, logs = _curve(self.exponent, self.margin, self.shift)
-        share = np.exp(np.interp(u - np.log(np.maximum(ceiling, _TINY)), grid, logs)) - self.shift
-        return np.where(share < _TINY, 0, share), np.maximum(np.exp(np.minimum(u, _LARGEST_U)) - self.floor, 0)
+    def ln_q(self, q: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+        """The scale's first term alone: ln q (mg/g), with zero where the scale has it."""
+        return np.log(np.maximum(q, 0) + np.where(np.isnan(ceiling), self.floor, self.shift * ceiling) + _TINY)
+
+    def slope(self, q: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+        """du/d(ln q), for a q (mg/g) from zero to the ceiling."""
+        share = q / np.maximum(ceiling, _TINY)
+        bounded = share / (share + self.shift) + self.exponent * share / (self.margin - share)
+        return np.where(np.isnan(ceiling), q / (q + self.floor), bounded)
 
     def inverse(self, u: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
         """q (mg/g) between zero and the ceiling."""
-        share, unbounded = self._unclipped(u, ceiling)
-        return np.where(np.isnan(ceiling), unbounded, np.minimum(share, 1) * ceiling)
+        grid, logs = _curve(self.exponent, self.margin, self.shift)
+        share = np.exp(np.interp(u - np.log(np.maximum(ceiling, _TINY)), grid, logs)) - self.shift
+        unbounded = np.maximum(np.exp(np.minimum(u, _LARGEST_U)) - self.floor, 0)
+        return np.where(np.isnan(ceiling), unbounded, np.where(share < _TINY, 0, np.minimum(share, 1)) * ceiling)
 
-    def ranked(self, u: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
-        """As `inverse`, for estimates: above zero, and only approaching the ceiling."""
-        share, unbounded = self._unclipped(u, ceiling)
-        without_ceiling = np.maximum(unbounded, self.floor / LEAST_ESTIMATE_DIVISOR)
-        with_ceiling = np.maximum(share, self.shift / LEAST_ESTIMATE_DIVISOR) * ceiling
-        return approach(np.where(np.isnan(ceiling), without_ceiling, with_ceiling), ceiling)
+    def within(self, q: np.ndarray, ceiling: np.ndarray) -> np.ndarray:
+        """An unbounded estimate of q (mg/g), held above zero and only approaching the ceiling."""
+        least = np.where(np.isnan(ceiling), self.floor, self.shift * ceiling) / _LEAST_ESTIMATE_DIVISOR
+        return approach(np.maximum(q, least), ceiling)

@@ -1,68 +1,102 @@
 """Estimates of uptake, from whichever kind of model a ModelSpec names."""
 
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.derived import ceilings, column_or_gaps
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.blends.laboratory import LabBlend, is_one_laboratory
-from sorbkit.models.blends.literature import LiteratureBlend
-from sorbkit.models.features import Encoder
-from sorbkit.models.interface import Estimate, Estimator, ModelSpec
+from sorbkit.models.interface import Estimate, ModelSpec
+from sorbkit.models.isotherm.model import IsothermModel
 from sorbkit.models.regressors.fitted import FittedRegressor
+from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
-from sorbkit.system.tasks import on_one_thread
+from sorbkit.system.tasks import repeatable_algebra
 
-# Rows estimated at once, which bounds the memory of a Gaussian process.
-_CHUNK = 4000
+# Rows estimated at once, which bounds the memory.
+_CHUNK = 10_000
+# A regressor's distance from the isotherm model counts as this many SDs, so that its 90% interval reaches that far.
+_SDS_APART = 1.645
 
 
-def _starts_empty(train: Experiments) -> bool:
+def starts_empty(train: Experiments) -> bool:
     """Whether q is zero at time zero. It is, unless the table's own rows at that time say otherwise."""
     return not train.frame["q"][column_or_gaps(train.frame, "time") == 0].median() > 0
 
 
-def _informative(train: Experiments) -> Experiments:
-    """A flask with no solute, or one not yet started, says nothing about the material."""
-    empty = (column_or_gaps(train.frame, "ceiling") == 0) | (
-        (column_or_gaps(train.frame, "time") == 0) & _starts_empty(train)
-    )
-    return train.take(~empty.to_numpy()) if empty.any() and not empty.all() else train
+def _not_started(frame: pd.DataFrame, empty_at_first: bool) -> np.ndarray:
+    return (column_or_gaps(frame, "time") == 0).to_numpy() & empty_at_first
 
 
+def informative(train: Experiments) -> np.ndarray:
+    """Which rows to learn from. A flask with no solute, or one not yet started, says nothing about the material."""
+    empty = (ceilings(train.frame) == 0) | _not_started(train.frame, starts_empty(train))
+    return ~empty | empty.all()
+
+
+def _chunks(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (frame.iloc[start : start + _CHUNK] for start in range(0, len(frame), _CHUNK))
+
+
+def fit_regressor(train: Experiments, spec: ModelSpec) -> FittedRegressor:
+    return FittedRegressor.fit(train.take(informative(train)), spec)
+
+
+def with_regressor(physical: Estimate, unbounded: np.ndarray, ceiling: np.ndarray, scale: Scale) -> Estimate:
+    """A regressor's q (mg/g) within the mass balance.
+
+    A regressor has no uncertainty of its own. It gets the isotherm model's, and more where the two disagree.
+    """
+    q = scale.within(unbounded, ceiling)
+    apart = (scale.forward(q, ceiling) - scale.forward(physical.q, ceiling)) / _SDS_APART
+    return Estimate(q, np.hypot(physical.below, apart), np.hypot(physical.above, apart))
+
+
+@dataclass(frozen=True, eq=False)
 class UptakeModel:
-    """A function of the inputs alone: it is never shown a label, q or an outcome of the rows that it predicts."""
+    """q comes from the `regressor` if there is one, and else from the `isotherms`.
 
-    def __init__(self, train: Experiments, spec: ModelSpec, whole: Experiments | None = None) -> None:
-        """A fold's model is of the kind that suits the `whole` table, since it stands in for that table's model."""
-        self.inputs, self.starts_empty, rows = list(train.inputs), _starts_empty(train), _informative(train)
-        self.model: Estimator
-        if spec.regressor:
-            self.model = FittedRegressor.fit(rows, spec)
-        else:
-            blend = LabBlend if is_one_laboratory(rows if whole is None else _informative(whole)) else LiteratureBlend
-            self.model = blend(rows, Encoder(rows), spec.seed)
+    It takes rows that are `numbered` and have every input, gaps allowed. It never reads their q or an outcome.
+    """
+
+    isotherms: IsothermModel
+    regressor: FittedRegressor | None
+    starts_empty: bool
+
+    def _uptake(self, rows: pd.DataFrame) -> np.ndarray:
+        if self.regressor:
+            return self.isotherms.scale.within(self.regressor.unbounded(rows), ceilings(rows))
+        return self.isotherms.response(self.isotherms.locate(rows)).q
+
+    def _estimate(self, rows: pd.DataFrame) -> Estimate:
+        physical = self.isotherms.estimate(self.isotherms.locate(rows))
+        if self.regressor:
+            return with_regressor(physical, self.regressor.unbounded(rows), ceilings(rows), self.isotherms.scale)
+        return physical
+
+    @repeatable_algebra()
+    def uptake(self, frame: pd.DataFrame) -> np.ndarray:
+        """q (mg/g) alone, which is much quicker."""
+        q = np.concatenate([self._uptake(rows) for rows in _chunks(frame)])
+        return np.where(_not_started(frame, self.starts_empty), 0, q)
+
+    @repeatable_algebra()
+    def estimate(self, frame: pd.DataFrame) -> Estimate:
+        estimate = Estimate.joined([self._estimate(rows) for rows in _chunks(frame)])
+        q = np.where(_not_started(frame, self.starts_empty), 0, estimate.q)
+        return Estimate(q, estimate.below, estimate.above)
 
     def arrays(self) -> Arrays:
-        arrays = {"inputs": np.array(self.inputs, str), "starts_empty": np.array(self.starts_empty)}
-        return arrays | (nest("regressor", self.model.arrays()) if isinstance(self.model, FittedRegressor) else {})
+        return {
+            **nest("isotherms", self.isotherms.arrays()),
+            **nest("regressor", self.regressor.arrays() if self.regressor else {}),
+            "starts_empty": np.array(self.starts_empty),
+        }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, train: Experiments, spec: ModelSpec) -> Self:
-        """The model that was fitted to `train` by `spec`."""
-        if not spec.regressor:  # the default model has no arrays of its own
-            return on_one_thread(partial(cls, train, spec))
-        uptake = cls.__new__(cls)  # the constructor would fit afresh
-        uptake.inputs, uptake.starts_empty = arrays["inputs"].tolist(), bool(arrays["starts_empty"])
-        uptake.model = FittedRegressor.from_arrays(unnest("regressor", arrays))
-        return uptake
-
-    def estimate(self, frame: pd.DataFrame) -> Estimate:
-        inputs = frame[self.inputs].reset_index(drop=True)
-        parts = [self.model.estimate(inputs[start : start + _CHUNK]) for start in range(0, len(frame), _CHUNK)]
-        not_started = (column_or_gaps(frame, "time") == 0) & self.starts_empty
-        q = np.where(not_started, 0, np.concatenate([part.q for part in parts]))
-        return Estimate(q, np.concatenate([part.spread for part in parts]))
+    def from_arrays(cls, arrays: Arrays, spec: ModelSpec) -> Self:
+        regressor = FittedRegressor.from_arrays(unnest("regressor", arrays)) if spec.regressor else None
+        return cls(IsothermModel.from_arrays(unnest("isotherms", arrays)), regressor, bool(arrays["starts_empty"]))

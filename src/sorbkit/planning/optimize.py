@@ -169,7 +169,7 @@ def _table(
     """The rows' settings and predictions, whether they were ever tried, whether they meet the limit, and their cost."""
     results = predicted.table().assign(untested=predicted.notes.rows_with(*UNTESTED_CODES))
     if request.limit:
-        results = results.assign(ce_high=predicted.ce_high, meets_limit=predicted.ce_high <= request.limit)
+        results = results.assign(meets_limit=predicted.ce_high <= request.limit)
     if prices:
         results = results.assign(cost=_costs(predicted.rows, prices))
     return beside(predicted.rows[space.shown], results)

@@ -9,15 +9,13 @@ from sorbkit.experiments.derived import with_derived
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.ranges import position
 from sorbkit.experiments.table import Experiments
+from sorbkit.planning.learning import most_informative
 from sorbkit.planning.search import distinct, search
 from sorbkit.planning.space import Space
 from sorbkit.system.errors import InputError
-from sorbkit.uncertainty.assays import choose
 from sorbkit.uncertainty.predictor import Predictor
 
 GOALS = ("learn", "maximize")
-# The covariance of the candidates grows with their square, so of a longer list only a sample is weighed.
-_MOST_CANDIDATES = 1500
 # The conditions on offer, as quantiles of the table's distinct values. C0 has most, since it traces the isotherm;
 # times lean short, where q still changes; and pH avoids the extremes. Any other condition has its commonest value.
 _GRID = {
@@ -58,29 +56,6 @@ def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: p
             available=len(fresh),
         )
     return fresh
-
-
-def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
-    """Positions of the assays that leave the least uncertainty about the others; a large q matters more.
-
-    Measuring candidate j lowers the variance of candidate i by C_ij² / (C_jj + noise), where C is the covariance of
-    the model's errors, on its own scale, given the assays so far. The picks make the sum of that over i, weighted by
-    the predicted q (mg/g), largest. The criterion is that of Cohn (1996); the weights are sorbkit's own.
-    """
-    fresh = _different(candidates, predictor.train, count, predictor.assays)
-    fresh = np.sort(np.random.default_rng(0).permutation(fresh)[: max(_MOST_CANDIDATES, count)])
-    rows, kernel = candidates.iloc[fresh], predictor.assay_process.kernel
-    located, material = predictor.locate(rows), predictor.train.match(rows, among=rows).position
-    points, q = located.points, located.q
-    centres = pd.DataFrame(points).groupby(material).transform("mean").to_numpy()
-    same_material = material[:, None] == material
-    covariance = kernel(points - centres, points - centres) * same_material
-    for own, assays in predictor.assays_for(rows):
-        assayed = predictor.assayed.points[assays] - centres[own][0]
-        cross = kernel((points - centres)[own], assayed)
-        covariance[np.ix_(own, own)] -= cross @ kernel.precision(assayed) @ cross.T
-    # A flask at time zero teaches nothing.
-    return fresh[sorted(choose(covariance, kernel.noise, q, count, q > 0))]
 
 
 def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
@@ -139,7 +114,10 @@ def check_goal(goal: str) -> None:
 def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, goal: str) -> np.ndarray:
     """Positions of the candidates that serve the goal best."""
     check_goal(goal)
-    return (most_informative if goal == "learn" else most_promising)(predictor, candidates, count)
+    if goal != "learn":
+        return most_promising(predictor, candidates, count)
+    fresh = _different(candidates, predictor.train, count, predictor.assays)
+    return fresh[most_informative(predictor, candidates.iloc[fresh], count)]
 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:

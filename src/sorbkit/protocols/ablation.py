@@ -12,8 +12,8 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
 from sorbkit.protocols.intervals import Widths, as_published, half_widths, width_summary
 from sorbkit.system.tasks import Runner
+from sorbkit.uncertainty.fitting import refitted_uptake
 from sorbkit.uncertainty.metrics import Accuracy, accuracy
-from sorbkit.uncertainty.out_of_fold import held_out
 from sorbkit.uncertainty.splits import Fold, level_folds, random_split
 
 VARIANTS = {"single": "One model per ion", "label": "Pooled, ion as a label", "descriptors": "Pooled, ion descriptors"}
@@ -126,7 +126,8 @@ def _ablation(rows: pd.DataFrame) -> dict[str, VariantScores]:
 
 
 def _left_out(table: Experiments, spec: ModelSpec, fold: Fold, variant: str) -> pd.DataFrame:
-    predicted = held_out(_as_seen_by(variant, table), spec, fold).q
+    seen = _as_seen_by(variant, table)
+    predicted = refitted_uptake(seen.take(fold[0]), spec, seen.frame.iloc[fold[1]])
     return table.frame.iloc[fold[1]][["solute", "q"]].assign(predicted=predicted, variant=variant)
 
 

@@ -10,11 +10,10 @@ import pandas as pd
 
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
-from sorbkit.models.forest import Forest
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
-from sorbkit.models.uptake import UptakeModel
 from sorbkit.uncertainty.conformal import CONFIDENCE, conformal_quantile
+from sorbkit.uncertainty.fitting import refitted_uptake
 from sorbkit.uncertainty.splits import group_folds
 
 # β as a share of the mean error. The study says only that it is small. Less would let a σ near zero blow a score up,
@@ -23,17 +22,15 @@ _BETA_SHARE = 0.25
 # The forest for σ. A single error is a noisy measure of σ, so each leaf averages several; six forests are fitted, so
 # each is small.
 _SIGMA_TREES, _SIGMA_LEAF = 20, 5
+# The share of the columns that each split chooses among. Fewer make the trees differ more, and each tree worse.
+_COLUMNS_PER_SPLIT = 0.6
 # Keeps β above zero if every error is zero.
 _TINY = 1e-12
 
 
 def as_published(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
-    """A regressor's unbounded predictions (mg/g); sorbkit's own blend has only bounded ones."""
-    return (
-        FittedRegressor.fit(train, spec).unbounded(frame)
-        if spec.regressor
-        else UptakeModel(train, spec).estimate(frame).q
-    )
+    """A regressor's unbounded predictions (mg/g); sorbkit's own model has only bounded ones."""
+    return FittedRegressor.fit(train, spec).unbounded(frame) if spec.regressor else refitted_uptake(train, spec, frame)
 
 
 def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
@@ -45,6 +42,8 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
     changes that coverage needs: the β of the score stays in the interval, and Q has the finite-sample rank. σ is a
     forest's mean of held-out errors, so it lies within their range and cannot blow up.
     """
+    from sklearn.ensemble import ExtraTreesRegressor
+
     folds = group_folds(train.groups["row"], spec.seed)
     out_of_fold, sigma = np.zeros(len(train)), np.zeros(len(train))
     for training, held in folds:
@@ -53,14 +52,13 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
     x = np.column_stack([encoder.matrix(train.frame), out_of_fold])
     beta = _BETA_SHARE * errors.mean() + _TINY
 
-    def sigma_forest(rows: np.ndarray | slice) -> Forest:
-        weights = np.ones(len(errors))[rows]
-        return Forest(x[rows], errors[rows], weights, trees=_SIGMA_TREES, leaf=_SIGMA_LEAF, trim=False, seed=spec.seed)
-
+    forest = ExtraTreesRegressor(
+        _SIGMA_TREES, min_samples_leaf=_SIGMA_LEAF, max_features=_COLUMNS_PER_SPLIT, random_state=spec.seed
+    )
     for training, held in folds:
-        sigma[held] = sigma_forest(training)(x[held])[0]
+        sigma[held] = forest.fit(x[training], errors[training]).predict(x[held])
     quantile = conformal_quantile(errors / (sigma + beta), np.arange(len(train)), CONFIDENCE)
-    new_sigma, _ = sigma_forest(slice(None))(np.column_stack([encoder.matrix(frame), predicted]))
+    new_sigma = forest.fit(x, errors).predict(np.column_stack([encoder.matrix(frame), predicted]))
     return quantile * (new_sigma + beta)
 
 

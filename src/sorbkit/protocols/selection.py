@@ -91,9 +91,14 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
     return Candidate(replace(spec, parameters=parameters), trials, list(validation.scores(parameters)))
 
 
+def split_for(table: Experiments, protocol: Protocol, seed: int) -> Fold:
+    """The rows that a protocol tunes on, and its test rows."""
+    return random_split(len(table), protocol.test_share, seed)
+
+
 def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) -> Selection:
     """Split at random, then impute, tune and choose within the training part."""
-    split, names = random_split(len(table), protocol.test_share, seed), protocol.available()
+    split, names = split_for(table, protocol, seed), protocol.available()
     train = table.take(split[0])
     if len(train) < _FEWEST_ROWS or not np.ptp(train.q):
         raise InputError(

@@ -74,7 +74,7 @@ PUBLISHED = {
 
 
 def protocol_for(settings: Settings) -> Protocol | None:
-    """None for sorbkit's own blend, which has nothing to tune. One named regressor is tuned as in its protocol."""
+    """None for sorbkit's own model, which has nothing to tune. One named regressor is tuned as in its protocol."""
     if settings.protocol == "auto" and settings.model is None:
         return None
     name = regressor_name(settings.model) if settings.model else None

@@ -2,7 +2,6 @@
 
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.analysis.scores.scorecard import Scorecard
-from sorbkit.models.blends.laboratory import is_one_laboratory
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.uncertainty.levels import GROUP_WORDS
 from sorbkit.uncertainty.predictor import Predictor
@@ -32,6 +31,24 @@ def _protocol(result: Comparison) -> list[str]:
     ]
 
 
+def _isotherm_model(predictor: Predictor) -> list[str]:
+    tilt, timed = predictor.model.isotherms.tilt, "time" in predictor.train.inputs
+    sentences = [
+        "Each flask was solved from a Sips isotherm with a dose-dependent capacity"
+        f"{' and a log-logistic approach in time' if timed else ''}.",
+        "The parameters were Gaussian processes over the material's description and the water, with effects for the "
+        "study and the material, fitted by Gauss–Newton steps under Student-t noise; their variances were estimated "
+        "from the marginal likelihood.",
+    ]
+    if tilt.capacity or tilt.affinity:
+        sentences.append(
+            "For a material from an unseen study only, the capacity followed the load C0/dose (exponent at most "
+            f"{tilt.capacity:.2f}) and the affinity fell with C0 (exponent {tilt.affinity:.2f}), as learned from "
+            "held-out studies; this reflects how authors choose their conditions."
+        )
+    return sentences
+
+
 def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None, version: str) -> str:
     train = predictor.train
     studies = f" in {train.count('study')} studies" if train.count("study") > 1 else ""
@@ -45,18 +62,8 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
         sentences.append("Ions were represented by their descriptors, and any other solutes as categories.")
     if comparison:
         sentences += _protocol(comparison)
-    elif is_one_laboratory(train):
-        sentences.append(
-            "The model blends extremely randomised trees and a Gaussian process (Matérn 3/2, "
-            "one length scale per input), both on √q."
-        )
     else:
-        sentences.append(
-            "For new materials the model blends a Gaussian process with random effects for study and material "
-            "and extremely randomised trees, "
-            "on Freundlich-type transforms of q with a monotone kinetic term; "
-            "near a known material it gives way to a local fit."
-        )
+        sentences += _isotherm_model(predictor)
     if "ceiling" in train.inputs:
         sentences.append("Predictions and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
     if card.levels:
@@ -70,7 +77,8 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
                 "since the tuned ones had seen the held-out rows."
             )
     sentences.append(
-        "Intervals are locally adaptive cross-conformal, at each level and with every group weighted equally. "
+        "Intervals come from the isotherm model's posterior, cross-conformalised at each level with every group "
+        "weighted equally. "
         "SHAP values were estimated by permutation sampling, in mg/g."
     )
     return " ".join(sentences)

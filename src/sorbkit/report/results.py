@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.explanations.explanation import Explanation
 from sorbkit.analysis.exploration import Exploration
+from sorbkit.analysis.isotherms.associations import MaterialSurvey
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.protocols.ablation import IonStudies
@@ -22,6 +23,7 @@ class Results:
     card: Scorecard
     exploration: Exploration
     explanation: Explanation
+    materials: MaterialSurvey
     series: list[FittedSeries]
     comparison: Comparison | None
     ions: IonStudies | None

@@ -3,11 +3,13 @@
 from functools import partial
 
 from sorbkit.analysis.scores.verdict import advice
+from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
 from sorbkit.report.data import audit_section, exploration_section
 from sorbkit.report.explanations import detail_section, importance_section
 from sorbkit.report.figures.curves import gallery
+from sorbkit.report.isotherms import isotherm_sections
 from sorbkit.report.page import Chart, Page, Section
 from sorbkit.report.protocols import ion_section, protocol_sections
 from sorbkit.report.results import Results
@@ -33,6 +35,7 @@ def run_page(results: Results) -> Page:
         published,
         *held_out,
         importance_section(results.explanation),
+        *isotherm_sections(results.materials, train.given(*MATERIAL_ROLES)),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
         Section("Methods, for a manuscript", [results.methods], folded=True),
         audit_section(train),

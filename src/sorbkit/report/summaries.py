@@ -7,9 +7,12 @@ from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import CurveFit
 from sorbkit.analysis.curves.thermodynamics import Thermodynamics
 from sorbkit.analysis.explanations.explanation import Explanation
+from sorbkit.analysis.isotherms.associations import MaterialSurvey
 from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.experiments.notes import Code
 from sorbkit.planning.validate import Validation
 from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
+from sorbkit.report.isotherms import own_constants
 from sorbkit.report.results import Results
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.system.strict_json import JsonObject, as_object
@@ -112,6 +115,18 @@ def _ions_summary(studies: IonStudies) -> JsonObject:
     }
 
 
+def _materials_summary(survey: MaterialSurvey) -> JsonObject:
+    isotherms = survey.isotherms
+    constants = isotherms.rows.filter(["study", "material", "solute"]).join(own_constants(isotherms))
+    return {
+        "materials": constants[isotherms.measured.any(axis=1)].reset_index(names="row").to_dict("records"),
+        "unidentified": {
+            note.values["constant"]: note.values["cause"] for note in isotherms.notes.only(Code.UNIDENTIFIED)
+        },
+        "associations": survey.associations,
+    }
+
+
 def run_summary(results: Results) -> JsonObject:
     train, card, data = results.predictor.train, results.card, results.exploration
     summary = {
@@ -128,6 +143,7 @@ def run_summary(results: Results) -> JsonObject:
             "missing": data.missing.to_dict(),
             "correlation": data.correlation.to_dict(),
         },
+        "isotherms": _materials_summary(results.materials),
         "series": [series_summary(series) for series in results.series],
         "methods": results.methods,
         "command": results.command,

@@ -7,20 +7,23 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.experiments.table import Experiments
+from sorbkit.models.identity import own_rows
 from sorbkit.models.interface import ModelSpec
-from sorbkit.models.kernel import Kernel
+from sorbkit.models.isotherm.model import evidence_arrays, evidence_from
 from sorbkit.models.regressors.boosters import why_missing
 from sorbkit.models.regressors.catalogue import usable
-from sorbkit.models.stored import Arrays
+from sorbkit.models.stored import Arrays, nest, unnest
 from sorbkit.models.uptake import UptakeModel
-from sorbkit.protocols.settings import Settings
+from sorbkit.protocols.selection import split_for
+from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.runs.folder import recover
 from sorbkit.runs.migrations import FORMAT_1_FILES, OLD_CONVERSION, from_format_1
 from sorbkit.runs.tables import frame_from, frame_json, table_from, table_json
@@ -30,10 +33,10 @@ from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.strict_json import JsonObject, to_json
 from sorbkit.system.tasks import Runner
-from sorbkit.uncertainty.assays import AssayProcess
+from sorbkit.uncertainty.calibrating import following
 from sorbkit.uncertainty.conformal import ConformalScores
 from sorbkit.uncertainty.fitting import fit_predictor
-from sorbkit.uncertainty.out_of_fold import OutOfFold
+from sorbkit.uncertainty.intervals import Intervals
 from sorbkit.uncertainty.predictor import Predictor
 
 FORMAT = 2
@@ -93,11 +96,23 @@ class Loaded:
         return (*([self.refitted] if self.refitted else []), *self.doubts)
 
 
-def _arrays(saved: JsonObject) -> JsonObject:
+def _intervals_json(intervals: Intervals) -> JsonObject:
+    def plain(scores: ConformalScores) -> JsonObject:
+        return {"scores": scores.scores, "groups": scores.groups, "tested_spread": scores.tested_spread}
+
     return {
-        name: np.array(value, int if name == "groups" else float) if isinstance(value, list) else value
-        for name, value in saved.items()
+        "levels": {level: plain(scores) for level, scores in intervals.levels.items()},
+        "rehearsed": intervals.rehearsed and plain(intervals.rehearsed),
+        "no_skill": intervals.no_skill,
     }
+
+
+def _intervals_from(saved: JsonObject) -> Intervals:
+    def scores(plain: JsonObject) -> ConformalScores:
+        return ConformalScores(np.array(plain["scores"], float), np.array(plain["groups"], int), plain["tested_spread"])
+
+    levels = {level: scores(plain) for level, plain in saved["levels"].items()}
+    return Intervals(levels, saved["rehearsed"] and scores(saved["rehearsed"]), saved["no_skill"])
 
 
 def _write_arrays(arrays: Arrays, path: Path) -> None:
@@ -114,11 +129,12 @@ def save_model(predictor: Predictor, settings: Settings, run: Path) -> None:
     parts = [
         table_json(train) | {"assays": frame_json(predictor.assays)},
         {"settings": settings, "spec": predictor.spec},
-        {"levels": predictor.conformal, "assay_process": predictor.assay_process},
+        _intervals_json(predictor.intervals),
     ]
     for name, part in zip(_JSON_FILES, parts, strict=True):
         (folder / name).write_text(to_json(part, None), encoding="utf-8")
-    _write_arrays(predictor.model.arrays(), folder / _MODEL_FILE)
+    followed = nest("assays", evidence_arrays(predictor.followed)) if predictor.followed else {}
+    _write_arrays(predictor.model.arrays() | followed, folder / _MODEL_FILE)
     checksums = {name: checksum(folder / name) for name in (*_JSON_FILES, _MODEL_FILE)}
     (run / MANIFEST).write_text(
         to_json({"format": FORMAT, "versions": versions(), "sha256": checksums}), encoding="utf-8"
@@ -159,15 +175,19 @@ def _read_json(run: Path, name: str, manifest: JsonObject) -> JsonObject:
         return json.loads(_verified(run, name, manifest))
 
 
-def _read_model(run: Path, manifest: JsonObject, train: Experiments, spec: ModelSpec) -> UptakeModel:
+def _read_predictor(
+    run: Path, manifest: JsonObject, train: Experiments, spec: ModelSpec, intervals: Intervals, assays: pd.DataFrame
+) -> Predictor:
     with _reading(run, _MODEL_FILE):
         with np.load(io.BytesIO(_verified(run, _MODEL_FILE, manifest)), allow_pickle=False) as archive:
-            model = UptakeModel.from_arrays(dict(archive), train, spec)
+            arrays = dict(archive)
+        model = UptakeModel.from_arrays(arrays, spec)
+        followed = None if assays.empty else evidence_from(unnest("assays", arrays), model.isotherms.atlas)
         # Arrays that do not fit together fail here, where the file can be named, and not in the middle of a job.
-        trial = model.estimate(train.frame.iloc[:1])
-        if not np.isfinite([trial.q, trial.spread]).all():
+        trial = model.estimate(own_rows(train).iloc[:1])
+        if not np.isfinite([trial.q, trial.below]).all():
             raise ValueError("the model gives no number")
-    return model
+    return Predictor(train, spec, model, intervals, assays, followed)
 
 
 def load_model(run: Path) -> Loaded:
@@ -182,18 +202,15 @@ def load_model(run: Path) -> Loaded:
             raise InputError("newer_format", template, run=run, format=saved_format)
     if saved_format == 1:
         return _migrated(run, manifest)
-    data, chosen, intervals = (_read_json(run, name, manifest) for name in _JSON_FILES)
+    data, chosen, scores = (_read_json(run, name, manifest) for name in _JSON_FILES)
     with _reading(run, "data.json"):
         train, assays = table_from(data), frame_from(data["assays"])
     with _reading(run, "intervals.json"):
-        conformal = {level: ConformalScores(**_arrays(values)) for level, values in intervals["levels"].items()}
-        saved = intervals["assay_process"]
-        assay_process = AssayProcess(Kernel(**_arrays(saved.pop("kernel"))), **_arrays(saved))
+        intervals = _intervals_from(scores)
     with _reading(run, "spec.json"):
         settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
         _check_regressor(run, spec)
-    model = _read_model(run, manifest, train, spec)
-    return Loaded(Predictor(train, spec, model, conformal, assay_process, assays), settings)
+    return Loaded(_read_predictor(run, manifest, train, spec, intervals, assays), settings)
 
 
 def _check_regressor(run: Path, spec: ModelSpec) -> None:
@@ -212,7 +229,9 @@ def _migrated(run: Path, manifest: JsonObject) -> Loaded:
         train, assays = table_from(data), frame_from(data["assays"])
         settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
         _check_regressor(run, spec)
-    predictor = fit_predictor(OutOfFold(train, spec.seed), spec, Runner())
+    protocol = protocol_for(settings)
+    tuned_on = split_for(train, protocol, spec.seed)[0] if protocol else None
+    predictor = fit_predictor(train, spec, Runner(), tuned_on=tuned_on)
     refitted = Message(
         "migrated",
         "{run} was saved by an earlier sorbkit, so its model and intervals were fitted again from its rows{kept}. "
@@ -221,4 +240,4 @@ def _migrated(run: Path, manifest: JsonObject) -> Loaded:
         run=run,
         kept=", with the same hyperparameters" if spec.regressor else "",
     )
-    return Loaded(replace(predictor, assays=assays), settings, refitted)
+    return Loaded(predictor if assays.empty else following(predictor, assays)[0], settings, refitted)

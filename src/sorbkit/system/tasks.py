@@ -43,6 +43,21 @@ def on_one_thread(task: Callable[[], T]) -> T:
         return task()
 
 
+@cache
+def _algebra_pools() -> Any:
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def repeatable_algebra() -> Iterator[None]:
+    """Linear algebra on one thread, so that it gives the same digits inside a task and outside. Also a decorator."""
+    with _algebra_pools().limit(limits=1):
+        yield
+
+
 def _watch_parent(parent: int) -> None:
     """Leave Ctrl+C to the parent, and die with it: workers would otherwise outlive a killed one by minutes."""
     import psutil

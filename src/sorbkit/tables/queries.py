@@ -25,7 +25,7 @@ from sorbkit.tables.layout.opening import OTHER_SHEETS, open_sheet
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.layout.table_finder import NOT_DATA
 from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
-from sorbkit.tables.meaning.headers import key, meaning, measurement_headers, name_and_unit, splits
+from sorbkit.tables.meaning.headers import key, meaning, measurement_headers, name_and_unit, quantity_of, splits
 from sorbkit.tables.meaning.labels import FILLED_DOWN, undrag
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
@@ -75,6 +75,7 @@ def read_query(
         sheet = open_sheet(table, options, needs_q=measured)
         cells, factors = _own_inputs(sheet.cells, train)
         inputs = {column.header for column in train.columns if column.name in train.inputs}
+        inputs |= {header for header in cells if quantity_of(header) in train.inputs}
         results = [header for header in measurement_headers(cells) if header not in inputs]
         has_results = measured or bool(results) or any(c.name == "q" and c.header in cells for c in train.columns)
         if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
@@ -83,7 +84,7 @@ def read_query(
             options = replace(options, constants={"volume": train.source.constants["volume"], **options.constants})
         read = translate(replace(sheet, cells=cells), options, train, needs_q=measured, fills_down=has_results)
         frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
-        if not set(frame) & {*train.inputs, "material"} - {"solute"}:
+        if not set(frame) & {*_usable(train), "material"} - (set() if partial else {"solute"}):
             raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
         _check_solutes(frame, train.without_assays)
         findings = [finding for finding in read.findings if measured or finding.kind in _ANNOUNCED]
@@ -145,10 +146,15 @@ def _as_assays(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, l
     return frame[~blank], [*dragged, *BLANK_ASSAY.where(blank), *q_against_ce(with_uptake(frame[~blank])[0])]
 
 
+def _usable(train: Experiments) -> set[str]:
+    """The inputs, and what makes up a flask if the model can solve one."""
+    solves_flasks = "ceiling" in train.inputs or "ce" in train.inputs
+    return {*train.inputs, *(("c0", "dose", "ceiling", "mass", "volume") if solves_flasks else ())}
+
+
 def _unused(read: Translation, train: Experiments) -> list[Column]:
     """Columns that the user may take to matter, though the model's table had nothing like them."""
-    used = {*train.inputs, *(column.name for column in train.columns if column.reason != EMPTY)}
-    used |= {"c0", "dose", "ceiling", "mass", "volume"} if "ceiling" in train.inputs else set()
+    used = {*_usable(train), *(column.name for column in train.columns if column.reason != EMPTY)}
     used |= {"molar_mass"} if any((unit := column.parsed_unit) and unit.molar for column in read.columns) else set()
     return [
         column
@@ -212,7 +218,18 @@ def _with_usual_dose(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFr
 
 def check_predictable(frame: pd.DataFrame, train: Experiments) -> None:
     """Refuse rows that cannot be predicted."""
-    for name in train.required():
+    check_stated(frame, train.required())
+    if "ce" in train.inputs and (missing := frame["ce"].isna() & column_or_gaps(frame, "ceiling").isna()).any():
+        template = "{rows}: a prediction needs Ce, or else C0 and the dose. Fill it in."
+        raise InputError("value_lacking", template, rows=row_list(frame.index[missing]))
+    if (blank := column_or_gaps(frame, "dose") == 0).any():
+        template = "{rows}: the dose is zero, so there is no uptake to predict. Remove the row."
+        raise InputError("no_adsorbent", template, rows=row_list(frame.index[blank]))
+
+
+def check_stated(frame: pd.DataFrame, names: list[str]) -> None:
+    """Refuse rows that lack one of these inputs."""
+    for name in names:
         missing = frame[name].isna()
         what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"
         if missing.all():
@@ -221,6 +238,3 @@ def check_predictable(frame: pd.DataFrame, train: Experiments) -> None:
         if missing.any():
             template = "{rows}: no usable value of {what}, which a prediction needs. Fill it in."
             raise InputError("value_lacking", template, rows=row_list(frame.index[missing]), what=what)
-    if (blank := column_or_gaps(frame, "dose") == 0).any():
-        template = "{rows}: the dose is zero, so there is no uptake to predict. Remove the row."
-        raise InputError("no_adsorbent", template, rows=row_list(frame.index[blank]))

@@ -1,6 +1,6 @@
 """Calibrate a Predictor on assays, and point out those that make no sense."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,13 @@ from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
-from sorbkit.experiments.grouping import group_numbers
+from sorbkit.experiments.grouping import group_numbers, positions_by
+from sorbkit.models.identity import MATERIAL, NEW, STUDY, numbered
+from sorbkit.models.isotherm.assays import follow
+from sorbkit.models.isotherm.model import IsothermModel, Located, as_stored
+from sorbkit.models.isotherm.posterior import Evidence
 from sorbkit.system.errors import InputError
-from sorbkit.uncertainty.assays import MOST_ASSAYS
+from sorbkit.system.tasks import repeatable_algebra
 from sorbkit.uncertainty.predictor import Predictor
 
 EMPTY_ASSAY = FindingKind("no_q", "No measurement is filled in, so the assay is skipped.", Severity.EXCLUDED)
@@ -28,12 +32,21 @@ NAMELESS_ASSAY = FindingKind(
 )
 SURPRISING_ASSAY = FindingKind(
     "absurd_assay",
-    "This assay is far {side} what the model and the other assays expect. "
-    "It is used, and widens the intervals: check it, then repeat or delete it.",
+    "This assay is far {side} what the model expects. It is followed, since there are too few others to judge it by: "
+    "check it, and add more.",
 )
-# An assay is pointed out only if it is both unlikely, in SDs, and off by a factor that matters. Lower limits
-# would catch more slips, but also blame good assays of a material that is merely unusual.
-_SURPRISING_SDS, _SURPRISING_FACTOR = 3.5, 2.5
+STRAY_ASSAY = FindingKind(
+    "absurd_assay",
+    "This assay is far {side} what the model and the other assays expect, so the curve does not follow it. "
+    "Check it for a slip, then repeat or delete it.",
+)
+# For one material. The variances are not learned from assays, so more than this belong in a new fit.
+MOST_ASSAYS = 20
+# A slip may put an assay anywhere over some 6 units of the scale, and up to one assay in six is taken to be one. So an
+# assay is suspect if the others give it less than this density; it must also be off by a factor that matters.
+_SLIP_DENSITY, _SURPRISING_FACTOR = 0.03, 2.5
+# It takes two assays that agree to outvote a third.
+_FEWEST_TO_OUTVOTE = 3
 # Assays that agree to this many decimals are the same: finer than any measurement, and coarser than rounding error.
 _SAME_DECIMALS = 6
 
@@ -47,11 +60,46 @@ def _already_held(measured: pd.DataFrame, assays: pd.DataFrame) -> pd.Series:
     return given.groupby(given).cumcount() < copies_held[given]
 
 
-def _surprises(calibrated: Predictor, new_rows: pd.Index) -> list[Finding]:
-    """For each material, the assay that fits the others worst, if it is absurd and among the last ones added."""
-    assayed, earlier = calibrated.assayed, len(calibrated.assays) - len(new_rows)
-    findings = []
-    for own in (np.flatnonzero(assayed.material == number) for number in np.unique(assayed.material)):
+@dataclass(frozen=True, eq=False)
+class _Verdict:
+    """One material's assays as `evidence`. If one is absurd: its position `worst`, its kind and on which `side`."""
+
+    evidence: Evidence
+    worst: int = 0
+    kind: FindingKind | None = None
+    side: str = ""
+
+
+def _judged(model: IsothermModel, located: Located, q: np.ndarray) -> _Verdict:
+    """Each assay is compared with the curve of the others. The last of the fits is that of all."""
+    count, ceiling = len(q), located.flasks.ceiling
+    heeded = np.vstack([~np.eye(count, dtype=bool), np.ones(count, bool)])
+    fits = follow(model, located, q, np.tile(np.arange(count), (count + 1, 1)), heeded)
+    expected = fits.estimate[np.flatnonzero(~heeded)]
+    misses = model.scale.forward(q, ceiling) - model.scale.forward(expected.q, ceiling)
+    given_the_others = fits.ln_probability[-1] - fits.ln_probability[:-1]
+    surprise = np.where(np.abs(misses) > np.log(_SURPRISING_FACTOR), np.log(_SLIP_DENSITY) - given_the_others, 0)
+
+    def evidence_of(fit: int) -> Evidence:
+        return fits.evidence[fit * count + np.arange(count)]
+
+    worst = int(surprise.argmax())
+    side = "above" if misses[worst] > 0 else "below"
+    if surprise[worst] <= 0:
+        return _Verdict(evidence_of(count))
+    if count < _FEWEST_TO_OUTVOTE:
+        return _Verdict(evidence_of(count), worst, SURPRISING_ASSAY, side)
+    return _Verdict(evidence_of(worst), worst, STRAY_ASSAY, side)
+
+
+@repeatable_algebra()
+def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, list[Finding]]:
+    """The predictor with these assays and no others. Findings name them by the frame's index."""
+    train, model = predictor.train, predictor.model.isotherms
+    rows = numbered(train.with_all_inputs(assays), train)
+    by_material = positions_by(pd.factorize(train.match(assays, among=assays).position)[0])
+    parts, findings = [], []
+    for number, own in enumerate(by_material):
         if len(own) > MOST_ASSAYS:
             raise InputError(
                 "too_many_assays",
@@ -60,20 +108,26 @@ def _surprises(calibrated: Predictor, new_rows: pd.Index) -> list[Finding]:
                 count=len(own),
                 limit=MOST_ASSAYS,
             )
-        misses, deviations = calibrated.assay_process.surprises(assayed.points[own], assayed.errors[own])
-        worst = int(np.abs(deviations).argmax())
-        is_absurd = abs(deviations[worst]) > _SURPRISING_SDS and abs(misses[worst]) > np.log(_SURPRISING_FACTOR)
-        if is_absurd and own[worst] >= earlier:
-            side = "above" if misses[worst] > 0 else "below"
-            findings.append(SURPRISING_ASSAY.at([new_rows[own[worst] - earlier]], side=side))
-    return findings
+        study, material = rows[STUDY].iloc[own].max(), rows[MATERIAL].iloc[own].max()
+        located = model.locate(rows.iloc[own].assign(**{STUDY: study, MATERIAL: material}))
+        # What is new gets numbers after the table's. A material from elsewhere is a study of its own.
+        if material == NEW:
+            located = located.numbered(material=train.count("material") + number)
+        if (located.places.block == NEW).all():
+            located = located.numbered(study=train.count("study") + number, block=max(model.evidence) + 1 + number)
+        verdict = _judged(model, located, assays["q"].to_numpy(float)[own])
+        parts.append(verdict.evidence)
+        findings += [verdict.kind.at([assays.index[own[verdict.worst]]], side=verdict.side)] if verdict.kind else []
+    followed = as_stored(Evidence.joined(parts)[np.argsort(np.concatenate(by_material))], model.atlas)
+    return replace(predictor, assays=assays.reset_index(drop=True), followed=followed), findings
 
 
 def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, list[Finding]]:
-    """A new Predictor that follows the measured rows. Nothing is refitted."""
+    """A new Predictor that follows the measured rows. The table's own fit stays as it is."""
     q, train = measured["q"], predictor.train
     impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(measured, "ceiling"))
-    kept = [name for name in ("study", "material", *train.inputs, "q") if name in measured]
+    read = (*train.other_origins, *train.inputs, *predictor.model.isotherms.reader.heeded)
+    kept = [name for name in dict.fromkeys(("study", "material", *read, "q")) if name in measured]
     repeated = _already_held(measured[kept], predictor.assays)
     findings = EMPTY_ASSAY.where(q.isna()) + IMPOSSIBLE_ASSAY.where(impossible) + REPEATED_ASSAY.where(repeated)
     rows = measured[q.notna() & ~impossible & ~repeated]
@@ -88,5 +142,7 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     described = [name for name in ("material", *train.given(*MATERIAL_ROLES)) if name in rows]
     nameless = rows[described].isna().all(axis=1) & (train.count("material") > 1)
     findings += NAMELESS_ASSAY.where(nameless)
-    calibrated = replace(predictor, assays=pd.concat([predictor.assays, rows[kept]], ignore_index=True))
-    return calibrated, findings + _surprises(calibrated, rows.index)
+    # Earlier assays have no row in this sheet, so they get numbers that no row has.
+    earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
+    calibrated, absurd = following(predictor, pd.concat([earlier, rows[kept]]))
+    return calibrated, findings + [finding for finding in absurd if finding.rows[0] >= 0]

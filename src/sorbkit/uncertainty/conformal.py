@@ -3,8 +3,11 @@
 import bisect
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
+from scipy.special import ndtri
 
 from sorbkit.models.interface import Estimate
 from sorbkit.models.scale import Scale
@@ -13,29 +16,10 @@ from sorbkit.system.errors import InputError
 # The confidence of scorecards and reports, and the default everywhere else. Nine groups can guarantee it.
 CONFIDENCE = 0.9
 
-# What is added to the spread, and to q/ceiling, before their logarithms. Without it, values near zero, which differ
-# only by chance, would lie far apart.
-_SPREAD_OFFSET, _SHARE_OFFSET = 0.03, 0.02
-# ln(q/ceiling) and ln q span several units. They are divided by these, so that one penalty suits all the weights.
-_LOG_SHARE_DIVISOR, _LOG_Q_DIVISOR = 3, 4
-# A row with no ceiling is taken to be half way to one, which claims neither low nor complete removal.
-_UNKNOWN_SHARE = 0.5
-# σ's weights before any evidence, one for each sign. It grows as the root of the spread, half way between
-# ignoring the spread and believing it.
-_PRIOR_WEIGHTS = (0.5, 0, 0, 0)
-# The ridge penalty towards that prior, against rows that weigh 1 a group. Few groups then move the weights little.
-_RIDGE_PENALTY = 2
-# Tiny errors would dominate a logarithm, and it is the large ones that an interval must reach. So this share of the
-# mean error is added to each.
-_ERROR_OFFSET = 0.5
-# That offset flattens the logarithm, by a third at the mean error. This factor about makes up for it.
-_ERROR_STRETCH = 1.4
-# σ stays within this factor of 1, so that an odd row gets neither a vanishing interval nor a useless one.
-_SIGMA_LIMIT = 4
-# Allows for rounding error in a comparison, and keeps the logarithm of a perfect fit finite.
+# Spreads that are larger than this share of the held-out ones were seen too seldom to count as tested.
+_TESTED_SHARE = 0.9
+# Allows for rounding error in a comparison.
 _ROUNDING = 1e-9
-# Guards a division by zero.
-_TINY = 1e-12
 
 
 def groups_needed(confidence: float) -> int:
@@ -101,72 +85,60 @@ def conformal_quantile(scores: np.ndarray, groups: np.ndarray, confidence: float
     return float(ordered[bisect.bisect_left(ordered, True, key=enough)])
 
 
-def _difficulty_signs(estimate: Estimate, ceiling: np.ndarray, scale: Scale) -> np.ndarray:
-    """What tells a hard row from an easy one: the model's spread, and how much of the solute is taken up."""
-    q, spread = estimate.q, estimate.spread
-    share = np.nan_to_num(q / np.maximum(ceiling, _TINY), nan=_UNKNOWN_SHARE)
-    return np.column_stack(
-        [
-            np.log(spread + _SPREAD_OFFSET),
-            share,
-            np.log(share + _SHARE_OFFSET) / _LOG_SHARE_DIVISOR,
-            np.log(q + scale.floor) / _LOG_Q_DIVISOR,
-        ]
-    )
+def _scores(measured: np.ndarray, estimate: Estimate, ceiling: np.ndarray, scale: Scale) -> np.ndarray:
+    """Each error on the scale u, over the spread that the model expected on that side. q and the ceiling are in mg/g.
 
+        score = |u(measured) − u(estimate)| / spread
 
-def _sigma(centred_signs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """How large each row's error is expected to be, as a multiple of a typical row's."""
-    return np.exp(np.clip(centred_signs @ weights, -np.log(_SIGMA_LIMIT), np.log(_SIGMA_LIMIT)))
-
-
-@dataclass(frozen=True)
-class ConformalScores:
-    """One level's held-out errors on the scale u, each divided by how large it was expected to be.
-
-        score = |u(measured) − u(estimate)| / σ,   where σ = exp(`weights` · (signs − `centre`)), within ×4 of 1
-
-    None of these has a unit. It is the locally weighted score of Lei et al. (2018), cited at `conformal_quantile`; the
-    model of σ is sorbkit's own.
+    It is the locally weighted score of Lei et al. (2018), cited at `conformal_quantile`.
     """
+    error = scale.forward(measured, ceiling) - scale.forward(estimate.q, ceiling)
+    return np.abs(error) / np.where(error < 0, estimate.below, estimate.above)
 
-    centre: np.ndarray
-    weights: np.ndarray
+
+@dataclass(frozen=True, eq=False)
+class ConformalScores:
+    """The scores of held-out rows, and the group of each. They speak for spreads up to the `tested_spread`."""
+
     scores: np.ndarray
     groups: np.ndarray
+    tested_spread: float
 
     @classmethod
-    def learn(
+    def of(
         cls, measured: np.ndarray, estimate: Estimate, ceiling: np.ndarray, groups: np.ndarray, scale: Scale
-    ) -> "ConformalScores":
-        """From `measured` q, its out-of-fold estimate and the ceiling, all in mg/g.
+    ) -> Self:
+        tested = np.quantile(np.maximum(estimate.below, estimate.above), _TESTED_SHARE)
+        return cls(_scores(measured, estimate, ceiling, scale), groups, float(tested))
 
-        σ's weights come from a ridge regression of the log errors, which holds them near a prior where groups are few.
-        """
-        errors = np.abs(scale.forward(measured, ceiling) - scale.forward(estimate.q, ceiling))
-        signs, row_weights = _difficulty_signs(estimate, ceiling, scale), 1 / np.bincount(groups)[groups]
-        centre = np.average(signs, axis=0, weights=row_weights)
-        centred, prior = signs - centre, np.array(_PRIOR_WEIGHTS)
-        log_errors = np.log(errors + _ERROR_OFFSET * np.average(errors, weights=row_weights) + _ROUNDING)
-        unexplained = _ERROR_STRETCH * log_errors - centred @ prior
-        weighted, penalty = centred.T * row_weights, _RIDGE_PENALTY * np.eye(len(prior))
-        weights = prior + np.linalg.solve(weighted @ centred + penalty, weighted @ unexplained)
-        return cls(centre, weights, errors / _sigma(centred, weights), groups)
-
-    @property
+    @cached_property
     def count(self) -> int:
-        return int(self.groups.max()) + 1
+        return len(np.unique(self.groups))
 
-    def half_width(self, estimate: Estimate, ceiling: np.ndarray, scale: Scale, confidence: float) -> np.ndarray:
-        """Half the interval's width on the scale: the scores' conformal quantile times each row's σ."""
-        sigma = _sigma(_difficulty_signs(estimate, ceiling, scale) - self.centre, self.weights)
-        return conformal_quantile(self.scores, self.groups, confidence) * sigma
+    def guarantees(self, confidence: float) -> bool:
+        return self.count >= groups_needed(confidence)
+
+    def quantile(self, confidence: float) -> float:
+        return conformal_quantile(self.scores, self.groups, confidence)
 
 
-def bounds(q: np.ndarray, half_width: np.ndarray, ceiling: np.ndarray, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
-    """The interval u(q) ± `half_width`, turned back into mg/g: never below zero, never above the ceiling."""
-    u = scale.forward(q, ceiling)
-    return np.minimum(scale.inverse(u - half_width, ceiling), q), np.maximum(scale.inverse(u + half_width, ceiling), q)
+def normal_multiple(confidence: float) -> float:
+    """The SDs that a normal distribution's central interval reaches: 1.645 for 90%."""
+    return float(ndtri((1 + confidence) / 2))
+
+
+def bounds(
+    estimate: Estimate, multiple: np.ndarray, tested: np.ndarray, confidence: float, ceiling: np.ndarray, scale: Scale
+) -> tuple[np.ndarray, np.ndarray]:
+    """A `multiple` of its spreads below and above each estimate, in mg/g: never below zero, never above the ceiling.
+
+    Held-out rows lie among the others, so their being met closely says nothing against the model's doubt about a
+    flask that does not. Whatever a spread has beyond the `tested` one gets at least the normal multiple.
+    """
+    u, lacking = scale.forward(estimate.q, ceiling), np.maximum(normal_multiple(confidence) - multiple, 0)
+    below, above = (multiple * own + lacking * np.maximum(own - tested, 0) for own in (estimate.below, estimate.above))
+    low, high = scale.inverse(u - below, ceiling), scale.inverse(u + above, ceiling)
+    return np.minimum(low, estimate.q), np.maximum(high, estimate.q)
 
 
 def check_confidence(confidence: float) -> None:

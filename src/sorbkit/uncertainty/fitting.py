@@ -1,22 +1,30 @@
 """Fit a Predictor: the model on all rows, and its conformal scores from held-out groups."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.experiments.derived import ceilings
-from sorbkit.experiments.grouping import first_of_each
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.features import Encoder
-from sorbkit.models.interface import ModelSpec
+from sorbkit.models.identity import NEW, STUDY, numbered, own_rows
+from sorbkit.models.interface import Estimate, ModelSpec
+from sorbkit.models.isotherm.fitting import fit_isotherms
+from sorbkit.models.isotherm.model import IsothermModel
 from sorbkit.models.scale import Scale
-from sorbkit.models.uptake import UptakeModel
+from sorbkit.models.uptake import UptakeModel, fit_regressor, informative, starts_empty, with_regressor
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
-from sorbkit.system.tasks import Runner, on_one_thread
-from sorbkit.uncertainty.assays import AssayProcess, coordinates
-from sorbkit.uncertainty.out_of_fold import OutOfFold
+from sorbkit.system.tasks import Runner
+from sorbkit.uncertainty.conformal import CONFIDENCE, ConformalScores, groups_needed
+from sorbkit.uncertainty.held_out import HeldOut
+from sorbkit.uncertainty.intervals import Intervals
+from sorbkit.uncertainty.levels import LEVELS, levels_of
 from sorbkit.uncertainty.predictor import Predictor
+from sorbkit.uncertainty.skill import solutes_without_skill
+from sorbkit.uncertainty.splits import Fold, level_folds
 
 # Distinct rows. With fewer, holding out a fold would leave hardly any to learn from.
 FEWEST_ROWS = 6
@@ -40,23 +48,94 @@ def check_fit(train: Experiments) -> None:
         )
 
 
-def _assay_process(train: Experiments, q: np.ndarray | None, seed: int) -> AssayProcess:
-    """Learned from `q`, the estimates for unseen studies or materials; without them it keeps its prior."""
-    scale, ceiling = Scale.suited_to(train.frame), ceilings(train.frame)
-    # One row of each set of replicates, which would otherwise predict each other.
-    rows = first_of_each(train.groups["row"])[0] if q is not None else np.zeros(0, int)
-    q = train.q if q is None else q
-    rows = rows[q[rows] > 0]
-    u = scale.forward(q, ceiling)
-    points, errors = coordinates(Encoder(train), train.frame, u), scale.forward(train.q, ceiling) - u
-    return AssayProcess.learn(points[rows], errors[rows], train.groups["material"][rows], q[rows], seed)
+@dataclass(frozen=True, eq=False)
+class _Physical:
+    """A table's isotherm `model`, its `held_out` estimates by level, and the scores of assays `rehearsed` on it."""
+
+    model: IsothermModel
+    held_out: dict[str, Estimate]
+    rehearsed: ConformalScores | None
 
 
-def fit_predictor(folds: OutOfFold, spec: ModelSpec, runner: Runner) -> Predictor:
-    """Every level that has two groups or more is conformalised on its own folds."""
-    train, omissions = folds.table, {level: folds.omissions(spec, level) for level in folds.fold_of}
-    wanted = [omission for level in omissions.values() for omission in level.values()]
-    [model] = folds.fit("Fitting the model and its intervals", runner, wanted, [partial(UptakeModel, train, spec)])
-    blind = next((folds.estimates(omissions[level]).q for level in ("study", "material") if level in omissions), None)
-    conformal = {level: folds.conformal_scores(spec, level) for level in omissions}
-    return Predictor(train, spec, model, conformal, on_one_thread(partial(_assay_process, train, blind, spec.seed)))
+def _held_out(train: Experiments, seed: int) -> HeldOut:
+    model = fit_isotherms(train, informative(train), seed)
+    return HeldOut(train, model, model.locate(own_rows(train)), seed)
+
+
+def _fit_physical(train: Experiments, seed: int, levels: Collection[str], rehearse: bool) -> _Physical:
+    held = _held_out(train, seed)
+    held = held.tilted() if "study" in levels else held
+    return _Physical(
+        held.model, {level: held.estimates(level) for level in levels}, held.rehearsed() if rehearse else None
+    )
+
+
+def _unbounded(train: Experiments, spec: ModelSpec, fold: Fold) -> np.ndarray:
+    return fit_regressor(train.take(fold[0]), spec).unbounded(train.frame.iloc[fold[1]])
+
+
+def refitted_uptake(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
+    """q (mg/g) of other rows by a model that is fitted for them alone, without intervals."""
+    if spec.regressor:
+        return Scale.suited_to(train.frame).within(fit_regressor(train, spec).unbounded(frame), ceilings(frame))
+    rows = numbered(frame, train)
+    if (rows[STUDY] == NEW).any():
+        isotherms = _held_out(train, spec.seed).tilted().model
+    else:
+        isotherms = fit_isotherms(train, informative(train), spec.seed)
+    return UptakeModel(isotherms, None, starts_empty(train)).uptake(rows)
+
+
+def _levels_behind(frame: pd.DataFrame, train: Experiments) -> set[str]:
+    """The levels whose scores set these rows' intervals: their own, and nearer ones where that has too few groups."""
+    levels = set(levels_of(numbered(frame, train), train))
+    for farther, nearer in zip(LEVELS[::-1], LEVELS[-2::-1], strict=False):
+        if farther in levels and train.count(farther) < groups_needed(CONFIDENCE):
+            levels.add(nearer)
+    return levels
+
+
+def _intervals(train: Experiments, physical: _Physical, held_out: dict[str, Estimate], scored: np.ndarray) -> Intervals:
+    q, ceiling, conformal, no_skill = train.q[scored], ceilings(train.frame)[scored], {}, {}
+    for level, estimate in held_out.items():
+        groups = train.groups[level][scored]
+        conformal[level] = ConformalScores.of(q, estimate[scored], ceiling, groups, physical.model.scale)
+        if train.count("ion") > 1:
+            no_skill[level] = solutes_without_skill(
+                q, estimate.q[scored], ceiling, train.frame["solute"].to_numpy()[scored]
+            )
+    return Intervals(conformal, physical.rehearsed, no_skill)
+
+
+def fit_predictor(
+    train: Experiments,
+    spec: ModelSpec,
+    runner: Runner,
+    *,
+    tuned_on: np.ndarray | None = None,
+    only_for: pd.DataFrame | None = None,
+) -> Predictor:
+    """Every level that has two groups or more is conformalised on its own folds.
+
+    The rows at the positions `tuned_on` chose the hyperparameters, so they set no interval. `only_for` some rows, what
+    their predictions at the usual confidence do not need is left out.
+    """
+    wanted = LEVELS if only_for is None else _levels_behind(only_for, train)
+    levels = [level for level in LEVELS if level in wanted and train.count(level) > 1]
+    folds = {level: level_folds(train.groups, level, spec.seed) if spec.regressor else [] for level in levels}
+    tasks: list[partial] = [partial(_fit_physical, train, spec.seed, levels, rehearse=only_for is None)]
+    tasks += [partial(fit_regressor, train, spec)] if spec.regressor else []
+    tasks += [partial(_unbounded, train, spec, fold) for level in levels for fold in folds[level]]
+    results = iter(runner.run("Fitting the model and its intervals", tasks))
+
+    physical, regressor = next(results), next(results, None)
+    held_out, scored = dict(physical.held_out), informative(train)
+    for level in levels if regressor else ():
+        unbounded = np.zeros(len(train))
+        for _, rows in folds[level]:
+            unbounded[rows] = next(results)
+        held_out[level] = with_regressor(held_out[level], unbounded, ceilings(train.frame), physical.model.scale)
+    if tuned_on is not None:
+        scored[tuned_on] = False
+    model = UptakeModel(physical.model, regressor, starts_empty(train))
+    return Predictor(train, spec, model, _intervals(train, physical, held_out if scored.any() else {}, scored))

@@ -5,6 +5,7 @@ import pandas as pd
 
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
+from sorbkit.models.identity import MATERIAL, NEW, STUDY
 
 # From the nearest to the farthest.
 LEVELS = ("row", "material", "study", "ion")
@@ -12,16 +13,10 @@ GROUP_WORDS = {"row": "distinct rows", "material": "materials", "study": "studie
 
 
 def levels_of(frame: pd.DataFrame, train: Experiments) -> np.ndarray:
-    """The level that fits each row; in doubt, the wider one."""
-    match = train.match(frame)
-    solute, solutes = label_keys(frame, "solute"), label_keys(train.frame, "solute")
-    solute = solute if "solute" in train.frame else solute.str[:0]
-    study, studies = label_keys(frame, "study"), set(label_keys(train.frame, "study")) - {""}
-    measured_pairs = set(zip(train.groups["material"].tolist(), solutes.tolist(), strict=True))
-    matched_material = train.groups["material"][match.position]
-    tested = np.array([pair in measured_pairs for pair in zip(matched_material.tolist(), solute.tolist(), strict=True)])
-    # In one laboratory's table, a row that names no study is that laboratory's.
-    at_home = study.isin(studies) | (not studies) | ((study == "") & (train.count("study") == 1))
+    """The level that fits each of some `numbered` rows; in doubt, the wider one."""
+    solutes = label_keys(train.frame, "solute")
+    solute = label_keys(frame if "solute" in train.frame else frame[[]], "solute")
+    measured_pairs = pd.MultiIndex.from_arrays([train.groups["material"], solutes])
+    tested = pd.MultiIndex.from_arrays([frame[MATERIAL], solute]).isin(measured_pairs.unique())
     is_new_solute = ~solute.isin(set(solutes)) & (solute != "")
-    conditions = [is_new_solute, match.certain & tested, match.found | at_home]
-    return np.select(conditions, ["ion", "row", "material"], "study").astype(object)
+    return np.select([is_new_solute, tested, frame[STUDY] != NEW], ["ion", "row", "material"], "study").astype(object)

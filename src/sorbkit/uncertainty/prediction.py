@@ -32,6 +32,11 @@ class Prediction:
         return self._ce_at(self.q)
 
     @property
+    def ce_low(self) -> np.ndarray:
+        """The lower bound of Ce (mg/L), from the upper bound of q."""
+        return self._ce_at(self.high)
+
+    @property
     def ce_high(self) -> np.ndarray:
         """The upper bound of Ce (mg/L), from the lower bound of q."""
         return self._ce_at(self.low)
@@ -52,5 +57,5 @@ class Prediction:
         if np.isfinite(ceilings(self.rows)).any():
             columns["removal_pred"] = self.removal
         if np.isfinite(self.ce).any():
-            columns["ce_pred"] = self.ce
+            columns |= {"ce_pred": self.ce, "ce_low": self.ce_low, "ce_high": self.ce_high}
         return pd.DataFrame(columns, self.rows.index)

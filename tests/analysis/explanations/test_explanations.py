@@ -30,7 +30,8 @@ def test_sampled_values_agree_with_shaps_exact_ones():
 def test_values_add_up_to_the_prediction_with_one_per_column(model, unseen):
     result = explain_rows(model.predictor, model.query(unseen[:4]).frame, Runner())
     assert result.base + result.values.sum(axis=1).to_numpy() == pytest.approx(model.predict(unseen[:4])["q_pred"])
-    assert set(result.values) == {column.name for column in model.predictor.train.columns} - {"study", "material", "q"}
+    typed = {column.name for column in model.predictor.train.columns}
+    assert set(result.values) == typed - {"study", "material", "q"} | {"The material itself"}
     members = [name for own in input_groups(model.predictor.train).values() for name in own]
     assert len(members) == len(set(members))
 

@@ -43,13 +43,22 @@ def test_a_held_out_q_does_not_reach_its_own_prediction(small):
 
 
 @pytest.mark.slow
-def test_a_held_out_q_does_not_reach_its_own_interval_through_shared_fits(literature):
+def test_a_held_out_q_does_not_reach_its_own_interval(literature):
     table = literature[literature["Study"] < "Simulated study 05"].assign(Solute="Cd")
     before = sorbkit.evaluate(table, jobs=1).predictions
     held = (before["study"]["fold"] == 1).to_numpy()
     after = sorbkit.evaluate(table.assign(**{Q: table[Q].mask(held, table[Q] / 3)}), jobs=1).predictions["study"]
     pd.testing.assert_frame_equal(after.loc[held, BOUNDS], before["study"].loc[held, BOUNDS])
     assert (after.loc[~held, "q_low"] != before["study"].loc[~held, "q_low"]).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["row", "material", "study"])
+def test_the_scorecard_scores_what_predict_gives(known, level):
+    rows = sorbkit.evaluate(known, jobs=1).predictions[level]
+    held = (rows["fold"] == 2).to_numpy()
+    predicted = sorbkit.fit(known[~held], jobs=1).predict(known[held])
+    assert predicted[BOUNDS].to_numpy() == pytest.approx(rows.loc[held, BOUNDS].to_numpy(), rel=1e-6)
 
 
 @pytest.mark.slow

@@ -6,8 +6,8 @@ from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.boosters import LIBRARIES
 from sorbkit.models.regressors.catalogue import CATALOGUE, usable
 from sorbkit.models.regressors.classical import Neighbours
+from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST
-from sorbkit.models.uptake import UptakeModel
 
 OF_SCIKIT_LEARN = [name for name, regressor in CATALOGUE.items() if regressor.path not in LIBRARIES]
 
@@ -50,14 +50,13 @@ def test_a_stored_regressor_needs_none_of_its_rows_to_fill_gaps_and_predict(lite
         pytest.skip(f"{name} cannot be imported")
     table = sorbkit.read(literature.assign(**{"Dose (g/L)": literature["Dose (g/L)"].mask(literature.index % 10 == 0)}))
     spec = ModelSpec(name, {"iterations": 20}, DEFAULT_FOREST)
-    fresh = UptakeModel(table.take(np.arange(150)), spec)
-    loaded = UptakeModel.from_arrays(fresh.arrays(), table.take(np.arange(0)), spec)
-    assert loaded.model.preparation.imputer.models
-    before, after = fresh.estimate(table.frame), loaded.estimate(table.frame)
-    assert np.array_equal(before.q, after.q) and np.array_equal(before.spread, after.spread)
+    fresh = FittedRegressor.fit(table.take(np.arange(150)), spec)
+    loaded = FittedRegressor.from_arrays(fresh.arrays())
+    assert loaded.preparation.imputer.models
+    assert np.array_equal(fresh.unbounded(table.frame), loaded.unbounded(table.frame))
 
 
 def test_a_table_with_one_value_of_q_is_stored_as_that_value(small):
     table, spec = sorbkit.read(small.assign(**{"q (mg/g)": 2.0})), ModelSpec("poisson")
-    loaded = UptakeModel.from_arrays(UptakeModel(table, spec).arrays(), table, spec)
-    assert loaded.estimate(table.frame).q == pytest.approx(2)
+    loaded = FittedRegressor.from_arrays(FittedRegressor.fit(table, spec).arrays())
+    assert loaded.unbounded(table.frame) == pytest.approx(2)

@@ -10,6 +10,7 @@ from sorbkit.analysis.explanations.input_groups import with_values
 from sorbkit.analysis.explanations.shapley import spread_sample
 from sorbkit.experiments.ranges import is_wide
 from sorbkit.experiments.table import Experiments
+from sorbkit.models.identity import own_rows
 from sorbkit.uncertainty.predictor import Predictor
 
 # Partial dependence costs a prediction for each grid point and sampled row, so both are fewer for a pair of inputs.
@@ -59,7 +60,7 @@ def _local_effect(predictor: Predictor, name: str) -> pd.Series:
     Apley and Zhu (2020), Journal of the Royal Statistical Society B 82, 1059.
     """
     train = predictor.train
-    rows = spread_sample(train.frame.dropna(subset=name), _LOCAL_ROWS)
+    rows = spread_sample(own_rows(train).dropna(subset=name), _LOCAL_ROWS)
     edges = np.unique(rows[name].quantile(np.linspace(0, 1, _LOCAL_BINS + 1), interpolation="nearest"))
     if len(edges) < 2:
         return pd.Series(0.0, edges)
@@ -78,7 +79,7 @@ def effect(predictor: Predictor, names: tuple[str, ...]) -> Effect:
     """
     train = predictor.train
     grids = tuple(grid(train, name, _POINTS_FOR_ONE if len(names) == 1 else _POINTS_FOR_PAIR) for name in names)
-    sample = spread_sample(train.frame, _ROWS_FOR_ONE if len(names) == 1 else _ROWS_FOR_PAIR)
+    sample = spread_sample(own_rows(train), _ROWS_FOR_ONE if len(names) == 1 else _ROWS_FOR_PAIR)
     points = list(product(*grids))
     rows = sample.iloc[np.tile(np.arange(len(sample)), len(points))]
     for name, values in zip(names, zip(*points, strict=True), strict=True):

@@ -9,6 +9,8 @@ from sorbkit.experiments.table import Experiments
 
 # Element flags that come from no column but the material's name.
 NAMED_ELEMENTS = "Elements in the name"
+# Which study and which material a row is: what the model knows of them beyond their description.
+IDENTITY = "The material itself"
 # Each derived input belongs to the first of these columns that the table has.
 _OWNERS = {
     "ceiling": ["c0"],

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanations.input_groups import input_groups, mixed
+from sorbkit.analysis.explanations.input_groups import IDENTITY, input_groups, mixed
+from sorbkit.models.identity import MATERIAL, STUDY, own_rows
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.predictor import Predictor
@@ -117,8 +118,13 @@ def spread_sample(frame: pd.DataFrame, count: int) -> pd.DataFrame:
 def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner) -> Shapley:
     """Explain the given rows, or a sample of the table's."""
     train = predictor.train
-    rows = spread_sample(train.frame, SAMPLE_ROWS) if rows is None else rows
-    groups, background = input_groups(train), spread_sample(train.frame, _BACKGROUND)
+    rows = spread_sample(own_rows(train), SAMPLE_ROWS) if rows is None else predictor.numbered(rows)
+    groups, background = input_groups(train), spread_sample(own_rows(train), _BACKGROUND)
+    roles = {name: train.inputs.get(name, "preparation") for name in groups}
+    # A regressor tells no material from another but by its description, unless it was assayed.
+    knows_materials = not predictor.spec.regressor or not predictor.assays.empty
+    if knows_materials and len({*rows[MATERIAL], *background[MATERIAL]}) > 1:
+        groups[IDENTITY], roles[IDENTITY] = [STUDY, MATERIAL], "identity"
     tasks = [
         partial(shapley_values, predictor.uptake, rows[first : first + _BATCH_ROWS], background, groups, first)
         for first in range(0, len(rows), _BATCH_ROWS)
@@ -126,6 +132,4 @@ def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner
     result = np.vstack(runner.run("Explaining", tasks))
     values = pd.DataFrame(result[:, :-1], rows.index, list(groups))
     values = values[values.abs().mean().sort_values(ascending=False, kind="stable").index]
-    return Shapley(
-        rows, values, result[:, -1], result.sum(1), {name: train.inputs.get(name, "preparation") for name in groups}
-    )
+    return Shapley(rows, values, result[:, -1], result.sum(1), roles)

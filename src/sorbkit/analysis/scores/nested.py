@@ -8,29 +8,36 @@ import pandas as pd
 from sorbkit.experiments.derived import ceilings, column_or_gaps
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
-from sorbkit.models.scale import Scale
 from sorbkit.protocols.selection import quick_choice
 from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.system.tasks import Runner
-from sorbkit.uncertainty.conformal import CONFIDENCE, bounds
+from sorbkit.uncertainty.fitting import fit_predictor, refitted_uptake
 from sorbkit.uncertainty.metrics import inside
-from sorbkit.uncertainty.out_of_fold import OutOfFold, held_out
+from sorbkit.uncertainty.splits import Fold, level_folds
 
 
-def _outer_fold(folds: OutOfFold, level: str, number: int, spec: ModelSpec) -> pd.DataFrame:
-    """One fold's rows with q and its interval (mg/g), from a model and conformal scores that never saw them."""
-    train, test = map(folds.table.take, folds.split(level, number))
-    ceiling, scale = ceilings(test.frame), Scale.suited_to(train.frame)
-    estimate = folds.estimates({number: folds.omissions(spec, level)[number]})
-    half_width = folds.conformal_scores(spec, level, number).half_width(estimate, ceiling, scale, CONFIDENCE)
-    low, high = bounds(estimate.q, half_width, ceiling, scale)
-    return pd.DataFrame(
-        {"q_pred": estimate.q, "q_low": low, "q_high": high, "mean": train.q.mean(), "fold": number}, test.frame.index
-    )
+def _by_conditions_only(train: Experiments, spec: ModelSpec, asked: pd.DataFrame) -> np.ndarray | float:
+    """q (mg/g) by the same method, if it knew the study but nothing of the material, not even its label."""
+    inputs = {name: train.inputs[name] for name in train.named("condition", "solute")}
+    if not inputs:
+        return float(train.q.mean())
+    undescribed = Experiments(train.frame.filter(["study", *inputs, "q"]), inputs)
+    return refitted_uptake(undescribed, spec, asked.filter(["study", *inputs]))
+
+
+def _outer_fold(table: Experiments, settings: Settings, fold: Fold, number: int) -> pd.DataFrame:
+    """A fold's rows as `predict` gives them, from a Predictor that never saw them; beside two baselines."""
+    train, asked = table.take(fold[0]), table.frame.iloc[fold[1]].filter(["study", "material", *table.inputs])
+    protocol = protocol_for(settings)
+    spec = quick_choice(train, protocol, settings.seed) if protocol else ModelSpec(seed=settings.seed)
+    predicted = fit_predictor(train, spec, Runner(), only_for=asked).predict(asked)
+    own = {"q_pred": predicted.q, "q_low": predicted.low, "q_high": predicted.high}
+    baselines = {"mean": train.q.mean(), "conditions_only": _by_conditions_only(train, spec, asked)}
+    return pd.DataFrame({**own, **baselines, "fold": number}, asked.index)
 
 
 def nested_predictions(
-    folds: OutOfFold, levels: list[str], settings: Settings, runner: Runner
+    table: Experiments, levels: list[str], settings: Settings, runner: Runner
 ) -> dict[str, pd.DataFrame]:
     """For each level, the table's rows as they were predicted when held out, beside two baselines; all in mg/g.
 
@@ -38,29 +45,15 @@ def nested_predictions(
     flatters the score; Varma and Simon (2006), BMC Bioinformatics 7, 91. The baselines are the training rows' `mean`,
     and the same method given the solute and the `conditions_only`.
     """
-    table = folds.table
-    splits = {(level, number): folds.split(level, number) for level in levels for number in folds.numbers(level)}
-    if protocol := protocol_for(settings):
-        choices = [partial(quick_choice, table.take(kept), protocol, settings.seed) for kept, _ in splits.values()]
-        specs = dict(zip(splits, runner.run("Choosing a regressor in each fold", choices), strict=True))
-    else:
-        specs = dict.fromkeys(splits, ModelSpec(seed=settings.seed))
-    outer = [folds.omissions(spec, level)[number] for (level, number), spec in specs.items()]
-    inner = [
-        omission
-        for (level, number), spec in specs.items()
-        for omission in folds.omissions(spec, level, number).values()
+    folds = {level: level_folds(table.groups, level, settings.seed) for level in levels}
+    tasks = [
+        partial(_outer_fold, table, settings, fold, number)
+        for level in levels
+        for number, fold in enumerate(folds[level])
     ]
-    undescribed = Experiments(table.frame, {name: table.inputs[name] for name in table.named("condition", "solute")})
-    tasks = [partial(held_out, undescribed, specs[fold], split) for fold, split in splits.items() if undescribed.inputs]
-    baselines = dict(zip(splits, folds.fit("Scoring on held-out groups", runner, outer + inner, tasks), strict=False))
-
-    predictions = {}
+    results, predictions = iter(runner.run("Scoring on held-out groups", tasks)), {}
     for level in levels:
-        numbers = folds.numbers(level)
-        rows = pd.concat(_outer_fold(folds, level, number, specs[level, number]) for number in numbers)
-        by_conditions = [baselines[level, number].q for number in numbers] if baselines else [rows["mean"]]
-        rows = rows.assign(conditions_only=np.concatenate(by_conditions)).loc[table.frame.index]
+        rows = pd.concat([next(results) for _ in folds[level]]).loc[table.frame.index]
         covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
         predictions[level] = rows.assign(
             q=table.q, inside=covered, group=table.groups[level], solute=column_or_gaps(table.frame, "solute")

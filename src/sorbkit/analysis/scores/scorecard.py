@@ -8,12 +8,12 @@ import pandas as pd
 from sorbkit.analysis.scores.measures import MAIN_MEASURES, LevelScores, level_scores
 from sorbkit.analysis.scores.nested import nested_predictions
 from sorbkit.analysis.scores.verdict import advice
+from sorbkit.experiments.table import Experiments
 from sorbkit.protocols.settings import Settings
 from sorbkit.system.strict_json import JsonObject
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.fitting import check_fit
 from sorbkit.uncertainty.levels import GROUP_WORDS, LEVELS
-from sorbkit.uncertainty.out_of_fold import OutOfFold
 
 # Fewer groups leave too little both for conformal scores and to hold out.
 _FEWEST = {"row": 15, "material": 3, "study": 3, "ion": 3}
@@ -85,9 +85,8 @@ class Scorecard:
         return "\n".join([*self.verdict, self.table().round(3).to_string()] if self.levels else self.verdict)
 
 
-def score_levels(folds: OutOfFold, settings: Settings, runner: Runner) -> Scorecard:
+def score_levels(table: Experiments, settings: Settings, runner: Runner) -> Scorecard:
     """Nested cross-validation at each level that the table supports."""
-    table = folds.table
     check_fit(table)
     skipped = {
         level: f"The table has {table.count(level)} of the {fewest} {GROUP_WORDS[level]} that this needs."
@@ -96,6 +95,6 @@ def score_levels(folds: OutOfFold, settings: Settings, runner: Runner) -> Scorec
     }
     if "study" not in table.frame:
         skipped["study"] = "The table has no study column."
-    predictions = nested_predictions(folds, [level for level in LEVELS if level not in skipped], settings, runner)
+    predictions = nested_predictions(table, [level for level in LEVELS if level not in skipped], settings, runner)
     levels = {level: level_scores(table, rows, level, settings.seed) for level, rows in predictions.items()}
     return Scorecard(levels, skipped, predictions, table.source.simulated)

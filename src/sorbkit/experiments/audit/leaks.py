@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.glossary import INPUT_ROLES
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind
+from sorbkit.experiments.grouping import group_numbers
 from sorbkit.system.messages import Message
 
 OUTCOME = FindingKind("outcome", "'{header}' gives q away{how}, so it is never an input.")
@@ -19,6 +21,8 @@ _SHARE_OF_VALUES, _MANY_VALUES = 0.3, 50
 # An outcome follows all but perfectly, in rank or on a line. Lower limits would catch noisier copies of q, but would
 # take strong true inputs from the model. Pearson's is the stricter, since a few large values can carry it.
 _MIRRORED_SPEARMAN, _MIRRORED_PEARSON = 0.985, 0.998
+# Two points rise or fall by chance.
+_FEWEST_POINTS = 3
 
 
 def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
@@ -50,10 +54,28 @@ def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
     return None
 
 
+def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
+    """Whether a table gives isotherms as q against Ce, with no C0.
+
+    At one C0, stated or not, q falls as Ce rises and Ce gives it away. Only along an isotherm do they rise together.
+    """
+    if "ce" not in frame or column_or_gaps(frame, "c0").notna().any() or "ceiling" in frame:
+        return False
+    roles = ("identity", UNDECIDED, *INPUT_ROLES)
+    held = [column.name for column in columns if column.role in roles and column.name in frame]
+    series = frame[["ce", "q"]].dropna().groupby(pd.Series(group_numbers(frame, held), frame.index))
+    rising = (
+        rows for _, rows in series if rows["ce"].nunique() >= _FEWEST_POINTS and rows.corr("spearman").iat[0, 1] > 0
+    )
+    return sum(map(len, rising)) > frame["q"].count() / 2
+
+
 def find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
     """The columns, with the role `outcome` for any such one, and a finding on each outcome."""
-    result = []
+    result, is_plain_isotherm = [], _is_plain_isotherm(frame, columns)
     for column in columns:
+        if column.name == "ce" and is_plain_isotherm:
+            column = replace(column, role="condition", reason=Message("plain_isotherm", "q is an isotherm against it"))
         if (
             column.role == UNDECIDED
             and pd.api.types.is_numeric_dtype(frame[column.name])

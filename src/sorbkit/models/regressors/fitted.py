@@ -5,26 +5,17 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
-from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
-from sorbkit.models.interface import Estimate, ModelSpec
+from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.catalogue import CATALOGUE, FORMS, Fitted, Form
 from sorbkit.models.regressors.classical import Linear
 from sorbkit.models.regressors.imputer import Imputer
-from sorbkit.models.scale import LEAST_ESTIMATE_DIVISOR, Scale, approach
 from sorbkit.models.stored import Arrays, nest, unnest
 
 # In mg/g. A regressor that has run away is cut off here, so that its squared errors stay finite.
 _LARGEST_PREDICTION = 1e9
-# The training rows that are kept to measure distances to. More would slow each prediction and enlarge the saved model.
-_MOST_LANDMARKS = 1000
-# Added to a distance, in SDs, so that a row that was trained on still has some spread.
-_LEAST_DISTANCE = 0.25
-# Brings the spread to a few tenths. Intervals go by ratios of spreads, so its size hardly matters.
-_SPREAD_DIVISOR = 3
 
 
 def predicted_q(estimator: Fitted, x: np.ndarray, unit: float) -> np.ndarray:
@@ -70,15 +61,10 @@ class Preparation:
 
 @dataclass(frozen=True, eq=False)
 class FittedRegressor:
-    """`unbounded` is the regressor as published; `estimate` keeps to the ceiling.
-
-    The `landmarks` are prepared training rows, to which a new row's distance is measured.
-    """
+    """A regressor as published, which knows nothing of the ceiling."""
 
     preparation: Preparation
     estimator: Form
-    scale: Scale
-    landmarks: np.ndarray
 
     @classmethod
     def fit(cls, train: Experiments, spec: ModelSpec) -> Self:
@@ -88,16 +74,13 @@ class FittedRegressor:
             estimator = CATALOGUE[str(spec.regressor)].fit(x, y, spec.parameters, spec.seed)
         else:  # there is nothing to learn but the mean
             estimator = Linear(np.zeros(x.shape[1]), float(y.mean()))
-        landmarks = np.random.default_rng(spec.seed).permutation(x)[:_MOST_LANDMARKS]
-        return cls(preparation, estimator, Scale.suited_to(train.frame), landmarks)
+        return cls(preparation, estimator)
 
     def arrays(self) -> Arrays:
         return {
             **nest("preparation", self.preparation.arrays()),
             "kind": np.array(self.estimator.KIND),
             **nest("estimator", self.estimator.arrays()),
-            **nest("scale", self.scale.arrays()),
-            "landmarks": self.landmarks,
         }
 
     @classmethod
@@ -105,23 +88,8 @@ class FittedRegressor:
         return cls(
             Preparation.from_arrays(unnest("preparation", arrays)),
             FORMS[str(arrays["kind"])].from_arrays(unnest("estimator", arrays)),
-            Scale.from_arrays(unnest("scale", arrays)),
-            arrays["landmarks"],
         )
 
-    def _predict(self, x: np.ndarray) -> np.ndarray:
-        return predicted_q(self.estimator, x, self.preparation.unit)
-
     def unbounded(self, frame: pd.DataFrame) -> np.ndarray:
-        return self._predict(self.preparation.matrix(frame))
-
-    def estimate(self, frame: pd.DataFrame) -> Estimate:
-        """q (mg/g), and a spread that grows as the root of the distance to the nearest training row.
-
-        The regressors give no uncertainty of their own, so this spread is sorbkit's.
-        """
-        x, ceiling = self.preparation.matrix(frame), ceilings(frame)
-        least = np.where(np.isnan(ceiling), self.scale.floor, self.scale.shift * ceiling) / LEAST_ESTIMATE_DIVISOR
-        distance = cdist(x, self.landmarks).min(1)
-        spread = np.sqrt(distance + _LEAST_DISTANCE) / _SPREAD_DIVISOR
-        return Estimate(approach(np.maximum(self._predict(x), least), ceiling), spread)
+        """q (mg/g)."""
+        return predicted_q(self.estimator, self.preparation.matrix(frame), self.preparation.unit)

@@ -12,7 +12,7 @@ from sorbkit.analysis.explanations.shapley import Shapley
 from sorbkit.experiments.ranges import is_wide
 from sorbkit.report.figures.style import BLUE, COLOURS, GREY, RED, dots, log_axis, named, panels, short
 
-_ROLE_COLOURS = dict(zip(("condition", "property", "preparation", "solute"), COLOURS, strict=False))
+_ROLE_COLOURS = dict(zip(("condition", "property", "preparation", "solute", "identity"), COLOURS, strict=False))
 _SHOWN = 12
 
 
@@ -27,7 +27,7 @@ def importance(shap: Shapley) -> Figure:
     )
     ax.set_xlabel("Mean |SHAP value| (mg/g)")
     handles = [Patch(color=_ROLE_COLOURS[role], label=f"{role} ({total:.3g})") for role, total in shap.by_role.items()]
-    figure.legend(handles=handles, loc="outside lower center", ncols=4, title="Role (total, mg/g)", title_fontsize=7)
+    figure.legend(handles=handles, loc="outside lower center", ncols=3, title="Role (total, mg/g)", title_fontsize=7)
     return figure
 
 

@@ -1,1 +1,0 @@
-"""The default model: blends of Gaussian processes and forests."""
