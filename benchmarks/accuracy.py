@@ -9,23 +9,23 @@ from common import LABS, LITERATURE, Q, load, show, splits
 import sorbkit
 from sorbkit.analysis.scores.measures import ranking
 from sorbkit.experiments.derived import ceilings
-from sorbkit.uncertainty.metrics import accuracy, group_mean, inside, log_errors
+from sorbkit.uncertainty.metrics import accuracy, group_mean, inside, log_errors, residual_error
 
-POINTS = 60
+POINTS, ROUNDING = 60, 1e-9
 
 
-def curve_faults(model: sorbkit.Model, test: pd.DataFrame) -> pd.DataFrame:
-    """For sweeps of C0 and time from a fifth to five times a held-out row's: does q fall over 2%, or jump over 10%?"""
+def curve_faults(model: sorbkit.Model, test: pd.DataFrame) -> pd.Series:
+    """For sweeps from a tenth to ten times a held-out row's: does q fall with C0 or time, or removal with the dose?"""
     faults = []
-    for header in (h for h in ("C0 (mg/L)", "C0/dose (mg/g)", "Contact time (min)") if h in test):
+    for header in (h for h in ("C0 (mg/L)", "C0/dose (mg/g)", "Contact time (min)", "Dose (g/L)") if h in test):
         rows = test.sample(10, random_state=0).drop(columns=Q)
         rows = rows.loc[rows.index.repeat(POINTS)].reset_index(drop=True)
-        rows[header] *= np.tile(np.geomspace(0.2, 5, POINTS), 10)
-        q = model.predict(rows)["q_pred"].to_numpy().reshape(10, POINTS)
-        falls = (q / np.maximum.accumulate(q, axis=1)).min(1) < 0.98
-        steps = (np.abs(np.diff(q)).max(1) / q.max(1)) > 0.1
-        faults.append(pd.DataFrame({"sweep": "time" if "time" in header else "c0", "falls": falls, "steps": steps}))
-    return pd.concat(faults)
+        rows[header] *= np.tile(np.geomspace(0.1, 10, POINTS), 10)
+        swept = (
+            model.predict(rows)["removal_pred" if header.startswith("Dose") else "q_pred"].to_numpy().reshape(10, -1)
+        )
+        faults += list((np.diff(swept) < -ROUNDING * swept[:, 1:]).any(1))
+    return pd.Series(faults)
 
 
 def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
@@ -41,6 +41,7 @@ def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
         "table": name,
         "level": level,
         **vars(accuracy(known.q, q)),
+        "residual_error": residual_error(known.q, q, ceiling),
         "coverage": group_mean(inside(known.q, low, high, ceiling), known.groups[level]),
         "width": np.sqrt(np.median(high / np.maximum(low, 1e-12))),
         "width_mg": np.median(high - low),
@@ -48,8 +49,7 @@ def score(name: str, level: str, table: pd.DataFrame, folds: pd.Series) -> dict:
         "study_mae": group_mean(np.abs(q - known.q), study),
         "study_error": np.exp(pd.Series(log_errors(known.q, q)).groupby(study).median().mean()),
         "ranked": ranking(known, q, folds.to_numpy()).correct if level != "row" else None,
-        **swept.groupby("sweep")["falls"].mean().add_prefix("falls_"),
-        "steps": swept["steps"].mean(),
+        "falls": swept.mean(),
     }
 
 

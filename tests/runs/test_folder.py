@@ -122,7 +122,7 @@ def test_a_kill_between_the_two_renames_is_undone(run):
 def test_a_killed_worker_is_a_plain_message(run):
     before = contents(run.parent)
     with fitting(run.parent, "--jobs", 2) as process:
-        reach(process, b"Scoring")
+        reach(process, b"Drawing")
         for child in psutil.Process(process.pid).children(recursive=True):
             if "resource_tracker" not in " ".join(child.cmdline()) and not child.children():
                 child.kill()

@@ -6,14 +6,21 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+# Group numbers are packed into one integer, and renumbered before it would overflow.
+_MOST_COMBINATIONS = 2**62
+
 
 def group_numbers(frame: pd.DataFrame, names: Iterable[str], within: np.ndarray | None = None) -> np.ndarray:
     """One integer per distinct combination of the columns, `within` any groups given; gaps equal each other."""
     combined = np.zeros(len(frame), dtype=np.int64) if within is None else pd.factorize(within)[0]
+    combinations = len(frame)
     for name in names:
-        own, distinct = pd.factorize(frame[name].array)
-        combined = pd.factorize(combined * (len(distinct) + 1) + own + 1)[0]
-    return combined
+        column = frame[name]
+        own, distinct = pd.factorize(column.to_numpy() if column.dtype == float else column.array)
+        if combinations * (len(distinct) + 1) > _MOST_COMBINATIONS:
+            combined, combinations = pd.factorize(combined)[0], len(frame)
+        combined, combinations = combined * (len(distinct) + 1) + own + 1, combinations * (len(distinct) + 1)
+    return pd.factorize(combined)[0]
 
 
 def first_of_each(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from sorbkit.models.isotherm.model import IsothermModel
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
-from sorbkit.system.tasks import repeatable_algebra
+from sorbkit.system.tasks import one_thread
 
 # Rows estimated at once, which bounds the memory.
 _CHUNK = 10_000
@@ -77,13 +77,13 @@ class UptakeModel:
             return with_regressor(physical, self.regressor.unbounded(rows), ceilings(rows), self.isotherms.scale)
         return physical
 
-    @repeatable_algebra()
+    @one_thread()
     def uptake(self, frame: pd.DataFrame) -> np.ndarray:
         """q (mg/g) alone, which is much quicker."""
         q = np.concatenate([self._uptake(rows) for rows in _chunks(frame)])
         return np.where(_not_started(frame, self.starts_empty), 0, q)
 
-    @repeatable_algebra()
+    @one_thread()
     def estimate(self, frame: pd.DataFrame) -> Estimate:
         estimate = Estimate.joined([self._estimate(rows) for rows in _chunks(frame)])
         q = np.where(_not_started(frame, self.starts_empty), 0, estimate.q)

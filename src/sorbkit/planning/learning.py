@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.system.tasks import repeatable_algebra
+from sorbkit.system.tasks import one_thread
 from sorbkit.uncertainty.predictor import Predictor
 
 # The covariance of the candidates grows with their square, so of a longer list only a sample is weighed.
@@ -45,7 +45,7 @@ def choose(
     return chosen
 
 
-@repeatable_algebra()
+@one_thread()
 def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int) -> np.ndarray:
     """Positions of the assays that leave the least doubt about the other candidates; each counts as its √q.
 

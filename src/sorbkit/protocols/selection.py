@@ -18,7 +18,7 @@ from sorbkit.protocols.settings import Protocol
 from sorbkit.protocols.tuning import Trial, best, checkpoint, search
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
-from sorbkit.system.tasks import Runner
+from sorbkit.system.tasks import Runner, one_thread
 from sorbkit.uncertainty.metrics import Accuracy, accuracy
 from sorbkit.uncertainty.splits import FOLDS, Fold, group_folds, random_split
 
@@ -71,7 +71,9 @@ class _Validation:
     def scores(self, parameters: Hyperparameters) -> Iterator[Accuracy]:
         for data, x, q, unit in self.parts:
             fitted = self.regressor.fit_in_library(data, parameters, self.seed, self.threads)
-            yield accuracy(q, predicted_q(fitted, x, unit))
+            with one_thread():  # scikit-learn may only just have been loaded
+                predicted = predicted_q(fitted, x, unit)
+            yield accuracy(q, predicted)
 
 
 def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, threads: int) -> Candidate:

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
@@ -30,21 +31,8 @@ def silent(stage: str, done: int, total: int) -> None:
 
 
 @cache
-def _thread_pools() -> Any:
-    import sklearn.ensemble  # noqa: F401  (the controller only sees libraries that are loaded)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def on_one_thread(task: Callable[[], T]) -> T:
-    """One thread a task: no oversubscription, and sums in the same order on every worker."""
-    with _thread_pools().limit(limits=1):
-        return task()
-
-
-@cache
-def _algebra_pools() -> Any:
+def _thread_pools(with_scikit_learn: bool) -> Any:
+    """A controller only sees the libraries that are loaded, so scikit-learn's arrival takes a new one."""
     import scipy.linalg  # noqa: F401
     from threadpoolctl import ThreadpoolController
 
@@ -52,10 +40,15 @@ def _algebra_pools() -> Any:
 
 
 @contextmanager
-def repeatable_algebra() -> Iterator[None]:
-    """Linear algebra on one thread, so that it gives the same digits inside a task and outside. Also a decorator."""
-    with _algebra_pools().limit(limits=1):
+def one_thread() -> Iterator[None]:
+    """No oversubscription, and sums in the same order in every process. It is also a decorator."""
+    with _thread_pools("sklearn" in sys.modules).limit(limits=1):
         yield
+
+
+def on_one_thread(task: Callable[[], T]) -> T:
+    with one_thread():
+        return task()
 
 
 def _watch_parent(parent: int) -> None:

@@ -15,7 +15,7 @@ from sorbkit.models.isotherm.assays import follow
 from sorbkit.models.isotherm.model import IsothermModel, Located, as_stored
 from sorbkit.models.isotherm.posterior import Evidence
 from sorbkit.system.errors import InputError
-from sorbkit.system.tasks import repeatable_algebra
+from sorbkit.system.tasks import one_thread
 from sorbkit.uncertainty.predictor import Predictor
 
 EMPTY_ASSAY = FindingKind("no_q", "No measurement is filled in, so the assay is skipped.", Severity.EXCLUDED)
@@ -92,7 +92,7 @@ def _judged(model: IsothermModel, located: Located, q: np.ndarray) -> _Verdict:
     return _Verdict(evidence_of(worst), worst, STRAY_ASSAY, side)
 
 
-@repeatable_algebra()
+@one_thread()
 def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, list[Finding]]:
     """The predictor with these assays and no others. Findings name them by the frame's index."""
     train, model = predictor.train, predictor.model.isotherms

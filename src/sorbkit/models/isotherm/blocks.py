@@ -9,7 +9,7 @@ from sorbkit.models.isotherm.places import Places
 # A study with more distinct flasks than this is cut into parts, which then share only the trend. Few real ones are.
 _MOST_FLASKS = 320
 # Studies are packed together up to this many flasks, since below it the time goes into Python and not arithmetic.
-_FEWEST_FLASKS = 48
+_FEWEST_FLASKS = 72
 
 
 def _parts(flasks: np.ndarray, material: np.ndarray) -> list[np.ndarray]:

@@ -82,9 +82,11 @@ def revised_prior(prior: Prior, seen: Review) -> Prior:
     of_curve = Tally(of_curves.explained[curve], of_curves.freedoms[curve]).variance(of_source, _FOR_CURVE)
     has_one_curve = np.bincount(source)[source] == np.bincount(curve)[curve]
     variances = np.where(has_one_curve[:, None], of_source, of_curve)
-    # Only differences between studies are left to the wildness, or it would trade off against the variances.
     wildness = seen.studies.variance(1.0, _FOR_WILDNESS)
-    return replace(prior, variances=variances, wildness=wildness / np.exp(np.log(wildness).mean()))
+    # Among several studies it only tells them apart, or it would trade off against the variances. One laboratory has
+    # too few flasks to move each variance far, but enough to show that they are all too large.
+    common = np.exp(np.log(wildness).mean()) if len(wildness) > 1 else max(wildness[0], 1.0)
+    return replace(prior, variances=variances, wildness=wildness / common)
 
 
 def revised_noise(noise: Noise, study: np.ndarray, squares: np.ndarray, leverage: np.ndarray) -> Noise:

@@ -20,7 +20,7 @@ from sorbkit.models.isotherm.response import Response, respond, spreads
 from sorbkit.models.isotherm.tilt import Tilt
 from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
-from sorbkit.system.tasks import repeatable_algebra
+from sorbkit.system.tasks import one_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def evidence_arrays(evidence: Evidence) -> Arrays:
     }
 
 
-@repeatable_algebra()
+@one_thread()
 def evidence_from(arrays: Arrays, atlas: Atlas) -> Evidence:
     places = atlas.places(*(arrays[f"places/{name}"] for name in ("encoded", "study", "material", "block")))
     probes = Probes(places, arrays["place"], arrays["slopes"])
@@ -90,7 +90,7 @@ class IsothermModel:
     tilt: Tilt = field(default_factory=Tilt)
 
     @cached_property
-    @repeatable_algebra()
+    @one_thread()
     def posterior(self) -> Posterior:
         return Posterior.of(
             self.prior, {number: Block.solved(own, self.prior) for number, own in self.evidence.items()}
@@ -119,7 +119,7 @@ class IsothermModel:
         changed = {number: self.evidence[number][kept] for number, kept in left.items() if not kept.all()}
         return self.having(self.posterior.replacing(changed))
 
-    @repeatable_algebra()
+    @one_thread()
     def given(self, more: Evidence) -> Self:
         """With further flasks, whose places say which block they join."""
         joined = {

@@ -29,7 +29,7 @@ _LINE_WEIGHT, _BELL_WEIGHT, _BELL_CENTRES = 0.9, 1.5, np.arange(-2.0, 3.0)
 # The bells' means over a standard normal input, which are taken off so that a gap lies at the average.
 _BELL_MEANS = np.exp(-(_BELL_CENTRES**2) / 4) / np.sqrt(2)
 # Interactions are smooth functions, spanned by the leading eigenvectors of their kernel at this many landmarks.
-_LANDMARKS, _DESCRIPTION_TERMS, _JOINT_TERMS = 200, 48, 32
+_LANDMARKS, _DESCRIPTION_TERMS, _JOINT_TERMS = 200, 32, 20
 # An eigenvalue under this share of the largest adds nothing but rounding error.
 _NEGLIGIBLE = 1e-4
 # In SDs: how far the water must change to change how materials compare.

@@ -17,7 +17,7 @@ from sorbkit.experiments.grouping import positions_by
 from sorbkit.models.identity import NEW
 from sorbkit.models.isotherm.places import Places
 from sorbkit.models.isotherm.prior import Prior
-from sorbkit.system.tasks import repeatable_algebra
+from sorbkit.system.tasks import one_thread
 
 
 def whitener(covariance: np.ndarray) -> np.ndarray:
@@ -152,12 +152,12 @@ class Posterior:
         return Posterior(self.prior, kept | solved, self.precision + more - less, self.pull + pull - slack)
 
     @cached_property
-    @repeatable_algebra()
+    @one_thread()
     def trend_whitener(self) -> np.ndarray:
         return whitener(self.precision)
 
     @cached_property
-    @repeatable_algebra()
+    @one_thread()
     def weights(self) -> np.ndarray:
         return self.trend_whitener.T @ (self.trend_whitener @ self.pull)
 
