@@ -24,15 +24,21 @@ from sorbkit.uncertainty.splits import level_folds
 
 # What a held-out row must forget about itself at each level.
 _FORGOTTEN = {"row": (), "material": ("material",), "study": ("study", "material"), "ion": ()}
-# A study's own noise and wildness have seen its held-out rows and materials. On public tables, folds that were fitted
-# afresh had scores this many times larger. A held-out study shares neither, and needed no such factor.
-_OPTIMISM = {"row": 1.15, "material": 1.1}
+# The variances have seen the held-out rows, and so have a study's own noise and wildness. On public tables, folds that
+# were fitted afresh had scores this many times larger. A held-out study's blind estimates needed no such factor.
+_OPTIMISM = {"row": 1.15, "material": 1.1, "assays": 1.15}
 # With fewer studies, a tilt would only join up two laboratories.
 _FEWEST_FOR_A_TILT = 3
 # A rehearsal takes this many of a material's flasks, and heeds the first few: from one to as many as are likely run.
 _REHEARSED_FLASKS, _REHEARSED_COUNTS = 12, (1, 3, 5)
 # In each fold. This bounds the time, and is far more than the nine in all that a confidence of 90% needs.
 _MOST_REHEARSED = 16
+
+
+def _discounted(estimate: Estimate, kind: str) -> Estimate:
+    """With spreads that are narrowed for what the model has seen, so that the scores come out larger."""
+    optimism = _OPTIMISM.get(kind, 1.0)
+    return Estimate(estimate.q, estimate.below / optimism, estimate.above / optimism)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +67,8 @@ class HeldOut:
             yield Omitted(rows, self.model.in_blocks(strangers), self.model.without(replicates))
 
     def estimates(self, level: str) -> Estimate:
-        """With spreads that are narrowed for what the model has seen, so that the scores come out larger."""
         estimate = Estimate.assembled([(fold.rows, fold.model.estimate(fold.located)) for fold in self.folds(level)])
-        optimism = _OPTIMISM.get(level, 1.0)
-        return Estimate(estimate.q, estimate.below / optimism, estimate.above / optimism)
+        return _discounted(estimate, level)
 
     def tilted(self) -> "HeldOut":
         """With the tilt that best mends the estimates of the held-out studies."""
@@ -106,5 +110,5 @@ class HeldOut:
         if not estimates:
             return None
         rows, ceiling = np.concatenate(scored_rows), self.located.flasks.ceiling
-        material = train.groups["material"][rows]
-        return ConformalScores.of(train.q[rows], Estimate.joined(estimates), ceiling[rows], material, self.model.scale)
+        material, estimate = train.groups["material"][rows], _discounted(Estimate.joined(estimates), "assays")
+        return ConformalScores.of(train.q[rows], estimate, ceiling[rows], material, self.model.scale)
