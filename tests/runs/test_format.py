@@ -137,7 +137,7 @@ def test_the_upgraded_run_opens_at_once_and_the_old_one_is_untouched(cli):
     before = {path: path.read_bytes() for path in old.rglob("*.*")}
     assert "sorbkit upgrade" in cli("predict", "old", "old/expected.csv", "-o", "before.csv").err
     assert cli("upgrade", "old", "-o", "old", "--overwrite").status == 2
-    assert cli("upgrade", "old", "-o", "new").status == 0
+    assert "fitted again" in cli("upgrade", "old", "-o", "new").out
     assert "earlier" not in cli("predict", "new", "old/expected.csv", "-o", "after.csv").err
     assert Path("after.csv").read_bytes() == Path("before.csv").read_bytes()
     assert Path("new/report.html").read_bytes() == b"the report"

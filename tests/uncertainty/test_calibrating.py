@@ -58,3 +58,10 @@ def test_a_regressors_assayed_material_gets_a_physical_curve(known, unseen):
     assert result["q_pred"].is_monotonic_increasing and result["q_pred"].to_numpy() == pytest.approx(
         measured[Q], rel=0.25
     )
+
+
+def test_assays_that_contradict_the_table_are_said_to(model, known):
+    assays = known[2:6].reset_index(drop=True)
+    assert not model.calibrate(assays).findings
+    [finding] = model.calibrate(assays.assign(**{Q: 0.5 * assays[Q]})).findings
+    assert finding.code == "contradicting_assays" and "below" in finding.message

@@ -138,7 +138,8 @@ class Model:
         ----------
         rows : path, pandas.DataFrame or Experiments
             Materials by label or description, with the solute if the model knows several, and any conditions. C0 and
-            the time do not count. Without a dose, the table's median is taken.
+            the time do not count. A measured material's open conditions and dose are those that it was most often
+            run at; another's are the table's middle.
         confidence : float, default 0.9
             That of the intervals.
         options : Options, optional

@@ -35,8 +35,8 @@ def calibrate_run(
     return table
 
 
-def upgrade_run(run: Path, new_run: Path, *, overwrite: bool = False) -> None:
-    """Write a run in the present format, with the old one's report."""
+def upgrade_run(run: Path, new_run: Path, *, overwrite: bool = False) -> bool:
+    """Write a run in the present format, with the old one's report. Returns whether its model was fitted again."""
     with claim(new_run, overwrite=overwrite, inputs=[run]) as target:
         loaded = load_model(resolved(run))
         for doubt in loaded.doubts:  # not that it was refitted: the remedy for that is this very job
@@ -44,3 +44,4 @@ def upgrade_run(run: Path, new_run: Path, *, overwrite: bool = False) -> None:
         with building(target) as folder:
             copy_report(run, folder)
             save_model(loaded.predictor, loaded.settings, folder)
+    return loaded.refitted is not None

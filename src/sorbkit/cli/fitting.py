@@ -108,5 +108,6 @@ def upgrade(
     """Save a run of an earlier sorbkit in the present format, so that it opens at once."""
     from sorbkit.api.revising import upgrade_run
 
-    upgrade_run(run, output, overwrite=overwrite)
+    if upgrade_run(run, output, overwrite=overwrite):
+        typer.echo("The model and its intervals were fitted again from the run's rows, so predictions may differ.")
     typer.echo(f"Wrote {output}. Any report in it is still that of {run}; `sorbkit fit` makes a new one.")

@@ -18,7 +18,7 @@ class Code(Enum):
     SIMULATED = "", "model of simulated data"
     BASIS = "", "amounts as {basis}"
     USUAL_DOSE = "", "dose {dose:g} g/L, as in every training row"
-    DESCRIBED_AS_TRAINED = "", "material described as in the training table"
+    DESCRIBED_AS_TRAINED = "", "material described as in the training table or its assays"
     OWN_MATERIAL = "", "your own material, not the table's"
     FOREIGN_ORIGIN = "a new material, as the table has no such ", "{name}"
     UNREADABLE_CELL = "", "unreadable cell: {name}"
@@ -38,6 +38,8 @@ class Code(Enum):
     NO_PLATEAU = "", "capacity extrapolated: over twice the largest q measured"
     DOSE_UNSTATED = "", "capacity at the table's own doses, which it does not state"
     AT_ONE_TIME = "", "capacity after {time:g} min"
+    USUAL_WATER = "as this material was most often run: ", "{name}"
+    RATIO_ALONE = "", "the table has only C0/dose, so only their ratio counts"
     NEVER_RUN = "never run at ", "{setting}"
 
     def __init__(self, heading: str, template: str) -> None:

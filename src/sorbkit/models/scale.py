@@ -12,8 +12,11 @@ from sorbkit.models.stored import Arrays
 # Freundlich's exponent n on the scale of errors. At 0, errors would be those of ln q alone; a larger n gives more
 # weight to errors in Ce, which near complete removal are mostly scatter.
 _EXPONENT = 0.25
-# The margin m. Nearer to 1, the last percent of removal, which is within measurement error, would fill the scale.
-_MARGIN = 1.05
+# The margin m − 1, as a share of C0. With less, the last percent of removal would fill the scale, though in a table
+# of q it is mostly scatter. A table that resolves a smaller Ce gets a margin as small as its own, down to the second.
+_MARGIN, _LEAST_MARGIN = 0.05, 2e-4
+# Ce counts as resolved unless, of the flasks that leave less than the usual margin, over this share leave nothing.
+_UNRESOLVED_SHARE = 0.05
 # Zero lies at a tenth of the smallest usual value: below the measurements, but not so far that it would dominate them.
 # That value is a low quantile, which one stray cannot set as it would the minimum.
 _SMALLEST_USUAL, _ZERO_SHARE = 0.05, 0.1
@@ -63,6 +66,14 @@ def _curve(exponent: float, margin: float, shift: float) -> tuple[np.ndarray, np
     return np.log(share + shift) - exponent * np.log(margin - share), np.log(share + shift)
 
 
+def _margin(left: np.ndarray) -> float:
+    """From each flask's Ce/C0. Errors in q put some flasks at or above the ceiling, and errors in Ce put none."""
+    nearly_clean = left[left < _MARGIN]
+    if not len(nearly_clean) or np.mean(nearly_clean <= _CURVE_GAP) > _UNRESOLVED_SHARE:
+        return _MARGIN
+    return float(np.clip(np.quantile(left, _SMALLEST_USUAL), _LEAST_MARGIN, _MARGIN))
+
+
 @dataclass(frozen=True)
 class Scale:
     """u = ln(q + δ·ceiling) − n·ln(m − q/ceiling), which rises with q.
@@ -87,7 +98,7 @@ class Scale:
         share = q[(q > 0) & (ceiling > 0)] / ceiling[(q > 0) & (ceiling > 0)]
         shift = min(_ZERO_SHARE * np.quantile(share, _SMALLEST_USUAL), _LARGEST_SHIFT) if len(share) else _LARGEST_SHIFT
         floor = _ZERO_SHARE * np.quantile(q[q > 0], _SMALLEST_USUAL) if (q > 0).any() else _DEFAULT_FLOOR
-        return cls(_EXPONENT, _MARGIN, float(shift), float(floor))
+        return cls(_EXPONENT, 1 + _margin(1 - share), float(shift), float(floor))
 
     def arrays(self) -> Arrays:
         return {

@@ -23,8 +23,8 @@ _SDS_APART = 1.645
 
 
 def starts_empty(train: Experiments) -> bool:
-    """Whether q is zero at time zero. It is, unless the table's own rows at that time say otherwise."""
-    return not train.frame["q"][column_or_gaps(train.frame, "time") == 0].median() > 0
+    """Whether q is zero at time zero. It is, unless the table has no times or its rows at that time say otherwise."""
+    return "time" in train.inputs and not train.frame["q"][column_or_gaps(train.frame, "time") == 0].median() > 0
 
 
 def _not_started(frame: pd.DataFrame, empty_at_first: bool) -> np.ndarray:
@@ -86,8 +86,8 @@ class UptakeModel:
     @one_thread()
     def estimate(self, frame: pd.DataFrame) -> Estimate:
         estimate = Estimate.joined([self._estimate(rows) for rows in _chunks(frame)])
-        q = np.where(_not_started(frame, self.starts_empty), 0, estimate.q)
-        return Estimate(q, estimate.below, estimate.above)
+        started = ~_not_started(frame, self.starts_empty)
+        return Estimate(estimate.q * started, estimate.below, estimate.above * started)
 
     def arrays(self) -> Arrays:
         return {

@@ -54,7 +54,7 @@ def most_informative(predictor: Predictor, candidates: pd.DataFrame, count: int)
     sample = np.sort(np.random.default_rng(0).permutation(len(candidates))[: max(_MOST_CANDIDATES, count)])
     rows, model = predictor.numbered(candidates.iloc[sample]), predictor.calibrated.isotherms
     located, q = model.locate(rows), predictor.calibrated.uptake(rows)
-    of_heights = model.posterior.covariance(located.probes(model.response(located).levers))
+    of_heights = model.posterior.covariance(model.heights(located))
     estimate, noise = model.estimate(located), model.noise_of(located, q)
     # The heights say which flasks go together, and the spreads how much of that shows in each.
     doubt = np.maximum(((estimate.below + estimate.above) / 2) ** 2 - noise, 0)

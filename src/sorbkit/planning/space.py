@@ -180,7 +180,11 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
     }
     properties_vary = any(train.frame[name].nunique() > 1 for name in train.named("property"))
     several_studies = column_or_gaps(train.frame, "study").nunique() > 1
-    if not (properties_vary or several_studies or {"study", "material"} & {*fixed, *knobs}):
+    # Where nothing about their making varies, only their labels tell the table's materials apart.
+    only_labels = train.without_assays.count("material") > 1 and all(
+        train.frame[name].nunique() <= 1 for name in train.given(*MATERIAL_ROLES)
+    )
+    if not (properties_vary or several_studies or only_labels or {"study", "material"} & {*fixed, *knobs}):
         return Space(train, knobs, fixed, assumed, None)
     descriptors = [name for name in _naming(train) if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, descriptors)

@@ -14,6 +14,8 @@ from sorbkit.report.page import Chart, Part, Section, Table
 
 # A sentence names this many properties for a constant. The table has them all.
 _MOST_NAMED = 3
+# A weaker correlation explains under a tenth of the differences in rank, however sure its sign is.
+_WORTH_NAMING = 0.3
 
 
 def own_constants(isotherms: Isotherms) -> pd.DataFrame:
@@ -31,7 +33,7 @@ def _constants_table(isotherms: Isotherms, recipe: list[str]) -> pd.DataFrame:
         label(name): rows[name] for name in names if name in rows and (name != "study" or rows[name].nunique() > 1)
     }
     for name, title in LABELS.items():
-        word = title.partition(" (")[0]
+        word = title.split()[0] if name != "half_time" else "Half time"
         columns |= {title: values[name], f"{word}, low": values[f"{name}_low"], f"{word}, high": values[f"{name}_high"]}
         columns |= {"At dose (g/L)": values["capacity_dose"]} if name == "capacity" else {}
     extrapolated = isotherms.notes.rows_with(Code.NO_PLATEAU) & values["capacity"].notna()
@@ -40,7 +42,11 @@ def _constants_table(isotherms: Isotherms, recipe: list[str]) -> pd.DataFrame:
 
 
 def _in_words(constant: str, associations: list[Association]) -> str:
-    clear = [each for each in associations if each.constant == constant and each.is_clear()][:_MOST_NAMED]
+    clear = [
+        each
+        for each in associations
+        if each.constant == constant and each.is_clear() and abs(each.rho) >= _WORTH_NAMING
+    ][:_MOST_NAMED]
     subject = LABELS[constant].partition(" (")[0].removesuffix(" K")
     named = [
         f"{'rises' if each.rho > 0 else 'falls'} with "
@@ -75,7 +81,7 @@ def isotherm_sections(survey: MaterialSurvey, recipe: list[str]) -> list[Section
     title = "Capacity, affinity and rate"
     if not isotherms.measured.any(axis=None):
         return [Section(title, parts)]
-    caption = "Each material's constants with their 90% intervals, the largest capacities first."
+    caption = "Constants with their 90% intervals, for up to 20 materials: those surest to have a large capacity."
     table = _constants_table(isotherms, recipe)
     parts += [Chart("constants", caption, partial(figures.constants, isotherms.rows, own_constants(isotherms), recipe))]
     about = (

@@ -16,6 +16,7 @@ from sorbkit.models.isotherm.model import IsothermModel, Located, as_stored
 from sorbkit.models.isotherm.posterior import Evidence
 from sorbkit.system.errors import InputError
 from sorbkit.system.tasks import one_thread
+from sorbkit.uncertainty.metrics import residual_log_errors
 from sorbkit.uncertainty.predictor import Predictor
 
 EMPTY_ASSAY = FindingKind("no_q", "No measurement is filled in, so the assay is skipped.", Severity.EXCLUDED)
@@ -40,6 +41,13 @@ STRAY_ASSAY = FindingKind(
     "This assay is far {side} what the model and the other assays expect, so the curve does not follow it. "
     "Check it for a slip, then repeat or delete it.",
 )
+CONTRADICTING_ASSAYS = FindingKind(
+    "contradicting_assays",
+    "These assays lie far {side} this material's many flasks in the model's table, so the curve hardly follows them. "
+    "If they are of another batch, give it a label of its own.",
+)
+# An assay is unmet if it lies this many spreads from the curve that was fitted to it.
+_UNMET_SPREADS = 3.0
 # For one material. The variances are not learned from assays, so more than this belong in a new fit.
 MOST_ASSAYS = 20
 # A slip may put an assay anywhere over some 6 units of the scale, and up to one assay in six is taken to be one. So an
@@ -62,34 +70,45 @@ def _already_held(measured: pd.DataFrame, assays: pd.DataFrame) -> pd.Series:
 
 @dataclass(frozen=True, eq=False)
 class _Verdict:
-    """One material's assays as `evidence`. If one is absurd: its position `worst`, its kind and on which `side`."""
+    """One material's assays as `evidence`. Any that are absurd are `blamed`, by position, with a kind and a `side`."""
 
     evidence: Evidence
-    worst: int = 0
+    blamed: tuple[int, ...] = ()
     kind: FindingKind | None = None
     side: str = ""
 
 
-def _judged(model: IsothermModel, located: Located, q: np.ndarray) -> _Verdict:
-    """Each assay is compared with the curve of the others. The last of the fits is that of all."""
+def _judged(model: IsothermModel, located: Located, q: np.ndarray, in_table: bool) -> _Verdict:
+    """Each assay is compared with the curve of the others. The last of the fits is that of all.
+
+    A material that is `in_table` has so many flasks there that they outweigh a few assays.
+    """
     count, ceiling = len(q), located.flasks.ceiling
     heeded = np.vstack([~np.eye(count, dtype=bool), np.ones(count, bool)])
     fits = follow(model, located, q, np.tile(np.arange(count), (count + 1, 1)), heeded)
     expected = fits.estimate[np.flatnonzero(~heeded)]
     misses = model.scale.forward(q, ceiling) - model.scale.forward(expected.q, ceiling)
     given_the_others = fits.ln_probability[-1] - fits.ln_probability[:-1]
-    surprise = np.where(np.abs(misses) > np.log(_SURPRISING_FACTOR), np.log(_SLIP_DENSITY) - given_the_others, 0)
+    # Near complete removal, a slip in Ce hardly moves q.
+    matters = np.fmax(np.abs(misses), residual_log_errors(q, expected.q, ceiling)) > np.log(_SURPRISING_FACTOR)
+    surprise = np.where(matters, np.log(_SLIP_DENSITY) - given_the_others, 0)
 
     def evidence_of(fit: int) -> Evidence:
         return fits.evidence[fit * count + np.arange(count)]
 
     worst = int(surprise.argmax())
     side = "above" if misses[worst] > 0 else "below"
+    of_all = fits.estimate[count * count + np.arange(count)]
+    unmet = model.scale.forward(q, ceiling) - model.scale.forward(of_all.q, ceiling)
+    is_unmet = np.abs(unmet) > _UNMET_SPREADS * np.where(unmet < 0, of_all.below, of_all.above)
+    if in_table and is_unmet.mean() > 1 / 2:
+        side = "above" if np.median(unmet) > 0 else "below"
+        return _Verdict(evidence_of(count), tuple(np.flatnonzero(is_unmet)), CONTRADICTING_ASSAYS, side)
     if surprise[worst] <= 0:
         return _Verdict(evidence_of(count))
     if count < _FEWEST_TO_OUTVOTE:
-        return _Verdict(evidence_of(count), worst, SURPRISING_ASSAY, side)
-    return _Verdict(evidence_of(worst), worst, STRAY_ASSAY, side)
+        return _Verdict(evidence_of(count), (worst,), SURPRISING_ASSAY, side)
+    return _Verdict(evidence_of(worst), (worst,), STRAY_ASSAY, side)
 
 
 @one_thread()
@@ -115,9 +134,11 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
             located = located.numbered(material=train.count("material") + number)
         if (located.places.block == NEW).all():
             located = located.numbered(study=train.count("study") + number, block=max(model.evidence) + 1 + number)
-        verdict = _judged(model, located, assays["q"].to_numpy(float)[own])
+        verdict = _judged(model, located, assays["q"].to_numpy(float)[own], in_table=material != NEW)
         parts.append(verdict.evidence)
-        findings += [verdict.kind.at([assays.index[own[verdict.worst]]], side=verdict.side)] if verdict.kind else []
+        findings += (
+            [verdict.kind.at(assays.index[own[list(verdict.blamed)]], side=verdict.side)] if verdict.kind else []
+        )
     followed = as_stored(Evidence.joined(parts)[np.argsort(np.concatenate(by_material))], model.atlas)
     return replace(predictor, assays=assays.reset_index(drop=True), followed=followed), findings
 
@@ -145,4 +166,6 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     # Earlier assays have no row in this sheet, so they get numbers that no row has.
     earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
     calibrated, absurd = following(predictor, pd.concat([earlier, rows[kept]]))
-    return calibrated, findings + [finding for finding in absurd if finding.rows[0] >= 0]
+    return calibrated, findings + [
+        replace(each, rows=new) for each in absurd if (new := tuple(row for row in each.rows if row >= 0))
+    ]

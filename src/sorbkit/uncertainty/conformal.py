@@ -136,7 +136,10 @@ def bounds(
     flask that does not. Whatever a spread has beyond the `tested` one gets at least the normal multiple.
     """
     u, lacking = scale.forward(estimate.q, ceiling), np.maximum(normal_multiple(confidence) - multiple, 0)
-    below, above = (multiple * own + lacking * np.maximum(own - tested, 0) for own in (estimate.below, estimate.above))
+    below, above = (
+        np.where(own > 0, multiple, 0) * own + lacking * np.maximum(own - tested, 0)
+        for own in (estimate.below, estimate.above)
+    )
     low, high = scale.inverse(u - below, ceiling), scale.inverse(u + above, ceiling)
     return np.minimum(low, estimate.q), np.maximum(high, estimate.q)
 

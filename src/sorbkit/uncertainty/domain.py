@@ -72,4 +72,6 @@ def survey(frame: pd.DataFrame, train: Experiments) -> list[Note]:
         for (first, second), rows in untested_pairs(frame, train.frame, settings).items():
             untested.append(Code.UNTESTED_PAIR.on(rows & (pairs < _PAIRS_NAMED), first=first, second=second))
             pairs += rows
-    return [*outside_range, *unseen, *imputed, *untested]
+    has_ratio_alone = "ceiling" in train.inputs and "dose" not in train.inputs
+    ratio = Code.RATIO_ALONE.on(column_or_gaps(frame, "dose").notna() & has_ratio_alone)
+    return [*outside_range, *unseen, *imputed, *untested, ratio]

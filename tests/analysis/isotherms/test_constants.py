@@ -73,3 +73,9 @@ def test_the_rank_correlation_is_spearmans():
     x, y = np.random.default_rng(0).integers(6, size=(2, 30)).astype(float)
     rho, low, high = rank_correlation(x, y, np.arange(30) // 3, seed=0)
     assert rho == pytest.approx(spearmanr(x, y).statistic) and low < rho < high
+
+
+def test_a_label_alone_is_answered_in_its_usual_water(model, known):
+    row = known[5:6].drop(columns=Q)
+    [bare], [whole] = (model.isotherm(rows).to_dict("records") for rows in (row[["Study", "Material", "Solute"]], row))
+    assert bare["capacity"] == pytest.approx(whole["capacity"]) and "most often run: ph" in bare["notes"]

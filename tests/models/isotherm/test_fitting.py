@@ -84,7 +84,7 @@ def test_the_tilt_is_learned_and_stays_out_of_isotherms():
     for study, qmax in enumerate(rng.lognormal(3, 1.2, 14)):
         flasks = pd.DataFrame({C0: qmax * np.geomspace(0.5, 6, 6), DOSE: 1.0, "Study": f"S{study}", "Material": "M"})
         parts.append(langmuir(flasks, qmax, 0.02, study))
-    asked = pd.DataFrame({C0: [300.0, 3000], DOSE: 1.0, "Study": "Other", "Material": "M"})
+    asked = pd.DataFrame({C0: [30.0, 300], DOSE: 1.0, "Study": "Other", "Material": "M"})
     follows = sorbkit.fit(pd.concat(parts), jobs=1)
     low, high = follows.predict(asked)["q_pred"]
     assert follows.predictor.model.isotherms.tilt.capacity > 0.4 and high > 2.5 * low
@@ -92,3 +92,36 @@ def test_the_tilt_is_learned_and_stays_out_of_isotherms():
 
     same_loads = [langmuir(parts[0].assign(Study=part["Study"]), part[Q].max()) for part in parts]
     assert sorbkit.fit(pd.concat(same_loads), jobs=1).predictor.model.isotherms.tilt.capacity < 0.15
+
+
+def measured_by_ce(table, qmax, affinity, seed=0):
+    """Langmuir flasks with 2% noise on the smaller of Ce and what was taken up."""
+    q = simulated.flask(np.asarray(qmax, float), affinity, 1e12, table[C0], table[DOSE], 1.0)
+    ce, noise = table[C0] - q * table[DOSE], np.random.default_rng(seed).lognormal(0, 0.02, len(table))
+    return table.assign(**{Q: np.where(ce < table[C0] / 2, (table[C0] - ce * noise) / table[DOSE], q * noise)})
+
+
+def test_a_strong_adsorbent_keeps_its_affinity_and_its_least_dose():
+    flasks = pd.DataFrame([(c0, dose) for c0 in (10.0, 20, 50, 80, 100, 150, 200, 300, 400) for dose in (1.0, 2.0)])
+    model = sorbkit.fit(measured_by_ce(flasks.set_axis([C0, DOSE], axis=1), 100, 10.0))
+    asked = pd.DataFrame({C0: 20.0, DOSE: [0.22, 0.5, 1, 2, 10]})
+    assert model.isotherm(asked)["affinity"][0] == pytest.approx(10, rel=0.1)
+    result = model.predict(asked)
+    assert result["ce_high"].is_monotonic_decreasing and result["ce_pred"][2] == pytest.approx(0.02496, rel=0.1)
+    # Ce = 1 mg/L needs (20 − 1) / (100·10/11) g/L.
+    assert 0.209 < model.optimize("dose", limit=1, fix={"c0": 20}).recipes["dose"][0] < 0.23
+
+
+def test_very_unlike_materials_keep_their_constants_and_the_best_is_proposed():
+    flasks, truths = pd.DataFrame({C0: [5.0, 10, 20, 50, 100, 200, 400], DOSE: 1.0}), {50: 0.1, 200: 0.01, 10: 1.0}
+    table = pd.concat(measured_by_ce(flasks, qmax, k, qmax).assign(Material=f"Q{qmax}x") for qmax, k in truths.items())
+    model = sorbkit.fit(table)
+    found = model.isotherm(table[["Material"]].drop_duplicates())
+    assert found["capacity"].tolist() == pytest.approx(list(truths), rel=0.15)
+    assert found["affinity"].tolist() == pytest.approx(list(truths.values()), rel=0.3)
+    assert model.optimize(fix={"c0": 400}).recipes["material"][0] == "Q200x"
+
+
+def test_time_zero_is_certain_where_there_are_times_and_means_nothing_elsewhere(small, lab_model, lab):
+    assert sorbkit.fit(small).predict(small[:1].assign(**{TIME: 0}))["q_pred"].item() > 10
+    assert lab_model.predict(lab[:1].assign(**{TIME: 0}))["q_high"].item() == pytest.approx(0, abs=1e-6)

@@ -16,7 +16,7 @@ from sorbkit.models.scale import Scale
 Q, C0, DOSE, TIME = "q (mg/g)", "C0 (mg/L)", "Dose (g/L)", "Contact time (min)"
 FACTORS = np.geomspace(1e-3, 500, 121)
 parameters = st.lists(st.floats(-3, 3), min_size=PARAMETERS, max_size=PARAMETERS)
-tilts = st.builds(Tilt, st.floats(0, 0.8), st.floats(0, 0.8), st.floats(-2, 2))
+tilts = st.builds(Tilt, st.floats(0, 0.8), st.floats(0, 0.8), st.floats(-2, 2), st.floats(2, 6))
 
 
 def flasks_of(frame, heeded=("c0", "dose", "ceiling", "time")):

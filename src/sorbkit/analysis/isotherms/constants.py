@@ -50,10 +50,41 @@ def _pairs(rows: pd.DataFrame) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([rows[MATERIAL], label_keys(rows, "solute")])
 
 
+def _known_rows(predictor: Predictor) -> pd.DataFrame:
+    """The table's rows and the assays, `numbered`."""
+    assays = [predictor.assays.assign(**predictor.assay_numbers)] if len(predictor.assays) else []
+    return pd.concat([own_rows(predictor.train), *assays], ignore_index=True)
+
+
+def _commonest(rows: pd.DataFrame, groups: np.ndarray, names: list[str]) -> pd.DataFrame:
+    """For each group, a row with its commonest values of these columns together."""
+    setting = group_numbers(rows, names, within=groups)
+    commonest_first = np.argsort(-np.bincount(setting)[setting], kind="stable")
+    return rows.iloc[commonest_first[first_of_each(groups[commonest_first])[0]]]
+
+
+def _settings(train: Experiments) -> list[str]:
+    return [name for name in train.named("condition") if name == "dose" or name not in FLASK_INPUTS]
+
+
+def _in_usual_water(predictor: Predictor, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """The `numbered` rows, with the conditions that a measured material leaves open as it was most often run."""
+    known, names = _known_rows(predictor), _settings(predictor.train)
+    usual = _commonest(known, _pairs(known).factorize()[0], names)
+    theirs = usual[names].set_axis(_pairs(usual)).reindex(_pairs(rows)).set_axis(rows.index)
+    varied = [name for name in names if name != "dose" and known[name].nunique() > 1]
+    notes = [Code.USUAL_WATER.on(rows[name].isna() & theirs[name].notna(), name=name) for name in varied]
+    return rows.assign(**{name: rows[name].fillna(theirs[name]) for name in names}), notes
+
+
+def _bears_on_constants(note: Note) -> bool:
+    is_on_the_flask = note.values.get("name") in set(FLASK_INPUTS) - {"dose"}
+    return note.code in (Code.OUTSIDE_RANGE, Code.UNSEEN, Code.IMPUTED) and not is_on_the_flask
+
+
 def _experience(predictor: Predictor) -> pd.DataFrame:
     """By material and solute: how many distinct `loads` and `times` were measured, and the `largest` q (mg/g)."""
-    assays = predictor.assays.assign(**predictor.assay_numbers)
-    rows = pd.concat([own_rows(predictor.train), assays] if len(assays) else [own_rows(predictor.train)])
+    rows = _known_rows(predictor)
     load = column_or_gaps(rows, next((n for n in ("ceiling", "c0", "ce") if n in predictor.train.inputs), "ceiling"))
     time = column_or_gaps(rows, "time")
     facts = pd.DataFrame({"loads": load.where(load > 0), "times": time.where(time > 0), "largest": rows["q"]})
@@ -84,8 +115,9 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
     """
     check_confidence(confidence)
     train, reader = predictor.train, predictor.model.isotherms.reader
-    dose = column_or_gaps(frame, "dose").where(lambda dose: (dose > 0) & reader.dose_varied).fillna(reader.usual_dose)
-    rows, level = predictor.numbered(frame.assign(dose=dose, time=np.nan)), levels_of(numbered(frame, train), train)
+    rows, filled = _in_usual_water(predictor, predictor.numbered(frame))
+    dose = column_or_gaps(rows, "dose").where(lambda dose: (dose > 0) & reader.dose_varied).fillna(reader.usual_dose)
+    rows, level = rows.assign(dose=dose, time=np.nan), levels_of(numbered(frame, train), train)
     assayed, experience = predictor.is_assayed(rows), _experience(predictor)
     causes, own = unidentified(train, experience), experience.reindex(_pairs(rows)).set_axis(frame.index)
     level[assayed & own["largest"].notna().to_numpy()] = "row"
@@ -110,7 +142,8 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
         Code.NO_PLATEAU.on(values["capacity"] > _EXTRAPOLATED * own["largest"]),
         Code.DOSE_UNSTATED.on(has_capacity & ("dose" not in train.inputs)),
         Code.AT_ONE_TIME.on(has_capacity & at_time, time=reader.usual_time),
-        *(note for note in survey(frame, train) if note.values.get("name") not in FLASK_INPUTS),
+        *filled,
+        *(note for note in survey(rows, train) if _bears_on_constants(note)),
         *predictor.intervals.caveats(level, column_or_gaps(frame, "solute").to_numpy(), ~assayed, confidence),
     ]
     return Isotherms(frame, values, measured, level, Notes(len(frame), tuple(notes)))
@@ -118,8 +151,5 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
 
 def usual_rows(train: Experiments) -> pd.DataFrame:
     """A row for each material and solute of a table, in the water and at the dose that it was most often run in."""
-    frame, of_solute = train.frame, group_numbers(train.frame, train.named("solute"), train.groups["material"])
-    held = [name for name in train.named("condition") if name == "dose" or name not in FLASK_INPUTS]
-    setting = group_numbers(frame, held, within=of_solute)
-    commonest_first = np.argsort(-np.bincount(setting)[setting], kind="stable")
-    return frame.iloc[commonest_first[first_of_each(of_solute[commonest_first])[0]]]
+    of_solute = group_numbers(train.frame, train.named("solute"), train.groups["material"])
+    return _commonest(train.frame, of_solute, _settings(train))

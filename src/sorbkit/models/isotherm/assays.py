@@ -12,7 +12,7 @@ from sorbkit.models.identity import NEW
 from sorbkit.models.interface import Estimate
 from sorbkit.models.isotherm.model import IsothermModel, Located
 from sorbkit.models.isotherm.posterior import Evidence, Probes
-from sorbkit.models.isotherm.response import PARAMETERS, spreads
+from sorbkit.models.isotherm.response import PARAMETERS, height_levers, spreads
 from sorbkit.models.isotherm.stepping import SETTLING_STEPS, STEPS, Walker, distrust_cost, doubt, trust
 
 # The noise variance of a flask that is not to be followed. It is finite so that it can be saved.
@@ -70,7 +70,7 @@ def follow(model: IsothermModel, located: Located, q: np.ndarray, sets: np.ndarr
             misses = (misfits.ravel() * noise) ** 2 + np.maximum(leverage, 0) * noise
             trusted = np.where(heeded.ravel(), trust(misses, expected), 1)
 
-    levers = in_sets(walker.response.levers)
+    levers = in_sets(height_levers(walker.theta, flasks.flasks, walker.response.q, model.scale))
     seen = np.einsum("psi,spij->sij", levers, with_flasks)
     of_height = np.einsum("psi,spiqi,qsi->si", levers, covariance, levers) - np.vecdot(seen @ precision, seen)
     single = model.noise_of(flasks, walker.response.q)

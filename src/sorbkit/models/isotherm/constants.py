@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from sorbkit.chemistry.flask import ln_expit
 from sorbkit.models.isotherm.model import IsothermModel, Located
 from sorbkit.models.isotherm.response import (
     AFFINITY,
@@ -19,6 +18,7 @@ from sorbkit.models.isotherm.response import (
     exponent,
     ln_affinity,
     ln_capacity,
+    ln_reached,
     respond,
 )
 
@@ -55,7 +55,7 @@ def constants(model: IsothermModel, located: Located, multiple: np.ndarray, *, a
     of_capacity: dict[int, np.ndarray | float] = {CAPACITY: 1.0, DOSE_EFFECT: capacity_by_dose_effect(theta, flasks)}
     if at_time:
         levers = respond(theta, flasks).levers
-        ln_q += ln_expit(np.exp(theta[STEEPNESS]) * (flasks.ln_time - theta[HALF_TIME]))
+        ln_q += ln_reached(theta, flasks)
         of_capacity |= {HALF_TIME: levers[HALF_TIME], STEEPNESS: levers[STEEPNESS]}
     of_affinity = {AFFINITY: USUAL_EXPONENT / n, HETEROGENEITY: -ln_k * (1 - n / flasks.steepest)}
     return {

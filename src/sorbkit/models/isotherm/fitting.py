@@ -75,7 +75,7 @@ def fit_isotherms(train: Experiments, used: np.ndarray, seed: int) -> IsothermMo
     reader = FlaskReader.suited_to(rows, train.inputs, masses, weights=1 / np.bincount(study)[study])
     flasks, q = reader(rows, masses), scale.inverse(sets["u"].to_numpy(), ceilings(rows))
 
-    prior = Prior.usual(Sources(atlas.owners), _start(flasks, q), train.count("study"))
+    prior = Prior.usual(Sources(atlas.owners), _start(flasks, q), train.count("study"), train.count("material"))
     walker = Walker(flasks, sets["u"].to_numpy(), material, scale, np.tile(prior.mean[:, None], len(rows)))
     prior, evidence, noise = _learn(walker, prior, places, place, sets)
     return IsothermModel(reader, atlas, scale, prior, as_stored(evidence, atlas).by_block(), noise)

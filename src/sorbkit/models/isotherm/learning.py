@@ -15,8 +15,8 @@ from sorbkit.models.isotherm.prior import USUAL_VARIANCES, Prior
 from sorbkit.models.isotherm.response import PARAMETERS
 
 # How many observations the usual value is worth: that of the table of sources, for a source; its source's, for one
-# input's curve; 1, for a study's wildness; and the pooled noise, for a study's.
-_FOR_SOURCE, _FOR_CURVE, _FOR_WILDNESS, _FOR_NOISE = 30.0, 8.0, 3.0, 6.0
+# input's curve; 1, for a study's wildness and a material's oddness; and the pooled noise, for a study's.
+_FOR_SOURCE, _FOR_CURVE, _FOR_WILDNESS, _FOR_ODDNESS, _FOR_NOISE = 30.0, 8.0, 3.0, 2.0, 6.0
 # In the pooled noise, a study with this many free flasks counts half as much as a very large one.
 _HALF_SAY = 10.0
 # Guards a division by zero.
@@ -42,10 +42,11 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """A posterior's tallies by row of variances and by study; and each flask's `residual` and its `leverage`."""
+    """A posterior's tallies by row of variances, study and material; and each flask's `residual` and `leverage`."""
 
     sources: Tally
     studies: Tally
+    materials: Tally
     residual: np.ndarray
     leverage: np.ndarray
 
@@ -54,7 +55,7 @@ def review(posterior: Posterior, between_places: dict[int, np.ndarray]) -> Revie
     """`between_places` is each block's local covariance. The flasks are in the order of the blocks."""
     prior, root = posterior.prior, posterior.trend_whitener
     traces, of_studies = np.zeros((2 * PARAMETERS, len(prior.variances))), np.zeros((2, len(prior.wildness)))
-    residuals, leverages = [], []
+    of_materials, residuals, leverages = np.zeros((len(prior.oddness), 2 * PARAMETERS)), [], []
     for number, block in posterior.blocks.items():
         probes, noise = block.evidence.probes, block.evidence.noise
         through_trend = block.whitener.T @ blas.dtrmm(1.0, root, block.design.T, lower=True).T
@@ -68,11 +69,19 @@ def review(posterior: Posterior, between_places: dict[int, np.ndarray]) -> Revie
         traces += prior.local_traces(probes.places, seen_and_expected)
         by_place = (seen_and_expected.reshape(2, *between_places[number].shape) * between_places[number]).sum((1, 2))
         np.add.at(of_studies.T, probes.places.study, by_place.T)
+        places = probes.places
+        within_material = (seen_and_expected * (places.material[:, None] == places.material)).sum(1)
+        np.add.at(of_materials, places.material, (within_material * prior.wildness[places.study]).T)
 
     explained, freedoms = traces[:PARAMETERS].T * prior.variances**2, traces[PARAMETERS:].T * prior.variances
     explained[prior.trend], freedoms[prior.trend] = (posterior.weights * prior.trend_sd) ** 2, 1 - (root**2).sum(0)
+    own = prior.material_variances
+    materials = Tally(of_materials[:, :PARAMETERS] * own * prior.oddness, of_materials[:, PARAMETERS:] * own)
+    constant = prior.sources.rows["material constant"]
+    explained[constant] = (materials.explained / prior.oddness).sum(0) * prior.variances[constant]
+    freedoms[constant] = materials.freedoms.sum(0)
     studies = Tally(of_studies[0] * prior.wildness, of_studies[1])
-    return Review(Tally(explained, freedoms), studies, np.concatenate(residuals), np.concatenate(leverages))
+    return Review(Tally(explained, freedoms), studies, materials, np.concatenate(residuals), np.concatenate(leverages))
 
 
 def revised_prior(prior: Prior, seen: Review) -> Prior:
@@ -86,7 +95,8 @@ def revised_prior(prior: Prior, seen: Review) -> Prior:
     # Among several studies it only tells them apart, or it would trade off against the variances. One laboratory has
     # too few flasks to move each variance far, but enough to show that they are all too large.
     common = np.exp(np.log(wildness).mean()) if len(wildness) > 1 else max(wildness[0], 1.0)
-    return replace(prior, variances=variances, wildness=wildness / common)
+    oddness = seen.materials.variance(1.0, _FOR_ODDNESS)
+    return replace(prior, variances=variances, wildness=wildness / common, oddness=oddness)
 
 
 def revised_noise(noise: Noise, study: np.ndarray, squares: np.ndarray, leverage: np.ndarray) -> Noise:

@@ -16,7 +16,7 @@ from sorbkit.models.isotherm.noise import Noise
 from sorbkit.models.isotherm.places import Atlas, Places
 from sorbkit.models.isotherm.posterior import Block, Evidence, Posterior, Probes
 from sorbkit.models.isotherm.prior import Prior, Sources
-from sorbkit.models.isotherm.response import Response, respond, spreads
+from sorbkit.models.isotherm.response import Response, height_levers, respond, spreads
 from sorbkit.models.isotherm.tilt import Tilt
 from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
@@ -152,6 +152,11 @@ class IsothermModel:
     def response(self, located: Located) -> Response:
         return respond(self._tilted(located), located.flasks)
 
+    def heights(self, located: Located) -> Probes:
+        """The height of each row's isotherm, at its own Ce."""
+        theta = self._tilted(located)
+        return located.probes(height_levers(theta, located.flasks, respond(theta, located.flasks).q, self.scale))
+
     def noise_of(self, located: Located, q: np.ndarray) -> np.ndarray:
         """The variance on the scale of a single measurement of each flask, whose q (mg/g) is expected."""
         return self.noise(located.study, self.scale.ln_q(q, located.flasks.ceiling))
@@ -159,7 +164,7 @@ class IsothermModel:
     def estimate(self, located: Located) -> Estimate:
         flasks, theta = located.flasks, self._tilted(located)
         response = respond(theta, flasks)
-        of_height = self.posterior.variance(located.probes(response.levers))
+        of_height = self.posterior.variance(located.probes(height_levers(theta, flasks, response.q, self.scale)))
         return spreads(theta, flasks, response, of_height, self.noise_of(located, response.q), self.scale)
 
     def arrays(self) -> Arrays:

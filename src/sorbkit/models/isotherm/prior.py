@@ -39,6 +39,7 @@ USUAL_VARIANCES = {
 # fmt: on
 # The sources that `_relations` gives the correlations of, in its order.
 _RELATED = ("study constant", "material constant", "study alike", "study nearby", "material nearby")
+_SAME_STUDY, _SAME_MATERIAL = 0, 1
 # In SDs. `nearby` sources are the kinks that a smooth curve leaves, as where a pH edge sets in, so they reach little.
 _NEARBY = 0.35
 
@@ -97,8 +98,8 @@ class Sources:
         The trend's rows come first and in the order of `Places.terms`, so they also say where each term is.
         """
         return [
-            (0, self.span("trend description", "trend water"), self.span("study description", "study water")),
-            (1, self.rows["trend water"], self.rows["material water"]),
+            (_SAME_STUDY, self.span("trend description", "trend water"), self.span("study description", "study water")),
+            (_SAME_MATERIAL, self.rows["trend water"], self.rows["material water"]),
         ]
 
 
@@ -107,16 +108,20 @@ class Prior:
     """`variances` has a row for each of `sources` and a column for each parameter.
 
     A study's local variances are all multiplied by its `wildness`, so that an odd one does not bend the trend.
+    Likewise `oddness` multiplies the variance of each material's constant, with a column for each parameter, so that a
+    material which is far from the rest keeps its own curve.
     """
 
     sources: Sources
     mean: np.ndarray
     variances: np.ndarray
     wildness: np.ndarray
+    oddness: np.ndarray
 
     @classmethod
-    def usual(cls, sources: Sources, mean: np.ndarray, studies: int) -> Self:
-        return cls(sources, mean, np.array(list(USUAL_VARIANCES.values()))[sources.source], np.ones(studies))
+    def usual(cls, sources: Sources, mean: np.ndarray, studies: int, materials: int) -> Self:
+        variances = np.array(list(USUAL_VARIANCES.values()))[sources.source]
+        return cls(sources, mean, variances, np.ones(studies), np.ones((materials, PARAMETERS)))
 
     @cached_property
     def trend(self) -> tuple[np.ndarray, np.ndarray]:
@@ -139,10 +144,22 @@ class Prior:
         coefficients[self.trend] = weights * self.trend_sd
         return self.mean[:, None] + (places.terms @ coefficients).T
 
+    @cached_property
+    def material_variances(self) -> np.ndarray:
+        """Those of each material's constant, before its study's wildness."""
+        return self.oddness * self.variances[self.sources.rows["material constant"]]
+
+    def _beyond_usual(self, places: Places) -> np.ndarray:
+        """What its material's oddness adds to each parameter's variance at each place."""
+        usual, own = self.variances[self.sources.rows["material constant"]], places.material
+        is_known = (own != NEW) & (own < len(self.oddness))
+        return (self.material_variances[np.where(is_known, own, 0)] - usual).T * is_known
+
     def local_covariance(self, a: Places, b: Places) -> np.ndarray:
         """For each parameter, a matrix."""
         relations = _relations(a, b)
         covariance = np.tensordot(self.variances[self.sources.related].T, relations, 1)
+        covariance += relations[_SAME_MATERIAL] * self._beyond_usual(b)[:, None]
         for within, terms, rows in self.sources.curves:
             covariance += relations[within] * (
                 (a.terms[:, terms] * self.variances[rows].T[:, None]) @ b.terms[:, terms].T
@@ -151,7 +168,7 @@ class Prior:
 
     def local_variance(self, places: Places) -> np.ndarray:
         """The diagonals of `local_covariance`."""
-        variance = self.variances[self.sources.related].sum(0)
+        variance = self.variances[self.sources.related].sum(0) + self._beyond_usual(places).T
         for _, terms, rows in self.sources.curves:
             variance = variance + places.terms[:, terms] ** 2 @ self.variances[rows]
         return variance.T * by_study(self.wildness, places.study, 1.0)
@@ -169,11 +186,11 @@ class Prior:
 
     def arrays(self) -> Arrays:
         variances = {f"variances/{source}": self.variances[rows] for source, rows in self.sources.rows.items()}
-        return {"mean": self.mean, "wildness": self.wildness, **variances}
+        return {"mean": self.mean, "wildness": self.wildness, "oddness": self.oddness, **variances}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, sources: Sources) -> Self:
         variances = np.vstack([arrays[f"variances/{source}"] for source in sources.rows])
         if variances.shape != (len(sources.source), PARAMETERS):
             raise ValueError("damaged variances")
-        return cls(sources, arrays["mean"], variances, arrays["wildness"])
+        return cls(sources, arrays["mean"], variances, arrays["wildness"], arrays["oddness"])

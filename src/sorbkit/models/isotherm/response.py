@@ -83,32 +83,55 @@ class Response:
         return self.levers * (self.give * scale.slope(self.q, flasks.ceiling))
 
 
+def _progress(theta: np.ndarray, flasks: Flasks) -> tuple[np.ndarray, np.ndarray]:
+    """The logit of f(t), and the steepness s."""
+    steepness = np.exp(np.clip(theta[STEEPNESS], -_LIMIT, _LIMIT))
+    return steepness * (flasks.ln_time - theta[HALF_TIME]), steepness
+
+
+def ln_reached(theta: np.ndarray, flasks: Flasks) -> np.ndarray:
+    """ln f(t)."""
+    return ln_expit(_progress(theta, flasks)[0])
+
+
+def _levers(theta: np.ndarray, flasks: Flasks, ln_c: np.ndarray) -> np.ndarray:
+    n, (progress, steepness) = exponent(theta, flasks), _progress(theta, flasks)
+    empty_sites, to_come = expit(-n * (ln_affinity(theta, flasks) + ln_c)), expit(-progress)
+    levers = np.ones_like(theta)
+    levers[AFFINITY] = empty_sites * USUAL_EXPONENT
+    levers[HETEROGENEITY] = empty_sites * ln_c * n * (1 - n / flasks.steepest)
+    levers[DOSE_EFFECT] = capacity_by_dose_effect(theta, flasks)
+    levers[HALF_TIME], levers[STEEPNESS] = -to_come * steepness, to_come * progress
+    return levers
+
+
 def respond(theta: np.ndarray, flasks: Flasks, start: np.ndarray | None = None) -> Response:
     """Solve each flask, if possible from the `logit` of an earlier response."""
-    n, steepness = exponent(theta, flasks), np.exp(np.clip(theta[STEEPNESS], -_LIMIT, _LIMIT))
-    progress = steepness * (flasks.ln_time - theta[HALF_TIME])
-    ln_sites = ln_capacity(theta, flasks) + ln_expit(progress)
+    n, ln_sites = exponent(theta, flasks), ln_capacity(theta, flasks) + ln_reached(theta, flasks)
     ln_strength = ln_affinity(theta, flasks) + flasks.ln_c0
 
     logit, balanced = removal_logit(ln_sites - flasks.ln_load, ln_strength, n, start), ~np.isnan(flasks.ceiling)
     taken, ln_left = np.where(balanced, expit(logit), 0), np.where(balanced, ln_expit(-logit), 0)
-    loading = n * (ln_strength + ln_left)
+    loading, left = n * (ln_strength + ln_left), np.exp(ln_left)
     without_balance = flasks.unit * np.exp(np.minimum(ln_sites + ln_expit(loading), _LARGEST_LN_Q))
+    give = left / (left + n * taken * expit(-loading) + _TINY)
+    q = np.where(balanced, taken * flasks.ceiling, without_balance)
+    return Response(q, _levers(theta, flasks, flasks.ln_c0 + ln_left), give, logit)
 
-    empty_sites, to_come, left = expit(-loading), expit(-progress), np.exp(ln_left)
-    levers = np.ones_like(theta)
-    levers[AFFINITY] = empty_sites * USUAL_EXPONENT
-    levers[HETEROGENEITY] = empty_sites * (flasks.ln_c0 + ln_left) * n * (1 - n / flasks.steepest)
-    levers[DOSE_EFFECT] = capacity_by_dose_effect(theta, flasks)
-    levers[HALF_TIME], levers[STEEPNESS] = -to_come * steepness, to_come * progress
-    give = left / (left + n * taken * empty_sites + _TINY)
-    return Response(np.where(balanced, taken * flasks.ceiling, without_balance), levers, give, logit)
+
+def height_levers(theta: np.ndarray, flasks: Flasks, q: np.ndarray, scale: Scale) -> np.ndarray:
+    """The levers at the Ce that q (mg/g) leaves, or at the least that the scale tells from zero.
+
+    Far below that the isotherm is hardly known, but a flask would be clean whatever it is.
+    """
+    left = 1 - np.nan_to_num(q / np.maximum(flasks.ceiling, _TINY))
+    return _levers(theta, flasks, flasks.ln_c0 + np.log(np.hypot(left, scale.margin - 1)))
 
 
 def spreads(
     theta: np.ndarray, flasks: Flasks, response: Response, of_height: np.ndarray, noise: np.ndarray, scale: Scale
 ) -> Estimate:
-    """The response with its spreads, from the variance `of_height` along its levers and that of the `noise`.
+    """The response with its spreads, from the variance `of_height` along `height_levers` and that of the `noise`.
 
     All doubt about the parameters is gathered into the height of the isotherm at the flask's own Ce, and the flask is
     solved again with a higher one and a lower one. A slope would not do: at complete removal it is zero, however

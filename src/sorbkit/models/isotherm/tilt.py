@@ -5,7 +5,7 @@ unseen paper's material follows the flask that is asked about. That is a fact ab
 is left out wherever a material's isotherm is wanted, and as soon as the material or its study has been measured.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -36,19 +36,22 @@ _ITERATIONS = 12
 class Tilt:
     """The capacity goes with (C0/dose)^(`capacity`·room), and K with C0^−`affinity`; both from their usual values.
 
-    The room is what the dose effect leaves of 1, so together they stay under it.
+    The room is what the dose effect leaves of 1, so together they stay under it. The capacity stops following
+    around the largest load that it was learned on.
     """
 
     capacity: float = 0.0
     affinity: float = 0.0
     usual_ln_load: float = 0.0
+    largest_ln_load: float = 0.0
 
     def _directions(self, theta: np.ndarray, flasks: Flasks) -> np.ndarray:
         """How the capacity's row and the affinity's move with their tilts."""
         n = exponent(theta, flasks)
         # Where only C0/dose is known, less of it may mean a larger dose, so n takes room as well.
         room = 1 - np.maximum(dose_effect(theta), n if flasks.steepest <= 1 else 0)
-        return np.array([room * (flasks.ln_load - self.usual_ln_load), -flasks.ln_c0 * n / USUAL_EXPONENT])
+        ln_load = -np.logaddexp(-flasks.ln_load, -self.largest_ln_load)
+        return np.array([room * (ln_load - self.usual_ln_load), -flasks.ln_c0 * n / USUAL_EXPONENT])
 
     def __call__(self, theta: np.ndarray, flasks: Flasks) -> np.ndarray:
         tilted = theta.copy()
@@ -61,13 +64,13 @@ class Tilt:
         from scipy.optimize import minimize
 
         size = np.bincount(study)[study]
-        usual_ln_load = float(np.average(flasks.ln_load, weights=1 / size))
-        directions = cls(usual_ln_load=usual_ln_load)._directions(theta, flasks)
+        flat = cls(0.0, 0.0, float(np.average(flasks.ln_load, weights=1 / size)), float(flasks.ln_load.max()))
+        directions = flat._directions(theta, flasks)
         # A large study says more than a small one, but far less than in proportion.
         weights = size**-0.5 * len(np.unique(study)) / (size**-0.5).sum()
 
         def loss(tilts: np.ndarray) -> tuple[float, np.ndarray]:
-            response = respond(cls(tilts[0], tilts[1], usual_ln_load)(theta, flasks), flasks)
+            response = respond(replace(flat, capacity=tilts[0], affinity=tilts[1])(theta, flasks), flasks)
             error = scale.forward(response.q, flasks.ceiling) - measured
             size_of_error = np.hypot(error, _SMALL_ERROR)
             by_tilts = response.slopes(scale, flasks)[[CAPACITY, AFFINITY]] * directions
@@ -76,15 +79,16 @@ class Tilt:
 
         bounds, options = [(0, _LARGEST_TILT)] * 2, {"maxiter": _ITERATIONS}
         capacity, affinity = minimize(loss, np.zeros(2), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-        return cls(float(capacity), float(affinity), usual_ln_load)
+        return replace(flat, capacity=float(capacity), affinity=float(affinity))
 
     def arrays(self) -> Arrays:
         return {
             "capacity": np.array(self.capacity),
             "affinity": np.array(self.affinity),
             "usual_ln_load": np.array(self.usual_ln_load),
+            "largest_ln_load": np.array(self.largest_ln_load),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(float(arrays["capacity"]), float(arrays["affinity"]), float(arrays["usual_ln_load"]))
+        return cls(*(float(arrays[name]) for name in ("capacity", "affinity", "usual_ln_load", "largest_ln_load")))

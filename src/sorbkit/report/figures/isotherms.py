@@ -23,7 +23,9 @@ def _name(row: pd.Series, recipe: list[str], with_solute: bool) -> str:
 
 def constants(rows: pd.DataFrame, values: pd.DataFrame, recipe: list[str]) -> Figure:
     shown = [name for name in COMPARED if values[name].notna().any()]
-    values = values.dropna(subset=shown, how="all").sort_values(shown[0], ascending=False)[:_MOST_MATERIALS][::-1]
+    # By the lower bound, or the list would be led by those whose plateau was never seen.
+    surest = values.dropna(subset=shown, how="all").sort_values(f"{shown[0]}_low", ascending=False)[:_MOST_MATERIALS]
+    values = surest.sort_values(shown[0], na_position="first")
     with_solute = "solute" in rows and rows["solute"].nunique() > 1
     figure, axes = panels(len(shown), len(shown), 0.7 + 0.16 * len(values), 3.6 + 1.2 * len(shown))
     for ax, name in zip(axes, shown, strict=True):
