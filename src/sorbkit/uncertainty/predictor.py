@@ -114,7 +114,10 @@ class Predictor:
         multiple[endless] = _NO_EVIDENCE / np.minimum(estimate.below, _NO_EVIDENCE / 2)[endless]
         low, high = bounds(estimate, multiple, tested, confidence, ceiling, self.model.isotherms.scale)
 
-        notes = survey(frame, self.train)
+        notes = [
+            replace(note, rows=note.rows & ~vouched_for) if note.values.get("name") == "solute" else note
+            for note in survey(frame, self.train)
+        ]
         for material, count in self.assay_numbers[MATERIAL].value_counts(sort=False).items():
             assays = "assays" if count > 1 else "assay"
             notes.append(Code.CALIBRATED.on(rows[MATERIAL] == material, count=count, assays=assays))

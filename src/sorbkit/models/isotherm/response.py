@@ -36,6 +36,9 @@ _REACH = 1.645
 _NOISE_REACH = 2.353
 # Where a table had one dose only, g is taken for zero, with this SD: about the g of most measured dose series.
 _UNTRIED_DOSE_EFFECT = 0.2
+# The isotherm's height is read at no less a Ce/C0 than this share of the scale's margin. With much more, the sites
+# would look full, and the doubt about the affinity would be lost.
+_LEAST_OF_MARGIN = 1e-6
 # Guards a division by zero.
 _TINY = 1e-300
 
@@ -120,12 +123,12 @@ def respond(theta: np.ndarray, flasks: Flasks, start: np.ndarray | None = None) 
 
 
 def height_levers(theta: np.ndarray, flasks: Flasks, q: np.ndarray, scale: Scale) -> np.ndarray:
-    """The levers at the Ce that q (mg/g) leaves, or at the least that the scale tells from zero.
+    """The levers at the Ce that q (mg/g) leaves, but not far below the least that the scale tells from zero.
 
-    Far below that the isotherm is hardly known, but a flask would be clean whatever it is.
+    Down there the isotherm is hardly known, but a flask would be clean whatever it is.
     """
     left = 1 - np.nan_to_num(q / np.maximum(flasks.ceiling, _TINY))
-    return _levers(theta, flasks, flasks.ln_c0 + np.log(np.hypot(left, scale.margin - 1)))
+    return _levers(theta, flasks, flasks.ln_c0 + np.log(np.hypot(left, _LEAST_OF_MARGIN * (scale.margin - 1))))
 
 
 def spreads(
