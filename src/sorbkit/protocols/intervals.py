@@ -13,7 +13,8 @@ from sorbkit.models.features import Encoder
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.uncertainty.conformal import CONFIDENCE, conformal_quantile
-from sorbkit.uncertainty.fitting import refitted_uptake
+from sorbkit.uncertainty.fitting import held_out_uptake, refitted_uptake
+from sorbkit.uncertainty.held_out import OPTIMISM
 from sorbkit.uncertainty.splits import group_folds
 
 # β as a share of the mean error. The study says only that it is small. Less would let a σ near zero blow a score up,
@@ -45,10 +46,13 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
     from sklearn.ensemble import ExtraTreesRegressor
 
     folds = group_folds(train.groups["row"], spec.seed)
-    out_of_fold, sigma = np.zeros(len(train)), np.zeros(len(train))
-    for training, held in folds:
-        out_of_fold[held] = as_published(train.take(training), spec, train.frame.iloc[held])
-    encoder, errors = Encoder(train), np.abs(train.q - out_of_fold)
+    out_of_fold, sigma, encoder = np.zeros(len(train)), np.zeros(len(train)), Encoder(train)
+    if spec.regressor:
+        for training, held in folds:
+            out_of_fold[held] = as_published(train.take(training), spec, train.frame.iloc[held])
+    else:
+        out_of_fold = held_out_uptake(train, spec.seed)
+    errors = np.abs(train.q - out_of_fold) * (1 if spec.regressor else OPTIMISM["row"])
     x = np.column_stack([encoder.matrix(train.frame), out_of_fold])
     beta = _BETA_SHARE * errors.mean() + _TINY
 

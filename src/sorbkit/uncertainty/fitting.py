@@ -86,6 +86,11 @@ def refitted_uptake(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) ->
     return UptakeModel(isotherms, None, starts_empty(train)).uptake(rows)
 
 
+def held_out_uptake(train: Experiments, seed: int) -> np.ndarray:
+    """The isotherm model's q (mg/g) of each row, when its fold of rows is left out without a new fit."""
+    return _held_out(train, seed).estimates("row").q
+
+
 def _levels_behind(frame: pd.DataFrame, train: Experiments) -> set[str]:
     """The levels whose scores set these rows' intervals: their own, and nearer ones where that has too few groups."""
     levels = set(levels_of(numbered(frame, train), train))

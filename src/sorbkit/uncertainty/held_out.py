@@ -26,7 +26,7 @@ from sorbkit.uncertainty.splits import level_folds
 _FORGOTTEN = {"row": (), "material": ("material",), "study": ("study", "material"), "ion": ()}
 # The variances have seen the held-out rows, and so have a study's own noise and wildness. On public tables, folds that
 # were fitted afresh had scores this many times larger. A held-out study's blind estimates needed no such factor.
-_OPTIMISM = {"row": 1.15, "material": 1.1, "assays": 1.15}
+OPTIMISM = {"row": 1.15, "material": 1.1, "assays": 1.15}
 # With fewer studies, a tilt would only join up two laboratories.
 _FEWEST_FOR_A_TILT = 3
 # A rehearsal takes this many of a material's flasks, and heeds the first few: from one to as many as are likely run.
@@ -37,7 +37,7 @@ _MOST_REHEARSED = 16
 
 def _discounted(estimate: Estimate, kind: str) -> Estimate:
     """With spreads that are narrowed for what the model has seen, so that the scores come out larger."""
-    optimism = _OPTIMISM.get(kind, 1.0)
+    optimism = OPTIMISM.get(kind, 1.0)
     return Estimate(estimate.q, estimate.below / optimism, estimate.above / optimism)
 
 

@@ -1,7 +1,7 @@
 """How good the model is on rows, materials, studies and ions that it has not seen."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 
@@ -96,5 +96,6 @@ def score_levels(table: Experiments, settings: Settings, runner: Runner) -> Scor
     if "study" not in table.frame:
         skipped["study"] = "The table has no study column."
     predictions = nested_predictions(table, [level for level in LEVELS if level not in skipped], settings, runner)
-    levels = {level: level_scores(table, rows, level, settings.seed) for level, rows in predictions.items()}
+    tasks = [partial(level_scores, table, rows, level, settings.seed) for level, rows in predictions.items()]
+    levels = dict(zip(predictions, runner.run("Resampling the scores", tasks), strict=True))
     return Scorecard(levels, skipped, predictions, table.source.simulated)
