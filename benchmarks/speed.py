@@ -1,4 +1,7 @@
-"""Wall time against what users do today: python benchmarks/speed.py [AUTOGLUON_PYTHON]. Use an idle machine."""
+"""Wall time against what users do today: python benchmarks/speed.py [--searches [AUTOGLUON_PYTHON]]
+
+Use an idle machine. `--searches` adds the boosted searches, which take several times longer.
+"""
 
 import subprocess
 import sys
@@ -55,11 +58,11 @@ def measure(name: str, folder: Path) -> list[dict]:
     results = [{"what": "CatBoost script", "seconds": seconds, "test_rmse": float(printed.split()[1])}]
     results += [
         {"what": "AutoGluon", "seconds": timed(HERE / "peer_autogluon.py", table, python=python)[0]}
-        for python in sys.argv[1:]
+        for python in sys.argv[2:]
     ]
     results += [{"what": what, "seconds": timed(*command)[0]} for what, command in commands.items()]
     results += [{"what": what, "seconds": timed(*command, repeats=3)[0]} for what, command in quick.items()]
-    results += [one_booster(name, booster) for booster in PUBLISHED["boosted"].regressors]
+    results += [one_booster(name, booster) for booster in PUBLISHED["boosted"].regressors if "--searches" in sys.argv]
     return [{"table": name, **result, "of_script": result["seconds"] / seconds} for result in results]
 
 

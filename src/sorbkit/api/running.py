@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -112,7 +112,8 @@ def fit_run(
     ):
         train = read_experiments(table, options)
         _announce(train)
-        fitted_model, selection = fit_model(train, settings, runner)
+        # This process would keep the fit's memory, on top of the workers' own.
+        fitted_model, selection = fit_model(train, settings, replace(runner, apart=True))
         predictor = fitted_model.predictor
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
         untuned = ModelSpec(next(iter(selection.candidates)) if selection else None, seed=seed)

@@ -70,11 +70,15 @@ def _watch_parent(parent: int) -> None:
 
 @dataclass(frozen=True)
 class Runner:
-    """`jobs` local processes, or the workers of a `cluster`."""
+    """`jobs` local processes, or the workers of a `cluster`.
+
+    A lone task runs in this process, which spares starting others, unless it is to be kept `apart`.
+    """
 
     jobs: int = 1
     cluster: Cluster | None = None
     progress: Progress = silent
+    apart: bool = False
 
     def run(self, stage: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """The tasks' results, in order."""
@@ -89,7 +93,8 @@ class Runner:
         tasks = [partial(on_one_thread, task) for task in tasks]
         if self.cluster:
             return self.cluster.results(tasks)
-        return (task() for task in tasks) if self.jobs == 1 or len(tasks) < 2 else self._in_processes(tasks)
+        here = self.jobs == 1 or (len(tasks) < 2 and not self.apart)
+        return (task() for task in tasks) if here else self._in_processes(tasks)
 
     def _in_processes(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
         from joblib import Parallel, delayed

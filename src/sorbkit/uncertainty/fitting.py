@@ -65,9 +65,8 @@ def _held_out(train: Experiments, seed: int) -> HeldOut:
 def _fit_physical(train: Experiments, seed: int, levels: Collection[str], rehearse: bool) -> _Physical:
     held = _held_out(train, seed)
     held = held.tilted() if "study" in levels else held
-    return _Physical(
-        held.model, {level: held.estimates(level) for level in levels}, held.rehearsed() if rehearse else None
-    )
+    estimates = {level: held.estimates(level) for level in levels}
+    return _Physical(held.model, estimates, held.rehearsed() if rehearse else None)
 
 
 def _unbounded(train: Experiments, spec: ModelSpec, fold: Fold) -> np.ndarray:
