@@ -39,6 +39,8 @@ from sorbkit.tables.reading import read_experiments
 from sorbkit.tables.writing.spreadsheets import write_table
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
+# Above this many rows the model is fitted in a worker, or this process would keep that memory on top of theirs.
+_LARGE = 10_000
 # Findings that `fit` says at once, beside those that cost rows.
 _ANNOUNCED = (NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, OTHER_SHEETS, SAME_DESCRIPTION)
 
@@ -112,8 +114,7 @@ def fit_run(
     ):
         train = read_experiments(table, options)
         _announce(train)
-        # This process would keep the fit's memory, on top of the workers' own.
-        fitted_model, selection = fit_model(train, settings, replace(runner, apart=True))
+        fitted_model, selection = fit_model(train, settings, replace(runner, apart=len(train) > _LARGE))
         predictor = fitted_model.predictor
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
         untuned = ModelSpec(next(iter(selection.candidates)) if selection else None, seed=seed)
