@@ -32,6 +32,11 @@ def numbered(frame: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     )
 
 
+def materials_and_solutes(rows: pd.DataFrame) -> pd.MultiIndex:
+    """For `numbered` rows: what each is a measurement of."""
+    return pd.MultiIndex.from_arrays([rows[MATERIAL], label_keys(rows, "solute")])
+
+
 def own_rows(train: Experiments) -> pd.DataFrame:
     """The table's rows with their numbers, which need no looking up."""
     return train.frame.assign(**{STUDY: train.groups["study"], MATERIAL: train.groups["material"]})

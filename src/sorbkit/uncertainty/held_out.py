@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sorbkit.experiments.derived import ceilings
-from sorbkit.experiments.grouping import positions_by
+from sorbkit.experiments.grouping import first_of_each, positions_by
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import NEW
 from sorbkit.models.interface import Estimate
@@ -90,7 +90,7 @@ class HeldOut:
         train, rng = self.train, np.random.default_rng(self.seed)
         level = next((level for level in ("study", "material") if train.count(level) > 1), None)
         # One row of each set of replicates, which would otherwise predict each other.
-        usable = informative(train) & np.isin(np.arange(len(train)), np.unique(train.groups["row"], True)[1])
+        usable = informative(train) & np.isin(np.arange(len(train)), first_of_each(train.groups["row"])[0])
         scored_rows: list[np.ndarray] = []
         estimates: list[Estimate] = []
         for fold in self.folds(level) if level else ():

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings, column_or_gaps
-from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.notes import Code, Notes
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.identity import MATERIAL, STUDY, numbered
+from sorbkit.models.identity import MATERIAL, STUDY, materials_and_solutes, numbered
 from sorbkit.models.interface import Estimate, ModelSpec
 from sorbkit.models.isotherm.posterior import Evidence
 from sorbkit.models.uptake import UptakeModel
@@ -62,7 +61,12 @@ class Predictor:
         places, place = self.followed.probes.places, self.followed.probes.place
         return pd.DataFrame({STUDY: places.study[place], MATERIAL: places.material[place]})
 
-    def _with_assayed(self, rows: pd.DataFrame) -> pd.DataFrame:
+    @cached_property
+    def numbered_assays(self) -> pd.DataFrame:
+        return self.assays.assign(**self.assay_numbers)
+
+    def with_assayed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows that are `numbered` by the table, with the numbers of assayed materials too."""
         if self.assays.empty:
             return rows
         match = self.train.match(rows, among=self.assays)
@@ -71,7 +75,7 @@ class Predictor:
 
     def numbered(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The rows with the numbers of their study and their material, be it the table's or an assayed one."""
-        return self._with_assayed(numbered(frame, self.train))
+        return self.with_assayed(numbered(frame, self.train))
 
     def is_assayed(self, rows: pd.DataFrame) -> np.ndarray:
         """For `numbered` rows."""
@@ -94,14 +98,13 @@ class Predictor:
         """Assays of one solute move the estimate for another, but cannot vouch for it."""
         if self.assays.empty:
             return np.zeros(len(rows), bool)
-        assayed = pd.MultiIndex.from_arrays([self.assay_numbers[MATERIAL], label_keys(self.assays, "solute")])
-        return pd.MultiIndex.from_arrays([rows[MATERIAL], label_keys(rows, "solute")]).isin(assayed)
+        return materials_and_solutes(rows).isin(materials_and_solutes(self.numbered_assays))
 
     def predict(self, frame: pd.DataFrame, confidence: float = CONFIDENCE) -> Prediction:
         """For rows in the glossary's names and units that have every input, gaps allowed."""
         check_confidence(confidence)
         in_table = numbered(frame, self.train)
-        rows, level, ceiling = self._with_assayed(in_table), levels_of(in_table, self.train), ceilings(frame)
+        rows, level, ceiling = self.with_assayed(in_table), levels_of(in_table, self.train), ceilings(frame)
         estimate = Estimate.assembled([(own, model.estimate(rows.iloc[own])) for own, model in self.by_model(rows)])
 
         vouched_for, (multiple, tested) = self._vouched_for(rows), np.zeros((2, len(frame)))

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import column_or_gaps
-from sorbkit.experiments.grouping import first_of_each, group_numbers, label_keys
+from sorbkit.experiments.grouping import first_of_each, group_numbers
 from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.identity import MATERIAL, numbered, own_rows
+from sorbkit.models.identity import materials_and_solutes, numbered, own_rows
 from sorbkit.models.isotherm.constants import constants
 from sorbkit.models.isotherm.flasks import FLASK_INPUTS
 from sorbkit.uncertainty.conformal import check_confidence, normal_multiple
@@ -46,13 +46,9 @@ class Isotherms:
         return self.values.assign(level=self.level, notes=self.notes.texts())
 
 
-def _pairs(rows: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays([rows[MATERIAL], label_keys(rows, "solute")])
-
-
 def _known_rows(predictor: Predictor) -> pd.DataFrame:
     """The table's rows and the assays, `numbered`."""
-    assays = [predictor.assays.assign(**predictor.assay_numbers)] if len(predictor.assays) else []
+    assays = [predictor.numbered_assays] if len(predictor.assays) else []
     return pd.concat([own_rows(predictor.train), *assays], ignore_index=True)
 
 
@@ -67,11 +63,12 @@ def _settings(train: Experiments) -> list[str]:
     return [name for name in train.named("condition") if name == "dose" or name not in FLASK_INPUTS]
 
 
-def _in_usual_water(predictor: Predictor, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+def _in_usual_water(rows: pd.DataFrame, known: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, list[Note]]:
     """The `numbered` rows, with the conditions that a measured material leaves open as it was most often run."""
-    known, names = _known_rows(predictor), _settings(predictor.train)
-    usual = _commonest(known, _pairs(known).factorize()[0], names)
-    theirs = usual[names].set_axis(_pairs(usual)).reindex(_pairs(rows)).set_axis(rows.index)
+    usual = _commonest(known, materials_and_solutes(known).factorize()[0], names)
+    theirs = (
+        usual[names].set_axis(materials_and_solutes(usual)).reindex(materials_and_solutes(rows)).set_axis(rows.index)
+    )
     varied = [name for name in names if name != "dose" and known[name].nunique() > 1]
     notes = [Code.USUAL_WATER.on(rows[name].isna() & theirs[name].notna(), name=name) for name in varied]
     return rows.assign(**{name: rows[name].fillna(theirs[name]) for name in names}), notes
@@ -82,14 +79,13 @@ def _bears_on_constants(note: Note) -> bool:
     return note.code in (Code.OUTSIDE_RANGE, Code.UNSEEN, Code.IMPUTED) and not is_on_the_flask
 
 
-def _experience(predictor: Predictor) -> pd.DataFrame:
+def _experience(rows: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     """By material and solute: how many distinct `loads` and `times` were measured, and the `largest` q (mg/g)."""
-    rows = _known_rows(predictor)
-    load = column_or_gaps(rows, next((n for n in ("ceiling", "c0", "ce") if n in predictor.train.inputs), "ceiling"))
+    load = column_or_gaps(rows, next((n for n in ("ceiling", "c0", "ce") if n in train.inputs), "ceiling"))
     time = column_or_gaps(rows, "time")
     facts = pd.DataFrame({"loads": load.where(load > 0), "times": time.where(time > 0), "largest": rows["q"]})
     return (
-        facts.set_axis(_pairs(rows))
+        facts.set_axis(materials_and_solutes(rows))
         .groupby(level=[0, 1])
         .agg({"loads": "nunique", "times": "nunique", "largest": "max"})
     )
@@ -115,11 +111,12 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
     """
     check_confidence(confidence)
     train, reader = predictor.train, predictor.model.isotherms.reader
-    rows, filled = _in_usual_water(predictor, predictor.numbered(frame))
+    in_table, known = numbered(frame, train), _known_rows(predictor)
+    rows, filled = _in_usual_water(predictor.with_assayed(in_table), known, _settings(train))
     dose = column_or_gaps(rows, "dose").where(lambda dose: (dose > 0) & reader.dose_varied).fillna(reader.usual_dose)
-    rows, level = rows.assign(dose=dose, time=np.nan), levels_of(numbered(frame, train), train)
-    assayed, experience = predictor.is_assayed(rows), _experience(predictor)
-    causes, own = unidentified(train, experience), experience.reindex(_pairs(rows)).set_axis(frame.index)
+    rows, level = rows.assign(dose=dose, time=np.nan), levels_of(in_table, train)
+    assayed, experience = predictor.is_assayed(rows), _experience(known, train)
+    causes, own = unidentified(train, experience), experience.reindex(materials_and_solutes(rows)).set_axis(frame.index)
     level[assayed & own["largest"].notna().to_numpy()] = "row"
     multiples = {name: predictor.intervals.multiple(name, confidence) for name in set(level)}
     multiple = np.maximum([multiples[name] for name in level], normal_multiple(confidence))

@@ -67,8 +67,7 @@ def follow(model: IsothermModel, located: Located, q: np.ndarray, sets: np.ndarr
         walker.step_towards(start + np.einsum("spij,sj->psi", with_flasks, misfits).reshape(PARAMETERS, -1))
         if step < STEPS - SETTLING_STEPS:
             leverage = 1 - precision.diagonal(axis1=1, axis2=2).ravel() * noise
-            misses = (misfits.ravel() * noise) ** 2 + np.maximum(leverage, 0) * noise
-            trusted = np.where(heeded.ravel(), trust(misses, expected), 1)
+            trusted = np.where(heeded.ravel(), trust(misfits.ravel() * noise, leverage, noise, expected), 1)
 
     levers = in_sets(height_levers(walker.theta, flasks.flasks, walker.response.q, model.scale))
     seen = np.einsum("psi,spij->sij", levers, with_flasks)

@@ -57,10 +57,13 @@ def constants(model: IsothermModel, located: Located, multiple: np.ndarray, *, a
         levers = respond(theta, flasks).levers
         ln_q += ln_reached(theta, flasks)
         of_capacity |= {HALF_TIME: levers[HALF_TIME], STEEPNESS: levers[STEEPNESS]}
-    of_affinity = {AFFINITY: USUAL_EXPONENT / n, HETEROGENEITY: -ln_k * (1 - n / flasks.steepest)}
+    of_affinity: dict[int, np.ndarray | float] = {
+        AFFINITY: USUAL_EXPONENT / n,
+        HETEROGENEITY: -ln_k * (1 - n / flasks.steepest),
+    }
     return {
         "capacity": Constant(*np.exp(ends(ln_q, of_capacity))),
-        "affinity": Constant(*np.exp(ends(ln_k - ln_unit, {**of_affinity}))),
+        "affinity": Constant(*np.exp(ends(ln_k - ln_unit, of_affinity))),
         "heterogeneity": Constant(*flasks.steepest * expit(ends(theta[HETEROGENEITY], {HETEROGENEITY: 1.0}))),
         "half_time": Constant(*np.exp(ends(theta[HALF_TIME], {HALF_TIME: 1.0}))),
     }

@@ -111,7 +111,7 @@ def _learn(
         walker.step_towards((prior.trend_at(places, posterior.weights) + np.hstack(local))[:, place])
         if _FIRST_LEARNING_STEP <= step < STEPS - SETTLING_STEPS:
             seen = review(posterior, covariances)
-            trusted = trust(seen.residual**2 + np.maximum(seen.leverage, 0) * variance, expected)
+            trusted = trust(seen.residual, seen.leverage, variance, expected)
             squares = trusted * seen.residual**2 / noise.factor(study, ln_q, count)
             prior, noise = revised_prior(prior, seen), revised_noise(noise, study, squares, seen.leverage)
         blocks.clear()  # so that two sets of them are never held at once

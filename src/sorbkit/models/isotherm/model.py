@@ -39,10 +39,6 @@ class Located:
     def study(self) -> np.ndarray:
         return self.places.study[self.place]
 
-    @property
-    def material(self) -> np.ndarray:
-        return self.places.material[self.place]
-
     def probes(self, directions: np.ndarray) -> Probes:
         return Probes(self.places, self.place, directions)
 

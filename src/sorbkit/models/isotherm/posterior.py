@@ -80,7 +80,7 @@ class Evidence:
         return self.probes.places.block[self.probes.place]
 
     def by_block(self) -> dict[int, "Evidence"]:
-        return {number: self[rows] for number, rows in enumerate(positions_by(self.block)) if len(rows)}
+        return {number: self[rows] for number, rows in _in_blocks(self.block)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,9 +32,13 @@ def doubt(step: int) -> float:
     return _FIRST_DOUBT * _DOUBT_KEPT**step if step < STEPS - SETTLING_STEPS else 0.0
 
 
-def trust(squared_misses: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """What each flask's noise variance is divided by: the EM weight of Lange, Little and Taylor (1989)."""
-    return (FREEDOM + 1) / (FREEDOM + squared_misses / noise)
+def trust(residual: np.ndarray, leverage: np.ndarray, used: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """What each flask's `expected` noise variance is divided by: the EM weight of Lange, Little and Taylor (1989).
+
+    The `residual` and the `leverage` are those of a fit that `used` other noise variances.
+    """
+    squared_misses = residual**2 + np.maximum(leverage, 0) * used
+    return (FREEDOM + 1) / (FREEDOM + squared_misses / expected)
 
 
 def distrust_cost(trusted: np.ndarray) -> np.ndarray:
