@@ -1,7 +1,7 @@
 """Where a Sips isotherm meets the mass balance of a batch flask."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 # The root is sought between these logits: from a removal of 10⁻²⁶ to a residual of 10⁻⁸⁷ of C0.
 _LEAST_LOGIT, _MOST_LOGIT = -60.0, 200.0
@@ -11,11 +11,6 @@ _LONGEST_STEP = 8.0
 _SETTLED, _MOST_STEPS = 1e-6, 80
 # Guards a division by zero.
 _TINY = 1e-300
-
-
-def ln_expit(x: np.ndarray) -> np.ndarray:
-    """ln(1 / (1 + e⁻ˣ)), without overflow. SciPy's `log_expit` gives the same at a third of the speed."""
-    return np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x)))
 
 
 def removal_logit(
@@ -63,10 +58,10 @@ def removal_logit(
     # Each flask stops by itself, so that its result does not depend on which others are solved with it.
     unsettled, x = np.arange(len(logit)), logit
     for _ in range(_MOST_STEPS):
-        ln_taken = ln_expit(x)
+        ln_taken = log_expit(x)
         ln_left = ln_taken - x
         loading = n * (ln_strength + ln_left)
-        excess = ln_taken - ln_sites - ln_expit(loading)
+        excess = ln_taken - ln_sites - log_expit(loading)
         slope = np.exp(ln_left) + n * np.exp(ln_taken) * expit(-loading)
         low, high = np.where(excess < 0, x, low), np.where(excess < 0, high, x)
         newton = x - np.clip(excess / (slope + _TINY), -_LONGEST_STEP, _LONGEST_STEP)

@@ -12,7 +12,7 @@ from sorbkit.chemistry.equations import EQUATIONS, Equation
 
 _CAPACITIES = ("qmax", "qe")
 # A capacity beyond this many times the largest measured q rests on the equation, not on the data.
-_EXTRAPOLATED = 2.0
+EXTRAPOLATED_ABOVE = 2.0
 # The quantile of Student's t for a two-sided 95% interval, which is what papers report.
 _T_QUANTILE = 0.975
 # An equation needs this many more distinct points than it has parameters, or its errors rest on a single residual.
@@ -216,7 +216,7 @@ def _status(fit: CurveFit, y: np.ndarray, sse_of: dict[str, float]) -> Status:
         if sse_of[endless] <= sse_allowed:
             return Status.NOT_IDENTIFIED
     has_capacity = next(iter(fit.equation.units)) in _CAPACITIES
-    return Status.EXTRAPOLATED if has_capacity and fit.values[0] > _EXTRAPOLATED * y.max() else Status.OK
+    return Status.EXTRAPOLATED if has_capacity and fit.values[0] > EXTRAPOLATED_ABOVE * y.max() else Status.OK
 
 
 def _akaike_weights(fits: dict[str, CurveFit]) -> dict[str, float]:

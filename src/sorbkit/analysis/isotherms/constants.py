@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.curves.least_squares import EXTRAPOLATED_ABOVE
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import first_of_each, group_numbers
 from sorbkit.experiments.notes import Code, Note, Notes
@@ -25,8 +26,6 @@ LABELS = {
 }
 # A curve's height and bend take this many distinct loads or times.
 _FEWEST_LEVELS = 3
-# A capacity of over this many times the largest q is extrapolated, as it is in the fit of a single series.
-_EXTRAPOLATED = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +135,7 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
     notes: list[Note] = [
         *(Code.UNIDENTIFIED.on(every_row, constant=name.replace("_", " "), cause=why) for name, why in causes.items()),
         *(Code.BORROWED.on(~measured[name], constant=name.replace("_", " ")) for name in LABELS if name not in causes),
-        Code.NO_PLATEAU.on(values["capacity"] > _EXTRAPOLATED * own["largest"]),
+        Code.NO_PLATEAU.on(values["capacity"] > EXTRAPOLATED_ABOVE * own["largest"]),
         Code.DOSE_UNSTATED.on(has_capacity & ("dose" not in train.inputs)),
         Code.AT_ONE_TIME.on(has_capacity & at_time, time=reader.usual_time),
         *filled,

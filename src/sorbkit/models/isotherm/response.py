@@ -12,9 +12,9 @@ with C0 or time, removal never falls with the dose, and C tends to zero as the d
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
-from sorbkit.chemistry.flask import ln_expit, removal_logit
+from sorbkit.chemistry.flask import removal_logit
 from sorbkit.models.interface import Estimate
 from sorbkit.models.isotherm.flasks import Flasks
 from sorbkit.models.scale import Scale
@@ -94,7 +94,7 @@ def _progress(theta: np.ndarray, flasks: Flasks) -> tuple[np.ndarray, np.ndarray
 
 def ln_reached(theta: np.ndarray, flasks: Flasks) -> np.ndarray:
     """ln f(t)."""
-    return ln_expit(_progress(theta, flasks)[0])
+    return log_expit(_progress(theta, flasks)[0])
 
 
 def _levers(theta: np.ndarray, flasks: Flasks, ln_c: np.ndarray) -> np.ndarray:
@@ -114,9 +114,9 @@ def respond(theta: np.ndarray, flasks: Flasks, start: np.ndarray | None = None) 
     ln_strength = ln_affinity(theta, flasks) + flasks.ln_c0
 
     logit, balanced = removal_logit(ln_sites - flasks.ln_load, ln_strength, n, start), ~np.isnan(flasks.ceiling)
-    taken, ln_left = np.where(balanced, expit(logit), 0), np.where(balanced, ln_expit(-logit), 0)
+    taken, ln_left = np.where(balanced, expit(logit), 0), np.where(balanced, log_expit(-logit), 0)
     loading, left = n * (ln_strength + ln_left), np.exp(ln_left)
-    without_balance = flasks.unit * np.exp(np.minimum(ln_sites + ln_expit(loading), _LARGEST_LN_Q))
+    without_balance = flasks.unit * np.exp(np.minimum(ln_sites + log_expit(loading), _LARGEST_LN_Q))
     give = left / (left + n * taken * expit(-loading) + _TINY)
     q = np.where(balanced, taken * flasks.ceiling, without_balance)
     return Response(q, _levers(theta, flasks, flasks.ln_c0 + ln_left), give, logit)
