@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sorbkit.analysis.explanations.explanation import Explanation
     from sorbkit.analysis.scores.scorecard import Scorecard
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
@@ -13,10 +14,23 @@ if TYPE_CHECKING:
     from sorbkit.system.errors import InputError
     from sorbkit.tables.options import Options
 
-__all__ = ["Experiments", "Finding", "InputError", "Model", "Options", "Scorecard", "evaluate", "fit", "load", "read"]
+__all__ = [
+    "Experiments",
+    "Explanation",
+    "Finding",
+    "InputError",
+    "Model",
+    "Options",
+    "Scorecard",
+    "evaluate",
+    "fit",
+    "load",
+    "read",
+]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "Experiments": "experiments.table",
+    "Explanation": "analysis.explanations.explanation",
     "Finding": "experiments.findings",
     "InputError": "system.errors",
     "Model": "api.model",

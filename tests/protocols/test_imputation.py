@@ -1,13 +1,15 @@
 from dataclasses import replace
 
 import numpy as np
+import optuna
+import pytest
 
 import sorbkit
 from sorbkit.models.features import Encoder
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST, Imputer, KnownValues
-from sorbkit.protocols.imputation import masked_errors
+from sorbkit.protocols.imputation import masked_errors, tune_imputer
 
 
 def test_imputation_beats_the_median_and_snaps_to_levels(literature):
@@ -24,3 +26,17 @@ def test_imputation_beats_the_median_and_snaps_to_levels(literature):
         FittedRegressor.fit(table, recipe).preparation.matrix(table.frame)
         == FittedRegressor.fit(other_q, recipe).preparation.matrix(table.frame)
     ).all()
+
+
+@pytest.mark.slow
+def test_the_imputers_search_goes_on_to_learn_from_its_trials(small, monkeypatch):
+    learned_from = []
+    sample = optuna.samplers.TPESampler._sample
+    monkeypatch.setattr(
+        optuna.samplers.TPESampler,
+        "_sample",
+        lambda self, study, *rest: learned_from.append(len(study.trials)) or sample(self, study, *rest),
+    )
+    assert tune_imputer(sorbkit.read(small), ModelSpec()).trials == 0  # there is no gap
+    table = sorbkit.read(small.assign(pH=np.where(small.index % 5, 3 + small.index / 6, np.nan)))
+    assert tune_imputer(table, ModelSpec()).trials == 10 and len(set(learned_from)) == 6

@@ -15,6 +15,7 @@ from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.models.regressors.boosters import LIBRARIES
 from sorbkit.models.regressors.catalogue import usable
 from sorbkit.models.uptake import UptakeModel
+from sorbkit.runs.migrations import from_format_1
 from sorbkit.tables.meaning.recognition import EMPTY
 
 BOUNDS = ["q_low", "q_pred", "q_high"]
@@ -96,6 +97,12 @@ def test_runs_of_format_2_predict_what_they_did(run):
     result = model.predict(expected.iloc[:, : expected.columns.get_loc("q_pred")])
     assert not model.notices and result["level"].tolist() == expected["level"].tolist()
     assert result[BOUNDS].to_numpy() == pytest.approx(expected[BOUNDS].to_numpy(), rel=1e-6)
+
+
+def test_neighbours_of_format_1_stay_weighted():
+    data, recipe = (saved(RELEASED / "format-1-classical", file) for file in ("data.json", "recipe.json"))
+    recipe["recipe"]["regressor"] = "knn"
+    assert from_format_1(data, recipe)[1]["spec"]["regressor"] == "weighted_knn"
 
 
 def test_what_format_1_kept_in_words_becomes_fields():

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.explanations.explanation import Explanation, explain
+from sorbkit.analysis.explanations.requests import EffectRequest, check_rows, wanted_effects
 from sorbkit.analysis.isotherms.constants import isotherms_of
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.findings import Finding
@@ -23,6 +25,7 @@ from sorbkit.runs.format import load_model, save_model
 from sorbkit.system.errors import at_place
 from sorbkit.system.files import resolved
 from sorbkit.system.messages import Message, log
+from sorbkit.system.tasks import open_runner
 from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.queries import Query, check_stated, read_query
 from sorbkit.tables.writing.own_terms import beside
@@ -165,6 +168,54 @@ class Model:
             check_stated(query.frame, [name for name in self.predictor.train.required() if name == "solute"])
         found = isotherms_of(self.predictor, query.frame, confidence)
         return _beside_the_rows(rows, query, replace(found, notes=self._all_notes(query, found.notes)).table())
+
+    def explain(
+        self,
+        rows: TableLike | Experiments | None = None,
+        effects: Iterable[EffectRequest] = (),
+        *,
+        seed: int | None = None,
+        jobs: int | None = 1,
+        options: Options | None = None,
+    ) -> Explanation:
+        """Why the model predicts what it does: SHAP values with their errors, and the effects of its inputs.
+
+        Parameters
+        ----------
+        rows : path, pandas.DataFrame or Experiments, optional
+            Up to 1,000 flasks, as for `predict`. By default, a sample of the table's, by spreadsheet row.
+        effects : list, optional
+            Each an input, or a pair of numeric ones; an ion's descriptors count as inputs. By default, the main ones.
+        seed : int, optional
+            Of the sampling. By default, the model's.
+        jobs : int, default 1
+            Processes to use; -1 takes every core.
+        options : Options, optional
+            How to read `rows`.
+
+        Returns
+        -------
+        Explanation
+            Its `values` have the same order and index as `predict` gives.
+
+        Examples
+        --------
+        >>> flask = pd.DataFrame({"C0 (mg/L)": [300], "Dose (g/L)": 1})
+        >>> explanation = model.explain(flask, effects=["dose"])
+        >>> explained = explanation.base + explanation.values.sum(axis=1)
+        >>> np.allclose(explained, model.predict(flask)["q_pred"])
+        True
+        >>> explanation.effects[0].table().columns.tolist()
+        ['dose', 'mean_q']
+        """
+        settings = self.settings if seed is None else replace(self.settings, seed=seed)
+        wanted = wanted_effects(effects, self.predictor)
+        frame = None if rows is None else check_rows(self.query(rows, options).frame)
+        with open_runner(jobs, None) as runner:
+            explanation = explain(self.predictor, settings, runner, frame, wanted)
+        if frame is None:
+            return explanation
+        return explanation.with_index(rows.index if isinstance(rows, pd.DataFrame) else pd.RangeIndex(len(frame)))
 
     def suggest(
         self, candidates: TableLike, n: int = 3, goal: str = "learn", *, options: Options | None = None

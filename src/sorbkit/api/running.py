@@ -17,7 +17,6 @@ from sorbkit.api.fitting import fit_model
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import MASS_BALANCE
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.interface import ModelSpec
 from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.report.page import write_page
@@ -117,7 +116,12 @@ def fit_run(
         fitted_model, selection = fit_model(train, settings, replace(runner, apart=len(train) > _LARGE))
         predictor = fitted_model.predictor
         # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
-        untuned = ModelSpec(next(iter(selection.candidates)) if selection else None, seed=seed)
+        untuned = replace(
+            predictor.spec,
+            regressor=next(iter(selection.candidates)) if selection else None,
+            parameters={},
+            imputer=None,
+        )
         tasks: list[partial] = [partial(example_series, predictor), partial(survey_materials, predictor)]
         series, materials = runner.run("Fitting curves", tasks)
         results = Results(
@@ -125,7 +129,7 @@ def fit_run(
             settings=settings,
             card=score_levels(train, settings, runner),
             exploration=explore(train),
-            explanation=explain(predictor, runner),
+            explanation=explain(predictor, settings, runner),
             materials=materials,
             series=series,
             comparison=compare(train, selection, runner) if selection else None,

@@ -190,6 +190,13 @@ def label(name: str, basis: str | None = None) -> str:
     return f"{quantity.label} ({quantity.unit}{weighed})" if quantity.unit else quantity.label
 
 
+def in_words(name: str) -> str:
+    """An input within a sentence: `pore volume`, but `Ca content`. A user's own column keeps its header."""
+    text = GLOSSARY[name].label if name in GLOSSARY else name
+    is_word = name in GLOSSARY and text[:3].istitle() and text[:3].isalpha()
+    return text[0].lower() + text[1:] if is_word else text
+
+
 def with_unit(name: str, value: object) -> str:
     """A setting in a sentence: `dose 2 g/L`."""
     unit = GLOSSARY[name].unit if name in GLOSSARY else None

@@ -49,8 +49,10 @@ def explain(
         Path | None, typer.Option(metavar="TABLE", help="Rows to explain; by default a sample of the run's table.")
     ] = None,
     effect: Annotated[
-        list[str] | None, typer.Option(metavar="INPUT[,INPUT]", help="The effect of one input, or of two together.")
+        list[str] | None,
+        typer.Option(metavar="INPUT[,INPUT]", help="The effect of an input or descriptor, or of two together."),
     ] = None,
+    seed: Annotated[int | None, typer.Option(help="Of the sampling; by default the run's.")] = None,
     jobs: Jobs = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -63,8 +65,8 @@ def explain(
 
     options = reading(sheet, encoding, constants, columns, materials)
     with showing_progress() as progress:
-        importance = explain_run(run, output, rows, effect or [], options, jobs=jobs, progress=progress)
-    show(importance.head(10).rename_axis("input").reset_index(name="mean |SHAP| (mg/g)"), "What matters most")
+        ranking = explain_run(run, output, rows, effect or [], options, seed=seed, jobs=jobs, progress=progress)
+    show(ranking.head(10).filter(regex="^(Input|Mean|Standard|Swing)"), "What matters most")
     typer.echo(f"Open {output / 'report.html'}")
 
 

@@ -107,4 +107,5 @@ def datasets(
         typer.echo(f"Wrote {path}")
     for key, dataset in job.datasets().items():
         if name in (None, key):
-            typer.echo(f"{key}: {dataset.description}\n  Cite: {dataset.citation}\n  Terms: {dataset.terms}")
+            citations = "\n        ".join(dataset.citations)
+            typer.echo(f"{key}: {dataset.description}\n  Cite: {citations}\n  Terms: {dataset.terms}")

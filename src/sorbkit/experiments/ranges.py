@@ -7,6 +7,8 @@ from sorbkit.chemistry.glossary import is_log
 
 # Where the largest value is over this many times the least, a linear scale crowds the small ones into one corner.
 _WIDE_RATIO = 20
+# A tested range leaves out this share of the distinct values at each end, so that a stray one does not stretch it.
+_STRAY_SHARE = 0.01
 # Zero has no logarithm.
 _TINY = 1e-9
 
@@ -14,6 +16,19 @@ _TINY = 1e-9
 def is_wide(values: pd.Series) -> bool:
     """Whether these values are best drawn and swept on a log scale."""
     return bool(is_log(str(values.name)) and values.min() > 0 and values.max() > _WIDE_RATIO * values.min())
+
+
+def tested_range(values: pd.Series) -> tuple[float, float]:
+    """The ends of what was tested. A level counts once, since one factor at a time leaves few rows at the ends.
+
+    Examples
+    --------
+    >>> tested_range(pd.Series([2.0, *[5.0] * 200, 7.0]))
+    (2.0, 7.0)
+    """
+    levels = np.unique(values.dropna())
+    strays = int(_STRAY_SHARE * len(levels))
+    return float(levels[strays]), float(levels[-1 - strays])
 
 
 def position(values: pd.Series, measured: pd.Series) -> np.ndarray:

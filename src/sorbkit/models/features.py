@@ -1,5 +1,6 @@
 """From inputs to a numeric matrix."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,7 +15,7 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.models.stored import Arrays
 
 # Only an input's commonest categories get a column. Rarer ones teach little, and each column slows every fit.
-_MOST_CATEGORIES = 30
+MOST_CATEGORIES = 30
 # Metals that are loaded on purpose. Each is rare in a table, so one more column says whether there is any of them.
 _LOADED_METALS = [FLAGS[symbol] for symbol in ("Fe", "Mn", "Mg", "Ca", "Al", "La", "Zn", "Ce", "Zr", "Bi")]
 # In g/mol. Any one value will do: it only sets where the other solutes lie among the ions.
@@ -32,6 +33,8 @@ _INDICATOR_SPREAD = 0.5
 _LEAST_SPREAD = 1e-9
 # Guards a division by zero.
 _TINY = 1e-12
+# The column of scaling masses in rows that are `spelled_out`. No header of a user's starts with a space.
+SCALING_MASS = " scaling mass"
 
 
 def _site_mass(solute: str) -> float:
@@ -67,7 +70,7 @@ class Feature:
     summarises: bool = False
 
 
-_ANY_LOADED_METAL = Feature("any loaded metal", "preparation", summarises=True)
+ANY_LOADED_METAL = Feature("any loaded metal", "preparation", summarises=True)
 
 
 class Encoder:
@@ -80,8 +83,18 @@ class Encoder:
     It keeps what the ion table said of the training solutes, so that a correction there cannot move a saved model.
     """
 
-    def __init__(self, train: Experiments, *, log: bool = True, inputs: dict[str, str] | None = None) -> None:
-        """Given some `inputs`, it encodes those alone, and keeps their conditions even if they never vary."""
+    def __init__(
+        self,
+        train: Experiments,
+        *,
+        log: bool = True,
+        inputs: dict[str, str] | None = None,
+        without: Collection[str] = (),
+    ) -> None:
+        """Given some `inputs`, it encodes those alone, and keeps their conditions even if they never vary.
+
+        It is `without` the features of some sources, which may be ones that it derives itself.
+        """
         frame = train.frame
         self.inputs = dict(train.inputs if inputs is None else inputs)
         self.descriptors = list(DESCRIPTORS)
@@ -94,7 +107,7 @@ class Encoder:
             if train.is_text(name):
                 values = label_keys(frame[~frame[name].isin(IONS)] if name == "solute" else frame, name)
                 counts = values[values != ""].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-                self.categories[name] = counts.index[:_MOST_CATEGORIES].tolist()
+                self.categories[name] = counts.index[:MOST_CATEGORIES].tolist()
             elif log and is_log(name) and (positive := frame[name][frame[name] > 0]).size:
                 share = _SHIFT_WITH_ZEROS if (frame[name] == 0).any() else _SHIFT_WITHOUT_ZEROS
                 self.shifts[name] = float(positive.quantile(_SMALLEST_USUAL)) * share
@@ -102,7 +115,8 @@ class Encoder:
         self.features = [
             feature
             for feature, values in columns.items()
-            if len(pd.unique(values)) > 1 or (inputs is not None and feature.role == "condition")
+            if feature.source not in without
+            and (len(pd.unique(values)) > 1 or (inputs is not None and feature.role == "condition"))
         ]
         matrix = self._stack(columns, len(frame))
         # Each material counts once, however many rows it has.
@@ -181,10 +195,37 @@ class Encoder:
         An ion takes one site, so ions are compared better in moles. An organic molecule does not, so those are
         compared by mass.
         """
+        if SCALING_MASS in frame:
+            return frame[SCALING_MASS].to_numpy(float)
         if "solute" not in self.inputs:
             return np.full(len(frame), _MASS_OF_OTHERS)
         solutes, numbers = self._solutes_of(frame)
         return np.array([solute.mass for solute in solutes])[numbers]
+
+    def _descriptors_of(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
+        """The ion table's values, and the typed ones for a solute that it does not list."""
+        if SCALING_MASS in frame:
+            return {name: frame[name].to_numpy(float) for name in self.descriptors}
+        solutes, numbers = self._solutes_of(frame)
+        listed = np.array([solute.listed for solute in solutes])[numbers]
+        of_ions = np.array([solute.descriptors for solute in solutes])[numbers]
+        return {
+            name: np.where(listed, values, frame[name].to_numpy(float) if name in self.inputs else np.nan)
+            for name, values in zip(self.descriptors, of_ions.T, strict=True)
+        }
+
+    def spelled_out(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The rows with their solutes' descriptors and scaling masses as columns, which are then taken as they stand.
+
+        So an explanation can change one descriptor and leave the solute as it is.
+        """
+        if "solute" not in self.inputs:
+            return frame
+        return frame.assign(**self._descriptors_of(frame), **{SCALING_MASS: self.scaling_masses(frame)})
+
+    def sources_in(self, frame: pd.DataFrame) -> list[str]:
+        """The columns that the matrix of these rows depends on."""
+        return [*self.inputs, *(self.descriptors if SCALING_MASS in frame else ())]
 
     def _feature(self, name: str) -> Feature:
         """That of a numeric input, or of a descriptor that comes from the ion table."""
@@ -204,14 +245,9 @@ class Encoder:
         if "ceiling" in self.shifts:
             columns[self._feature("ceiling")] -= np.log(self.scaling_masses(frame))
         if metals := [columns[self._feature(name)] for name in self.loaded_metals]:
-            columns[_ANY_LOADED_METAL] = np.fmax.reduce(metals)
+            columns[ANY_LOADED_METAL] = np.fmax.reduce(metals)
         if "solute" in self.inputs:
-            solutes, numbers = self._solutes_of(frame)
-            listed = np.array([solute.listed for solute in solutes])[numbers]
-            descriptors = np.array([solute.descriptors for solute in solutes])[numbers]
-            for name, of_ions in zip(self.descriptors, descriptors.T, strict=True):
-                typed = frame[name].to_numpy(float) if name in self.inputs else np.nan
-                columns[self._feature(name)] = np.where(listed, of_ions, typed)
+            columns |= {self._feature(name): values for name, values in self._descriptors_of(frame).items()}
         return columns
 
     def _stack(self, columns: dict[Feature, np.ndarray], rows: int) -> np.ndarray:

@@ -13,13 +13,14 @@ class ModelSpec:
     """All that is needed, with the rows, to fit the same model again.
 
     No `regressor` means the default model. `imputer` holds the settings of chained imputation; without it, gaps take
-    the median.
+    the median. The regressor is not given the derived inputs that are `left_out`.
     """
 
     regressor: str | None = None
     parameters: Hyperparameters = field(default_factory=dict, hash=False)
     imputer: Hyperparameters | None = field(default=None, hash=False)
     seed: int = 0
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanations.input_groups import with_values
 from sorbkit.chemistry import balance
 from sorbkit.chemistry.glossary import label
-from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.candidates import Candidates
 from sorbkit.planning.dosing import Limit, best_of_each, dose_range, least_doses, scan_at_cost
@@ -64,7 +63,7 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
             same_material = column_or_gaps(space.train.frame, "material").eq(column_or_gaps(best, "material").iloc[0])
             tested = space.train.frame[name][same_material]
             values = values[~((values < tested.min()) | (values > tested.max())) | (values == chosen)]
-        rows = with_values(best.iloc[[0] * len(values)], name, values, space.train)
+        rows = with_derived(best.iloc[[0] * len(values)].reset_index(drop=True).assign(**{name: values}))
         at = np.searchsorted(values, chosen)
         predicted = predictor.predict(rows, request.confidence)
         result = predicted.q if request.goal == "uptake" else predicted.removal

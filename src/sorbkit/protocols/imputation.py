@@ -7,16 +7,17 @@ import numpy as np
 
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
-from sorbkit.models.interface import Hyperparameters
+from sorbkit.models.interface import Hyperparameters, ModelSpec
 from sorbkit.models.regressors.catalogue import Range
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST, ColumnModel, KnownValues, is_categorical
 from sorbkit.protocols.tuning import best, search
 from sorbkit.uncertainty.splits import Fold, group_folds, numbered_folds
 
-# Every trial fits a forest for each fold of each column with gaps, so both are few.
-_FOLDS, _TRIALS = 3, 4
+# Every trial fits a forest for each fold of each column with gaps, so both are few. Two settings need few
+# trials before the sampler can learn from them.
+IMPUTER_FOLDS, _TRIALS, _STARTUP_TRIALS = 3, 10, 4
 # A column is scored only if each fold can hold out two of its values.
-_FEWEST_VALUES = 2 * _FOLDS
+_FEWEST_VALUES = 2 * IMPUTER_FOLDS
 # sorbkit's own ranges: from trees that differ much to trees that see every column, and from fine leaves to smooth ones.
 _SPACE = {
     "max_features": Range(0.2, 1.0, DEFAULT_FOREST["max_features"]),
@@ -34,9 +35,10 @@ class MaskedError:
 
 @dataclass(frozen=True)
 class Imputation:
-    """The forests' tuned settings, and their error for each input with gaps."""
+    """The forests' settings after so many `trials`, which are none without gaps; and their error for each input."""
 
     forest: Hyperparameters
+    trials: int
     complete_rows: int
     from_complete_rows: bool
     masked_mae: dict[str, MaskedError]
@@ -44,9 +46,9 @@ class Imputation:
 
 def _folds(name: str, y: np.ndarray, seed: int) -> list[Fold]:
     if not is_categorical(name, np.unique(y)):
-        return group_folds(np.arange(len(y)), seed, _FOLDS)
+        return group_folds(np.arange(len(y)), seed, IMPUTER_FOLDS)
     # Stratified: dealing the sorted classes out in turn also copes with a class of one row.
-    return numbered_folds(np.argsort(np.argsort(y, kind="stable")) % _FOLDS, _FOLDS)
+    return numbered_folds(np.argsort(np.argsort(y, kind="stable")) % IMPUTER_FOLDS, IMPUTER_FOLDS)
 
 
 def masked_errors(known: KnownValues, forest: Hyperparameters, seed: int) -> dict[str, MaskedError]:
@@ -65,20 +67,20 @@ def masked_errors(known: KnownValues, forest: Hyperparameters, seed: int) -> dic
     return errors
 
 
-def tune_imputer(train: Experiments, seed: int) -> Imputation:
+def tune_imputer(train: Experiments, spec: ModelSpec) -> Imputation:
     """The forest settings with the least mean, over the columns, of the forest's error divided by the median's.
 
     That ratio is sorbkit's own choice: it has no unit, so columns count alike. The errors that are reported are
     measured in folds that the search did not use.
     """
-    encoder = Encoder(train, log=False)
+    encoder, seed = Encoder(train, log=False, without=spec.left_out), spec.seed
     known = KnownValues(encoder, encoder.matrix(train.frame))
 
     def losses(forest: Hyperparameters) -> Iterator[float]:
         errors = masked_errors(known, forest, seed).values()
         yield float(np.mean([error.forest / (error.median or 1.0) for error in errors] or [1.0]))
 
-    forest = best(search(_SPACE, losses, _TRIALS, seed)).parameters
-    return Imputation(
-        forest, int(known.complete.sum()), known.from_complete_rows, masked_errors(known, forest, seed + 1)
-    )
+    trials = search(_SPACE, losses, _TRIALS, seed, startup=_STARTUP_TRIALS) if known.imputed_columns else []
+    forest = best(trials).parameters if trials else DEFAULT_FOREST
+    errors = masked_errors(known, forest, seed + 1)
+    return Imputation(forest, len(trials), int(known.complete.sum()), known.from_complete_rows, errors)

@@ -46,7 +46,7 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
     from sklearn.ensemble import ExtraTreesRegressor
 
     folds = group_folds(train.groups["row"], spec.seed)
-    out_of_fold, sigma, encoder = np.zeros(len(train)), np.zeros(len(train)), Encoder(train)
+    out_of_fold, sigma, encoder = np.zeros(len(train)), np.zeros(len(train)), Encoder(train, without=spec.left_out)
     if spec.regressor:
         for training, held in folds:
             out_of_fold[held] = as_published(train.take(training), spec, train.frame.iloc[held])

@@ -14,6 +14,7 @@ from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.models.regressors.fitted import Preparation, predicted_q
 from sorbkit.models.regressors.imputer import DEFAULT_FOREST
 from sorbkit.protocols.imputation import Imputation, tune_imputer
+from sorbkit.protocols.inputs import left_out
 from sorbkit.protocols.settings import Protocol
 from sorbkit.protocols.tuning import Trial, best, checkpoint, search
 from sorbkit.system.errors import InputError
@@ -23,7 +24,7 @@ from sorbkit.uncertainty.metrics import Accuracy, accuracy
 from sorbkit.uncertainty.splits import FOLDS, Fold, group_folds, random_split
 
 # Up to this many training rows, one fold is too noisy to judge a trial or a regressor by, and all are cheap to finish.
-_SMALL_TABLE = 300
+SMALL_TABLE = 300
 # Each fold must hold out two rows, or its R² has no meaning.
 _FEWEST_ROWS = 2 * FOLDS
 
@@ -85,7 +86,7 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
     def losses(parameters: Hyperparameters) -> Iterator[float]:
         return (fold.rmse for fold in validation.scores(parameters))
 
-    trials = search(space, losses, protocol.trials, spec.seed, saved, prune=len(train) > _SMALL_TABLE)
+    trials = search(space, losses, protocol.trials, spec.seed, saved, prune=len(train) > SMALL_TABLE)
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
         folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, spec.seed + 1 + repeat)]
         validation = _Validation(train, spec, folds, threads)
@@ -96,6 +97,12 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
 def split_for(table: Experiments, protocol: Protocol, seed: int) -> Fold:
     """The rows that a protocol tunes on, and its test rows."""
     return random_split(len(table), protocol.test_share, seed)
+
+
+def starting_specs(train: Experiments, protocol: Protocol, seed: int) -> list[ModelSpec]:
+    """The protocol's regressors, with its inputs, before anything is tuned."""
+    forest, without = DEFAULT_FOREST if protocol.chained else None, left_out(train, protocol)
+    return [ModelSpec(name, imputer=forest, seed=seed, left_out=without) for name in protocol.available()]
 
 
 def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) -> Selection:
@@ -109,8 +116,10 @@ def select(table: Experiments, protocol: Protocol, seed: int, runner: Runner) ->
             Remedy.USE_DEFAULT_MODEL,
             count=len(table),
         )
-    imputation = runner.run("Tuning the imputer", [partial(tune_imputer, train, seed)])[0] if protocol.chained else None
-    specs = [ModelSpec(name, imputer=imputation.forest if imputation else None, seed=seed) for name in names]
+    specs, imputation = starting_specs(train, protocol, seed), None
+    if protocol.chained:
+        [imputation] = runner.run("Tuning the imputer", [partial(tune_imputer, train, specs[0])])
+        specs = [replace(spec, imputer=imputation.forest) for spec in specs]
     threads = max(runner.jobs // len(specs), 1)  # a search is sequential, so spare cores go to its fits
     saved = [checkpoint(train.frame, spec, CATALOGUE[str(spec.regressor)]) for spec in specs]
     tuned = runner.run(
@@ -128,11 +137,10 @@ def quick_choice(train: Experiments, protocol: Protocol, seed: int) -> ModelSpec
 
     The run's own winner and hyperparameters have seen that fold's held-out rows, so they cannot be scored on them.
     """
-    forest = DEFAULT_FOREST if protocol.chained else None
-    specs = [ModelSpec(name, imputer=forest, seed=seed) for name in protocol.available()]
+    specs = starting_specs(train, protocol, seed)
     if len(specs) == 1 or len(train) < _FEWEST_ROWS or not np.ptp(train.q):
         return specs[0]
-    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > _SMALL_TABLE else FOLDS]
+    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > SMALL_TABLE else FOLDS]
 
     def total_rmse(spec: ModelSpec) -> float:
         return sum(fold.rmse for fold in _Validation(train, replace(spec, imputer=None), folds).scores({}))

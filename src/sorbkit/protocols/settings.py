@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS
+from sorbkit.experiments.derived import RATIOS
 from sorbkit.models.regressors.boosters import why_missing
 from sorbkit.models.regressors.catalogue import regressor_name, usable
 from sorbkit.system.errors import InputError
@@ -36,13 +38,23 @@ class Settings:
 
 @dataclass(frozen=True)
 class Protocol:
-    """`repeats` of five-fold cross-validation choose the winner; `chained` says whether forests fill the gaps."""
+    """The method of the study with this `doi`.
 
+    Its regressors are given the table's own columns, and of the inputs that sorbkit derives only those in `derived`.
+    `repeats` of five-fold cross-validation choose the winner; `chained` says whether forests fill the gaps. The study
+    shuffles inputs for its regressor `shuffled`, and draws the joint effects of so many `pairs` of inputs.
+    """
+
+    name: str
+    doi: str
     regressors: tuple[str, ...]
+    derived: tuple[str, ...]
     test_share: float
     trials: int
+    pairs: int
     repeats: int = 1
     chained: bool = False
+    shuffled: str | None = None
 
     def available(self) -> list[str]:
         """The regressors that can be imported here. Refuses if there is none."""
@@ -58,19 +70,32 @@ class Protocol:
         return tuple(name for name in self.regressors if name not in available)
 
 
-# The regressors and test shares are the studies' own. The numbers of trials are sorbkit's, and trade time against a
-# finer search.
-PUBLISHED = {
-    # doi:10.3390/w18121416
-    "boosted": Protocol(regressors=("catboost", "xgboost", "lightgbm"), test_share=0.3, trials=30, chained=True),
-    # doi:10.3390/w17192795. It is meant for small tables, where one round of folds would choose the winner by luck.
-    "classic": Protocol(
-        regressors=("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"),
-        test_share=0.2,
-        trials=25,
-        repeats=5,
-    ),
-}
+# The first study's descriptors. Both of its ions have the same charge, so it has no use for that.
+_ION_DESCRIPTORS = tuple(name for name in DESCRIPTORS if name != "charge")
+# The regressors, inputs and test shares are the studies' own. The numbers of trials are sorbkit's, and trade time
+# against a finer search.
+_BOOSTED = Protocol(
+    name="boosted",
+    doi="10.3390/w18121416",
+    regressors=("catboost", "xgboost", "lightgbm"),
+    derived=(*_ION_DESCRIPTORS, *RATIOS, *FLAGS.values()),
+    test_share=0.3,
+    trials=30,
+    pairs=3,
+    chained=True,
+)
+_CLASSIC = Protocol(
+    name="classic",
+    doi="10.3390/w17192795",
+    regressors=("svr", "knn", "elastic_net", "poisson", "bayesian_linear", "random_forest"),
+    derived=_ION_DESCRIPTORS,  # the study has one solute, but a table of several must tell them apart somehow
+    test_share=0.2,
+    trials=25,
+    pairs=9,
+    repeats=5,  # it is meant for small tables, where one round of folds would choose the winner by luck
+    shuffled="random_forest",
+)
+PUBLISHED = {protocol.name: protocol for protocol in (_BOOSTED, _CLASSIC)}
 
 
 def protocol_for(settings: Settings) -> Protocol | None:
@@ -78,10 +103,7 @@ def protocol_for(settings: Settings) -> Protocol | None:
     if settings.protocol == "auto" and settings.model is None:
         return None
     name = regressor_name(settings.model) if settings.model else None
-    protocol = (
-        PUBLISHED.get(settings.protocol)
-        or PUBLISHED["boosted" if name in PUBLISHED["boosted"].regressors else "classic"]
-    )
+    protocol = PUBLISHED.get(settings.protocol) or (_BOOSTED if name in _BOOSTED.regressors else _CLASSIC)
     return replace(
         protocol, regressors=(name,) if name else protocol.regressors, trials=settings.trials or protocol.trials
     )

@@ -16,7 +16,7 @@ from sorbkit.system.errors import InputError
 from sorbkit.system.files import cache_folder, write_text
 
 # Trials before the sampler starts to learn from them. Optuna's default of 10 would be a third of a default search.
-_STARTUP_TRIALS = 6
+STARTUP_TRIALS = 6
 # Between the seeds of successive trials, so that runs with neighbouring seeds do not share their draws.
 _SEED_STEP = 1000
 # A trial stops if its loss over k folds is above the best trial's by this share, divided by k². A wider margin wastes
@@ -56,11 +56,13 @@ def search(
     seed: int,
     saved: Path | None = None,
     prune: bool = True,
+    startup: int = STARTUP_TRIALS,
 ) -> list[Trial]:
-    """`count` trials, the first at the starting values. `losses` yields one loss per fold.
+    """`count` trials, the first at the starting values and the rest of the `startup` at random.
 
-    The sampler is Optuna's tree-structured Parzen estimator (Bergstra, Bardenet, Bengio and Kégl, 2011). Each trial is
-    drawn by a sampler seeded with its number, so a resumed search equals an unbroken one.
+    `losses` yields one loss per fold. The sampler is Optuna's tree-structured Parzen estimator (Bergstra, Bardenet,
+    Bengio and Kégl, 2011). Each trial is drawn by a sampler seeded with its number, so a resumed search equals an
+    unbroken one.
     """
     import optuna
     from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
@@ -78,7 +80,7 @@ def search(
     while len(trials) < count:
         parameters = {name: bounds.start for name, bounds in space.items()}
         if trials:
-            sampler = optuna.samplers.TPESampler(seed=seed + _SEED_STEP * len(trials), n_startup_trials=_STARTUP_TRIALS)
+            sampler = optuna.samplers.TPESampler(seed=seed + _SEED_STEP * len(trials), n_startup_trials=startup)
             study = optuna.create_study(sampler=sampler)
             for trial in trials:
                 loss = _projected(trial, trials)

@@ -97,7 +97,10 @@ def curves_page(series: list[FittedSeries], thermodynamics: list[Thermodynamics]
         ),
         Section(
             "Parameters",
-            ["With standard errors and 95% confidence intervals.", Table("Parameters", parameter_table(series))],
+            [
+                "With standard errors and 95% confidence intervals.",
+                Table("Parameters", parameter_table(series), has_tiny=True),
+            ],
             folded=len(series) > 2,
         ),
         *(

@@ -5,59 +5,140 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanations.explanation import Explanation
-from sorbkit.report.figures import explanations as figures
+from sorbkit.analysis.explanations.effects import Effect
+from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
+from sorbkit.analysis.explanations.shapley import Shapley
+from sorbkit.chemistry.glossary import label
+from sorbkit.report.figures import effects as effect_figures
+from sorbkit.report.figures import shapley as figures
 from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.system.display import cell_text, counted
+from sorbkit.tables.writing.own_terms import beside
+
+# An input is pointed out if its swing puts it this many places higher than its SHAP values do, and among the first.
+_PLACES_HIGHER, _FIRST_PLACES = 2, 3
+# Further effects go into a further figure.
+_MOST_PANELS = 9
+
+
+def _ranks(explanation: Explanation) -> pd.DataFrame:
+    return explanation.ranking[["importance", "swing"]].rank(ascending=False, method="first").astype("Int64")
+
+
+def ranking_table(explanation: Explanation) -> pd.DataFrame:
+    ranking, ranks = explanation.ranking, _ranks(explanation)
+    columns = {
+        "Input": ranking.index.map(label),
+        "Role": ranking.index.map(explanation.shapley.roles),
+        "Mean |SHAP| (mg/g)": ranking["importance"],
+        "Standard error": ranking["error"],
+        "Rank by SHAP": ranks["importance"],
+        "Least mean q (mg/g)": ranking["least"],
+        "Most mean q (mg/g)": ranking["most"],
+        "Swing (mg/g)": ranking["swing"],
+        "Rank by swing": ranks["swing"],
+    }
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def shap_tables(shap: Shapley) -> dict[str, pd.DataFrame]:
+    """By the names of their files."""
+    sums = pd.DataFrame({"base": shap.base, "q_pred": shap.predicted}, shap.rows.index)
+    tables = {"shap": beside(shap.columns.values, sums), "shap_errors": shap.columns.errors}
+    return tables | ({"shap_descriptors": shap.descriptors.values} if shap.descriptors else {})
+
+
+def _underrated(explanation: Explanation) -> list[Part]:
+    ranks, ranking = _ranks(explanation).dropna(), explanation.ranking
+    found = ranks[(ranks["swing"] <= _FIRST_PLACES) & (ranks["importance"] >= ranks["swing"] + _PLACES_HIGHER)]
+    return [
+        f"{label(name)} matters more than its SHAP values suggest: over its tested range, mean q goes from "
+        f"{cell_text(ranking.at[name, 'least'])} to {cell_text(ranking.at[name, 'most'])} mg/g."
+        for name in found.sort_values("swing").index
+    ]
 
 
 def importance_section(explanation: Explanation) -> Section:
-    shap = explanation.shapley
-    table = pd.DataFrame({"role": shap.roles, "mean |SHAP| (mg/g)": shap.importance}).loc[shap.importance.index]
-    caption = "How far each column moves the prediction, on average. This describes the model; it is no proof of cause."
-    return Section(
-        "What matters most",
-        [
-            Chart("importance", caption, partial(figures.importance, shap)),
-            Table("Importance", table.reset_index(names="input"), shown=False),
-        ],
+    caption = (
+        "(a) How far each input moves the prediction, on average. (b) How far it moves the mean prediction over its "
+        "tested range: its swing. An input that most rows hold at one level shows only in (b). "
+        "Both describe the model, and are no proof of cause."
     )
+    chart = Chart("importance", caption, partial(figures.importance, explanation))
+    table = Table("Importance", ranking_table(explanation), shown=False)
+    return Section("What matters most", [*_underrated(explanation), chart, table])
+
+
+def sampling_error(shap: Shapley) -> str:
+    """How exact the SHAP values are, as a sentence."""
+    least, most = shap.walks.min(), shap.walks.max()
+    walks = f"{least:,}" if least == most else f"{least:,} to {most:,}"
+    return (
+        f"SHAP values of {counted(len(shap.rows), 'row')} were sampled against the whole table, along {walks} orders "
+        f"of the inputs for each; a row's largest standard error is typically {shap.typical_error:.0%} of its largest "
+        "value."
+    )
+
+
+def _effect_charts(effects: list[Effect]) -> list[Part]:
+    one_input, pairs = ([effect for effect in effects if len(effect.names) == count] for count in (1, 2))
+    charts = [
+        (
+            "effects",
+            effect_figures.one_way,
+            one_input,
+            "Partial dependence: mean predicted uptake as one input changes. Grey marks are measured values.",
+        ),
+        (
+            "effects_local",
+            effect_figures.local,
+            [effect for effect in one_input if effect.local is not None],
+            "The same as changes from the input's middle level. Where the curves part, correlated inputs mislead "
+            "partial dependence: trust the local effect.",
+        ),
+        (
+            "effects_contours",
+            effect_figures.contours,
+            pairs,
+            "Two inputs at once. Dots are measured combinations; away from them the model is guessing.",
+        ),
+        ("effects_surfaces", effect_figures.surfaces, pairs, "The same as surfaces."),
+    ]
+    return [
+        Chart(
+            name + (f"_{first // _MOST_PANELS + 1}" if first else ""),
+            caption,
+            partial(draw, own[first:][:_MOST_PANELS]),
+        )
+        for name, draw, own, caption in charts
+        for first in range(0, len(own), _MOST_PANELS)
+    ]
 
 
 def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 0) -> Section:
     """With `waterfalls`, the first rows each get one; otherwise a row with a high prediction does."""
-    shap = explanation.shapley
+    shap, tables = explanation.shapley, shap_tables(explanation.shapley)
     positions = range(min(waterfalls, len(shap.rows))) or [int(np.argsort(shap.predicted)[len(shap.rows) * 3 // 4])]
-    values = shap.table().reset_index(names="spreadsheet row")
     parts: list[Part] = [
-        "SHAP values are in mg/g: the base value plus a row's values is its prediction. Derived inputs, "
-        "such as the ceiling, follow their source.",
+        "SHAP values are in mg/g: the table's mean prediction plus a row's values is that row's prediction. Derived "
+        f"inputs, such as the ceiling, follow their source. {sampling_error(shap)}",
         Chart("shap_beeswarm", "Each dot is one row.", partial(figures.beeswarm, shap)),
-        Chart("shap_dependence", "SHAP values against the main inputs.", partial(figures.dependence, shap)),
-        *(
-            Chart(
-                f"shap_waterfall_row_{shap.rows.index[i]}",
-                f"The prediction for row {shap.rows.index[i]}, step by step.",
-                partial(figures.waterfall, shap, i),
-            )
-            for i in positions
-        ),
-        Table("SHAP values", values, shown=False),
     ]
-    one_input, pairs = ([effect for effect in explanation.effects if len(effect.names) == count] for count in (1, 2))
-    if one_input:
-        caption = (
-            "Mean predicted uptake as one input changes. Where the curves part, "
-            "correlated inputs mislead partial dependence: trust the local effect."
+    if main := list(main_inputs(explanation.ranking).index):
+        caption = "SHAP values against the main inputs."
+        parts.append(Chart("shap_dependence", caption, partial(figures.dependence, shap, main)))
+    parts += [
+        Chart(
+            f"shap_waterfall_row_{row}",
+            f"The prediction for row {row}, step by step.",
+            partial(figures.waterfall, shap, at),
         )
-        parts.append(Chart("effects", caption, partial(figures.one_way, one_input)))
-    if pairs:
-        parts.append(
-            Chart(
-                "effects_contours",
-                "Two inputs at once. Dots are measured combinations; away from them the model is guessing.",
-                partial(figures.contours, pairs),
-            )
-        )
-        parts.append(Chart("effects_surfaces", "The same as surfaces.", partial(figures.surfaces, pairs)))
-    parts += [Table(f"Effect {i}", effect.table(), shown=False) for i, effect in enumerate(explanation.effects, 1)]
+        for at, row in zip(positions, shap.rows.index[positions], strict=True)
+    ]
+    parts += [
+        Table("SHAP values", tables["shap"].reset_index(names="spreadsheet row"), shown=False),
+        Table("SHAP errors", tables["shap_errors"].reset_index(names="spreadsheet row"), shown=False),
+        *_effect_charts(explanation.effects),
+        *(Table(f"Effect {i}", effect.table(), shown=False) for i, effect in enumerate(explanation.effects, 1)),
+    ]
     return Section("How the inputs act", parts, folded)

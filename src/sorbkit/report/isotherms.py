@@ -90,5 +90,5 @@ def isotherm_sections(survey: MaterialSurvey, recipe: list[str]) -> list[Section
     )
     return [
         Section(title, [*parts, *_association_parts(survey.associations)]),
-        Section("Constants of each material", [about, Table("Isotherms", table)], folded=True),
+        Section("Constants of each material", [about, Table("Isotherms", table, has_tiny=True)], folded=True),
     ]

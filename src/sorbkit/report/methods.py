@@ -1,33 +1,59 @@
 """A methods paragraph, written from what was run."""
 
 from sorbkit.analysis.scores.comparison import Comparison
-from sorbkit.analysis.scores.scorecard import Scorecard
+from sorbkit.chemistry.glossary import FLAGS, in_words
 from sorbkit.models.regressors.catalogue import CATALOGUE
+from sorbkit.protocols.ablation import REPEATS
+from sorbkit.protocols.tuning import STARTUP_TRIALS
+from sorbkit.report.departures import departures
+from sorbkit.report.explanations import sampling_error
+from sorbkit.report.results import Results
+from sorbkit.system.display import counted
 from sorbkit.uncertainty.levels import GROUP_WORDS
 from sorbkit.uncertainty.predictor import Predictor
 
 
-def _protocol(result: Comparison) -> list[str]:
-    protocol, imputation = result.selection.protocol, result.selection.imputation
-    gaps = "Gaps took the training median."
-    if imputation:
-        source = "complete training rows" if imputation.from_complete_rows else "training rows that had each value"
-        gaps = (
-            "Gaps were imputed by chained equations with tuned random forests, "
-            f"learned from the {source} and without q; "
-            "few-level variables were classified, and designed ones snapped to observed levels."
-        )
+def _inputs(results: Results) -> str:
+    given = results.encoded_inputs
+    flags = [symbol for symbol, flag in FLAGS.items() if flag in given]
+    words = [in_words(name) for name in given if name not in FLAGS.values()]
+    words += [f"flags for {', '.join(flags)}"] if flags else []
+    return f"The inputs were: {'; '.join(words) or 'none'}."
+
+
+def _gaps(results: Results, comparison: Comparison) -> list[str]:
+    imputation = comparison.selection.imputation
+    if not (imputation and imputation.trials):
+        has_gaps = results.predictor.train.frame.filter(results.encoded_inputs).select_dtypes("number").isna()
+        return ["Gaps took the training median."] if has_gaps.any(axis=None) else []
+    source = "complete training rows" if imputation.from_complete_rows else "training rows that had each value"
     return [
+        f"Gaps were imputed by chained equations with random forests, tuned by {imputation.trials} trials of the "
+        f"tree-structured Parzen estimator and learned from the {source}, without q; "
+        "few-level variables were classified, and designed ones snapped to observed levels."
+    ]
+
+
+def search_in_words(trials: int) -> str:
+    """A short search ends before the estimator has trials to learn from."""
+    if trials > STARTUP_TRIALS:
+        return f"{trials} trials of the tree-structured Parzen estimator"
+    return f"{trials} trials of a random search" if trials > 1 else "one trial, at its starting values"
+
+
+def _protocol(results: Results, comparison: Comparison) -> list[str]:
+    protocol, labels = comparison.selection.protocol, [CATALOGUE[name].label for name in comparison.models]
+    rounds = "five-fold" if protocol.repeats == 1 else f"{protocol.repeats} × five-fold"
+    chosen = f"had the least RMSE in {rounds} cross-validation of the training part, and " * (len(labels) > 1)
+    return [
+        f"The method followed doi:{protocol.doi}.",
+        _inputs(results),
         f"Rows were split at random into {1 - protocol.test_share:.0%} for training and "
         f"{protocol.test_share:.0%} for testing.",
-        gaps,
-        f"Regressors ({', '.join(CATALOGUE[name].label for name in result.models)}) were fitted to q on "
-        "standardised inputs, each tuned by "
-        f"{protocol.trials} trials of the tree-structured Parzen estimator, "
-        "minimising five-fold RMSE in the training part.",
-        f"{CATALOGUE[result.winner].label} had the least RMSE in "
-        f"{'five-fold' if protocol.repeats == 1 else f'{protocol.repeats} × five-fold'} "
-        "cross-validation of the training part, and was refitted to all rows.",
+        *_gaps(results, comparison),
+        f"Each regressor ({', '.join(labels)}) was fitted to q on standardised inputs, and tuned by "
+        f"{search_in_words(protocol.trials)}, minimising five-fold RMSE in the training part.",
+        f"{CATALOGUE[comparison.winner].label} {chosen}was refitted to all rows.",
     ]
 
 
@@ -49,19 +75,19 @@ def _isotherm_model(predictor: Predictor) -> list[str]:
     return sentences
 
 
-def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None, version: str) -> str:
-    train = predictor.train
+def methods(results: Results) -> str:
+    predictor, card, comparison, train = results.predictor, results.card, results.comparison, results.predictor.train
     studies = f" in {train.count('study')} studies" if train.count("study") > 1 else ""
     sentences = [
-        f"Uptake (q) was modelled with sorbkit {version} (seed {predictor.spec.seed}) from {len(train)} "
-        f"{'simulated ' * train.source.simulated}"
-        f"batch experiments on {train.count('material')} material(s){studies}; "
-        f"the audit excluded {train.source.rows - len(train)} further rows."
+        f"Uptake (q) was modelled with sorbkit {results.versions['sorbkit']} (seed {predictor.spec.seed}) from "
+        f"{len(train)} {'simulated ' * train.source.simulated}batch experiments on "
+        f"{counted(train.count('material'), 'material')}{studies}; "
+        f"the audit excluded {counted(train.source.rows - len(train), 'further row')}."
     ]
     if train.count("ion") > 1:
         sentences.append("Ions were represented by their descriptors, and any other solutes as categories.")
     if comparison:
-        sentences += _protocol(comparison)
+        sentences += _protocol(results, comparison)
     else:
         sentences += _isotherm_model(predictor)
     if "ceiling" in train.inputs:
@@ -78,7 +104,13 @@ def methods(predictor: Predictor, card: Scorecard, comparison: Comparison | None
             )
     sentences.append(
         "Intervals come from the isotherm model's posterior, cross-conformalised at each level with every group "
-        "weighted equally. "
-        "SHAP values were estimated by permutation sampling, in mg/g."
+        "weighted equally."
     )
+    if results.ions and results.ions.ablation:
+        sentences.append(
+            f"Pooled and single-ion models were compared on the same test rows of {REPEATS} random splits."
+        )
+    sentences.append(sampling_error(results.explanation.shapley))
+    if comparison:
+        sentences.append(f"Departures from the published method: {'; '.join(departures(results, comparison))}.")
     return " ".join(sentences)

@@ -13,6 +13,7 @@ from sorbkit.protocols.ablation import MOST_ROWS, REPEATS, VARIANTS, IonStudies,
 from sorbkit.protocols.imputation import Imputation
 from sorbkit.report.figures import protocols as figures
 from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.system.display import p_value
 
 _TITLES = {
     "r2": "R²",
@@ -49,7 +50,7 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
     selection, (train_rows, test_rows) = result.selection, map(len, result.selection.split)
     named = {CATALOGUE[name].label: scores for name, scores in result.models.items()}
     validation = [
-        {"Regressor": name, **{_TITLES[m]: f"{v.mean:.3g} ± {v.sd:.2g}" for m, v in s.cv.items()}}
+        {"Regressor": name, **{_TITLES[m]: f"{v.mean:.4g} ± {v.sd:.2g}" for m, v in s.cv.items()}}
         for name, s in named.items()
     ]
     tested = [
@@ -62,6 +63,8 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
         for name, s in named.items()
         for key, value in s.parameters.items()
     ]
+    increases = pd.DataFrame({name: scores.increase_in_mse for name, scores in named.items()})
+    predicted = result.predicted.rename(columns={name: CATALOGUE[name].label for name in result.models})
     opening = (
         f"{CATALOGUE[result.winner].label} won on the {train_rows} training rows, and has R² "
         f"{result.models[result.winner].test.r2:.3f} on the {test_rows} random test rows."
@@ -75,7 +78,7 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
         opening += f" Not run: {', '.join(selection.missing)}. {why_missing(selection.missing)}"
     intervals = (
         "The published conformal method covers {coverage:.0%} of the test rows at 90%; widths: "
-        "mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g."
+        "mean {width_mean:.3g}, SD {width_sd:.3g}, maximum {width_max:.3g} mg/g. Whatever lies below zero is not drawn."
     )
     return [
         Section(
@@ -85,9 +88,10 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
                 Table("Train and test", pd.DataFrame(tested)),
                 Chart(
                     "protocol_parity",
-                    "Training and test rows of the random split.",
+                    "Training and test rows of the random split. RMSE is in mg/g.",
                     partial(figures.parity_by_model, result),
                 ),
+                Table("Predictions as published", predicted.reset_index(names="spreadsheet row"), shown=False),
                 "Cross-validation within the training part, mean ± SD over folds:",
                 Table("Cross-validation", pd.DataFrame(validation)),
             ],
@@ -100,9 +104,10 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
                 *_imputation(selection.imputation),
                 Chart(
                     "permutation_importance",
-                    "Increase in MSE when a column is shuffled.",
+                    "IncMSE: how far the error on the test rows rises when a column is shuffled.",
                     partial(figures.permutation, result),
                 ),
+                Table("Increase in MSE", increases.rename(index=label).reset_index(names="Input"), shown=False),
                 Chart(
                     "protocol_intervals",
                     intervals.format(**vars(result.widths)),
@@ -118,7 +123,7 @@ def _difference(variants: dict[str, VariantScores], variant: str) -> str:
     if (p := variants[variant].p) is None:
         return "–"
     direction = "worse" if variants[variant].accuracy.rmse > variants["descriptors"].accuracy.rmse else "better"
-    return f"{direction if p < 0.05 else 'not shown'} (p = {p:.2f})"
+    return f"{direction if p < 0.05 else 'no clear difference'} ({p_value(p)})"
 
 
 def ion_section(studies: IonStudies) -> Section:
@@ -145,6 +150,8 @@ def ion_section(studies: IonStudies) -> Section:
         }
         for ion, own in studies.unseen.items()
     ]
+    first_split = studies.example.drop(columns="repeat").reset_index(names="spreadsheet row")
+    first_split = first_split.rename(columns={"half": "half width"})
     used = f"{CATALOGUE[studies.regressor].label} at its starting values" if studies.regressor else "the default model"
     parts: list[Part] = (
         [
@@ -154,7 +161,18 @@ def ion_section(studies: IonStudies) -> Section:
             "Ions with under 15 distinct rows are not tested.",
             Table("Ablation", pd.DataFrame(pooled)),
             Chart("ablation", "Pooled and single-ion models.", partial(figures.ablation, studies)),
-            Chart("ablation_parity", "The first split's test rows.", partial(figures.ablation_parity, studies)),
+            Chart(
+                "ablation_parity",
+                "The first split's test rows, by each ion's own model and by the pooled one with descriptors. "
+                f"RMSE is in mg/g. At most the {figures.MOST_IONS} commonest ions are shown.",
+                partial(figures.ablation_parity, studies),
+            ),
+            Chart(
+                "interval_widths",
+                "How the widths of those rows' intervals are distributed: least, quartiles and greatest.",
+                partial(figures.interval_widths, studies),
+            ),
+            Table("Ablation, first split", first_split, shown=False),
         ]
         if pooled
         else []

@@ -10,7 +10,6 @@ from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.protocols.ablation import IonStudies
 from sorbkit.protocols.settings import Settings
-from sorbkit.report.methods import methods
 from sorbkit.uncertainty.predictor import Predictor
 
 
@@ -31,5 +30,8 @@ class Results:
     versions: dict[str, str]
 
     @property
-    def methods(self) -> str:
-        return methods(self.predictor, self.card, self.comparison, self.versions["sorbkit"])
+    def encoded_inputs(self) -> list[str]:
+        """What a protocol's winner was given; or what describes the default model's materials and waters."""
+        model = self.predictor.model
+        encoder = model.regressor.preparation.encoder if model.regressor else model.isotherms.atlas.encoder
+        return list(dict.fromkeys(feature.source for feature in encoder.features))

@@ -7,13 +7,18 @@ from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
 from sorbkit.report.data import audit_section, exploration_section
+from sorbkit.report.descriptors import descriptor_sections
 from sorbkit.report.explanations import detail_section, importance_section
 from sorbkit.report.figures.curves import gallery
+from sorbkit.report.figures.workflow import workflow
 from sorbkit.report.isotherms import isotherm_sections
+from sorbkit.report.methods import methods
 from sorbkit.report.page import Chart, Page, Section
 from sorbkit.report.protocols import ion_section, protocol_sections
 from sorbkit.report.results import Results
+from sorbkit.report.review import review
 from sorbkit.report.scores import score_sections, solute_section
+from sorbkit.report.workflow import phases
 from sorbkit.system.remedies import plainly
 
 
@@ -29,19 +34,22 @@ def run_page(results: Results) -> Page:
     curves = Section(
         "Isotherms and kinetics", [Chart("curves", caption, partial(gallery, results.series))], folded=True
     )
+    diagram = Chart("workflow", "What this run did, from left to right.", partial(workflow, phases(results)))
     versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
     sections = [
         scorecard,
         published,
+        Section("For a review", [review(results)]),
         *held_out,
         importance_section(results.explanation),
         *isotherm_sections(results.materials, train.given(*MATERIAL_ROLES)),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
-        Section("Methods, for a manuscript", [results.methods], folded=True),
+        Section("Methods, for a manuscript", [diagram, methods(results)], folded=True),
         audit_section(train),
         *solute_section(card),
         *tuning,
         detail_section(results.explanation, folded=True),
+        *descriptor_sections(results.explanation, folded=True),
         results.ions and ion_section(results.ions),
         curves if results.series else None,
         exploration_section(results.exploration),

@@ -6,14 +6,20 @@ A dataclass is written under its fields' names, so renaming a field changes a ke
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import CurveFit
 from sorbkit.analysis.curves.thermodynamics import Thermodynamics
+from sorbkit.analysis.explanations.descriptors import DescriptorStudy
+from sorbkit.analysis.explanations.effects import Effect
 from sorbkit.analysis.explanations.explanation import Explanation
+from sorbkit.analysis.explanations.shapley import Attributions
 from sorbkit.analysis.isotherms.associations import MaterialSurvey
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.experiments.notes import Code
 from sorbkit.planning.validate import Validation
 from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
 from sorbkit.report.isotherms import own_constants
+from sorbkit.report.methods import methods
 from sorbkit.report.results import Results
+from sorbkit.report.review import review
+from sorbkit.report.workflow import phases
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.system.strict_json import JsonObject, as_object
 from sorbkit.uncertainty.conformal import CONFIDENCE
@@ -64,26 +70,49 @@ def validation_summary(results: dict[str, Validation]) -> JsonObject:
     }
 
 
+def _attributions_summary(shap: Attributions) -> JsonObject:
+    return {
+        "importance": shap.importance.to_dict(),
+        "importance_error": shap.importance_error.to_dict(),
+        "shap": shap.values.to_dict("list"),
+        "shap_error": shap.errors.to_dict("list"),
+    }
+
+
+def _effect_summary(effect: Effect) -> JsonObject:
+    local = None if effect.local is None else {"edges": effect.local.index.tolist(), "effect": effect.local.tolist()}
+    return {"inputs": effect.names, "grids": effect.grids, "mean_q": effect.mean, "local": local}
+
+
+def _descriptors_summary(study: DescriptorStudy | None) -> JsonObject:
+    if study is None:
+        return {}
+    return {
+        "ions": study.values.assign(response=study.response).to_dict("index"),
+        "response_unit": study.unit,
+        "independent": study.independent,
+        "collinear": [{"descriptors": pair, "r": r} for pair, r in study.collinear.items()],
+        "smoothness": study.smoothness,
+        "effects": [_effect_summary(effect) for effect in study.effects],
+    }
+
+
 def explanation_summary(explanation: Explanation) -> JsonObject:
     shap = explanation.shapley
-    return {
+    summary = {
         "scale": "mg/g",
-        "importance": shap.importance.to_dict(),
+        **_attributions_summary(shap.columns),
         "by_role": shap.by_role.to_dict(),
+        "tested_range": explanation.ranking[["least", "most", "swing"]].dropna().to_dict("index"),
         "rows": shap.rows.index.tolist(),
-        "base": shap.base,
+        "base": [shap.base] * len(shap.rows),
         "q_pred": shap.predicted,
-        "shap": shap.values.to_dict("list"),
-        "effects": [
-            {
-                "inputs": e.names,
-                "grids": e.grids,
-                "mean_q": e.mean,
-                "local": None if e.local is None else {"edges": e.local.index.tolist(), "effect": e.local.tolist()},
-            }
-            for e in explanation.effects
-        ],
+        "walks": shap.walks,
+        "effects": [_effect_summary(effect) for effect in explanation.effects],
     }
+    if shap.descriptors:
+        summary["descriptors"] = _attributions_summary(shap.descriptors) | _descriptors_summary(explanation.descriptors)
+    return summary
 
 
 def _protocol_summary(result: Comparison) -> JsonObject:
@@ -145,12 +174,14 @@ def run_summary(results: Results) -> JsonObject:
         },
         "isotherms": _materials_summary(results.materials),
         "series": [series_summary(series) for series in results.series],
-        "methods": results.methods,
+        "methods": methods(results),
+        "review": review(results),
+        "workflow": phases(results),
         "command": results.command,
         "versions": results.versions,
     }
     if results.comparison:
-        summary["protocol"] = _protocol_summary(results.comparison)
+        summary["protocol"] = _protocol_summary(results.comparison) | {"inputs": results.encoded_inputs}
     if results.ions:
         summary["ions"] = _ions_summary(results.ions)
     return summary

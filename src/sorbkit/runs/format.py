@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -208,9 +208,14 @@ def load_model(run: Path) -> Loaded:
     with _reading(run, "intervals.json"):
         intervals = _intervals_from(scores)
     with _reading(run, "spec.json"):
-        settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
+        settings, spec = Settings(**chosen["settings"]), _spec_from(chosen["spec"])
         _check_regressor(run, spec)
     return Loaded(_read_predictor(run, manifest, train, spec, intervals, assays), settings)
+
+
+def _spec_from(saved: JsonObject) -> ModelSpec:
+    spec = ModelSpec(**saved)
+    return replace(spec, left_out=tuple(spec.left_out))  # JSON has only lists
 
 
 def _check_regressor(run: Path, spec: ModelSpec) -> None:
@@ -227,7 +232,7 @@ def _migrated(run: Path, manifest: JsonObject) -> Loaded:
     with _reading(run, " or ".join(FORMAT_1_FILES)):
         data, chosen = from_format_1(*old)
         train, assays = table_from(data), frame_from(data["assays"])
-        settings, spec = Settings(**chosen["settings"]), ModelSpec(**chosen["spec"])
+        settings, spec = Settings(**chosen["settings"]), _spec_from(chosen["spec"])
         _check_regressor(run, spec)
     protocol = protocol_for(settings)
     tuned_on = split_for(train, protocol, spec.seed)[0] if protocol else None

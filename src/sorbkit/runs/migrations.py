@@ -84,7 +84,8 @@ def from_format_1(data: JsonObject, recipe: JsonObject) -> tuple[JsonObject, Jso
     }
     old = recipe["recipe"]
     spec = {
-        "regressor": old["regressor"],
+        # Its neighbours were weighted by distance, and their number was tuned for that.
+        "regressor": "weighted_knn" if old["regressor"] == "knn" else old["regressor"],
         "parameters": old["parameters"],
         "imputer": old["forest"],
         "seed": old["seed"],

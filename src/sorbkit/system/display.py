@@ -1,5 +1,6 @@
 """Values and pages for the eye."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -19,6 +20,26 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
     return str(value)
+
+
+def counted(count: int, one: str, several: str = "") -> str:
+    """`1 study` or `1,204 studies`."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+def listed(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def two_decimals(value: float) -> str:
+    """With a true minus sign, and none before zero."""
+    return f"{value:z.2f}".replace("-", "−")
+
+
+def p_value(p: float | None) -> str:
+    return "–" if p is None else "p < 0.01" if p < 0.01 else f"p = {p:.2f}"
 
 
 def templates(*packages: str) -> "jinja2.Environment":

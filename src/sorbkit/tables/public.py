@@ -90,17 +90,26 @@ class Dataset:
     """`files` maps each pinned address to its SHA-256; `build` takes them as DataFrames, in that order."""
 
     description: str
-    citation: str
+    citations: tuple[str, ...]
     terms: str
     files: dict[str, str]
     build: Callable[..., pd.DataFrame]
 
 
-_REGISTRY = "study and material labels from github.com/bubaizhanshen/biochar-adsorption-benchmark-minimal"
+_REGISTRY = "Study and material labels from github.com/bubaizhanshen/biochar-adsorption-benchmark-minimal"
 DATASETS = {
     "metals": Dataset(
         "Cd, Pb, Cu, Ni, As(III) and Zn: 689 rows, 16 studies",
-        f"Zhu et al., doi:10.1016/j.jhazmat.2019.06.004; {_REGISTRY}",
+        (
+            "Zhu et al. (2019), doi:10.1016/j.jhazmat.2019.06.004, who compiled 353 of the rows",
+            "Wang et al. (2021), doi:10.1016/j.jenvman.2020.111746 (139 rows)",
+            "Alves et al. (2021), doi:10.1016/j.heliyon.2021.e08476 (80 rows)",
+            "Huang et al. (2021), doi:10.1016/j.envpol.2021.116485 (65 rows)",
+            "Sakhiya et al. (2022), doi:10.1016/j.biteb.2021.100920 (22 rows)",
+            "Nie et al. (2019), doi:10.1016/j.scitotenv.2019.04.089 (20 rows)",
+            "Jin (2020), PhD dissertation, Virginia Tech, hdl.handle.net/10919/109092 (10 rows)",
+            _REGISTRY,
+        ),
         _TERMS,
         {
             f"{_BENCHMARK}/benchmark/HM2.xlsx": "eeaaf612ae425248afec77f1bec5f920e08426f9efa81f4e925284daf9e639db",
@@ -112,14 +121,14 @@ DATASETS = {
     ),
     "phosphate": Dataset(
         "Phosphate: 3,500 rows, 64 studies",
-        "Iftikhar et al., doi:10.1016/j.chemosphere.2024.144031",
+        ("Iftikhar et al., doi:10.1016/j.chemosphere.2024.144031",),
         _TERMS,
         {f"{_PO4}/scripts/master_sheet_0802.xlsx": "e2bdf6d814a51dca0d7275d041cb75e2485bd3c66d9a8d8b7ee41472c4c2950b"},
         _phosphate,
     ),
     "trace_ions": Dataset(
         "Sr, Ba, Co, Fe, Mn, Cr and iodine: 1,518 rows, 7 studies",
-        f"Jaffari et al., doi:10.1016/j.jhazmat.2023.132773; {_REGISTRY}",
+        ("Jaffari et al., doi:10.1016/j.jhazmat.2023.132773", _REGISTRY),
         _TERMS,
         {
             f"{_BENCHMARK}/benchmark/HMI_data.xlsx": "714c17f6391ab255b77fb5213cbd97578e78c013d6490b9d8f87e0a4ca552d0d",

@@ -1,6 +1,7 @@
 """A model's inputs and their values, as users type them outside a table."""
 
 import math
+from collections.abc import Iterable
 
 from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, label
 from sorbkit.chemistry.units import parse_unit
@@ -10,9 +11,14 @@ from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import key, meaning, name_and_unit
 
 
-def input_name(text: str, train: Experiments) -> str:
-    """The input that the user means by a header, a glossary name, or an own header without its unit."""
-    names = [*train.inputs, *(name for name in ("study", "material") if name in train.frame)]
+def input_name(text: str, train: Experiments, also: Iterable[str] = ()) -> str:
+    """The input that the user means by a header, a glossary name, or an own header without its unit.
+
+    Some quantities that are no column of the table may `also` be meant.
+    """
+    names = list(
+        dict.fromkeys([*train.inputs, *(name for name in ("study", "material") if name in train.frame), *also])
+    )
     spellings = {key(name_and_unit(name)[0]): name for name in names} | {key(name): name for name in names}
     spellings |= {key(column.header): column.name for column in train.columns if column.name in names}
     found = meaning(text)

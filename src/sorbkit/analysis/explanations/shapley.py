@@ -1,112 +1,107 @@
 """SHAP values in mg/g, one per column of the user's, for whichever model is in use."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanations.input_groups import IDENTITY, input_groups, mixed
-from sorbkit.models.identity import MATERIAL, STUDY, own_rows
+from sorbkit.analysis.explanations.input_groups import (
+    BLANKS,
+    IDENTITY,
+    NAMED_ELEMENTS,
+    SOLUTE_ITSELF,
+    input_groups,
+    moving_with,
+    spelled_out,
+    varying_descriptors,
+)
+from sorbkit.analysis.explanations.sampling import Groups, Players, Sampled, shapley_values
+from sorbkit.experiments.grouping import first_of_each
+from sorbkit.experiments.ranges import tested_range
+from sorbkit.models.identity import MATERIAL, STUDY
 from sorbkit.system.tasks import Runner
-from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.predictor import Predictor
 
-# The cost is a prediction for each explained row, background row and input. More explained rows make the importances
-# steadier; more background rows, each of which starts one walk, make each row's values less noisy.
+# Of the table's distinct flasks. Each takes thousands of predictions; more would make the importances steadier.
 SAMPLE_ROWS = 96
-_BACKGROUND = 16
-# Rows are explained in batches, which bounds the memory. A batch's seed is its first position, so its size is fixed.
-_BATCH_ROWS = 48
+# The background is the whole table, or of a larger one this many rows, which stand for it well enough.
+_MOST_BACKGROUND = 4000
+# Rows of one task. Each task solves the model anew, so they are few.
+_BATCH_ROWS = 24
+_ROLES = {IDENTITY: "identity", BLANKS: "identity", NAMED_ELEMENTS: "preparation"}
+# Values under this share of the largest are rounding errors.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Attributions:
+    """SHAP `values` and the standard `errors` of their sampling, in mg/g. The most important column comes first."""
+
+    values: pd.DataFrame
+    errors: pd.DataFrame
+
+    @classmethod
+    def ranked(cls, values: pd.DataFrame, errors: pd.DataFrame) -> "Attributions":
+        names = values.abs().mean().sort_values(ascending=False, kind="stable").index
+        return cls(values[names], errors[names])
+
+    def with_index(self, index: pd.Index) -> "Attributions":
+        return Attributions(self.values.set_axis(index), self.errors.set_axis(index))
+
+    @property
+    def importance(self) -> pd.Series:
+        """Each column's mean |SHAP value|."""
+        return self.values.abs().mean()
+
+    @property
+    def importance_error(self) -> pd.Series:
+        """Its standard error, for these rows."""
+        return ((self.errors**2).mean() / len(self.errors)) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Shapley:
-    """For each explained row, `base` plus its `values` is its `predicted` q, all in mg/g.
+    """For each explained row, `base` plus its values by `columns` is its `predicted` q, all in mg/g.
 
-    Columns are in order of importance.
+    The values of the `descriptors` add up to that of the solute. `tested` has the two ends of each numeric input's
+    range in the table, and `walks` counts those that were sampled for each row.
     """
 
     rows: pd.DataFrame
-    values: pd.DataFrame
-    base: np.ndarray
+    columns: Attributions
+    descriptors: Attributions | None
+    base: float
     predicted: np.ndarray
     roles: dict[str, str]
+    tested: pd.DataFrame
+    walks: np.ndarray
+
+    def with_index(self, index: pd.Index) -> "Shapley":
+        descriptors = self.descriptors and self.descriptors.with_index(index)
+        return replace(
+            self, rows=self.rows.set_axis(index), columns=self.columns.with_index(index), descriptors=descriptors
+        )
 
     @property
-    def importance(self) -> pd.Series:
-        """Each column's mean |SHAP value| (mg/g)."""
-        return self.values.abs().mean()
-
-    def table(self) -> pd.DataFrame:
-        return beside(self.values, pd.DataFrame({"base": self.base, "q_pred": self.predicted}, self.values.index))
+    def typical_error(self) -> float:
+        """The median, over the rows, of the largest standard error as a share of the largest value."""
+        largest = self.columns.values.abs().max(axis=1)
+        return float((self.columns.errors.max(axis=1) / largest.where(largest > 0)).fillna(0).median())
 
     @property
     def by_role(self) -> pd.Series:
-        return self.importance.groupby(self.roles).sum().sort_values(ascending=False)
+        return self.columns.importance.groupby(self.roles).sum().sort_values(ascending=False)
 
-
-def shapley_values(
-    uptake: Callable[[pd.DataFrame], np.ndarray],
-    rows: pd.DataFrame,
-    background: pd.DataFrame,
-    groups: dict[str, list[str]],
-    seed: int,
-) -> np.ndarray:
-    """Each group of inputs' share in each row's predicted q, by sampling orders of the groups.
-
-    A walk leads from a background row to the explained row, changing one group at a time in a random order. The value
-    of group j is φ_j = mean over the walks of [q just after j changed − q just before]. The steps of a walk add up
-    exactly, so base + Σφ is the row's q. Every second order is the one before reversed, which lessens the noise.
-
-    The shap package samples the same way, but row by row and without recomputing the ceiling along the walk.
-
-    Parameters
-    ----------
-    uptake : callable
-        Gives q (mg/g) for each row of a frame.
-    rows : pandas.DataFrame
-        The rows to explain, in the glossary's names and units.
-    background : pandas.DataFrame
-        The rows to compare with, in the same columns. One walk starts from each.
-    groups : dict
-        For each of the user's columns, the inputs that change along with it.
-    seed : int
-        Of the random orders.
-
-    Returns
-    -------
-    numpy.ndarray
-        In mg/g, for each row: a column per group, and then the base value, which is the background's mean q.
-
-    References
-    ----------
-    Castro, Gómez and Tejada (2009), Computers & Operations Research 36, 1726, for sampling orders.
-    Mitchell, Cooper, Frank and Holmes (2022), Journal of Machine Learning Research 23(43), for reversing them.
-    Lundberg and Lee (2017), Advances in Neural Information Processing Systems 30, for SHAP values.
-
-    Examples
-    --------
-    For q = pH × time, the two orders give pH the steps (6 − 4) × 10 and (6 − 4) × 30, whose mean is 40:
-
-    >>> row, usual = pd.DataFrame({"ph": [6.0], "time": [30.0]}), pd.DataFrame({"ph": [4.0, 4.0], "time": 10.0})
-    >>> groups = {"ph": ["ph"], "time": ["time"]}
-    >>> shapley_values(lambda rows: (rows["ph"] * rows["time"]).to_numpy(), row, usual, groups, seed=0).tolist()
-    [[40.0, 100.0, 40.0]]
-    """
-    group_count, walks, rng = len(groups), len(background), np.random.default_rng(seed)
-    # turn[row, walk, j] is the step at which group j changes.
-    forward = rng.permuted(np.tile(np.arange(group_count), (len(rows), (walks + 1) // 2, 1)), axis=2)
-    backward = group_count - 1 - forward
-    turn = np.stack([forward, backward], axis=2).reshape(len(rows), -1, group_count)[:, :walks]
-
-    shape = (len(rows), walks, group_count + 1)
-    row, walk, step = (axis.ravel() for axis in np.indices(shape))
-    still_background = {name: turn[row, walk, j] >= step for j, name in enumerate(groups)}
-    q_along_walk = uptake(mixed(rows.iloc[row], background.iloc[walk], still_background, groups)).reshape(shape)
-    change_by_group = np.take_along_axis(np.diff(q_along_walk), turn, axis=2)
-    return np.column_stack([change_by_group.mean(1), q_along_walk[:, :, 0].mean(1)])
+    @property
+    def with_descriptors(self) -> Attributions:
+        """The descriptors in place of the solute."""
+        if self.descriptors is None:
+            return self.columns
+        return Attributions.ranked(
+            self.columns.values.drop(columns="solute").join(self.descriptors.values),
+            self.columns.errors.drop(columns="solute").join(self.descriptors.errors),
+        )
 
 
 def spread_sample(frame: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -115,21 +110,56 @@ def spread_sample(frame: pd.DataFrame, count: int) -> pd.DataFrame:
     return frame.iloc[np.sort(np.argsort(frame["q"].to_numpy(), kind="stable")[ranks])]
 
 
-def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner) -> Shapley:
-    """Explain the given rows, or a sample of the table's."""
-    train = predictor.train
-    rows = spread_sample(own_rows(train), SAMPLE_ROWS) if rows is None else predictor.numbered(rows)
-    groups, background = input_groups(train), spread_sample(own_rows(train), _BACKGROUND)
-    roles = {name: train.inputs.get(name, "preparation") for name in groups}
+def _background(table: pd.DataFrame) -> pd.DataFrame:
+    """Material by material, from the weakest, so that like rows follow each other."""
+    rows = spread_sample(table, _MOST_BACKGROUND)
+    return rows.iloc[np.lexsort((rows["q"], rows[MATERIAL], rows.groupby(MATERIAL)["q"].transform("mean")))]
+
+
+def _groups(predictor: Predictor, pool: pd.DataFrame) -> Groups:
+    groups = {name: {name: own} for name, own in input_groups(predictor.train, pool).items()}
+    if "solute" in groups and (descriptors := varying_descriptors(predictor, pool)):
+        parts = {name: moving_with(name, pool) for name in descriptors}
+        rest = [name for name in groups["solute"]["solute"] if not any(name in own for own in parts.values())]
+        groups["solute"] = parts | {SOLUTE_ITSELF: rest}
     # A regressor tells no material from another but by its description, unless it was assayed.
     knows_materials = not predictor.spec.regressor or not predictor.assays.empty
-    if knows_materials and len({*rows[MATERIAL], *background[MATERIAL]}) > 1:
-        groups[IDENTITY], roles[IDENTITY] = [STUDY, MATERIAL], "identity"
+    if knows_materials and pool[MATERIAL].nunique() > 1:
+        groups[IDENTITY] = {IDENTITY: [STUDY, MATERIAL]}
+    return groups
+
+
+def _attributions(
+    sampled: Sampled, players: np.ndarray, names: list[str], rows: pd.DataFrame, pool: pd.DataFrame
+) -> Attributions:
+    """Without what did nothing and never varied, such as what a regressor is not given."""
+    values, errors = (pd.DataFrame(own[:, players], rows.index, names) for own in (sampled.values, sampled.errors))
+    acts = values.abs().max() > _ROUNDING * values.abs().max(axis=None)
+    return Attributions.ranked(values[[n for n in names if acts[n] or (n in pool and pool[n].nunique() > 1)]], errors)
+
+
+def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner, seed: int = 0) -> Shapley:
+    """Explain the given rows, or a sample of the table's distinct flasks, against the whole table."""
+    train, table = predictor.train, spelled_out(predictor)
+    distinct = table.iloc[np.sort(first_of_each(train.groups["row"])[0])]
+    rows = spread_sample(distinct, SAMPLE_ROWS) if rows is None else spelled_out(predictor, rows)
+    background = _background(table)
+    pool = pd.concat([background, rows], ignore_index=True)
+    groups = _groups(predictor, pool)
+    moving = [name for parts in groups.values() for own in parts.values() for name in own]
+    pool = pool.filter(dict.fromkeys([*moving, *train.inputs, *(name for name in table if name not in train.frame)]))
+    compared, asked = pool[: len(background)], pool[len(background) :]
+
     tasks = [
-        partial(shapley_values, predictor.uptake, rows[first : first + _BATCH_ROWS], background, groups, first)
+        partial(shapley_values, predictor.uptake, asked[first : first + _BATCH_ROWS], compared, groups, seed)
         for first in range(0, len(rows), _BATCH_ROWS)
     ]
-    result = np.vstack(runner.run("Explaining", tasks))
-    values = pd.DataFrame(result[:, :-1], rows.index, list(groups))
-    values = values[values.abs().mean().sort_values(ascending=False, kind="stable").index]
-    return Shapley(rows, values, result[:, -1], result.sum(1), roles)
+    sampled = Sampled.joined(runner.run("Explaining", tasks))
+    columns, descriptors = _attributions(sampled, np.arange(len(groups)), list(groups), rows, pool), None
+    for parts in Players(groups).within.values():  # only the solute has any
+        descriptors = _attributions(sampled, parts, list(groups["solute"]), rows, pool)
+    roles = {name: _ROLES.get(name) or train.inputs[name] for name in columns.values}
+    base, predicted = float(predictor.uptake(compared).mean()), predictor.uptake(asked)
+    numeric = table.filter([name for parts in groups.values() for name in parts]).select_dtypes("number")
+    tested = pd.DataFrame({name: tested_range(own) for name, own in numeric.dropna(axis=1, how="all").items()})
+    return Shapley(rows, columns, descriptors, base, predicted, roles, tested, sampled.walks)

@@ -10,7 +10,7 @@ from sorbkit.analysis.explanations.input_groups import input_groups, mixed
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.interface import Hyperparameters
+from sorbkit.models.interface import Hyperparameters, ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.protocols.intervals import Widths, half_widths, width_summary
 from sorbkit.protocols.selection import Candidate, Selection
@@ -19,7 +19,7 @@ from sorbkit.uncertainty.metrics import Accuracy, PublishedMetrics, accuracy, pu
 
 # Shuffles are repeated until about this many rows are predicted for an input: a small test set needs many to be
 # steady, and a large one can afford few. The repeats are held between the other two numbers.
-_SHUFFLED_ROWS, _FEWEST_SHUFFLES, _MOST_SHUFFLES = 600, 2, 20
+_SHUFFLED_ROWS, _FEWEST_SHUFFLES, _MOST_SHUFFLES = 1000, 2, 100
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,11 @@ class Comparison:
         return str(self.selection.spec.regressor)
 
     @property
+    def shuffled(self) -> list[str]:
+        """Whose increase in MSE to show: the regressor that the study used for it, and the winner."""
+        return [name for name in dict.fromkeys([self.selection.protocol.shuffled, self.winner]) if name in self.models]
+
+    @property
     def widths(self) -> Widths:
         """Of the winner's published intervals."""
         test = self.predicted[self.predicted["is_test"]]
@@ -71,26 +76,38 @@ class Comparison:
 
 
 def permutation_importance(
-    model: FittedRegressor, test: Experiments, groups: dict[str, list[str]], seed: int
+    model: FittedRegressor, table: Experiments, test: np.ndarray, groups: dict[str, list[str]], seed: int
 ) -> dict[str, float]:
-    """The increase in test MSE, in (mg/g)², when one column is shuffled; positive for a column that matters.
+    """The increase in the `test` rows' MSE, in (mg/g)², when one column is shuffled; positive for one that matters.
 
     It is the MSE after shuffling, averaged over the repeats, less the MSE before; Breiman (2001), Machine Learning 45,
-    5. `groups` gives each of the user's columns the inputs that are shuffled along with it.
+    5. `groups` gives each of the user's columns the inputs that are shuffled along with it. A column is shuffled over
+    the whole table, since a few test rows may all hold it at one level.
     """
     rng = np.random.default_rng(seed)
     repeats = int(np.clip(_SHUFFLED_ROWS // len(test), _FEWEST_SHUFFLES, _MOST_SHUFFLES))
-    rows, q = test.frame.iloc[np.tile(np.arange(len(test)), repeats)], np.tile(test.q, repeats)
-    donors = test.frame.iloc[np.concatenate([rng.permutation(len(test)) for _ in range(repeats)])]
-    before = np.mean((model.unbounded(test.frame) - test.q) ** 2)
-    shuffled = {name: mixed(rows, donors, {name: np.ones(len(rows), bool)}, groups) for name in groups}
-    return {name: float(np.mean((model.unbounded(frame) - q) ** 2) - before) for name, frame in shuffled.items()}
+    own, donors = np.tile(test, repeats), np.concatenate([rng.permutation(len(table))[test] for _ in range(repeats)])
+
+    def squared_error(shuffled: list[str]) -> float:
+        rows = mixed(table.frame, own, dict.fromkeys(shuffled, donors))
+        return float(np.mean((model.unbounded(rows) - table.q[own]) ** 2))
+
+    before = squared_error([])
+    return {name: squared_error(columns) - before for name, columns in groups.items()}
+
+
+def _is_heeded(columns: list[str], table: Experiments, spec: ModelSpec) -> bool:
+    """Whether the regressor is given one of these inputs that varies. A gap in a text is a category of its own."""
+    given = [name for name in columns if name not in spec.left_out]
+    return any(table.frame[name].nunique(dropna=not table.is_text(name)) > 1 for name in given)
 
 
 def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> tuple[np.ndarray, RegressorScores]:
     model = FittedRegressor.fit(table.take(selection.split[0]), candidate.spec)
     predicted, folds = model.unbounded(table.frame), pd.DataFrame(candidate.folds)
     impossible = (predicted < 0) | (predicted > TOLERANCE * ceilings(table.frame))
+
+    groups = {name: own for name, own in input_groups(table).items() if _is_heeded(own, table, candidate.spec)}
 
     def part(rows: np.ndarray) -> PartScores:
         usual, published = accuracy(table.q[rows], predicted[rows]), published_metrics(table.q[rows], predicted[rows])
@@ -103,7 +120,7 @@ def _assess(table: Experiments, selection: Selection, candidate: Candidate) -> t
         cv={name: OverFolds(folds[name].mean(), folds[name].std()) for name in ("r2", "rmse", "mae")},
         parameters=candidate.spec.parameters,
         history=[None if trial.pruned else trial.loss for trial in candidate.trials],
-        increase_in_mse=permutation_importance(model, table.take(test_rows), input_groups(table), candidate.spec.seed),
+        increase_in_mse=permutation_importance(model, table, test_rows, groups, candidate.spec.seed),
     )
 
 

@@ -127,7 +127,7 @@ class IsothermModel:
     def locate(self, frame: pd.DataFrame) -> Located:
         """For rows that are `numbered`."""
         encoder = self.atlas.encoder
-        first, place = first_of_each(group_numbers(frame, [STUDY, MATERIAL, *encoder.inputs]))
+        first, place = first_of_each(group_numbers(frame, [STUDY, MATERIAL, *encoder.sources_in(frame)]))
         rows = frame.iloc[first]
         study, material = rows[STUDY].to_numpy(int), rows[MATERIAL].to_numpy(int)
         places = self.atlas.places(self.atlas.encode(rows), study, material, np.full(len(rows), NEW))

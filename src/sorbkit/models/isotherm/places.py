@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
 
 from sorbkit.chemistry.glossary import is_log
 from sorbkit.experiments.grouping import distinct_rows
@@ -37,8 +36,11 @@ _WATER_LENGTH = 2.4
 
 
 def likeness(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """exp(−distance²/2) between the rows of a and of b."""
-    return np.exp(-cdist(a, b, "sqeuclidean") / 2)
+    """exp(−distance²/2) between the rows of a and of b. A matrix product gives it several times faster than cdist."""
+    exponent = a @ b.T
+    exponent -= np.vecdot(a, a)[:, None] / 2
+    exponent -= np.vecdot(b, b) / 2
+    return np.exp(exponent, out=exponent)
 
 
 @dataclass(frozen=True, eq=False)

@@ -166,8 +166,8 @@ class Posterior:
         theta = self.prior.trend_at(places, self.weights)
         for number, own in _in_blocks(places.block):
             if block := self.blocks.get(number):
-                covariance = self.prior.local_covariance(places[own], block.evidence.probes.places)
-                theta[:, own] += np.vecdot(covariance, block.pulls(self.weights)[:, None])
+                measured = block.evidence.probes.places
+                theta[:, own] += self.prior.local_mean(places[own], measured, block.pulls(self.weights))
         return theta
 
     def _factors(self, probes: Probes) -> tuple[np.ndarray, list[tuple[np.ndarray, np.ndarray]]]:

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from sorbkit.experiments.grouping import first_of_each, positions_by
 from sorbkit.models.identity import NEW
 from sorbkit.models.isotherm.places import Places, likeness
 from sorbkit.models.isotherm.response import PARAMETERS
@@ -165,6 +166,22 @@ class Prior:
                 (a.terms[:, terms] * self.variances[rows].T[:, None]) @ b.terms[:, terms].T
             )
         return covariance * by_study(self.wildness, b.study, 1.0)
+
+    def local_mean(self, asked: Places, measured: Places, pulls: np.ndarray) -> np.ndarray:
+        """`local_covariance` times each parameter's `pulls` at the measured places, without forming its matrices.
+
+        The places that are `asked` about must be of one block.
+        """
+        relations, pulls = _relations(asked, measured), pulls * by_study(self.wildness, measured.study, 1.0)
+        mean = ((relations @ pulls.T) * self.variances[self.sources.related][:, None]).sum(0)
+        mean += relations[_SAME_MATERIAL] @ (pulls * self._beyond_usual(measured)).T
+        # A material's places are all related to the same measured ones, so they share the weights of the curves' terms.
+        first, material = first_of_each(asked.study * (asked.material.max() - NEW + 1) + asked.material)
+        for one, own in zip(first, positions_by(material), strict=True):
+            for within, terms, rows in self.sources.curves:
+                weights = measured.terms[:, terms].T @ (pulls * relations[within, one]).T * self.variances[rows]
+                mean[own] += asked.terms[own, terms] @ weights
+        return mean.T
 
     def local_variance(self, places: Places) -> np.ndarray:
         """The diagonals of `local_covariance`."""

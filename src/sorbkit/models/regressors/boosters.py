@@ -16,11 +16,11 @@ from sorbkit.models.stored import Arrays
 
 LIBRARIES = ("catboost", "xgboost", "lightgbm")
 # The bins that a column's values are sorted into. Time grows with them, and too few blur close values of C0.
-_BINS = 128
+BINS = 128
 # CatBoost's time grows with leaves × bins × columns, so a table of more columns than this gets fewer bins...
-_WIDE_TABLE, _BINS_IF_WIDE = 40, 32
+WIDE_TABLE, BINS_IF_WIDE = 40, 32
 # ...except in columns with more distinct values than this, such as C0 and time, which would lose the most.
-_FINELY_VARIED = 2 * _BINS
+_FINELY_VARIED = 2 * BINS
 # Trees, if the settings name no number: enough for a learning rate of about 0.1.
 _DEFAULT_ROUNDS = 400
 
@@ -77,12 +77,12 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> object:
         pool = module.Pool(x, y, thread_count=1)
         fine_columns = [column for column in range(x.shape[1]) if len(np.unique(x[:, column])) > _FINELY_VARIED]
         pool.quantize(
-            border_count=_BINS if x.shape[1] <= _WIDE_TABLE else _BINS_IF_WIDE,
-            per_float_feature_quantization=[f"{column}:border_count={_BINS}" for column in fine_columns] or None,
+            border_count=BINS if x.shape[1] <= WIDE_TABLE else BINS_IF_WIDE,
+            per_float_feature_quantization=[f"{column}:border_count={BINS}" for column in fine_columns] or None,
         )
         return pool
     if library == "xgboost":
-        return module.QuantileDMatrix(x, y, max_bin=_BINS, nthread=1)
+        return module.QuantileDMatrix(x, y, max_bin=BINS, nthread=1)
     return module.Dataset(
         x, y, params={"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}, free_raw_data=False
     )
@@ -112,7 +112,7 @@ class Booster:
             }
             native = module.CatBoostRegressor(iterations=rounds, **options, **settings).fit(data)
         elif library == "xgboost":
-            native = module.train({"nthread": 1, "seed": seed, "max_bin": _BINS, **settings}, data, rounds)
+            native = module.train({"nthread": 1, "seed": seed, "max_bin": BINS, **settings}, data, rounds)
         else:
             options = {"num_threads": 1, "seed": seed, "verbose": -1, "deterministic": True, "force_col_wise": True}
             native = module.train(options | settings, data, rounds)

@@ -10,12 +10,12 @@ import numpy as np
 
 from sorbkit.models.interface import Hyperparameters
 from sorbkit.models.regressors import boosters
-from sorbkit.models.regressors.classical import Linear, LogLinear, Neighbours, SupportVectors
+from sorbkit.models.regressors.classical import Linear, LogLinear, Neighbours, SupportVectors, WeightedNeighbours
 from sorbkit.models.regressors.trees import Trees
 from sorbkit.system.errors import InputError
 
 # The forms in which a fitted regressor is kept. A run names its own by `KIND`.
-PlainForm = Linear | LogLinear | SupportVectors | Neighbours | Trees
+PlainForm = Linear | LogLinear | SupportVectors | Neighbours | WeightedNeighbours | Trees
 Form = PlainForm | boosters.Booster
 FORMS: dict[str, type[Form]] = {form.KIND: form for form in get_args(Form)}
 
@@ -85,8 +85,9 @@ class Regressor:
             return estimator.fit(*data)
 
 
-# The regressors are those of doi:10.3390/w18121416 and doi:10.3390/w17192795, and extra trees. The ranges are sorbkit's
-# own judgement: around each library's usual values, and narrow enough for a search of a few dozen trials.
+# The regressors are those of doi:10.3390/w18121416 and doi:10.3390/w17192795, with extra trees and weighted
+# neighbours. The ranges are sorbkit's own judgement: around each library's usual values, and narrow enough for a search
+# of a few dozen trials.
 _RATE, _ROUNDS = Range(0.02, 0.3, 0.1, log=True), Range(200, 800, 400)
 _TREES = {"max_features": Range(0.3, 1.0, 0.7), "min_samples_leaf": Range(1, 5, 1)}
 # A search fits five forests a trial, so these are small. More trees would steady their mean only a little.
@@ -144,10 +145,19 @@ CATALOGUE = {
     "knn": Regressor(
         "k nearest neighbours",
         "sklearn.neighbors.KNeighborsRegressor",
+        # One neighbour would be each training row itself, with a training R² of 1.
+        {"n_neighbors": Range(2, 12, 3), "p": Range(1, 2, 2)},
+        {"algorithm": "brute"},
+        scaled=True,
+        form=Neighbours,
+    ),
+    "weighted_knn": Regressor(
+        "Weighted neighbours",
+        "sklearn.neighbors.KNeighborsRegressor",
         {"n_neighbors": Range(1, 12, 3), "p": Range(1, 2, 2)},
         {"weights": "distance", "algorithm": "brute"},
         scaled=True,
-        form=Neighbours,
+        form=WeightedNeighbours,
     ),
     "elastic_net": Regressor(
         "Elastic net",

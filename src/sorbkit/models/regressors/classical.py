@@ -90,13 +90,13 @@ class SupportVectors:
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """The mean of the `targets` of the `count` nearest `rows`, each weighted by 1/distance.
+    """The mean of the `targets` of the `count` nearest `rows`.
 
-    The distance is Minkowski's with this `power`: 1 adds the differences, and 2 is Euclid's. If some neighbours are at
-    no distance, only they count. Of rows that are equally far, the earlier is taken.
+    The distance is Minkowski's with this `power`: 1 adds the differences, and 2 is Euclid's. Of rows that are equally
+    far, the earlier is taken.
     """
 
-    KIND: ClassVar[str] = "neighbours"
+    KIND: ClassVar[str] = "equal_neighbours"
 
     rows: np.ndarray
     targets: np.ndarray
@@ -107,6 +107,9 @@ class Neighbours:
     def taken_from(cls, estimator: Any, x: np.ndarray, y: np.ndarray) -> Self:
         return cls(x, y, int(estimator.n_neighbors), float(estimator.p))
 
+    def _weights(self, distance: np.ndarray) -> np.ndarray:
+        return np.ones_like(distance)
+
     def _weighted_mean(self, x: np.ndarray) -> np.ndarray:
         distances = cdist(x, self.rows, "minkowski", p=self.power)
         # On a grid of conditions many rows are equally far. As float32 they tie, so that the choice among them does not
@@ -116,9 +119,7 @@ class Neighbours:
         for rank in range(self.count):
             nearest[:, rank] = remaining.argmin(1)
             remaining[np.arange(len(x)), nearest[:, rank]] = np.inf
-        distance = np.take_along_axis(distances, nearest, axis=1)
-        coincides = distance == 0
-        weights = np.where(coincides.any(1, keepdims=True), coincides, 1 / np.where(coincides, 1, distance))
+        weights = self._weights(np.take_along_axis(distances, nearest, axis=1))
         return (weights * self.targets[nearest]).sum(1) / weights.sum(1)
 
     def predict(self, x: np.ndarray) -> np.ndarray:
@@ -138,3 +139,13 @@ class Neighbours:
         if targets.shape != (len(rows),) or not 1 <= count <= len(rows):
             raise ValueError("damaged neighbours")
         return cls(rows, targets, count, float(arrays["power"]))
+
+
+class WeightedNeighbours(Neighbours):
+    """Each neighbour is weighted by 1/distance. If some are at no distance, only they count."""
+
+    KIND: ClassVar[str] = "neighbours"
+
+    def _weights(self, distance: np.ndarray) -> np.ndarray:
+        coincides = distance == 0
+        return np.where(coincides.any(1, keepdims=True), coincides, 1 / np.where(coincides, 1, distance))

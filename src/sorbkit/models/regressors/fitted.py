@@ -36,7 +36,7 @@ class Preparation:
 
     @classmethod
     def learn(cls, train: Experiments, spec: ModelSpec) -> Self:
-        encoder = Encoder(train, log=False)
+        encoder = Encoder(train, log=False, without=spec.left_out)
         imputer = Imputer.learn(encoder, encoder.matrix(train.frame), spec.imputer, spec.seed)
         # Divided but not centred, which keeps the target positive for Poisson regression.
         unit = (float(train.q.std()) or 1.0) if CATALOGUE[str(spec.regressor)].scaled else 1.0

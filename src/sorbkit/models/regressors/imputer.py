@@ -30,10 +30,10 @@ _DESIGNED = (
 _MOST_CLASSES = 12
 # The trees in a column's forest, and the rows that it learns from. Every column with gaps needs a forest in every fold,
 # so these give up some accuracy for time.
-_TREES, _MOST_ROWS = 20, 400
+TREES, MOST_ROWS = 20, 400
 # Passes over the columns. In the second, each gap sees the others' imputed values instead of medians. Saved runs
 # do not hold this number, so a change would move their predictions.
-_ROUNDS = 2
+ROUNDS = 2
 # The published method learns from complete rows alone. Compiled tables may have almost none, so that is done only if
 # they are enough to learn from, and enough of the table to stand for it.
 _FEWEST_COMPLETE_ROWS, _LEAST_COMPLETE_SHARE = 30, 0.25
@@ -68,7 +68,7 @@ class KnownValues:
         """Distinct rows to learn a column from, so that a material counts once."""
         columns = self.predictors(column) | (np.arange(len(self.names)) == column)
         distinct = np.flatnonzero(usable)[np.unique(filled[usable][:, columns], axis=0, return_index=True)[1]]
-        return np.random.default_rng(seed).permutation(distinct)[:_MOST_ROWS]
+        return np.random.default_rng(seed).permutation(distinct)[:MOST_ROWS]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class ColumnModel:
         classify = is_categorical(name, levels)
         x, y = rows[:, predictors], classes if classify else rows[:, column]
         forest_class = RandomForestClassifier if classify else RandomForestRegressor
-        fitted = forest_class(_TREES, random_state=seed, **forest).fit(x, y)
+        fitted = forest_class(TREES, random_state=seed, **forest).fit(x, y)
         return cls(column, predictors, levels, classify, name in _DESIGNED, Trees.taken_from(fitted, x, y))
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
@@ -151,7 +151,7 @@ class Imputer:
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         gaps, filled = np.isnan(x), np.where(np.isnan(x), self.start, x)
-        for _ in range(_ROUNDS):
+        for _ in range(ROUNDS):
             for model in self.models:
                 if (missing := gaps[:, model.column]).any():
                     filled[missing, model.column] = model(filled[missing])

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
-from sorbkit.report.figures.style import BLUE, COLOURS, RED, panels, short
+from sorbkit.report.figures.style import BLUE, COLOURS, COLUMN_AND_A_HALF, RED, legend_below, panels, short
 
 _DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), "-")
 
@@ -22,7 +22,7 @@ def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
     )
     best, highest = series.fits[series.best], series.rows["q"].max() * 1.3
     curve, half = best.band(x)
-    ax.plot(x, curve, color=RED, label=f"{best.equation.label} (best)")
+    ax.plot(x, curve, color=RED, label=f"{best.equation.label} (best)" if every_fit else "Best equation")
     if every_fit:
         ax.fill_between(x, curve - half, curve + half, color=RED, alpha=0.12, linewidth=0, label="95% band of the best")
         others = [fit for name, fit in series.fits.items() if name != series.best]
@@ -44,7 +44,7 @@ def _title(series: FittedSeries, width: int) -> str:
 
 
 def one_series(series: FittedSeries) -> Figure:
-    figure, [ax] = panels(1, 1, 2.9, 5.4)
+    figure, [ax] = panels(1, 1, 2.9, COLUMN_AND_A_HALF)
     _draw(ax, series, every_fit=True)
     ax.set_title(f"{_title(series, 50)}\n{short(series.conditions, 62)}".strip(), size=7)
     figure.legend(loc="outside right center")
@@ -52,33 +52,31 @@ def one_series(series: FittedSeries) -> Figure:
 
 
 def gallery(several: list[FittedSeries]) -> Figure:
-    figure, axes = panels(len(several), 3, 2.6)
+    figure, axes = panels(len(several), 3, 2.3, extra=0.35)
     for ax, series in zip(axes, several, strict=True):
         _draw(ax, series, every_fit=False)
-        ax.set_title(_title(series, 30))
-        ax.legend(
-            loc="upper center", bbox_to_anchor=(0.45, -0.27), ncols=2, fontsize=6, columnspacing=0.8, handlelength=1.4
-        )
+        ax.set_title(f"{_title(series, 26)}\n{series.fits[series.best].equation.label}".strip())
+    legend_below(figure, axes)
     return figure
 
 
 def trade_off(front: pd.DataFrame, cost: str, result: str) -> Figure:
     """`front` has `cost`, and the result as `middle`, `low` and `high`."""
-    figure, [ax] = panels(1, 1, 2.8, 4.6)
+    figure, [ax] = panels(1, 1, 2.8, COLUMN_AND_A_HALF)
     ax.fill_between(front["cost"], front["low"], front["high"], color=BLUE, alpha=0.2, linewidth=0, label="Interval")
     ax.plot(front["cost"], front["middle"], "o-", color=BLUE, markersize=3, label="Best recipe at this cost")
     ax.set(xlabel=short(cost, 60), ylabel=result, ylim=(0, None))
-    figure.legend(loc="outside lower center", ncols=2)
+    legend_below(figure, [ax])
     return figure
 
 
 def dose_trade_off(front: pd.DataFrame, cost: str) -> Figure:
     """`front` has `cost`, `dose` and `meets_limit`, the cheapest row first."""
-    figure, [ax] = panels(1, 1, 2.8, 4.6)
+    figure, [ax] = panels(1, 1, 2.8, COLUMN_AND_A_HALF)
     meeting = front[front["meets_limit"]]
     if len(meeting) < len(front):
         ax.axvspan(front["cost"].min(), meeting["cost"].min(), color="0.9", linewidth=0, label="No recipe found")
     ax.plot(meeting["cost"], meeting["dose"], "o-", color=BLUE, markersize=3, label="Least dose that meets the limit")
     ax.set(xlabel=short(cost, 60), ylabel="Dose (g/L)", ylim=(0, 1.15 * meeting["dose"].max()))
-    figure.legend(loc="outside lower center", ncols=2)
+    legend_below(figure, [ax])
     return figure

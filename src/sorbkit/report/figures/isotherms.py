@@ -6,7 +6,10 @@ from matplotlib.figure import Figure
 
 from sorbkit.analysis.isotherms.associations import COMPARED, Association
 from sorbkit.analysis.isotherms.constants import LABELS
+from sorbkit.chemistry.glossary import label
+from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.report.figures.style import BLUE, GREY, log_axis, named, panels, short
+from sorbkit.system.display import cell_text
 
 # As many rows as can be labelled in a figure of a third of a page.
 _MOST_MATERIALS, _MOST_PROPERTIES = 20, 12
@@ -15,10 +18,10 @@ _FARTHEST = 30
 
 
 def _name(row: pd.Series, recipe: list[str], with_solute: bool) -> str:
-    label = row.get("material")
-    if pd.isna(label):
-        label = ", ".join(f"{value:g}" if isinstance(value, float) else str(value) for value in row[recipe].dropna())
-    return short(label or "The material", 24, 1) + (f", {short(row['solute'], 12, 1)}" if with_solute else "")
+    text = row.get("material")
+    if pd.isna(text):
+        text = ", ".join(f"{value:g}" if isinstance(value, float) else cell_text(value) for value in row[recipe])
+    return short(text or "The material", 24, 1) + (f", {short(row['solute'], 12, 1)}" if with_solute else "")
 
 
 def constants(rows: pd.DataFrame, values: pd.DataFrame, recipe: list[str]) -> Figure:
@@ -27,7 +30,7 @@ def constants(rows: pd.DataFrame, values: pd.DataFrame, recipe: list[str]) -> Fi
     surest = values.dropna(subset=shown, how="all").sort_values(f"{shown[0]}_low", ascending=False)[:_MOST_MATERIALS]
     values = surest.sort_values(shown[0], na_position="first")
     with_solute = "solute" in rows and rows["solute"].nunique() > 1
-    figure, axes = panels(len(shown), len(shown), 0.7 + 0.16 * len(values), 3.6 + 1.2 * len(shown))
+    figure, axes = panels(len(shown), len(shown), 0.95 + 0.16 * len(values), 3.6 + 1.2 * len(shown))
     for ax, name in zip(axes, shown, strict=True):
         value, low, high = values[name], values[f"{name}_low"], values[f"{name}_high"]
         ax.hlines(range(len(values)), low, high, color=BLUE, linewidth=0.9)
@@ -40,6 +43,8 @@ def constants(rows: pd.DataFrame, values: pd.DataFrame, recipe: list[str]) -> Fi
             ax.set_xlim(0, most * 1.05)
         ax.set(xlabel=LABELS[name], yticks=range(len(values)), yticklabels=[], ylim=(-0.7, len(values) - 0.3))
     axes[0].set_yticklabels([_name(row, recipe, with_solute) for _, row in rows.loc[values.index].iterrows()])
+    if recipe and column_or_gaps(rows.loc[values.index], "material").isna().any():
+        figure.supxlabel(short(f"Recipes: {', '.join(map(label, recipe))}", 90), size=7)
     return figure
 
 

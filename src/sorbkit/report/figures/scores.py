@@ -12,11 +12,13 @@ from sorbkit.report.figures.style import (
     MARKERS,
     RED,
     dots,
+    legend_below,
     log_axis,
     panels,
     parity,
     short,
 )
+from sorbkit.system.display import cell_text, two_decimals
 
 
 def _wide(q: pd.Series) -> bool:
@@ -25,7 +27,7 @@ def _wide(q: pd.Series) -> bool:
 
 def parity_by_level(card: Scorecard) -> Figure:
     count = len(card.predictions)
-    figure, axes = panels(count, max(count, 3), 2.75 if count < 4 else 2.35)
+    figure, axes = panels(count, max(count, 3), 2.7 if count < 4 else 2.2, extra=0.3)
     for ax, (level, rows) in zip(axes, card.predictions.items(), strict=True):
         low = parity(ax, rows["q"], rows["q_pred"], log=_wide(rows["q"]))
         several = 1 < rows["solute"].nunique() <= len(COLOURS)
@@ -39,11 +41,10 @@ def parity_by_level(card: Scorecard) -> Figure:
                 s=6 if len(rows) > 300 else 13,
             )
         scores = card.levels[level]
-        ax.set_title(f"{LEVEL_TITLES[level]}\nR² {scores.r2:.2f}, error ×{scores.typical_error:.2f}")
+        errors = f"R² {two_decimals(scores.r2)}, RMSE {cell_text(scores.rmse)}\nerror ×{scores.typical_error:.2f}"
+        ax.set_title(f"{LEVEL_TITLES[level]}\n{errors}")
     if several:
-        figure.legend(
-            *axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(COLOURS), markerscale=2
-        )
+        legend_below(figure, axes, markerscale=2)
     return figure
 
 
@@ -80,6 +81,8 @@ def intervals_by_level(card: Scorecard) -> Figure:
             )
         if wide:
             log_axis(ax, "y")
+        else:
+            ax.set_ylim(0, 1.05 * max(each[["q", "q_high"]].max(axis=None) for each in card.predictions.values()))
         if ax is not axes[0]:
             ax.sharey(axes[0])
         ax.set(
@@ -87,14 +90,14 @@ def intervals_by_level(card: Scorecard) -> Figure:
             ylabel="q (mg/g)",
             title=f"{LEVEL_TITLES[level]}\ncovers {card.levels[level].coverage:.0%}",
         )
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    legend_below(figure, axes)
     return figure
 
 
 def confirmation(models: dict[str, pd.DataFrame]) -> Figure:
     """Each model's prediction and interval beside the measured runs."""
     first = next(iter(models.values()))
-    figure, [ax] = panels(1, 1, 3.0, min(3.2 + 0.3 * len(first), 7.2))
+    figure, [ax] = panels(1, 1, 3.0, 3.2 + 0.3 * len(first))
     for index, (name, runs) in enumerate(models.items()):
         errors = [runs["q_pred"] - runs["q_low"], runs["q_high"] - runs["q_pred"]]
         ax.errorbar(
@@ -123,5 +126,5 @@ def confirmation(models: dict[str, pd.DataFrame]) -> Figure:
         ylim=(min(0, first["q_measured"].min() * 1.1), None),
         xticks=range(1, len(first) + 1, len(first) // 20 + 1),
     )
-    figure.legend(loc="outside lower center", ncols=2)
+    legend_below(figure, [ax])
     return figure

@@ -1,16 +1,11 @@
 """One look for every figure: journal widths, colour-blind safe colours, and users' text as plain text."""
 
-import io
 import math
 import textwrap
-import threading
-import warnings
-from collections.abc import Callable
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -21,50 +16,35 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#0
 BLUE, RED, GREY = COLOURS[0], COLOURS[1], "#8A9099"
 MARKERS = "os^Dv<>PX"
 LEVEL_TITLES = {"row": "Known material", "material": "New material", "study": "New study", "ion": "New solute"}
-WIDTH = 7.2  # inches: two journal columns
-_CJK = ("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC", "Noto Sans CJK JP")
-_SETTINGS = {
-    "font.size": 8,
-    "axes.titlesize": 8.5,
-    "legend.fontsize": 7,
-    "xtick.labelsize": 7,
-    "ytick.labelsize": 7,
-    "legend.frameon": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "lines.linewidth": 1.3,
-    "text.parse_math": False,
-    "svg.hashsalt": "sorbkit",
-    "axes.formatter.useoffset": False,
-}
-# Matplotlib's settings are global, and a Dask worker may have several threads.
-_DRAWING = threading.Lock()
-
-
-def render(draw: Callable[[], Figure], simulated: bool) -> tuple[bytes, bytes]:
-    """The figure as a 300 dpi PNG and as SVG."""
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    settings: Any = _SETTINGS | {"font.family": ["DejaVu Sans", *(name for name in _CJK if name in installed)]}
-    with _DRAWING, mpl.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, png, svg = draw(), io.BytesIO(), io.BytesIO()
-        if simulated:
-            figure.suptitle("Simulated data", x=0.995, ha="right", fontsize=7, color=RED)
-        figure.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 3})
-        figure.set_layout_engine("none")  # the layout is the slow part, and is the same for both
-        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
-    return png.getvalue(), svg.getvalue()
+# In inches: the 90, 140 and 190 mm that journals allow for one column, one and a half, and two; and a page's 240 mm.
+ONE_COLUMN, COLUMN_AND_A_HALF, TWO_COLUMNS, _PAGE_HEIGHT = (mm / 25.4 for mm in (90, 140, 190, 240))
+# In inches: a legend's symbol with the space around it, and one of its letters.
+_LEGEND_HANDLE, _LEGEND_LETTER = 0.45, 0.055
+# A power of ten with more zeros than this is written with its exponent.
+_MOST_ZEROS, _SUPERSCRIPTS = 4, str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def panels(
-    count: int, columns: int, height: float = 2.3, width: float = WIDTH, **options: Any
+    count: int, columns: int, height: float = 2.3, width: float = TWO_COLUMNS, *, extra: float = 0.15, **options: Any
 ) -> tuple[Figure, list[Any]]:
-    """A figure with `count` axes in rows of `columns`; fewer panels make it narrower."""
+    """A figure with `count` axes in rows of `columns`, each `height` inches high, and `extra` inches for a legend.
+
+    Fewer panels make it narrower. Its width is always the next of a journal's.
+    """
     used = min(count, columns)
-    rows = math.ceil(count / used)
-    figure = Figure((max(width * used / columns, 3.4), height * rows + 0.15), layout="constrained")
-    return figure, [figure.add_subplot(rows, used, i + 1, **options) for i in range(count)]
+    rows, needed = math.ceil(count / used), min(width * used / columns, TWO_COLUMNS)
+    allowed = next(each for each in (ONE_COLUMN, COLUMN_AND_A_HALF, TWO_COLUMNS) if each >= needed - 0.3)
+    figure = Figure((allowed, min(height * rows + extra, _PAGE_HEIGHT)), layout="constrained")
+    grid = figure.add_gridspec(rows, used)
+    return figure, [figure.add_subplot(grid[number], **options) for number in range(count)]
+
+
+def legend_below(figure: Figure, axes: list[Axes], **options: Any) -> None:
+    """One legend for all panels, in as many columns as the figure has room for."""
+    entries = {text: handle for ax in axes for handle, text in zip(*ax.get_legend_handles_labels(), strict=True)}
+    inches_each = _LEGEND_HANDLE + _LEGEND_LETTER * max(map(len, entries))
+    columns = max(min(int(figure.get_figwidth() / inches_each), len(entries)), 1)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, **options)
 
 
 def short(text: object, width: int = 30, lines: int = 2) -> str:
@@ -75,28 +55,38 @@ def named(name: str, width: int = 30, lines: int = 2, basis: str | None = None) 
     return short(label(name, basis), width, lines)
 
 
+def _power_of_ten(value: float, _: object) -> str:
+    power = round(math.log10(value))
+    is_long = abs(power) > _MOST_ZEROS and math.isclose(value, 10.0**power)
+    return "10" + str(power).translate(_SUPERSCRIPTS) if is_long else f"{value:g}"
+
+
 def log_axis(axes: Axes, which: str) -> None:
     """A logarithmic axis labelled in plain numbers."""
     for name in which:
         getattr(axes, f"set_{name}scale")("log")
         axis = getattr(axes, f"{name}axis")
         axis.set_major_locator(ticker.LogLocator(numticks=5))
-        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:g}"))
+        axis.set_major_formatter(ticker.FuncFormatter(_power_of_ten))
         axis.set_minor_locator(ticker.NullLocator())
 
 
+def from_zero(axes: Axes, which: str = "y") -> None:
+    """Keep the margin of an axis of q from reaching below zero."""
+    low, high = getattr(axes, f"get_{which}lim")()
+    getattr(axes, f"set_{which}lim")(max(low, 0), high)
+
+
 def parity(axes: Axes, *values: Any, log: bool = False) -> float:
-    """Square axes with the 1:1 line, spanning the values. Returns the lower limit."""
+    """Axes with the 1:1 line, spanning the values but not below zero. Returns the lower limit."""
     every = np.concatenate([np.ravel(v) for v in values])
-    low, high = (
-        (np.quantile(every[every > 0], 0.002) / 1.5, every.max() * 1.5)
-        if log
-        else (min(every.min(), 0) * 1.05, every.max() * 1.05 or 1)
-    )
+    low, high = (np.quantile(every[every > 0], 0.002) / 1.5, every.max() * 1.5) if log else (0, every.max() * 1.05 or 1)
     if log:
         log_axis(axes, "xy")
+    else:
+        axes.locator_params(nbins=5)
     axes.plot([low, high], [low, high], color=GREY, linewidth=0.7, zorder=0)
-    axes.set(xlim=(low, high), ylim=(low, high), xlabel="Measured q (mg/g)", ylabel="Predicted q (mg/g)", box_aspect=1)
+    axes.set(xlim=(low, high), ylim=(low, high), xlabel="Measured q (mg/g)", ylabel="Predicted q (mg/g)")
     return low
 
 
