@@ -1,7 +1,7 @@
 """The boosted protocol over five seeds, and the ion studies: python benchmarks/boosted.py [TRIALS]"""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 import pandas as pd
@@ -11,10 +11,15 @@ import sorbkit
 from sorbkit.models.interface import ModelSpec
 from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.intervals import as_published
-from sorbkit.protocols.selection import select
+from sorbkit.protocols.selection import select, starting_specs
 from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.system.tasks import Runner, open_runner
 from sorbkit.uncertainty.metrics import accuracy
+
+
+def untuned(table: sorbkit.Experiments) -> ModelSpec:
+    """CatBoost, as a run's ion studies have it."""
+    return replace(starting_specs(table, protocol_for(Settings(model="catboost")), 0)[0], imputer=None)
 
 
 def test_r2(table: sorbkit.Experiments, trials: int | None, seed: int) -> dict:
@@ -31,7 +36,7 @@ if __name__ == "__main__":
     pb_cd = sorbkit.read(metals[metals["Solute"].isin(["Pb2+", "Cd2+"])])
     with open_runner(None, None) as runner:
         for table in (pb_cd, sorbkit.read(metals)):
-            studies = ion_studies(table, ModelSpec("catboost"), runner)
+            studies = ion_studies(table, untuned(table), runner)
             for results in (studies.ablation, studies.unseen):
                 show(
                     [

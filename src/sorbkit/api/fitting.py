@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
+from sorbkit.analysis.scores.scorecard import Scorecard, scoring
 from sorbkit.api.model import Model
 from sorbkit.api.reading import as_experiments
 from sorbkit.experiments.table import Experiments
@@ -136,5 +136,8 @@ def evaluate(
     """
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
     _check_boosters(protocol_for(settings))
-    with _runner(experiments, settings, jobs, scheduler, progress) as runner:
-        return score_levels(experiments, settings, runner)
+    with (
+        _runner(experiments, settings, jobs, scheduler, progress) as runner,
+        scoring(experiments, settings, runner) as card,
+    ):
+        return card()

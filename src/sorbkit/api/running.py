@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from sorbkit.analysis.explanations.explanation import explain
 from sorbkit.analysis.exploration import explore
 from sorbkit.analysis.isotherms.associations import survey_materials
 from sorbkit.analysis.scores.comparison import Comparison, compare
-from sorbkit.analysis.scores.scorecard import Scorecard, score_levels
+from sorbkit.analysis.scores.scorecard import Scorecard, scoring
 from sorbkit.api.fitting import fit_model
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import MASS_BALANCE
@@ -21,7 +21,6 @@ from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.report.page import write_page
 from sorbkit.report.results import Results
-from sorbkit.report.summaries import run_summary
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import save_model, versions
 from sorbkit.runs.summary import write_summary
@@ -29,7 +28,7 @@ from sorbkit.system.errors import InputError
 from sorbkit.system.files import replacing
 from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Remedy
-from sorbkit.system.tasks import Progress, open_runner, silent
+from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables import simulated
 from sorbkit.tables.layout.opening import OTHER_SHEETS
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
@@ -87,6 +86,31 @@ def check_protocol(protocol: str) -> None:
     Settings(protocol)
 
 
+def _results(
+    train: Experiments, settings: Settings, runner: Runner, card: Callable[[], Scorecard], command: str
+) -> Results:
+    model, selection = fit_model(train, settings, replace(runner, apart=len(train) > _LARGE))
+    predictor = model.predictor
+    # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
+    first = next(iter(selection.candidates)) if selection else None
+    untuned = replace(predictor.spec, regressor=first, parameters={}, imputer=None)
+    tasks: list[partial] = [partial(example_series, predictor), partial(survey_materials, predictor)]
+    series, materials = runner.run("Fitting curves", tasks)
+    return Results(
+        predictor=predictor,
+        settings=settings,
+        exploration=explore(train),
+        explanation=explain(predictor, settings, runner),
+        materials=materials,
+        series=series,
+        comparison=compare(train, selection, runner) if selection else None,
+        ions=ion_studies(train, untuned, runner),
+        card=card(),
+        command=command,
+        versions=versions(),
+    )
+
+
 def fit_run(
     table: TableLike,
     run: Path,
@@ -103,8 +127,6 @@ def fit_run(
     extras: Iterable[Path] = (),
 ) -> FittedRun:
     """Audit, fit, score, explain and report. `extras` are files to keep in the run; the rest is as for `fit`."""
-    from sorbkit.report.run import run_page
-
     settings = Settings(protocol, model, trials, seed)
     protocol_for(settings)  # refuses an unknown regressor before any work
     with (
@@ -113,34 +135,17 @@ def fit_run(
     ):
         train = read_experiments(table, options)
         _announce(train)
-        fitted_model, selection = fit_model(train, settings, replace(runner, apart=len(train) > _LARGE))
-        predictor = fitted_model.predictor
-        # The protocol's first regressor, untuned: the winner has seen the rows that the ion studies score.
-        untuned = replace(
-            predictor.spec,
-            regressor=next(iter(selection.candidates)) if selection else None,
-            parameters={},
-            imputer=None,
-        )
-        tasks: list[partial] = [partial(example_series, predictor), partial(survey_materials, predictor)]
-        series, materials = runner.run("Fitting curves", tasks)
-        results = Results(
-            predictor=predictor,
-            settings=settings,
-            card=score_levels(train, settings, runner),
-            exploration=explore(train),
-            explanation=explain(predictor, settings, runner),
-            materials=materials,
-            series=series,
-            comparison=compare(train, selection, runner) if selection else None,
-            ions=ion_studies(train, untuned, runner),
-            command=_command(train, options, settings),
-            versions=versions(),
-        )
+        # The scores need nothing of the model, so they fill the time in which the other stages leave a core idle.
+        with scoring(train, settings, runner) as card:
+            # Matplotlib takes a while to load, and by now the workers are busy.
+            from sorbkit.report.run import run_page
+            from sorbkit.report.summaries import run_summary
+
+            results = _results(train, settings, runner, card, _command(train, options, settings))
         with building(target) as folder:
             write_page(run_page(results), folder, runner)
             write_summary(run_summary(results), folder)
-            save_model(predictor, settings, folder)
+            save_model(results.predictor, settings, folder)
             for extra in extras:
                 shutil.copy(extra, folder)
     return FittedRun(train.source.name, results.card, results.comparison)

@@ -156,7 +156,10 @@ def match_materials(
     for number in range(len(known_first)):
         candidate = candidates[number]
         rows = np.flatnonzero(_same_or_unstated(asked.label, candidate.label))
-        rows = rows[_fits(asked[rows], candidate, one_study=one_study, only_material=only_material)]
+        if len(rows):
+            rows = rows[_fits(asked[rows], candidate, one_study=one_study, only_material=only_material)]
+        if not len(rows):  # as for most materials of a large table, which this makes quick
+            continue
         apart = _distances(asked[rows], candidate)
         tied, closer = rows[apart == distance[rows]], apart < distance[rows]
         ambiguous[tied] |= material_of[best[tied]] != material_of[number]

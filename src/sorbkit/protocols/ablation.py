@@ -10,7 +10,7 @@ from scipy.special import stdtr
 from sorbkit.chemistry.glossary import DESCRIPTORS
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
-from sorbkit.protocols.intervals import Widths, as_published, half_widths, width_summary
+from sorbkit.protocols.intervals import Widths, as_published, width_summary, with_half_widths
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.fitting import refitted_uptake
 from sorbkit.uncertainty.metrics import Accuracy, accuracy
@@ -97,8 +97,8 @@ def _one_split(table: Experiments, spec: ModelSpec, ions: list[str], repeat: int
     parts = []
     for own in rows_of_models:
         train, test = seen.take(own & ~is_test), seen.frame[own & is_test]
-        predicted = as_published(train, spec, test)
-        half = half_widths(train, spec, test, predicted) if repeat == 0 else np.nan  # five more fits, so only once
+        # Intervals take five more fits, so only the first split has them.
+        predicted, half = (as_published(train, spec, test), np.nan) if repeat else with_half_widths(train, spec, test)
         measured = table.frame.loc[test.index, ["solute", "q"]]
         parts.append(measured.assign(predicted=predicted, half=half, repeat=repeat, variant=variant))
     return pd.concat(parts)

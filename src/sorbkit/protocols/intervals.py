@@ -13,7 +13,7 @@ from sorbkit.models.features import Encoder
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.uncertainty.conformal import CONFIDENCE, conformal_quantile
-from sorbkit.uncertainty.fitting import held_out_uptake, refitted_uptake
+from sorbkit.uncertainty.fitting import refitted_uptake, uptake_and_held_out
 from sorbkit.uncertainty.held_out import OPTIMISM
 from sorbkit.uncertainty.splits import group_folds
 
@@ -34,8 +34,8 @@ def as_published(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np
     return FittedRegressor.fit(train, spec).unbounded(frame) if spec.regressor else refitted_uptake(train, spec, frame)
 
 
-def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
-    """Half the width (mg/g) of the 90% interval around each of the `predicted` q (mg/g).
+def with_half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' q `as_published`, and half the width of the 90% interval around each; both in mg/g.
 
         score = |q − held-out prediction| / (σ + β),   half-width = Q·(σ + β)
 
@@ -46,12 +46,13 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
     from sklearn.ensemble import ExtraTreesRegressor
 
     folds = group_folds(train.groups["row"], spec.seed)
-    out_of_fold, sigma, encoder = np.zeros(len(train)), np.zeros(len(train)), Encoder(train, without=spec.left_out)
+    sigma, encoder = np.zeros(len(train)), Encoder(train, without=spec.left_out)
     if spec.regressor:
+        predicted, out_of_fold = as_published(train, spec, frame), np.zeros(len(train))
         for training, held in folds:
             out_of_fold[held] = as_published(train.take(training), spec, train.frame.iloc[held])
     else:
-        out_of_fold = held_out_uptake(train, spec.seed)
+        predicted, out_of_fold = uptake_and_held_out(train, spec.seed, frame)
     errors = np.abs(train.q - out_of_fold) * (1 if spec.regressor else OPTIMISM["row"])
     x = np.column_stack([encoder.matrix(train.frame), out_of_fold])
     beta = _BETA_SHARE * errors.mean() + _TINY
@@ -63,7 +64,7 @@ def half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame, predic
         sigma[held] = forest.fit(x[training], errors[training]).predict(x[held])
     quantile = conformal_quantile(errors / (sigma + beta), np.arange(len(train)), CONFIDENCE)
     new_sigma = forest.fit(x, errors).predict(np.column_stack([encoder.matrix(frame), predicted]))
-    return quantile * (new_sigma + beta)
+    return predicted, quantile * (new_sigma + beta)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,13 @@ def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -
     from sorbkit.report.figures.rendering import render
 
     charts = page.all(Chart)
-    pictures = runner.run("Drawing figures", [partial(render, chart.draw, page.simulated) for chart in charts])
+    with runner.ahead("Drawing figures", [partial(render, chart.draw, page.simulated) for chart in charts]) as drawn:
+        about = pd.DataFrame({page.title: [page.subtitle, *page.lead]})
+        write_workbook(
+            {"About": about} | {t.name: t.cells for t in page.all(Table)},
+            folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"),
+        )
+        pictures = drawn()
     (folder / "figures").mkdir(exist_ok=True)
     for chart, picture in zip(charts, pictures, strict=True):
         (folder / "figures" / f"{chart.name}.png").write_bytes(picture.png)
@@ -101,8 +107,3 @@ def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -
     template = templates(__package__).get_template("page.html")
     html = template.render(page=page, pictures=embedded, no_font=no_font, most_rows=_MOST_ROWS)
     (folder / f"{name}.html").write_text(html, encoding="utf-8")
-    about = pd.DataFrame({page.title: [page.subtitle, *page.lead]})
-    write_workbook(
-        {"About": about} | {t.name: t.cells for t in page.all(Table)},
-        folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"),
-    )

@@ -1,5 +1,6 @@
 """Run independent tasks here or on a Dask cluster, with the same numbers either way."""
 
+import gc
 import os
 import signal
 import sys
@@ -8,7 +9,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -24,6 +25,8 @@ Progress = Callable[[str, int, int], None]
 _MOST_DEFAULT_JOBS = 8
 # What a worker needs on a table of 35,000 rows.
 _BYTES_PER_JOB = 500 * 2**20
+# Python looks for garbage far more often than this, which costs a worker a twentieth of its time.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -51,10 +54,11 @@ def on_one_thread(task: Callable[[], T]) -> T:
         return task()
 
 
-def _watch_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """Leave Ctrl+C to the parent, and die with it: workers would otherwise outlive a killed one by minutes."""
     import psutil
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -66,6 +70,26 @@ def _watch_parent(parent: int) -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _in_processes(tasks: Sequence[Callable[[], T]], jobs: int) -> Iterator[Iterator[T]]:
+    from joblib import Parallel, delayed
+
+    # joblib restarts a worker that has grown by 300 MB, loses nothing by it, and warns of a leak.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+    # Results are left unused only after an error, which says enough.
+    warnings.filterwarnings("ignore", r"\d+ tasks (have been successfully executed|which were still)", UserWarning)
+    pool = Parallel(
+        jobs, return_as="generator", batch_size=1, max_nbytes=None, initializer=_start_worker, initargs=(os.getpid(),)
+    )
+    try:
+        with closing(pool(delayed(task)() for task in tasks)) as coming:
+            yield coming
+    except BrokenExecutor as error:
+        raise InputError(
+            "worker_killed", "a worker process was killed, perhaps for lack of memory.", Remedy.FEWER_JOBS
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -82,39 +106,32 @@ class Runner:
 
     def run(self, stage: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """The tasks' results, in order."""
-        self.progress(stage, 0, len(tasks))
-        results = []
-        for result in self._results(tasks):
-            results.append(result)
-            self.progress(stage, len(results), len(tasks))
-        return results
+        with self.ahead(stage, tasks) as results:
+            return results()
 
-    def _results(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
+    @contextmanager
+    def ahead(self, stage: str, tasks: Sequence[Callable[[], T]]) -> Iterator[Callable[[], list[T]]]:
+        """Gives a function that waits for the tasks' results, and shows the stage's progress.
+
+        Local workers start on them at once, so that no core is idle during other work. Leaving stops what is left.
+        """
         tasks = [partial(on_one_thread, task) for task in tasks]
-        if self.cluster:
-            return self.cluster.results(tasks)
-        here = self.jobs == 1 or (len(tasks) < 2 and not self.apart)
-        return (task() for task in tasks) if here else self._in_processes(tasks)
+        with ExitStack() as stack:
+            if self.cluster:
+                coming = self.cluster.results(tasks)
+            elif self.jobs == 1 or (len(tasks) < 2 and not self.apart):
+                coming = (task() for task in tasks)
+            else:
+                coming = stack.enter_context(_in_processes(tasks, self.jobs))
+            yield partial(self._collected, stage, coming, len(tasks))
 
-    def _in_processes(self, tasks: Sequence[Callable[[], T]]) -> Iterator[T]:
-        from joblib import Parallel, delayed
-
-        # joblib restarts a worker that has grown by 300 MB, loses nothing by it, and warns of a leak.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-        pool = Parallel(
-            self.jobs,
-            return_as="generator",
-            batch_size=1,
-            max_nbytes=None,
-            initializer=_watch_parent,
-            initargs=(os.getpid(),),
-        )
-        try:
-            yield from pool(delayed(task)() for task in tasks)
-        except BrokenExecutor as error:
-            raise InputError(
-                "worker_killed", "a worker process was killed, perhaps for lack of memory.", Remedy.FEWER_JOBS
-            ) from error
+    def _collected(self, stage: str, coming: Iterator[T], count: int) -> list[T]:
+        self.progress(stage, 0, count)
+        results = []
+        for result in coming:
+            results.append(result)
+            self.progress(stage, len(results), count)
+        return results
 
 
 @contextmanager

@@ -57,13 +57,12 @@ class _Physical:
     rehearsed: ConformalScores | None
 
 
-def _held_out(train: Experiments, seed: int) -> HeldOut:
-    model = fit_isotherms(train, informative(train), seed)
+def _held_out(train: Experiments, model: IsothermModel, seed: int) -> HeldOut:
     return HeldOut(train, model, model.locate(own_rows(train)), seed)
 
 
 def _fit_physical(train: Experiments, seed: int, levels: Collection[str], rehearse: bool) -> _Physical:
-    held = _held_out(train, seed)
+    held = _held_out(train, fit_isotherms(train, informative(train), seed), seed)
     held = held.tilted() if "study" in levels else held
     estimates = {level: held.estimates(level) for level in levels}
     return _Physical(held.model, estimates, held.rehearsed() if rehearse else None)
@@ -73,21 +72,24 @@ def _unbounded(train: Experiments, spec: ModelSpec, fold: Fold) -> np.ndarray:
     return fit_regressor(train.take(fold[0]), spec).unbounded(train.frame.iloc[fold[1]])
 
 
+def _uptake_of_others(train: Experiments, model: IsothermModel, seed: int, frame: pd.DataFrame) -> np.ndarray:
+    rows = numbered(frame, train)
+    if (rows[STUDY] == NEW).any():
+        model = _held_out(train, model, seed).tilted().model
+    return UptakeModel(model, None, starts_empty(train)).uptake(rows)
+
+
 def refitted_uptake(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
     """q (mg/g) of other rows by a model that is fitted for them alone, without intervals."""
     if spec.regressor:
         return Scale.suited_to(train.frame).within(fit_regressor(train, spec).unbounded(frame), ceilings(frame))
-    rows = numbered(frame, train)
-    if (rows[STUDY] == NEW).any():
-        isotherms = _held_out(train, spec.seed).tilted().model
-    else:
-        isotherms = fit_isotherms(train, informative(train), spec.seed)
-    return UptakeModel(isotherms, None, starts_empty(train)).uptake(rows)
+    return _uptake_of_others(train, fit_isotherms(train, informative(train), spec.seed), spec.seed, frame)
 
 
-def held_out_uptake(train: Experiments, seed: int) -> np.ndarray:
-    """The isotherm model's q (mg/g) of each row, when its fold of rows is left out without a new fit."""
-    return _held_out(train, seed).estimates("row").q
+def uptake_and_held_out(train: Experiments, seed: int, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """From one fit of the isotherm model: q (mg/g) of other rows, and of each own row when its fold is left out."""
+    model = fit_isotherms(train, informative(train), seed)
+    return _uptake_of_others(train, model, seed, frame), _held_out(train, model, seed).estimates("row").q
 
 
 def _levels_behind(frame: pd.DataFrame, train: Experiments) -> set[str]:

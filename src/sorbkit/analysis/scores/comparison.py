@@ -12,7 +12,7 @@ from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import Hyperparameters, ModelSpec
 from sorbkit.models.regressors.fitted import FittedRegressor
-from sorbkit.protocols.intervals import Widths, half_widths, width_summary
+from sorbkit.protocols.intervals import Widths, width_summary, with_half_widths
 from sorbkit.protocols.selection import Candidate, Selection
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.metrics import Accuracy, PublishedMetrics, accuracy, published_metrics
@@ -133,10 +133,9 @@ def compare(table: Experiments, selection: Selection, runner: Runner) -> Compari
     predicted = pd.DataFrame(
         {name: values for name, (values, _) in zip(names, results, strict=True)}, table.frame.index
     )
-    winner = predicted[selection.spec.regressor].to_numpy()[test_rows]
-    [half_width] = runner.run(
+    [(_, half_width)] = runner.run(
         "Conformal intervals",
-        [partial(half_widths, table.take(train_rows), selection.spec, table.frame.iloc[test_rows], winner)],
+        [partial(with_half_widths, table.take(train_rows), selection.spec, table.frame.iloc[test_rows])],
     )
     predicted = predicted.assign(q=table.q, is_test=np.isin(np.arange(len(table)), test_rows))
     return Comparison(

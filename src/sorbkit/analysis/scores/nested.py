@@ -1,5 +1,7 @@
 """Nested cross-validation: each row's prediction and interval, chosen, fitted and conformalised without its group."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -36,10 +38,22 @@ def _outer_fold(table: Experiments, settings: Settings, fold: Fold, number: int)
     return pd.DataFrame({**own, **baselines, "fold": number}, asked.index)
 
 
+def _by_level(table: Experiments, folds: dict[str, list[Fold]], results: list[pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    of_folds, predictions = iter(results), {}
+    for level, own in folds.items():
+        rows = pd.concat([next(of_folds) for _ in own]).loc[table.frame.index]
+        covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
+        predictions[level] = rows.assign(
+            q=table.q, inside=covered, group=table.groups[level], solute=column_or_gaps(table.frame, "solute")
+        )
+    return predictions
+
+
+@contextmanager
 def nested_predictions(
     table: Experiments, levels: list[str], settings: Settings, runner: Runner
-) -> dict[str, pd.DataFrame]:
-    """For each level, the table's rows as they were predicted when held out, beside two baselines; all in mg/g.
+) -> Iterator[Callable[[], dict[str, pd.DataFrame]]]:
+    """Starts the folds, and gives a function that waits for each level's rows as predicted when held out, in mg/g.
 
     Whatever is chosen from the data is chosen again within each fold, since a choice that has seen the held-out rows
     flatters the score; Varma and Simon (2006), BMC Bioinformatics 7, 91. The baselines are the training rows' `mean`,
@@ -51,11 +65,5 @@ def nested_predictions(
         for level in levels
         for number, fold in enumerate(folds[level])
     ]
-    results, predictions = iter(runner.run("Scoring on held-out groups", tasks)), {}
-    for level in levels:
-        rows = pd.concat([next(results) for _ in folds[level]]).loc[table.frame.index]
-        covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
-        predictions[level] = rows.assign(
-            q=table.q, inside=covered, group=table.groups[level], solute=column_or_gaps(table.frame, "solute")
-        )
-    return predictions
+    with runner.ahead("Scoring on held-out groups", tasks) as results:
+        yield lambda: _by_level(table, folds, results())

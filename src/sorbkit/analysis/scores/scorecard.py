@@ -1,5 +1,7 @@
 """How good the model is on rows, materials, studies and ions that it has not seen."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
 
@@ -85,8 +87,9 @@ class Scorecard:
         return "\n".join([*self.verdict, self.table().round(3).to_string()] if self.levels else self.verdict)
 
 
-def score_levels(table: Experiments, settings: Settings, runner: Runner) -> Scorecard:
-    """Nested cross-validation at each level that the table supports."""
+@contextmanager
+def scoring(table: Experiments, settings: Settings, runner: Runner) -> Iterator[Callable[[], Scorecard]]:
+    """Starts nested cross-validation at each level that the table supports, and gives a function that waits for it."""
     check_fit(table)
     skipped = {
         level: f"The table has {table.count(level)} of the {fewest} {GROUP_WORDS[level]} that this needs."
@@ -95,7 +98,11 @@ def score_levels(table: Experiments, settings: Settings, runner: Runner) -> Scor
     }
     if "study" not in table.frame:
         skipped["study"] = "The table has no study column."
-    predictions = nested_predictions(table, [level for level in LEVELS if level not in skipped], settings, runner)
-    tasks = [partial(level_scores, table, rows, level, settings.seed) for level, rows in predictions.items()]
-    levels = dict(zip(predictions, runner.run("Resampling the scores", tasks), strict=True))
-    return Scorecard(levels, skipped, predictions, table.source.simulated)
+
+    def card(predictions: dict[str, pd.DataFrame]) -> Scorecard:
+        tasks = [partial(level_scores, table, rows, level, settings.seed) for level, rows in predictions.items()]
+        levels = dict(zip(predictions, runner.run("Resampling the scores", tasks), strict=True))
+        return Scorecard(levels, skipped, predictions, table.source.simulated)
+
+    with nested_predictions(table, [level for level in LEVELS if level not in skipped], settings, runner) as held_out:
+        yield lambda: card(held_out())

@@ -121,9 +121,16 @@ class Axes:
         """The terms of each input's own curve."""
         standard = self._standard(encoded)
         lines = standard * self.weight * np.where(self.curved, _LINE_WEIGHT, 1)
-        bells = np.exp(-((standard[:, self.curved, None] - _BELL_CENTRES) ** 2) / 2) - _BELL_MEANS
-        bells *= _BELL_WEIGHT * self.weight[self.curved, None]
-        return np.nan_to_num(np.column_stack([lines, bells.reshape(len(encoded), -1)]))
+        # In place, since an explanation asks for hundreds of thousands of rows.
+        bells = standard[:, self.curved].repeat(len(_BELL_CENTRES), axis=1)
+        bells -= np.tile(_BELL_CENTRES, self.curved.sum())
+        bells *= -bells / 2
+        np.exp(bells, out=bells)
+        bells -= np.tile(_BELL_MEANS, self.curved.sum())
+        bells *= _BELL_WEIGHT * self.weight[self.curved].repeat(len(_BELL_CENTRES))
+        terms = np.hstack([lines, bells])
+        terms[np.isnan(terms)] = 0
+        return terms
 
     @property
     def curve_owners(self) -> np.ndarray:
@@ -179,7 +186,8 @@ def _axes(encoder: Encoder, encoded: np.ndarray, solutes: int) -> tuple[Axes, Ax
 
 
 def _encoded(encoder: Encoder, solutes: list[str], frame: pd.DataFrame) -> np.ndarray:
-    return np.column_stack([encoder.matrix(frame), *((frame["solute"] == name).to_numpy(float) for name in solutes)])
+    number = pd.Index(solutes, dtype="str").get_indexer(frame["solute"]) if solutes else np.zeros(len(frame))
+    return np.column_stack([encoder.matrix(frame), number[:, None] == np.arange(len(solutes))])
 
 
 def _joint(description: np.ndarray, water: np.ndarray) -> np.ndarray:
