@@ -19,8 +19,9 @@ _MOST_ROWS, _MOST_CHARTS = 60, 32
 # Nothing that a laboratory measures is this small in the glossary's units, but a sum that should be zero often is.
 _ROUNDING_ERROR = 1e-10
 _NO_FONT = (
-    "No installed font has {characters}, so the PNG figures show boxes in their place. The report and the SVG figures "
-    "keep them as text. Install a font that has them (for Chinese, Noto Sans CJK), and repeat the command."
+    "No installed font has some characters of your labels ({characters}), so the PNG figures show boxes in their "
+    "place. The report and the SVG figures keep them as text. Install a font that has them (for Chinese, Noto Sans "
+    "CJK), and repeat the command."
 )
 # Of the characters that no font has, a message shows this many.
 _MOST_CHARACTERS = 8

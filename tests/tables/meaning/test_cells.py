@@ -53,3 +53,8 @@ def test_a_dressed_number_is_that_number(value, marks, form, minus):
 def test_powers_of_ten(digits, power, form):
     raised = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     assert parse_cell(form.format(digits / 10, power, s=raised), ".")[0] == pytest.approx(digits / 10 * 10.0**power)
+
+
+def test_one_decimal_comma_that_recurs_is_no_slip(text):
+    table = text("C0 (mg/L);Dose (g/L);Time (min);q (mg/g)\n50;1,0;1.440;20\n100;1,0;30;25\n")
+    assert table.frame["time"].tolist() == [1440, 30]

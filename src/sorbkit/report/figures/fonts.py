@@ -1,8 +1,10 @@
 """Fonts for users' labels, in whatever script they are."""
 
+from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
+from matplotlib.font_manager import FontEntry
 from matplotlib.ft2font import FT2Font
 
 # Matplotlib brings the first. The others are what Windows, macOS and Linux have for Chinese, and look best beside it.
@@ -17,29 +19,23 @@ def usual_families() -> list[str]:
 
 
 @cache
-def _installed() -> dict[str, FT2Font]:
-    """A font of each family that can be drawn at any size. Matplotlib's own list lacks those installed after it."""
+def _installed() -> list[FontEntry]:
+    """A font of each family, the plain ones first. Matplotlib's own list lacks those that were installed after it."""
     manager = font_manager.fontManager
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
-        try:
+        with suppress(OSError, RuntimeError, ValueError):  # not a font that Matplotlib can draw
             manager.addfont(path)
-        except (OSError, RuntimeError, ValueError):
-            continue  # not a font that Matplotlib can draw
-    names = {font.name for font in manager.ttflist if not font.name.startswith(_BOXES)}
-    fonts = {}
-    for name in sorted(names, key=lambda name: (name not in _USUAL, "Sans" not in name, name)):
-        try:
-            fonts[name] = font_manager.get_font(manager.findfont(font_manager.FontProperties(family=[name])))
-        except (OSError, RuntimeError, ValueError):
-            continue
-    return fonts
+    families = {font.name: font for font in manager.ttflist if not font.name.startswith(_BOXES)}
+    return sorted(families.values(), key=lambda font: ("Sans" not in font.name, font.name))
 
 
 def families_with(characters: set[str]) -> list[str]:
     """Installed families that between them have as many of the characters as any do."""
     families, lacking = [], set(characters)
-    for name, font in _installed().items():
-        if has := {character for character in lacking if font.get_char_index(ord(character))}:
-            families.append(name)
-            lacking -= has
+    for font in _installed():
+        with suppress(OSError, RuntimeError):  # it was removed after Matplotlib listed it
+            face = FT2Font(font.fname, face_index=font.index)
+            if has := {character for character in lacking if face.get_char_index(ord(character))}:
+                families.append(font.name)
+                lacking -= has
     return families

@@ -37,6 +37,8 @@ _LONGEST_NUMBER = 200
 _ROWS_FOR_MARK = 5000
 # Where the table also has decimal points, fewer decimal commas than this are slips of the hand.
 _FEWEST_COMMAS = 3
+# A value that recurs is more than a lone slip, but may be one that was filled down, so it counts only this often.
+_MOST_OF_ONE_VALUE = 2
 
 
 class Cell(NamedTuple):
@@ -88,10 +90,14 @@ def _decimal_mark(digits: str) -> str | None:
 
 
 def decimal_marks(column: pd.Series) -> Counter[str]:
-    """How many of a column's different cells prove each decimal mark."""
-    texts = [cell for cell in column.iloc[:_ROWS_FOR_MARK].unique() if isinstance(cell, str)]
-    matches = (_CELL.fullmatch(_clean(text)) for text in texts)
-    return Counter(mark for m in matches if m and not m["unit"] and (mark := _decimal_mark(m["digits"])))
+    """How many of a column's cells prove each decimal mark."""
+    texts = Counter(cell for cell in column.iloc[:_ROWS_FOR_MARK].tolist() if isinstance(cell, str))
+    marks: Counter[str] = Counter()
+    for text, count in texts.items():
+        match = _CELL.fullmatch(_clean(text))
+        if match and not match["unit"] and (mark := _decimal_mark(match["digits"])):
+            marks[mark] += min(count, _MOST_OF_ONE_VALUE)
+    return marks
 
 
 def _number(digits: str, usual: str | None) -> float | None:
