@@ -77,3 +77,7 @@ def test_the_command_gives_the_same_numbers_and_a_descriptors_effect(cli, model,
     assert summary["shap"]["c0"] == pytest.approx(same) and same != other
     assert pd.read_csv("why/shap_descriptors.csv").sum(axis=1).tolist() == pytest.approx(summary["shap"]["solute"])
     assert (pd.read_csv("why/shap_errors.csv")["c0"] > 0).all()
+
+
+def test_a_row_outside_the_table_is_said_to_be(lab_model, lab):
+    assert "outside the training range: ph" in lab_model.explain(lab[:1].assign(pH=13.5), "ph").notes.iloc[0]

@@ -91,3 +91,9 @@ def test_an_unknown_column_that_gives_q_away_is_no_input(small, formula):
 def test_ion_chemistry(text):
     table = text("Solute,Electronegativity,pH,C0 (mg/L),q (mg/g)\nCd,1.59,5,100,1\nPb,1.8,7,100,2\nPb,1.8,4,100,2\n")
     assert rows_of(table, "ion_descriptor") == [2] and rows_of(table, "precipitation") == [3]
+
+
+def test_an_impossible_row_does_not_hide_a_column_that_gives_q_away(small):
+    table = small.assign(Index=small["q (mg/g)"] / 207.2)
+    table.loc[0, "q (mg/g)"] = 900
+    assert "Index" not in sorbkit.read(table).inputs

@@ -49,3 +49,9 @@ def test_the_studys_neighbours_do_not_just_repeat_their_training_rows(small, reg
     table = sorbkit.read(small)
     fitted = FittedRegressor.fit(table, spec_for(table, "classic", regressor))
     assert np.allclose(fitted.unbounded(table.frame), table.q) == exact
+
+
+@pytest.mark.parametrize(("iron", "is_given"), [([0.1, 8] * 12, True), ([None, 8, 6] * 8, False)])
+def test_a_content_with_gaps_is_only_a_flag_as_in_the_study(small, iron, is_given):
+    inputs = given(small.assign(**{"Fe (%)": iron}), "boosted")
+    assert "has_fe" in inputs and ("iron" in inputs) == is_given

@@ -68,7 +68,7 @@ def faults_of(figure):
     for axes in panels:
         for name in "xyz" if axes.name == "3d" else "xy":
             text, (low, _) = getattr(axes, f"get_{name}label")(), getattr(axes, f"get_{name}lim")()
-            if re.search(r"\bq\b|RMSE|Width", text) and "Change" not in text and low < 0:
+            if re.search(r"\bq\b|RMSE|Width", text) and not text.startswith("Change") and low < 0:
                 yield f"{text} below zero"
             if "Stirring" in text or any("Stirring" in tick.get_text() for tick in axes.get_yticklabels()):
                 yield "a constant is drawn"

@@ -13,7 +13,7 @@ from sorbkit.report.page import Page
 from sorbkit.report.summaries import explanation_summary
 from sorbkit.system.display import counted
 from sorbkit.system.tasks import Progress, open_runner, silent
-from sorbkit.tables.options import Options, TableLike
+from sorbkit.tables.options import Options, TableLike, table_name
 
 # Of the rows that the user gave, the first few get a figure each; all are in the tables.
 _WATERFALLS = 5
@@ -35,7 +35,7 @@ def explain_run(
     Returns the ranking of the inputs, as the report shows it.
     """
     from sorbkit.report.descriptors import descriptor_sections
-    from sorbkit.report.explanations import detail_section, importance_section, ranking_table, shap_tables
+    from sorbkit.report.explanations import detail_section, importance_section, ranking_table, rows_section, shap_tables
 
     with results_folder(out, [run, rows, options.columns]) as target, open_runner(jobs, None, progress) as runner:
         model = load(run)
@@ -44,11 +44,14 @@ def explain_run(
         frame = None if rows is None else check_rows(model.query(rows, options).frame)
         result = explain(model.predictor, settings, runner, frame, wanted)
         sections = [
-            importance_section(result),
+            *([] if frame is None else [rows_section(result)]),
+            importance_section(result, of_the_table=frame is None),
             detail_section(result, folded=False, waterfalls=0 if frame is None else _WATERFALLS),
             *descriptor_sections(result, folded=False),
         ]
-        subtitle = f"{counted(len(result.values), 'row')} explained"
+        subtitle = (
+            f"{counted(len(result.values), 'row')} of {'that table' if rows is None else table_name(rows)} explained"
+        )
         page = Page(f"Explanation of {train.source.name}", subtitle, [], sections, train.source.simulated)
-        write_results(page, explanation_summary(result), target, runner, shap_tables(result.shapley))
+        write_results(page, explanation_summary(result), target, runner, shap_tables(result))
     return ranking_table(result)

@@ -172,7 +172,7 @@ class Model:
     def explain(
         self,
         rows: TableLike | Experiments | None = None,
-        effects: Iterable[EffectRequest] = (),
+        effects: Iterable[EffectRequest] | None = None,
         *,
         seed: int | None = None,
         jobs: int | None = 1,
@@ -209,7 +209,7 @@ class Model:
         ['dose', 'mean_q']
         """
         settings = self.settings if seed is None else replace(self.settings, seed=seed)
-        wanted = wanted_effects(effects, self.predictor)
+        wanted = wanted_effects(() if effects is None else effects, self.predictor)
         frame = None if rows is None else check_rows(self.query(rows, options).frame)
         with open_runner(jobs, None) as runner:
             explanation = explain(self.predictor, settings, runner, frame, wanted)

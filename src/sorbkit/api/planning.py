@@ -93,5 +93,7 @@ def validate_runs(
     validations = Validations(results, any(model.predictor.train.source.simulated for model in models.values()))
     if out:
         with results_folder(out, [*runs, measured, options.columns]) as target:
-            write_results(validation_page(results, validations.simulated), validations.summary(), target, Runner())
+            regressors = [model.predictor.spec.regressor for model in models.values()]
+            page = validation_page(results, regressors, validations.simulated)
+            write_results(page, validations.summary(), target, Runner())
     return validations

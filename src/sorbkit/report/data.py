@@ -37,7 +37,11 @@ def exploration_section(data: Exploration) -> Section:
             "Pearson correlations, over the rows that have both values.",
             partial(figures.correlations, data),
         ),
-        Table("Correlations", data.correlation.reset_index(names="Quantity"), shown=False),
+        Table(
+            "Correlations",
+            data.correlation.rename(index=label, columns=label).reset_index(names="Quantity"),
+            shown=False,
+        ),
     ]
     if data.missing.any():
         parts.append(Chart("missingness", "Gaps by column.", partial(figures.missingness, data)))

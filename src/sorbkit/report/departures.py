@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, INORGANIC, in_words
-from sorbkit.experiments.derived import PRESENT_PERCENT
+from sorbkit.experiments.derived import PRESENT_PERCENT, RATIOS
 from sorbkit.models.regressors import boosters, imputer
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
@@ -79,7 +79,11 @@ def departures(results: Results, comparison: Comparison) -> list[str]:
     if comparison.selection.protocol.name == "classic":
         clauses.append("IncMSE was the test MSE after shuffling less that before")
     else:
-        clauses.append("its conformal intervals kept β in their width, and took the finite-sample quantile")
+        clauses.append(
+            "the conformal intervals took σ from a forest, kept β in their width, and used the finite-sample quantile"
+        )
+        if set(results.encoded_inputs) & {*FLAGS.values(), *RATIOS}:
+            clauses.append("element flags and atomic ratios were explained with the columns that they come from")
         if results.ions and results.ions.ablation:
             clauses.append(f"the ablation took {REPEATS} splits, with untuned hyperparameters and median imputation")
     clauses.append(

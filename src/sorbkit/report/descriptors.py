@@ -7,12 +7,13 @@ import pandas as pd
 from sorbkit.analysis.explanations.descriptors import FEWEST_FOR_A_LINE, DescriptorStudy, Verdict
 from sorbkit.analysis.explanations.explanation import Explanation
 from sorbkit.analysis.explanations.input_groups import SOLUTE_ITSELF
-from sorbkit.analysis.explanations.shapley import Attributions
+from sorbkit.analysis.explanations.shapley import Attributions, Shapley
 from sorbkit.chemistry.glossary import in_words, label
+from sorbkit.report.explanations import effect_table
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
 from sorbkit.report.page import Chart, Part, Section, Table
-from sorbkit.system.display import two_decimals
+from sorbkit.system.display import listed, two_decimals
 
 # A sentence names this many of the pairs that go together.
 _MOST_PAIRS = 5
@@ -32,8 +33,11 @@ def told_apart(study: DescriptorStudy) -> str:
             f"{ions} ions can fix the effects of at most {study.independent} of these {descriptors} descriptors, "
             "so the split among them is partly the model's choice."
         )
-    if pairs := sorted(study.collinear.items(), key=lambda pair: -abs(pair[1])):
-        named = [f"{in_words(a)} and {in_words(b)} (r = {two_decimals(r)})" for (a, b), r in pairs[:_MOST_PAIRS]]
+    if pairs := study.collinear:
+        named = [
+            f"{listed(map(in_words, pair.descriptors))} (r = {two_decimals(pair.r)} over {pair.ions} ions)"
+            for pair in pairs[:_MOST_PAIRS]
+        ]
         more = f"; and {len(pairs) - _MOST_PAIRS} more pairs" * (len(pairs) > _MOST_PAIRS)
         sentences.append(f"These go together across the ions, and cannot be told apart: {'; '.join(named)}{more}.")
     return " ".join(sentences) or f"No two descriptors go closely together across these {ions} ions."
@@ -62,10 +66,16 @@ def is_smooth(study: DescriptorStudy) -> str:
         )
         if names
     ]
-    return " ".join(sentences) or (
-        "Across the ions, predicted uptake varies smoothly with no single descriptor: "
-        "the model tells the ions apart, but shows no trend along one."
-    )
+    if rough := judged(Verdict.NOT_SMOOTH):
+        sentences.append(f"Predicted uptake shows no smooth trend with {rough}.")
+    if untested := judged(Verdict.TOO_FEW):
+        sentences.append(f"Too few ions have different values to test {untested}.")
+    if len(study.sets) > 1:
+        sentences.append(
+            f"These sets of ions share no study, so what differs between them may be the laboratories: "
+            f"{'; '.join(map(listed, study.sets))}."
+        )
+    return " ".join(sentences)
 
 
 def _table(shap: Attributions, study: DescriptorStudy) -> pd.DataFrame:
@@ -79,23 +89,38 @@ def _table(shap: Attributions, study: DescriptorStudy) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"Ions": "Int64"})
 
 
+def _what_the_values_are(shap: Shapley, study: DescriptorStudy) -> str:
+    if shap.descriptors is None:
+        return "The table gives descriptors in place of solutes, so each set of their values counts as an ion."
+    split = shap.descriptors.values
+    sentences = {
+        "The solute's SHAP value is split among its descriptors.": True,
+        "The sheet “Ions” has their values: Pauling's electronegativities, with 1.8 for Pb.": "Pb(II)"
+        in study.values.index,
+        f"“{SOLUTE_ITSELF}” is what the model knows beyond them.": SOLUTE_ITSELF in split,
+        "The model compares ions in moles, so the atomic weight also holds their conversion to mg.": (
+            study.in_moles and "atomic_weight" in split
+        ),
+        "Where a solute has no value of a descriptor, its SHAP value is only that of the gap.": (
+            shap.rows.filter(split.columns).isna().any(axis=None)
+        ),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
 def descriptor_sections(explanation: Explanation, *, folded: bool) -> list[Section]:
     shap, study = explanation.shapley, explanation.descriptors
-    if not (shap.descriptors and study):
+    if not (study and (split := shap.of_descriptors)):
         return []
-    split = "The solute's SHAP value is split among its descriptors."
-    if SOLUTE_ITSELF in shap.descriptors.values:
-        split += f" “{SOLUTE_ITSELF}” is what the model knows of it beyond them."
-    if study.in_moles and "atomic_weight" in shap.descriptors.values:
-        split += " The model compares ions in moles, so the atomic weight also holds the conversion to mg."
     ions = study.values.rename(columns=label).assign(**{f"Mean predicted q ({study.unit})": study.response})
     parts: list[Part] = [
-        f"{split} {told_apart(study)}",
+        f"{_what_the_values_are(shap, study)} {told_apart(study)}",
         is_smooth(study),
-        Table("Descriptors", _table(shap.descriptors, study)),
+        Table("Descriptors", _table(split, study)),
         Chart(
             "shap_descriptors",
-            "SHAP values with the descriptors (orange) for the solute: (a) their mean size, (b) each row's.",
+            "SHAP values with the descriptors (orange) for the solute: (a) their mean size, (b) each row's. "
+            "Below a dashed line, the other inputs are left out.",
             partial(figures.with_descriptors, shap),
         ),
         Chart(
@@ -104,9 +129,12 @@ def descriptor_sections(explanation: Explanation, *, folded: bool) -> list[Secti
             "between them the model is guessing.",
             partial(effect_figures.one_way, study.effects),
         ),
-        Table("SHAP of descriptors", shap.descriptors.values.reset_index(names="spreadsheet row"), shown=False),
+        Table("SHAP of descriptors", split.values.reset_index(names="spreadsheet row"), shown=False),
         Table("Ions", ions.reset_index(names="Solute"), shown=False),
-        *(Table(f"Descriptor effect {i}", effect.table(), shown=False) for i, effect in enumerate(study.effects, 1)),
+        *(
+            Table(f"Descriptor effect {i}", effect_table(effect), shown=False)
+            for i, effect in enumerate(study.effects, 1)
+        ),
     ]
     if any(found.coefficients for found in study.smoothness.values()):
         amounts = "mmol/L" if study.in_moles else "mg/L"

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.explanations.effects import Effect
+from sorbkit.analysis.explanations.effects import MOST_CATEGORIES, Effect
 from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
 from sorbkit.analysis.explanations.shapley import Shapley
 from sorbkit.chemistry.glossary import label
@@ -15,8 +15,8 @@ from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import cell_text, counted
 from sorbkit.tables.writing.own_terms import beside
 
-# An input is pointed out if its swing puts it this many places higher than its SHAP values do, and among the first.
-_PLACES_HIGHER, _FIRST_PLACES = 2, 3
+# One of the first few by swing is pointed out if two inputs with larger SHAP values have under this share of it.
+_FIRST_PLACES, _FAR_LESS = 3, 0.5
 # Further effects go into a further figure.
 _MOST_PANELS = 9
 
@@ -41,24 +41,43 @@ def ranking_table(explanation: Explanation) -> pd.DataFrame:
     return pd.DataFrame(columns).reset_index(drop=True)
 
 
-def shap_tables(shap: Shapley) -> dict[str, pd.DataFrame]:
-    """By the names of their files."""
+def shap_tables(explanation: Explanation) -> dict[str, pd.DataFrame]:
+    """By the names of their files. All have the explained rows, in one order."""
+    shap = explanation.shapley
     sums = pd.DataFrame({"base": shap.base, "q_pred": shap.predicted}, shap.rows.index)
-    tables = {"shap": beside(shap.columns.values, sums), "shap_errors": shap.columns.errors}
+    values = beside(shap.columns.values, sums)
+    tables = {
+        "shap": values,
+        "shap_errors": shap.columns.errors.set_axis(values.columns[: -len(sums.columns)], axis=1),
+        "rows": explanation.predictions.assign(row=shap.rows.index)[
+            ["row", "q_pred", "q_low", "q_high", "level", "notes"]
+        ],
+    }
     return tables | ({"shap_descriptors": shap.descriptors.values} if shap.descriptors else {})
 
 
+def effect_table(effect: Effect) -> pd.DataFrame:
+    return effect.table().set_axis([*map(label, effect.names), "Mean predicted q (mg/g)"], axis=1)
+
+
+def rows_section(explanation: Explanation) -> Section:
+    about = "An explanation is no better than its prediction: mind each row's level and notes."
+    return Section("The rows", [about, Table("Rows", shap_tables(explanation)["rows"])])
+
+
 def _underrated(explanation: Explanation) -> list[Part]:
-    ranks, ranking = _ranks(explanation).dropna(), explanation.ranking
-    found = ranks[(ranks["swing"] <= _FIRST_PLACES) & (ranks["importance"] >= ranks["swing"] + _PLACES_HIGHER)]
+    ranking = explanation.ranking.dropna()
+    first = ranking["swing"].nlargest(_FIRST_PLACES)
+    found = [name for name, swing in first.items() if (ranking["swing"].loc[:name] < _FAR_LESS * swing).sum() >= 2]
     return [
         f"{label(name)} matters more than its SHAP values suggest: over its tested range, mean q goes from "
         f"{cell_text(ranking.at[name, 'least'])} to {cell_text(ranking.at[name, 'most'])} mg/g."
-        for name in found.sort_values("swing").index
+        for name in found
     ]
 
 
-def importance_section(explanation: Explanation) -> Section:
+def importance_section(explanation: Explanation, *, of_the_table: bool) -> Section:
+    """Only SHAP values `of_the_table`, and not of other rows, can be said to underrate an input."""
     caption = (
         "(a) How far each input moves the prediction, on average. (b) How far it moves the mean prediction over its "
         "tested range: its swing. An input that most rows hold at one level shows only in (b). "
@@ -66,7 +85,7 @@ def importance_section(explanation: Explanation) -> Section:
     )
     chart = Chart("importance", caption, partial(figures.importance, explanation))
     table = Table("Importance", ranking_table(explanation), shown=False)
-    return Section("What matters most", [*_underrated(explanation), chart, table])
+    return Section("What matters most", [*(_underrated(explanation) if of_the_table else ()), chart, table])
 
 
 def sampling_error(shap: Shapley) -> str:
@@ -87,13 +106,14 @@ def _effect_charts(effects: list[Effect]) -> list[Part]:
             "effects",
             effect_figures.one_way,
             one_input,
-            "Partial dependence: mean predicted uptake as one input changes. Grey marks are measured values.",
+            "Partial dependence: mean predicted uptake as one input changes. Grey marks are measured values. "
+            f"Of a text, the {MOST_CATEGORIES} commonest categories are shown.",
         ),
         (
             "effects_local",
             effect_figures.local,
             [effect for effect in one_input if effect.local is not None],
-            "The same as changes from the input's middle level. Where the curves part, correlated inputs mislead "
+            "The same, relative to the input's middle level. Where the curves part, correlated inputs mislead "
             "partial dependence: trust the local effect.",
         ),
         (
@@ -117,14 +137,14 @@ def _effect_charts(effects: list[Effect]) -> list[Part]:
 
 def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 0) -> Section:
     """With `waterfalls`, the first rows each get one; otherwise a row with a high prediction does."""
-    shap, tables = explanation.shapley, shap_tables(explanation.shapley)
+    shap, tables = explanation.shapley, shap_tables(explanation)
     positions = range(min(waterfalls, len(shap.rows))) or [int(np.argsort(shap.predicted)[len(shap.rows) * 3 // 4])]
     parts: list[Part] = [
         "SHAP values are in mg/g: the table's mean prediction plus a row's values is that row's prediction. Derived "
         f"inputs, such as the ceiling, follow their source. {sampling_error(shap)}",
         Chart("shap_beeswarm", "Each dot is one row.", partial(figures.beeswarm, shap)),
     ]
-    if main := list(main_inputs(explanation.ranking).index):
+    if main := [name for name in main_inputs(explanation.ranking).index if shap.rows[name].nunique() > 1]:
         caption = "SHAP values against the main inputs."
         parts.append(Chart("shap_dependence", caption, partial(figures.dependence, shap, main)))
     parts += [
@@ -139,6 +159,6 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
         Table("SHAP values", tables["shap"].reset_index(names="spreadsheet row"), shown=False),
         Table("SHAP errors", tables["shap_errors"].reset_index(names="spreadsheet row"), shown=False),
         *_effect_charts(explanation.effects),
-        *(Table(f"Effect {i}", effect.table(), shown=False) for i, effect in enumerate(explanation.effects, 1)),
+        *(Table(f"Effect {i}", effect_table(effect), shown=False) for i, effect in enumerate(explanation.effects, 1)),
     ]
     return Section("How the inputs act", parts, folded)

@@ -58,7 +58,10 @@ def _in_words(constant: str, associations: list[Association]) -> str:
 
 def _association_parts(associations: list[Association]) -> list[Part]:
     if not associations:
-        return [f"To say which properties go with them takes {FEWEST_MATERIALS} measured and described materials."]
+        return [
+            f"To say which properties go with them takes {FEWEST_MATERIALS} measured and described materials, "
+            "whose constants differ by more than their intervals."
+        ]
     caption = (
         "Rank correlation across the measured materials, with its 90% range; filled where that leaves out zero. "
         "One range in ten does so by chance, and properties go with each other: this is no proof of cause."

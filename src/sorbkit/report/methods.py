@@ -44,6 +44,7 @@ def search_in_words(trials: int) -> str:
 def _protocol(results: Results, comparison: Comparison) -> list[str]:
     protocol, labels = comparison.selection.protocol, [CATALOGUE[name].label for name in comparison.models]
     rounds = "five-fold" if protocol.repeats == 1 else f"{protocol.repeats} × five-fold"
+    each = f"Each regressor ({', '.join(labels)})" if len(labels) > 1 else labels[0]
     chosen = f"had the least RMSE in {rounds} cross-validation of the training part, and " * (len(labels) > 1)
     return [
         f"The method followed doi:{protocol.doi}.",
@@ -51,7 +52,7 @@ def _protocol(results: Results, comparison: Comparison) -> list[str]:
         f"Rows were split at random into {1 - protocol.test_share:.0%} for training and "
         f"{protocol.test_share:.0%} for testing.",
         *_gaps(results, comparison),
-        f"Each regressor ({', '.join(labels)}) was fitted to q on standardised inputs, and tuned by "
+        f"{each} was fitted to q on standardised inputs, and tuned by "
         f"{search_in_words(protocol.trials)}, minimising five-fold RMSE in the training part.",
         f"{CATALOGUE[comparison.winner].label} {chosen}was refitted to all rows.",
     ]
@@ -98,17 +99,26 @@ def methods(results: Results) -> str:
             f"{', '.join(GROUP_WORDS[level] for level in card.levels)}."
         )
         if comparison:
+            afresh = "was chosen afresh in each outer fold, at" if len(comparison.models) > 1 else "had"
             sentences.append(
-                "There the regressor was chosen afresh in each outer fold at fixed starting hyperparameters, "
-                "since the tuned ones had seen the held-out rows."
+                f"There the regressor {afresh} fixed starting hyperparameters, since the tuned ones had seen the "
+                "held-out rows."
             )
-    sentences.append(
-        "Intervals come from the isotherm model's posterior, cross-conformalised at each level with every group "
-        "weighted equally."
-    )
-    if results.ions and results.ions.ablation:
+    if comparison:
         sentences.append(
-            f"Pooled and single-ion models were compared on the same test rows of {REPEATS} random splits."
+            "The test rows were given 90% intervals by five-fold locally adaptive conformal prediction. For other "
+            "predictions, the uncertainty of a Bayesian isotherm model of the same rows was cross-conformalised at "
+            "each level."
+        )
+    else:
+        sentences.append(
+            "Intervals come from the model's posterior, cross-conformalised at each level with every group weighted "
+            "equally."
+        )
+    if results.ions and results.ions.ablation:
+        using = f", with {CATALOGUE[results.ions.regressor].label}" if results.ions.regressor else ""
+        sentences.append(
+            f"Pooled and single-ion models were compared on the same test rows of {REPEATS} random splits{using}."
         )
     sentences.append(sampling_error(results.explanation.shapley))
     if comparison:

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from sorbkit.experiments.table import Experiments
+from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.validate import Validation
 from sorbkit.report.page import Chart, Page, Section, Table
@@ -60,14 +61,15 @@ def validation_table(results: dict[str, Validation]) -> pd.DataFrame:
     return pd.concat({name: result.runs for name, result in results.items()}, names=["model"]).reset_index(level=0)
 
 
-def validation_page(results: dict[str, Validation], simulated: bool) -> Page:
+def validation_page(results: dict[str, Validation], regressors: list[str | None], simulated: bool) -> Page:
+    """`regressors` has that of each model."""
     from sorbkit.report.figures.scores import confirmation
 
-    chart = Chart(
-        "validation",
-        "Measured runs, and each model's prediction with its interval.",
-        partial(confirmation, {n: r.runs for n, r in results.items()}),
-    )
+    kinds = [CATALOGUE[name].label if name else "Isotherm model" for name in regressors]
+    runs = {f"{kind} ({name})": result.runs for kind, (name, result) in zip(kinds, results.items(), strict=True)}
+    confidence = next(iter(results.values())).confidence
+    caption = f"Measured runs, and each model's prediction with its {confidence:.0%} interval."
+    chart = Chart("validation", caption, partial(confirmation, runs))
     sections = [Section("Runs", [chart, Table("Validation", validation_table(results))])]
     subtitle = "Replicates count as one run. The deviation is (predicted − measured) / measured."
     return Page(

@@ -66,7 +66,8 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
     increases = pd.DataFrame({name: scores.increase_in_mse for name, scores in named.items()})
     predicted = result.predicted.rename(columns={name: CATALOGUE[name].label for name in result.models})
     opening = (
-        f"{CATALOGUE[result.winner].label} won on the {train_rows} training rows, and has R² "
+        f"{CATALOGUE[result.winner].label} {'won' if len(named) > 1 else 'was tuned'} on the {train_rows} "
+        f"training rows, and has R² "
         f"{result.models[result.winner].test.r2:.3f} on the {test_rows} random test rows."
     )
     if widest := next((level for level in ("study", "material") if level in card.levels), None):

@@ -34,7 +34,10 @@ def _scores(results: Results) -> list[str]:
         f"{_with_range(card.levels[level])} on {words}" for level, words in _HELD_OUT.items() if level in card.levels
     ]
     if scored:
-        method = "that method, untuned," if comparison else "sorbkit's isotherm model"
+        method = "sorbkit's isotherm model"
+        if comparison:
+            regressor = "the best regressor of each fold" if len(comparison.models) > 1 else "that regressor"
+            method = f"{regressor}, untuned and held within the mass balance,"
         sentences.append(f"In cross-validation with replicates kept together, {method} has R² {listed(scored)}.")
     sentences += [
         f"R² on {words} could not be measured. {card.skipped[level]}"
@@ -79,6 +82,13 @@ def _leaks(table: Experiments) -> list[str]:
         sentences = [f"{listed(headers)} {verbs} not used here; in the authors' model, that would be a leak."]
     else:
         sentences = ["No column was found to give q away."]
+    if unknown := [
+        f"“{column.label}”" for column in table.columns if column.name in table.inputs and not column.quantity
+    ]:
+        sentences.append(
+            f"Taken as inputs without knowing what they mean: {listed(unknown)}. "
+            "If one follows from q, these scores are too high."
+        )
     if repeated := len(table) - table.count("row"):
         copies = _rows_with(DUPLICATE, table)
         exact = f" (the table has {counted(copies, 'exact copy', 'exact copies')}, q included)" if copies else ""

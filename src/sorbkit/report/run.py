@@ -19,6 +19,7 @@ from sorbkit.report.results import Results
 from sorbkit.report.review import review
 from sorbkit.report.scores import score_sections, solute_section
 from sorbkit.report.workflow import phases
+from sorbkit.system.display import counted
 from sorbkit.system.remedies import plainly
 
 
@@ -41,7 +42,7 @@ def run_page(results: Results) -> Page:
         published,
         Section("For a review", [review(results)]),
         *held_out,
-        importance_section(results.explanation),
+        importance_section(results.explanation, of_the_table=True),
         *isotherm_sections(results.materials, train.given(*MATERIAL_ROLES)),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
         Section("Methods, for a manuscript", [diagram, methods(results)], folded=True),
@@ -59,7 +60,8 @@ def run_page(results: Results) -> Page:
     ]
     if released := sum(len(f.rows) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
-            f"In {released} rows the biochar released the solute. Release is not modelled: the model never predicts it."
+            f"In {counted(released, 'row')} the biochar released the solute. "
+            "Release is not modelled: the model never predicts it."
         )
     subtitle = (
         f"{len(train)} of {train.source.rows} rows · studies: {train.count('study')} · materials: "

@@ -93,7 +93,8 @@ def score_sections(card: Scorecard) -> list[Section]:
             [
                 Chart(
                     "intervals",
-                    "90% intervals of an even sample of held-out rows.",
+                    "90% intervals of an even sample of held-out rows. In the share that is covered, each held-out "
+                    "material, study or solute counts once, however many rows it has.",
                     partial(figures.intervals_by_level, card),
                 )
             ],

@@ -80,7 +80,11 @@ def _attributions_summary(shap: Attributions) -> JsonObject:
 
 
 def _effect_summary(effect: Effect) -> JsonObject:
-    local = None if effect.local is None else {"edges": effect.local.index.tolist(), "effect": effect.local.tolist()}
+    local = effect.local and {
+        "edges": effect.local.factor.index.tolist(),
+        "factor": effect.local.factor.tolist(),
+        "effect": effect.local.change.tolist(),
+    }
     return {"inputs": effect.names, "grids": effect.grids, "mean_q": effect.mean, "local": local}
 
 
@@ -91,7 +95,8 @@ def _descriptors_summary(study: DescriptorStudy | None) -> JsonObject:
         "ions": study.values.assign(response=study.response).to_dict("index"),
         "response_unit": study.unit,
         "independent": study.independent,
-        "collinear": [{"descriptors": pair, "r": r} for pair, r in study.collinear.items()],
+        "collinear": study.collinear,
+        "separate_sets": study.sets,
         "smoothness": study.smoothness,
         "effects": [_effect_summary(effect) for effect in study.effects],
     }
@@ -107,11 +112,12 @@ def explanation_summary(explanation: Explanation) -> JsonObject:
         "rows": shap.rows.index.tolist(),
         "base": [shap.base] * len(shap.rows),
         "q_pred": shap.predicted,
+        "notes": explanation.notes.tolist(),
         "walks": shap.walks,
         "effects": [_effect_summary(effect) for effect in explanation.effects],
     }
-    if shap.descriptors:
-        summary["descriptors"] = _attributions_summary(shap.descriptors) | _descriptors_summary(explanation.descriptors)
+    if split := shap.of_descriptors:
+        summary["descriptors"] = _attributions_summary(split) | _descriptors_summary(explanation.descriptors)
     return summary
 
 

@@ -5,7 +5,7 @@ import pytest
 import sorbkit
 from sorbkit.analysis.explanations.descriptors import Verdict, left_out_q2, smoothness
 from sorbkit.chemistry.ions import IONS
-from sorbkit.report.descriptors import is_smooth, told_apart
+from sorbkit.report.descriptors import descriptor_sections, is_smooth, told_apart
 from sorbkit.tables import simulated
 
 METALS = ["Pb(II)", "Cd(II)", "Cu(II)", "Ni(II)", "Zn(II)", "Co(II)", "Sr(II)", "Ba(II)"]
@@ -76,3 +76,19 @@ def test_two_ions_cannot_tell_their_descriptors_apart(regressor):
     assert explanation.descriptor_values.sum(axis=1).iloc[0] == pytest.approx(explanation.values["solute"].iloc[0])
     assert explanation.values["solute"].iloc[0] > 0  # lead weighs more
     assert ("The solute itself" in explanation.descriptor_values) == (regressor is None)
+
+
+def test_descriptors_in_place_of_solutes_are_studied_too():
+    table = isotherms_of(METALS[:2])
+    ions = table.pop("Solute").map(IONS)
+    table["Electronegativity"] = [ion.electronegativity for ion in ions]
+    table["Ionic radius (Å)"] = [ion.ionic_radius for ion in ions]
+    [section] = descriptor_sections(sorbkit.fit(table).explain(), folded=False)
+    assert "With two ions, the descriptors cannot be told apart" in section.parts[0]
+
+
+def test_ions_that_share_no_study_are_named():
+    studies = {"Pb(II)": "AB", "Cd(II)": "A", "Cu(II)": "B", "Sr(II)": "C"}
+    table = pd.concat(isotherms_of([ion]).assign(Study=study) for ion, own in studies.items() for study in own)
+    study = sorbkit.fit(table).explain(table[:1], ["c0"]).descriptors
+    assert study.sets == [["Cd(II)", "Cu(II)", "Pb(II)"], ["Sr(II)"]] and "share no study" in is_smooth(study)

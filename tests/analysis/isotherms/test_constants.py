@@ -79,3 +79,12 @@ def test_a_label_alone_is_answered_in_its_usual_water(model, known):
     row = known[5:6].drop(columns=Q)
     [bare], [whole] = (model.isotherm(rows).to_dict("records") for rows in (row[["Study", "Material", "Solute"]], row))
     assert bare["capacity"] == pytest.approx(whole["capacity"]) and "most often run: ph" in bare["notes"]
+
+
+def test_a_constant_that_all_materials_share_goes_with_no_property():
+    table = pd.concat(
+        simulated_flasks(seed, 4 * area**0.5).assign(Material=f"M{seed}", **{"BET (m2/g)": area})
+        for seed, area in enumerate(np.geomspace(10, 400, 9))
+    )
+    found = survey_materials(sorbkit.fit(table, jobs=1).predictor).associations
+    assert {each.constant for each in found} == {"capacity"}

@@ -60,3 +60,12 @@ def test_a_table_with_one_value_of_q_is_stored_as_that_value(small):
     table, spec = sorbkit.read(small.assign(**{"q (mg/g)": 2.0})), ModelSpec("poisson")
     loaded = FittedRegressor.from_arrays(FittedRegressor.fit(table, spec).arrays())
     assert loaded.unbounded(table.frame) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("booster", ["catboost", "xgboost", "lightgbm"])
+def test_a_value_just_under_a_measured_one_is_predicted_like_it(booster):
+    if not usable(booster):
+        pytest.skip(f"{booster} cannot be imported")
+    x = np.repeat([[10.0], [50], [100]], 10, axis=0)
+    fitted = CATALOGUE[booster].fit(x, x[:, 0], {"iterations": 60}, 0)
+    assert fitted.predict(np.array([[49.9], [50.1], [99.9]])).tolist() == fitted.predict(x[[10, 10, 20]]).tolist()

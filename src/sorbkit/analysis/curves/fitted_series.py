@@ -29,10 +29,11 @@ class SeparationFactors:
 
 @dataclass(frozen=True, eq=False)
 class FittedSeries(Series):
-    """`fits` is by equation. `predicted` is a model's curve: x, q and its interval."""
+    """`fits` is by equation. `predicted` is a model's curve: x, q and its interval, perhaps only `as_points`."""
 
     fits: dict[str, CurveFit]
     predicted: pd.DataFrame | None = None
+    as_points: bool = False
 
     @property
     def best(self) -> str:
@@ -68,11 +69,15 @@ def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:
         return series
     low, high = measured.min(), measured.max()
     sweep = np.unique(np.concatenate([np.geomspace(low, high, _LOG_POINTS), np.linspace(low, high, _LINEAR_POINTS)]))
+    # Between two flasks a regressor's Ce may run backwards, so it has no isotherm to draw.
+    as_points = series.kind == "isotherm" and predictor.spec.regressor is not None
+    sweep = np.unique(measured) if as_points else sweep
     rows = with_derived(first.iloc[[0] * len(sweep)].reset_index(drop=True).assign(**{series.varied: sweep}))
     curve = predictor.predict(rows).table()
     if series.kind == "isotherm" and "ce_pred" not in curve:
         return series
-    return replace(series, predicted=curve.assign(x=sweep if series.kind == "kinetics" else curve["ce_pred"]))
+    x = sweep if series.kind == "kinetics" else curve["ce_pred"]
+    return replace(series, predicted=curve.assign(x=x), as_points=as_points)
 
 
 def example_series(predictor: Predictor) -> list[FittedSeries]:

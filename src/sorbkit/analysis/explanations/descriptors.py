@@ -10,11 +10,15 @@ from math import factorial
 
 import numpy as np
 import pandas as pd
+from scipy.sparse.csgraph import connected_components
 
 from sorbkit.analysis.explanations.effects import ROWS_FOR_ONE, Effect, Tracer
 from sorbkit.analysis.explanations.input_groups import varying_descriptors
 from sorbkit.analysis.explanations.shapley import spread_sample
+from sorbkit.chemistry.glossary import DESCRIPTORS
+from sorbkit.experiments.grouping import group_numbers
 from sorbkit.models.features import SCALING_MASS
+from sorbkit.models.identity import STUDY
 
 # Two descriptors whose correlation over the ions reaches this say much the same.
 COLLINEAR = 0.9
@@ -26,6 +30,8 @@ LEAST_Q2, SIGNIFICANT = 0.5, 0.05
 FLAT_WITHIN = 1.05
 # Up to seven ions, every order of them is tried; beyond, as many random ones.
 _MOST_ORDERS = factorial(7)
+# With more different rows of descriptors than this, they are not those of ions.
+_MOST_IONS = 60
 # What is stated in mg of the solute, and is converted so that every ion can be tried at the same molar amounts.
 _AMOUNTS = ["c0", "ce", "ceiling"]
 
@@ -53,13 +59,22 @@ class Smoothness:
     coefficients: tuple[float, ...] = ()
 
 
+@dataclass(frozen=True)
+class Collinear:
+    """Two `descriptors` that cannot be told apart: their correlation `r` over the `ions` that have both."""
+
+    descriptors: tuple[str, str]
+    r: float
+    ions: int
+
+
 @dataclass(frozen=True, eq=False)
 class DescriptorStudy:
     """`values` has a row for each ion and a column for each descriptor that varies.
 
     An ion's `response` is its mean predicted q over the same flasks, in the terms in which the model compares ions:
     `in_moles`, in mmol/g at the same mmol/L; else in mg/g at the same mg/L. So a model that is blind to the ion has
-    one response for all.
+    one response for all. Ions of different `sets` were never measured in one study, nor linked through others.
     """
 
     values: pd.DataFrame
@@ -67,6 +82,7 @@ class DescriptorStudy:
     in_moles: bool
     effects: list[Effect]
     smoothness: dict[str, Smoothness]
+    sets: list[list[str]]
 
     @property
     def unit(self) -> str:
@@ -78,10 +94,15 @@ class DescriptorStudy:
         return min(len(self.values) - 1, self.values.shape[1])
 
     @property
-    def collinear(self) -> dict[tuple[str, str], float]:
-        """The pairs that cannot be told apart, with their correlation over the ions."""
+    def collinear(self) -> list[Collinear]:
+        """Those that more ions show come first, and then the closest."""
         r = self.values.corr()
-        return {pair: r.loc[pair] for pair in combinations(self.values, 2) if abs(r.loc[pair]) >= COLLINEAR}
+        pairs = [
+            Collinear(pair, float(r.loc[pair]), len(self.values[list(pair)].dropna()))
+            for pair in combinations(self.values, 2)
+            if abs(r.loc[pair]) >= COLLINEAR
+        ]
+        return sorted(pairs, key=lambda pair: (-pair.ions, -abs(pair.r)))
 
 
 def left_out_q2(x: np.ndarray, responses: np.ndarray, degree: int) -> np.ndarray:
@@ -137,26 +158,43 @@ def smoothness(values: pd.DataFrame, response: pd.Series, seed: int = 0) -> dict
     return {name: judged(name) for name in values}
 
 
-def _responses(tracer: Tracer, ions: pd.Index, in_moles: bool) -> pd.Series:
+def _ion_of_rows(table: pd.DataFrame, names: list[str]) -> pd.Series:
+    """Its name; or a number, in a table that has descriptors in place of solutes, as the study's did."""
+    described = table[names].notna().any(axis=1)
+    if "solute" in table and table["solute"].nunique() > 1:
+        return table["solute"].where(described)
+    numbers = group_numbers(table[described], names)
+    return pd.Series([f"Ion {number + 1}" for number in numbers], table.index[described]).reindex(table.index)
+
+
+def _responses(tracer: Tracer, ions: pd.DataFrame, in_moles: bool) -> pd.Series:
+    """`ions` has a row for each, with all the columns that say which ion a row is."""
     sample = spread_sample(tracer.table, ROWS_FOR_ONE)
-    flasks = sample.iloc[np.tile(np.arange(len(sample)), len(ions))]
-    rows = tracer.with_values(flasks, "solute", ions.repeat(len(sample)).to_numpy())
-    unit = np.ones(len(rows))
+    flasks = sample.iloc[np.tile(np.arange(len(sample)), len(ions))].reset_index(drop=True)
+    rows, unit = flasks.assign(**ions.loc[ions.index.repeat(len(sample))].reset_index(drop=True)), np.ones(len(flasks))
     if in_moles:
         unit = rows[SCALING_MASS].to_numpy()
-        rows = rows.assign(**rows.filter(_AMOUNTS).mul(unit / flasks[SCALING_MASS].to_numpy(), axis=0))
-    return pd.Series((tracer.predictor.uptake(rows) / unit).reshape(len(ions), -1).mean(1), ions)
+        rows = rows.assign(**rows.filter(_AMOUNTS).mul(unit / flasks[SCALING_MASS], axis=0))
+    return pd.Series((tracer.predictor.uptake(rows) / unit).reshape(len(ions), -1).mean(1), ions.index)
+
+
+def _separate_sets(ion: pd.Series, study: pd.Series) -> list[list[str]]:
+    measured = pd.crosstab(ion, study)
+    count, number = connected_components(measured.to_numpy() @ measured.to_numpy().T, directed=False)
+    return [measured.index[number == each].tolist() for each in range(count)]
 
 
 def study_descriptors(tracer: Tracer, seed: int) -> DescriptorStudy | None:
     """None unless two solutes differ in a descriptor."""
-    names = varying_descriptors(tracer.predictor, tracer.table)
+    table, names = tracer.table, varying_descriptors(tracer.predictor, tracer.table)
     if not names:
         return None
-    values = tracer.table.groupby("solute")[names].first().dropna(how="all")
-    if len(values) < 2:
+    ion = _ion_of_rows(table, names)
+    ions = table.filter(["solute", *DESCRIPTORS, SCALING_MASS]).groupby(ion.to_numpy()).first()
+    if not 2 <= len(ions) <= _MOST_IONS:
         return None
-    in_moles = not tracer.predictor.spec.regressor
-    response = _responses(tracer, values.index, in_moles)
+    in_moles = not tracer.predictor.spec.regressor and SCALING_MASS in table
+    values, response = ions[names], _responses(tracer, ions, in_moles)
     effects = [tracer.partial_dependence((name,)) for name in names]
-    return DescriptorStudy(values, response, in_moles, effects, smoothness(values, response, seed))
+    sets = _separate_sets(ion, table[STUDY])
+    return DescriptorStudy(values, response, in_moles, effects, smoothness(values, response, seed), sets)

@@ -11,6 +11,7 @@ from sorbkit.analysis.explanations.input_groups import input_groups, moving_with
 from sorbkit.analysis.explanations.shapley import spread_sample
 from sorbkit.experiments.derived import with_derived
 from sorbkit.experiments.ranges import is_wide, tested_range
+from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.predictor import Predictor
 
 # Partial dependence costs a prediction for each grid point and sampled row, so both are fewer for a pair of inputs.
@@ -18,33 +19,50 @@ from sorbkit.uncertainty.predictor import Predictor
 _POINTS_FOR_ONE, ROWS_FOR_ONE = 20, 48
 _POINTS_FOR_PAIR, _ROWS_FOR_PAIR = 12, 20
 # The commonest categories, as many as an axis can label.
-_MOST_CATEGORIES = 12
+MOST_CATEGORIES = 12
 # Local effects cost only two predictions a row. These leave some thirty rows to a bin; more bins would be noisier.
 _LOCAL_ROWS, _LOCAL_BINS = 400, 12
+# A step's factor is held within this either way, since at one edge q may be zero.
+_LARGEST_STEP = 100
+
+
+@dataclass(frozen=True, eq=False)
+class LocalEffect:
+    """The `factor` by which an input multiplies q, indexed by its value. It averages 1 over the table's rows."""
+
+    factor: pd.Series
+    mean_q: float
+
+    @property
+    def change(self) -> pd.Series:
+        """In mg/g, for a row of the mean predicted q."""
+        return self.mean_q * (self.factor - 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
     """`mean` is the partial dependence (mg/g), with an axis per input, over `grids`.
 
-    `measured` is where the data lie. `local` is the accumulated local effect, indexed by the input's value: a change
-    in q (mg/g), which averages zero over the table.
+    `measured` is where the data lie. A single numeric input also has its accumulated `local` effect.
     """
 
     names: tuple[str, ...]
     grids: tuple[np.ndarray, ...]
     mean: np.ndarray
     measured: pd.DataFrame
-    local: pd.Series | None = None
+    local: LocalEffect | None = None
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(product(*self.grids), columns=list(self.names)).assign(mean_q=self.mean.ravel())
+        points = pd.DataFrame(product(*self.grids), columns=list(self.names))
+        return beside(points, pd.DataFrame({"mean_q": self.mean.ravel()}))
 
 
 def grid(values: pd.Series, points: int) -> np.ndarray:
     """The values of an input, in its own unit, at which its effect is traced."""
     if not pd.api.types.is_numeric_dtype(values):
-        return values.value_counts().index[:_MOST_CATEGORIES].to_numpy(object)
+        return values.value_counts().index[:MOST_CATEGORIES].to_numpy(object)
+    if values.min() == 0 and is_wide(positive := values[values > 0]):  # as in kinetics that begin at time zero
+        return np.concatenate([[0.0], np.geomspace(*tested_range(positive), points - 1)])
     return (np.geomspace if is_wide(values) else np.linspace)(*tested_range(values), points)
 
 
@@ -79,12 +97,13 @@ class Tracer:
         donors = self.table.dropna(subset=name).drop_duplicates(name).set_index(name, drop=False).loc[values]
         return rows.assign(**donors[self._groups[name]].reset_index(drop=True))
 
-    def local_effect(self, name: str) -> pd.Series:
-        """The accumulated local effect (mg/g) of one numeric input, at the edges z of its bins.
+    def local_effect(self, name: str) -> LocalEffect:
+        """The accumulated local effect of one numeric input, at the edges z of its bins.
 
-        ALE(z_k) = Σ_{j ≤ k} mean over the rows in bin j of [q(z_j, rest) − q(z_{j−1}, rest)], less its mean over all
-        rows. Each row moves only across its own bin, so that no impossible mix of correlated inputs is asked about.
-        Apley and Zhu (2020), Journal of the Royal Statistical Society B 82, 1059.
+        ALE(z_k) = Π_{j ≤ k} mean q(z_j, rest) / mean q(z_{j−1}, rest), over the rows in bin j. Each row moves only
+        across its own bin, so that no impossible mix of correlated inputs is asked about; Apley and Zhu (2020), Journal
+        of the Royal Statistical Society B 82, 1059. They add differences. But one bin's rows may take up a hundred
+        times more than the next one's, and a sum of their steps then passes zero.
         """
         stated = self.table.dropna(subset=name)
         edges = _bin_edges(stated[name])
@@ -93,10 +112,12 @@ class Tracer:
         samples = [spread_sample(rows, _LOCAL_ROWS // len(in_bins)) for rows in in_bins]
         rows, bins = pd.concat(samples), np.repeat(np.arange(1, len(edges)), [len(own) for own in samples])
         at_both_edges = self.with_values(pd.concat([rows, rows]), name, edges[np.concatenate([bins, bins - 1])])
-        upper, lower = self.predictor.uptake(at_both_edges).reshape(2, -1)
-        steps = pd.Series(upper - lower).groupby(bins).mean().reindex(range(len(edges)), fill_value=0.0)
-        accumulated = steps.cumsum().to_numpy()
-        return pd.Series(accumulated - np.interp(stated[name], edges, accumulated).mean(), edges)
+        q = pd.DataFrame(self.predictor.uptake(at_both_edges).reshape(2, -1).T, columns=["upper", "lower"])
+        means = q.groupby(bins).mean()
+        steps = (means["upper"] / means["lower"]).fillna(1).clip(1 / _LARGEST_STEP, _LARGEST_STEP)
+        factor = np.cumprod([1.0, *steps])
+        mean_q = float(self.predictor.uptake(spread_sample(stated, _LOCAL_ROWS)).mean())
+        return LocalEffect(pd.Series(factor / np.interp(stated[name], edges, factor).mean(), edges), mean_q)
 
     def partial_dependence(self, names: tuple[str, ...]) -> Effect:
         """That of q (mg/g) on one input or two, over the tested range.

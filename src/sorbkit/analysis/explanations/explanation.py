@@ -37,6 +37,8 @@ class Explanation:
         The table's mean predicted q. With a row's values it adds up to that row's prediction.
     predicted : pandas.Series
         Each explained row's q.
+    notes : pandas.Series
+        What `predict` says of each row, such as that it lies outside the table's range.
     descriptor_values : pandas.DataFrame or None
         The column `solute` of `values`, split among the descriptors of the ions.
     ranking : pandas.DataFrame
@@ -55,6 +57,7 @@ class Explanation:
     """
 
     shapley: Shapley
+    predictions: pd.DataFrame
     ranking: pd.DataFrame
     effects: list[Effect]
     descriptors: DescriptorStudy | None
@@ -73,7 +76,11 @@ class Explanation:
 
     @property
     def predicted(self) -> pd.Series:
-        return pd.Series(self.shapley.predicted, self.values.index, name="q_pred")
+        return self.predictions["q_pred"]
+
+    @property
+    def notes(self) -> pd.Series:
+        return self.predictions["notes"]
 
     @property
     def descriptor_values(self) -> pd.DataFrame | None:
@@ -81,7 +88,7 @@ class Explanation:
 
     def with_index(self, index: pd.Index) -> "Explanation":
         """With other labels for the explained rows."""
-        return replace(self, shapley=self.shapley.with_index(index))
+        return replace(self, shapley=self.shapley.with_index(index), predictions=self.predictions.set_axis(index))
 
     def __repr__(self) -> str:
         return f"Explanation of {len(self.values)} rows, in mg/g\n{self.ranking.round(3).to_string()}"
@@ -90,7 +97,8 @@ class Explanation:
 def _ends(tracer: Tracer) -> pd.DataFrame:
     """The least and the most mean q (mg/g) over each input's tested range."""
     train = tracer.predictor.train
-    names = [name for name in input_groups(train) if name in train.inputs and train.frame[name].nunique() > 1]
+    given = set(train.inputs) - set(tracer.predictor.spec.left_out)
+    names = [name for name in input_groups(train) if name in given and train.frame[name].nunique() > 1]
     means = [tracer.partial_dependence((name,)).mean for name in names]
     return pd.DataFrame([(own.min(), own.max()) for own in means], names, ["least", "most"], float)
 
@@ -136,4 +144,5 @@ def explain(
     # Two tasks and no more, since each has to solve the model again.
     halves = [wanted[: len(wanted) * 2 // 3], wanted[len(wanted) * 2 // 3 :]]
     first, second = runner.run("Tracing effects", [partial(_traced, tracer, half) for half in halves])
-    return Explanation(shapley, ranking, first + second, descriptors)
+    predictions = predictor.predict(predictor.train.frame.loc[shapley.rows.index] if rows is None else rows).table()
+    return Explanation(shapley, predictions, ranking, first + second, descriptors)

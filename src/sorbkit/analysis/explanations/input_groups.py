@@ -66,8 +66,8 @@ def input_groups(train: Experiments, rows: pd.DataFrame | None = None) -> dict[s
 
 def varying_descriptors(predictor: Predictor, rows: pd.DataFrame) -> list[str]:
     """Those that the model is given, and that differ between the solutes of these `spelled_out` rows."""
-    given = [name for name in DESCRIPTORS if SCALING_MASS in rows and name not in predictor.spec.left_out]
-    return [name for name in given if rows[name].nunique() > 1]
+    given = [name for name in DESCRIPTORS if SCALING_MASS in rows or name in predictor.train.inputs]
+    return [name for name in given if name not in predictor.spec.left_out and rows[name].nunique() > 1]
 
 
 def moving_with(name: str, rows: pd.DataFrame) -> list[str]:

@@ -17,6 +17,7 @@ from sorbkit.analysis.explanations.input_groups import (
     varying_descriptors,
 )
 from sorbkit.analysis.explanations.sampling import Groups, Players, Sampled, shapley_values
+from sorbkit.chemistry.glossary import DESCRIPTORS
 from sorbkit.experiments.grouping import first_of_each
 from sorbkit.experiments.ranges import tested_range
 from sorbkit.models.identity import MATERIAL, STUDY
@@ -92,6 +93,12 @@ class Shapley:
     @property
     def by_role(self) -> pd.Series:
         return self.columns.importance.groupby(self.roles).sum().sort_values(ascending=False)
+
+    @property
+    def of_descriptors(self) -> Attributions | None:
+        """The split of the solute; or, in a table that gives descriptors in place of a solute, their own columns."""
+        typed = self.columns.values.filter(DESCRIPTORS)
+        return self.descriptors or (Attributions.ranked(typed, self.columns.errors) if typed.size else None)
 
     @property
     def with_descriptors(self) -> Attributions:

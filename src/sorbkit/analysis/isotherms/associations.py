@@ -68,6 +68,8 @@ def rank_correlation(x: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int
 def survey_materials(predictor: Predictor) -> MaterialSurvey:
     """Only constants from a material's own flasks count: a borrowed one was made from the very properties.
 
+    For that reason too, a constant is passed over if its intervals tell no two materials apart.
+
     With several solutes, each constant is taken relative to its solute's median, and a material's are averaged.
     """
     train = predictor.train
@@ -79,7 +81,11 @@ def survey_materials(predictor: Predictor) -> MaterialSurvey:
     study = pd.Series(train.groups["study"][at]).groupby(material).first()
     for constant in COMPARED:
         logs = np.log(isotherms.values[constant].where(isotherms.measured[constant]))
-        relative = (logs - logs.groupby(label_keys(rows, "solute")).transform("median")).groupby(material).mean()
+        usual = logs.groupby(label_keys(rows, "solute")).transform("median")
+        low, high = (np.log(isotherms.values[f"{constant}_{end}"][logs.notna()]) - usual for end in ("low", "high"))
+        if not low.max() > high.min():
+            continue
+        relative = (logs - usual).groupby(material).mean()
         for name in numeric:
             both = relative.notna() & described[name].notna()
             x, groups = described.loc[both, name], study[both]

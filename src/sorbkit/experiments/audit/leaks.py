@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import INPUT_ROLES
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.experiments.derived import column_or_gaps
@@ -30,6 +31,8 @@ def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
 
     The outcomes follow from the mass balance: removal is q/ceiling, and Ce (mg/L) is (ceiling − q)·dose.
     """
+    # One impossible q would hide the closest likeness.
+    frame = frame[(frame["q"] >= 0) & ~(frame["q"] > TOLERANCE * column_or_gaps(frame, "ceiling"))]
     q, ceiling, dose = frame["q"], column_or_gaps(frame, "ceiling"), column_or_gaps(frame, "dose")
     if not any(
         column_or_gaps(frame, other).nunique() > 1 for other in ("c0", "dose", "time", "ph", "ceiling", "surface_area")

@@ -70,6 +70,19 @@ def _is_windows_arm() -> bool:
     return sysconfig.get_platform() == "win-arm64"
 
 
+def _halfway_down(x: np.ndarray) -> np.ndarray:
+    """Each value moved halfway to the next lower one of its column.
+
+    XGBoost splits right below a value that it has seen, so 99.9 mg/L would be predicted like 50 and not like 100. From
+    these it learns splits between the values, as the other libraries do.
+    """
+    moved = np.empty_like(x)
+    for number, column in enumerate(x.T):
+        levels, level = np.unique(column, return_inverse=True)
+        moved[:, number] = (column + levels[np.maximum(level - 1, 0)]) / 2
+    return moved
+
+
 def binned(library: str, x: np.ndarray, y: np.ndarray) -> object:
     """Training data in the library's own form. Binning once serves every trial of a search."""
     module = importlib.import_module(library)
@@ -82,7 +95,7 @@ def binned(library: str, x: np.ndarray, y: np.ndarray) -> object:
         )
         return pool
     if library == "xgboost":
-        return module.QuantileDMatrix(x, y, max_bin=BINS, nthread=1)
+        return module.QuantileDMatrix(_halfway_down(x), y, max_bin=BINS, nthread=1)
     return module.Dataset(
         x, y, params={"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}, free_raw_data=False
     )

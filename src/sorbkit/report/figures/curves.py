@@ -1,6 +1,7 @@
 """Figures of isotherms, kinetics and trade-offs."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,16 @@ def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
         others = [fit for name, fit in series.fits.items() if name != series.best]
         for fit, colour, dashes in zip(others, cycle(COLOURS[2:]), cycle(_DASHES), strict=False):
             ax.plot(x, fit.band(x)[0], color=colour, linestyle=dashes, linewidth=0.8, label=fit.equation.label)
-    if (model := series.predicted) is not None:
+    if (model := series.predicted) is not None and series.as_points:
+        errors = [model["q_pred"] - model["q_low"], model["q_high"] - model["q_pred"]]
+        look: dict[str, Any] = {"color": BLUE, "markerfacecolor": "white", "markersize": 5, "linewidth": 0.8}
+        ax.errorbar(model["x"], model["q_pred"], errors, fmt="s", label="Model at each flask, 90%", **look)
+    elif model is not None:
         ax.fill_between(
             model["x"], model["q_low"], model["q_high"], color=BLUE, alpha=0.18, linewidth=0, label="90% interval"
         )
         ax.plot(model["x"], model["q_pred"], color=BLUE, label="Model")
-    ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured")
+    ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured", zorder=3)
     ax.set(
         xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, highest)
     )

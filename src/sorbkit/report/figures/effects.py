@@ -27,6 +27,8 @@ from sorbkit.system.display import p_value, two_decimals
 _MEAN_Q = "Mean predicted q (mg/g)"
 # Marks of measured values. More would only blacken the panel.
 _MOST_MARKS, _MOST_DOTS = 400, 1500
+# The share of a surface's second axis that stays clear of ticks.
+_CORNER = 0.12
 
 
 def _input_axis(ax: Axes, effect: Effect) -> None:
@@ -64,19 +66,19 @@ def one_way(effects: list[Effect]) -> Figure:
 
 
 def local(effects: list[Effect]) -> Figure:
-    """Both curves as changes from the input's middle value: a sum of local steps need not be a possible q."""
+    """Both curves over their value at the input's middle level."""
     figure, axes = panels(len(effects), 3, 2.0, extra=0.35)
     for ax, effect in zip(axes, effects, strict=True):
         middle, dependence = effect.measured.iloc[:, 0].median(), pd.Series(effect.mean, effect.grids[0])
         for curve, colour, dashes, text in (
             (dependence, BLUE, "-", "Partial dependence"),
-            (pd.Series(effect.local), RED, "--", "Accumulated local effect"),
+            (effect.local.factor if effect.local else dependence, RED, "--", "Accumulated local effect"),
         ):
-            ax.plot(curve - np.interp(middle, curve.index, curve), color=colour, linestyle=dashes, label=text)
-        ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
+            at_middle = np.interp(middle, curve.index, curve) or np.nan
+            ax.plot(curve / at_middle, color=colour, linestyle=dashes, label=text)
+        ax.axhline(1, color=GREY, linewidth=0.6, zorder=0)
         _input_axis(ax, effect)
-        ax.margins(y=0.12)
-        ax.set_ylabel("Change in q (mg/g)")
+        ax.set(ylabel="Relative q", ylim=(0, 1.05 * ax.get_ylim()[1]))
     legend_below(figure, axes)
     return figure
 
@@ -111,14 +113,17 @@ def surfaces(effects: list[Effect]) -> Figure:
         ax.plot_surface(
             *np.meshgrid(*grids, indexing="ij"), effect.mean, cmap="viridis", linewidth=0.1, edgecolor="white"
         )
-        ax.locator_params(nbins=4)
-        for axis, name, log in zip((ax.xaxis, ax.yaxis), effect.names, wide, strict=True):
+        for axis, name, grid, log in zip((ax.xaxis, ax.yaxis), effect.names, grids, wide, strict=True):
             axis.set_label_text(named(name, 22), size=6)
-            axis.labelpad = -4
-            if log:  # Matplotlib draws surfaces on linear axes only
-                axis.set_major_locator(ticker.MaxNLocator(4, integer=True))
-                axis.set_major_formatter(lambda power, _: f"{10**power:.4g}")
+            axis.labelpad = -2
+            # The two axes meet at the front corner, where the second gives way.
+            first = grid[0] + _CORNER * np.ptp(grid) * (axis is ax.yaxis)
+            ticks = ticker.MaxNLocator(4, integer=log).tick_values(grid[0], grid[-1])
+            shown = [tick for tick in ticks if first <= tick <= grid[-1]]
+            # Matplotlib draws surfaces on linear axes only.
+            axis.set_ticks(shown, [f"{10**tick if log else tick:.5g}" for tick in shown])
         ax.set(xlim=grids[0][[0, -1]], ylim=grids[1][[0, -1]])
+        ax.locator_params(axis="z", nbins=4)
         from_zero(ax, "z")
         ax.set_zlabel("Mean q (mg/g)", size=6, labelpad=-6)
         ax.tick_params(labelsize=6, pad=-3)

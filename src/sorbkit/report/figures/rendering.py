@@ -11,13 +11,17 @@ from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from sorbkit.report.figures.fonts import families_with, usual_families
 from sorbkit.report.figures.style import RED
 
 _DPI = 300
+# In inches, in a tick's label.
+_DIGIT_WIDTH = 0.065
 _SETTINGS: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -35,6 +39,7 @@ _SETTINGS: Any = {
     "text.parse_math": False,
     "svg.hashsalt": "sorbkit",
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-9, 9),  # a factor above the axis would lie under the title
 }
 # Matplotlib's settings are global, and a Dask worker may have several threads.
 _DRAWING = threading.Lock()
@@ -65,6 +70,19 @@ def styled(families: list[str]) -> Iterator[set[str]]:
                 warnings.warn_explicit(warning.message, warning.category, warning.filename, warning.lineno)
 
 
+def _thinned(axes: Axes) -> bool:
+    """Gives an x axis fewer ticks if its numbers are too long to stand side by side, and says whether it did."""
+    locator, formatter = axes.xaxis.get_major_locator(), axes.xaxis.get_major_formatter()
+    if not isinstance(locator, MaxNLocator):
+        return False
+    low, high = sorted(axes.get_xlim())
+    labels = formatter.format_ticks([tick for tick in locator() if low <= tick <= high])
+    room = int(axes.bbox.width / _DPI / (_DIGIT_WIDTH * (max(map(len, labels), default=0) + 1)))
+    if len(labels) > room + 1:
+        locator.set_params(nbins=max(room - 1, 1))
+    return len(labels) > room + 1
+
+
 def laid_out(draw: Callable[[], Figure], simulated: bool) -> Figure:
     """The figure with a letter for each of several panels, and everything in its final place."""
     figure = draw()
@@ -77,6 +95,8 @@ def laid_out(draw: Callable[[], Figure], simulated: bool) -> Figure:
     FigureCanvasAgg(figure).figure.set_dpi(_DPI)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
+        if [axes for axes in panels if _thinned(axes)]:
+            engine.execute(figure)
     figure.set_layout_engine(None)
     return figure
 

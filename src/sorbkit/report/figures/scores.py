@@ -109,7 +109,7 @@ def confirmation(models: dict[str, pd.DataFrame]) -> Figure:
             markersize=4,
             capsize=2,
             linewidth=1,
-            label=f"Predicted: {short(name, 24, 1)}",
+            label=short(name, 40, 1),
         )
     ax.errorbar(
         np.arange(len(first)) + 0.9,
@@ -118,10 +118,10 @@ def confirmation(models: dict[str, pd.DataFrame]) -> Figure:
         fmt="o",
         color="black",
         markersize=4,
-        label="Measured (± SD)",
+        label="Measured ± SD" if first["q_sd"].notna().any() else "Measured",
     )
     ax.set(
-        xlabel="Run",
+        xlabel="Confirmation run, in the table's order",
         ylabel="q (mg/g)",
         ylim=(min(0, first["q_measured"].min() * 1.1), None),
         xticks=range(1, len(first) + 1, len(first) // 20 + 1),

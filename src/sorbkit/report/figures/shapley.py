@@ -9,7 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
+from sorbkit.analysis.explanations.input_groups import SOLUTE_ITSELF
 from sorbkit.analysis.explanations.shapley import Attributions, Shapley
+from sorbkit.chemistry.glossary import DESCRIPTORS
 from sorbkit.experiments.ranges import is_wide
 from sorbkit.report.figures.style import (
     BLUE,
@@ -103,12 +105,14 @@ def beeswarm(shap: Shapley) -> Figure:
 
 def with_descriptors(shap: Shapley) -> Figure:
     """Every descriptor, in its place among the leading inputs."""
-    split = shap.with_descriptors
-    names = [name for rank, name in enumerate(split.values) if rank < _SHOWN or name not in shap.roles]
+    split, of_solute = shap.with_descriptors, (*DESCRIPTORS, SOLUTE_ITSELF)
+    names = [name for rank, name in enumerate(split.values) if rank < _SHOWN or name in of_solute]
     figure, (bars, swarm) = panels(2, 2, 1.0 + 0.25 * len(names))
-    _importance_bars(bars, split, names, [GREY if name in shap.roles else _ROLE_COLOURS["solute"] for name in names])
+    _importance_bars(bars, split, names, [_ROLE_COLOURS["solute"] if name in of_solute else GREY for name in names])
     _swarm(swarm, shap, split.values[names])
     swarm.set_yticklabels([])
+    for ax in (bars, swarm) if _SHOWN < len(names) < split.values.shape[1] else ():
+        ax.axhline(_SHOWN - 0.5, color=GREY, linewidth=0.6, linestyle="--")
     return figure
 
 
@@ -117,7 +121,9 @@ def dependence(shap: Shapley, names: list[str]) -> Figure:
     for ax, name in zip(axes, names, strict=False):
         values = shap.rows[name]
         if name not in shap.tested:
-            common = values.where(values.isin(values.value_counts().index[:_CATEGORIES]), "other")
+            common = values.where(values.isin(values.value_counts().index[:_CATEGORIES]), "other").mask(
+                values.isna(), "gap"
+            )
             numbers, labels = pd.factorize(common)
             ax.set_xticks(range(len(labels)), [short(text, 14, 1) for text in labels])
             ax.tick_params(axis="x", labelrotation=40, labelrotation_mode="xtick")

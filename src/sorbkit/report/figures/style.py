@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from rich.cells import cell_len
 
 from sorbkit.chemistry.glossary import label
 
@@ -48,7 +49,15 @@ def legend_below(figure: Figure, axes: list[Axes], **options: Any) -> None:
 
 
 def short(text: object, width: int = 30, lines: int = 2) -> str:
-    return textwrap.fill(str(text), width, max_lines=lines, placeholder="…")
+    """At most so many `lines` of about `width` Latin letters. The middle gives way: the end holds a number or unit."""
+    whole = " ".join(str(text).split())
+    width = max(width * len(whole) // (cell_len(whole) or 1), 1)  # a Chinese character is as wide as two letters
+    wrapped, kept = textwrap.wrap(whole, width), min(len(whole), width * lines)
+    while len(wrapped) > lines:
+        kept -= 1
+        end = kept // 3
+        wrapped = textwrap.wrap(f"{whole[: kept - end].rstrip()}…{whole[len(whole) - end :].lstrip()}", width)
+    return "\n".join(wrapped)
 
 
 def named(name: str, width: int = 30, lines: int = 2, basis: str | None = None) -> str:
