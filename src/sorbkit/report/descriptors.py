@@ -22,7 +22,9 @@ _MOST_PAIRS = 5
 def told_apart(study: DescriptorStudy) -> str:
     """How far the descriptors' own values can be believed."""
     ions, descriptors = study.values.shape
-    if ions == 2 and descriptors > 1:
+    if descriptors == 1:
+        return "Only one descriptor differs between them, so it stands for all that does."
+    if ions == 2:
         return (
             "With two ions, the descriptors cannot be told apart: each has two values, and only says which ion it is. "
             "Their sum is the difference between the ions; how it is split among them is the model's arbitrary choice."
