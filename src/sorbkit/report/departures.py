@@ -20,7 +20,10 @@ _FIXED = {
         f"CatBoost used plain rather than ordered boosting, with {boosters.BINS} bins a column "
         f"({boosters.BINS_IF_WIDE} in most, if there were over {boosters.WIDE_TABLE} columns)"
     ),
-    "xgboost": f"XGBoost used {boosters.BINS} bins, and a share of {{colsample_bynode}} of the columns for each split",
+    "xgboost": (
+        f"XGBoost split halfway between measured values, with {boosters.BINS} bins and a share of "
+        "{colsample_bynode} of the columns for each split"
+    ),
     "lightgbm": (
         "LightGBM used random thresholds, an L2 penalty of {lambda_l2:g} and leaves from {min_data_in_leaf} row, "
         "without one-side sampling"

@@ -118,7 +118,7 @@ def surfaces(effects: list[Effect]) -> Figure:
             axis.labelpad = -2
             # The two axes meet at the front corner, where the second gives way.
             first = grid[0] + _CORNER * np.ptp(grid) * (axis is ax.yaxis)
-            ticks = ticker.MaxNLocator(4, integer=log).tick_values(grid[0], grid[-1])
+            ticks = ticker.MaxNLocator(5, integer=log, steps=[1, 2, 5, 10]).tick_values(grid[0], grid[-1])
             shown = [tick for tick in ticks if first <= tick <= grid[-1]]
             # Matplotlib draws surfaces on linear axes only.
             axis.set_ticks(shown, [f"{10**tick if log else tick:.5g}" for tick in shown])
