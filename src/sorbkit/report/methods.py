@@ -92,7 +92,8 @@ def methods(results: Results) -> str:
     else:
         sentences += _isotherm_model(predictor)
     if "ceiling" in train.inputs:
-        sentences.append("Predictions and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
+        subject = "Except on the random split, predictions" if comparison else "Predictions"
+        sentences.append(f"{subject} and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
     if card.levels:
         sentences.append(
             "Accuracy was estimated by nested cross-validation, holding out in turn: "
