@@ -1,6 +1,5 @@
 """Run independent tasks here or on a Dask cluster, with the same numbers either way."""
 
-import gc
 import os
 import signal
 import sys
@@ -25,8 +24,6 @@ Progress = Callable[[str, int, int], None]
 _MOST_DEFAULT_JOBS = 8
 # What a worker needs on a table of 35,000 rows.
 _BYTES_PER_JOB = 500 * 2**20
-# Python looks for garbage far more often than this, which costs a worker a twentieth of its time.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -54,11 +51,10 @@ def on_one_thread(task: Callable[[], T]) -> T:
         return task()
 
 
-def _start_worker(parent: int) -> None:
+def _watch_parent(parent: int) -> None:
     """Leave Ctrl+C to the parent, and die with it: workers would otherwise outlive a killed one by minutes."""
     import psutil
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
@@ -81,7 +77,7 @@ def _in_processes(tasks: Sequence[Callable[[], T]], jobs: int) -> Iterator[Itera
     # Results are left unused only after an error, which says enough.
     warnings.filterwarnings("ignore", r"\d+ tasks (have been successfully executed|which were still)", UserWarning)
     pool = Parallel(
-        jobs, return_as="generator", batch_size=1, max_nbytes=None, initializer=_start_worker, initargs=(os.getpid(),)
+        jobs, return_as="generator", batch_size=1, max_nbytes=None, initializer=_watch_parent, initargs=(os.getpid(),)
     )
     try:
         with closing(pool(delayed(task)() for task in tasks)) as coming:

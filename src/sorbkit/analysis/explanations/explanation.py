@@ -137,12 +137,16 @@ def explain(
 ) -> Explanation:
     """SHAP values, and the effects that are `wanted`: by default those of the main inputs, and of pairs of them."""
     shapley, tracer = explain_rows(predictor, rows, runner, settings.seed), Tracer(predictor)
-    tasks: list[partial] = [partial(_ends, tracer), partial(study_descriptors, tracer, settings.seed)]
-    ends, descriptors = runner.run("Ranking the inputs", tasks)
+    rows = predictor.train.frame.loc[shapley.rows.index] if rows is None else rows
+    tasks: list[partial] = [
+        partial(_ends, tracer),
+        partial(study_descriptors, tracer, settings.seed),
+        partial(predictor.predict, rows),
+    ]
+    ends, descriptors, predicted = runner.run("Ranking the inputs", tasks)
     ranking, protocol = _ranking(shapley, ends), protocol_for(settings)
     wanted = wanted or _usual_effects(ranking, predictor, protocol.pairs if protocol else _PAIRS)
     # Two tasks and no more, since each has to solve the model again.
     halves = [wanted[: len(wanted) * 2 // 3], wanted[len(wanted) * 2 // 3 :]]
     first, second = runner.run("Tracing effects", [partial(_traced, tracer, half) for half in halves])
-    predictions = predictor.predict(predictor.train.frame.loc[shapley.rows.index] if rows is None else rows).table()
-    return Explanation(shapley, predictions, ranking, first + second, descriptors)
+    return Explanation(shapley, predicted.table(), ranking, first + second, descriptors)

@@ -157,16 +157,18 @@ def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner
     pool = pool.filter(dict.fromkeys([*moving, *train.inputs, *(name for name in table if name not in train.frame)]))
     compared, asked = pool[: len(background)], pool[len(background) :]
 
-    tasks = [
+    tasks: list[partial] = [
         partial(shapley_values, predictor.uptake, asked[first : first + _BATCH_ROWS], compared, groups, seed)
         for first in range(0, len(rows), _BATCH_ROWS)
     ]
-    sampled = Sampled.joined(runner.run("Explaining", tasks))
+    # The predictions are a task too, or this process would hold a solved model on top of the workers'.
+    q, *batches = runner.run("Explaining", [partial(predictor.uptake, pool), *tasks])
+    sampled = Sampled.joined(batches)
     columns, descriptors = _attributions(sampled, np.arange(len(groups)), list(groups), rows, pool), None
     for parts in Players(groups).within.values():  # only the solute has any
         descriptors = _attributions(sampled, parts, list(groups["solute"]), rows, pool)
     roles = {name: _ROLES.get(name) or train.inputs[name] for name in columns.values}
-    base, predicted = float(predictor.uptake(compared).mean()), predictor.uptake(asked)
+    base, predicted = float(q[: len(background)].mean()), q[len(background) :]
     numeric = table.filter([name for parts in groups.values() for name in parts]).select_dtypes("number")
     tested = pd.DataFrame({name: tested_range(own) for name, own in numeric.dropna(axis=1, how="all").items()})
     return Shapley(rows, columns, descriptors, base, predicted, roles, tested, sampled.walks)

@@ -13,7 +13,7 @@ from sorbkit.experiments.grouping import first_of_each, group_numbers
 # Gives q (mg/g) for each row of a frame.
 Uptake = Callable[[pd.DataFrame], np.ndarray]
 # Rows that are put together at once, which bounds the memory.
-_CHUNK = 20_000
+_CHUNK = 6000
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,9 @@ from sorbkit.models.isotherm.places import Places
 from sorbkit.models.isotherm.prior import Prior
 from sorbkit.system.tasks import one_thread
 
+# Blocks are stacked for one quick product, but a large table's all at once would double its memory.
+_BLOCKS_AT_ONCE = 16
+
 
 def whitener(covariance: np.ndarray) -> np.ndarray:
     """The lower triangular W with WᵀW = covariance⁻¹. SciPy's own wrappers take longer than a small block does."""
@@ -117,8 +120,13 @@ class Block:
 
 
 def _normal_equations(blocks: list[Block], size: int) -> tuple[np.ndarray, np.ndarray]:
-    design = np.vstack([np.zeros((0, size)), *(block.design for block in blocks)])
-    return design.T @ design, design.T @ np.concatenate([np.zeros(0), *(block.targets for block in blocks)])
+    precision, pull = np.zeros((size, size)), np.zeros(size)
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        some = blocks[first : first + _BLOCKS_AT_ONCE]
+        design = np.vstack([block.design for block in some])
+        precision += design.T @ design
+        pull += design.T @ np.concatenate([block.targets for block in some])
+    return precision, pull
 
 
 def _in_blocks(block: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
