@@ -1,11 +1,13 @@
 """Which rows are alike."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+T = TypeVar("T")
 # Group numbers are packed into one integer, and renumbered before it would overflow.
 _MOST_COMBINATIONS = 2**62
 
@@ -38,6 +40,11 @@ def distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def positions_by(groups: np.ndarray) -> list[np.ndarray]:
     """The positions of each group's rows; groups are numbered from zero."""
     return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+
+
+def end_to_end(parts: Sequence[T]) -> T:
+    """One dataclass of arrays from several of a kind, with their rows one after another."""
+    return type(parts[0])(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
 
 
 def label_key(text: str) -> str:

@@ -53,10 +53,11 @@ def input_groups(train: Experiments, rows: pd.DataFrame | None = None) -> dict[s
     if stated := [name for name in _AMOUNTS if name in groups]:
         # Ce is an input only of a table that has no C0. Anywhere else it is a result.
         groups[stated[0]] += [name for name in _AMOUNTS[1:] if name in rows and name not in train.inputs]
+    # The ceiling and the ratios are worked out afresh, and also change with other columns.
+    worked_out = list(derivable(list(train.inputs)))
     varying: dict[str, list[str]] = {}
     for name, own in groups.items():
-        # The ceiling and the ratios are worked out afresh, and also change with other columns.
-        values = rows[own].drop(columns=list(derivable(list(train.inputs))), errors="ignore")
+        values = rows[own].drop(columns=worked_out, errors="ignore")
         if (values.nunique(dropna=not train.is_text(name)) > 1).any():
             varying[name] = own
         elif (values.nunique(dropna=False) > 1).any():

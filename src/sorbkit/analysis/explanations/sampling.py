@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.explanations.walks import Uptake, Walker, Walks
+from sorbkit.experiments.grouping import end_to_end
 
 # For each of the user's columns its parts, and for each part the inputs that change with it. Most have one part.
 Groups = dict[str, dict[str, list[str]]]
@@ -34,10 +34,6 @@ class Sampled:
     values: np.ndarray
     errors: np.ndarray
     walks: np.ndarray
-
-    @classmethod
-    def joined(cls, parts: list["Sampled"]) -> Self:
-        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,8 +185,8 @@ def shapley_values(uptake: Uptake, rows: pd.DataFrame, background: pd.DataFrame,
     ]
     for _ in range(_MOST_ROUNDS):
         if wanted := {sample: sample.more_walks() for sample in samples if sample.in_doubt.any()}:
-            walks = Walks.joined(list(wanted.values()))
+            walks = end_to_end(list(wanted.values()))
             steps = walker.steps(walks.both_ways()).reshape(len(walks.start), 2, -1).mean(1)
             for sample, own in wanted.items():
                 sample.take_in(own, steps[walks.end == sample.position])
-    return Sampled.joined([sample.result() for sample in samples])
+    return end_to_end([sample.result() for sample in samples])

@@ -18,7 +18,7 @@ from sorbkit.analysis.explanations.input_groups import (
 )
 from sorbkit.analysis.explanations.sampling import Groups, Players, Sampled, shapley_values
 from sorbkit.chemistry.glossary import DESCRIPTORS
-from sorbkit.experiments.grouping import first_of_each
+from sorbkit.experiments.grouping import end_to_end, first_of_each
 from sorbkit.experiments.ranges import tested_range
 from sorbkit.models.identity import MATERIAL, STUDY
 from sorbkit.system.tasks import Runner
@@ -163,7 +163,7 @@ def explain_rows(predictor: Predictor, rows: pd.DataFrame | None, runner: Runner
     ]
     # The predictions are a task too, or this process would hold a solved model on top of the workers'.
     q, *batches = runner.run("Explaining", [partial(predictor.uptake, pool), *tasks])
-    sampled = Sampled.joined(batches)
+    sampled = end_to_end(batches)
     columns, descriptors = _attributions(sampled, np.arange(len(groups)), list(groups), rows, pool), None
     for parts in Players(groups).within.values():  # only the solute has any
         descriptors = _attributions(sampled, parts, list(groups["solute"]), rows, pool)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -27,10 +26,6 @@ class Walks:
     end: np.ndarray
     order: np.ndarray
     watched: np.ndarray
-
-    @classmethod
-    def joined(cls, parts: list["Walks"]) -> Self:
-        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
 
     def both_ways(self) -> "Walks":
         """Each walk, and after it the same in the reverse order."""

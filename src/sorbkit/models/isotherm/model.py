@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from sorbkit.experiments.grouping import first_of_each, group_numbers
+from sorbkit.experiments.grouping import end_to_end, first_of_each, group_numbers
 from sorbkit.models.identity import MATERIAL, NEW, STUDY
 from sorbkit.models.interface import Estimate
 from sorbkit.models.isotherm.blocks import blocks_of
@@ -104,7 +104,7 @@ class IsothermModel:
 
     @cached_property
     def measured(self) -> Places:
-        return Places.joined([own.probes.places for own in self.evidence.values()])
+        return end_to_end([own.probes.places for own in self.evidence.values()])
 
     def without(self, replicates: np.ndarray) -> Self:
         """As if the table had lacked the sets of replicates that a mask picks.

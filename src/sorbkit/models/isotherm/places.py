@@ -65,10 +65,6 @@ class Places:
     def __getitem__(self, rows: np.ndarray | slice) -> "Places":
         return Places(**{name: values[rows] for name, values in vars(self).items()})
 
-    @classmethod
-    def joined(cls, parts: list["Places"]) -> Self:
-        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
-
     def numbered(self, **numbers: int) -> "Places":
         """All with the same `study`, `material` or `block`."""
         return replace(self, **{name: np.full(len(self), number) for name, number in numbers.items()})

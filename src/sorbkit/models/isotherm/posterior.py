@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import lapack
 
-from sorbkit.experiments.grouping import positions_by
+from sorbkit.experiments.grouping import end_to_end, positions_by
 from sorbkit.models.identity import NEW
 from sorbkit.models.isotherm.places import Places
 from sorbkit.models.isotherm.prior import Prior
@@ -71,7 +71,7 @@ class Evidence:
     def joined(cls, parts: list["Evidence"]) -> Self:
         starts = np.cumsum([0, *(len(part.probes.places) for part in parts)])
         probes = Probes(
-            Places.joined([part.probes.places for part in parts]),
+            end_to_end([part.probes.places for part in parts]),
             np.concatenate([part.probes.place + start for part, start in zip(parts, starts, strict=False)]),
             np.hstack([part.probes.directions for part in parts]),
         )
