@@ -13,41 +13,52 @@ from sorbkit.api.fitting import FEW_ROWS
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
-from sorbkit.experiments.series import FEWEST_POINTS, find_series
+from sorbkit.experiments.series import FEWEST_POINTS, Series, find_factor_series, find_series
 from sorbkit.experiments.table import Experiments
-from sorbkit.report.curves import curves_page, parameter_table, series_table, thermodynamics_notes, thermodynamics_table
-from sorbkit.report.summaries import series_summary, thermodynamics_summary
+from sorbkit.report.curves import (
+    curves_page,
+    factor_notes,
+    factor_table,
+    parameter_table,
+    series_table,
+    thermodynamics_notes,
+    thermodynamics_table,
+)
+from sorbkit.report.summaries import factor_summary, series_summary, thermodynamics_summary
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.system.strict_json import JsonObject
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
-from sorbkit.tables.layout.opening import OTHER_SHEETS
 from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
-from sorbkit.tables.options import Options, TableLike
-from sorbkit.tables.reading import read_experiments
+from sorbkit.tables.options import Options, Tables, each_table
+from sorbkit.tables.reading import LEFT_OUT, read_experiments
 
 # Findings on the reading that change what a curve means.
-_ANNOUNCED = (OTHER_SHEETS, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+_ANNOUNCED = (*LEFT_OUT, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """The fitted series of a table."""
+    """The fitted `series` of a table, and its series of single `factors`."""
 
     table: Experiments
     series: list[FittedSeries]
+    factors: list[Series]
     thermodynamics: list[Thermodynamics]
 
     def summary(self, wording: Wording) -> JsonObject:
         return {
             "simulated": self.table.source.simulated,
-            "series": [series_summary(one) for one in self.series],
+            "series": [*map(series_summary, self.series), *(factor_summary(one, wording) for one in self.factors)],
             "thermodynamics": [thermodynamics_summary(result, wording) for result in self.thermodynamics],
         }
 
     def series_table(self) -> pd.DataFrame:
-        return series_table(self.series)
+        return series_table(self.series, self.table.source)
+
+    def factor_table(self) -> pd.DataFrame:
+        return factor_table(self.factors, self.table.source, len(self.series) + 1)
 
     def parameter_table(self) -> pd.DataFrame:
         return parameter_table(self.series)
@@ -56,33 +67,33 @@ class Curves:
         return thermodynamics_table(self.thermodynamics)
 
     def notes(self, wording: Wording) -> list[str]:
-        return thermodynamics_notes(self.thermodynamics, wording)
+        return [*thermodynamics_notes(self.thermodynamics, wording), *factor_notes(self.factors, wording)]
 
 
 def fit_curves(table: Experiments, model: Model | None, runner: Runner) -> Curves:
     found = find_series(table)
-    if not found:
+    factors = find_factor_series(table, found)
+    if not found and not factors:
         raise InputError(
             "no_series",
             "{table}: no series was found. One needs {fewest} rows of a material and solute in which "
-            "only C0, only the dose or only time varies; an isotherm also needs Ce, or C0 and the dose.",
+            "only one condition varies; an isotherm also needs Ce, or C0 and the dose.",
             table=table.source.name,
             fewest=FEWEST_POINTS,
         )
-    for column in table.columns:
+    for column in {column.label: column for column in table.columns}.values():
         if column.quantity in ("time", "ce", "q") and column.reason:
             log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
     for finding in table.findings:
         if finding.kind in _ANNOUNCED:
-            log.info(finding.as_message())
+            log.info(finding.with_rows())
     series = runner.run("Fitting curves", [partial(fitted, one) for one in found])
-    return Curves(
-        table, [with_prediction(one, model.predictor) for one in series] if model else series, thermodynamics(series)
-    )
+    drawn = [with_prediction(one, model.predictor) for one in series] if model else series
+    return Curves(table, drawn, factors, thermodynamics(series))
 
 
 def curves_of(
-    table: TableLike | None,
+    table: Tables | None,
     options: Options,
     *,
     run: Path | None = None,
@@ -99,11 +110,13 @@ def curves_of(
     else:
         raise TypeError("curves_of needs a table or a run")
     with (
-        results_folder(out, [table, run, options.columns]) if out else nullcontext() as target,
+        results_folder(out, [*([] if table is None else each_table(table)), run, options.columns])
+        if out
+        else nullcontext() as target,
         open_runner(jobs or (1 if len(experiments) < FEW_ROWS else None), None, progress) as runner,
     ):
         result = fit_curves(experiments, model, runner)
         if target:
-            page = curves_page(result.series, result.thermodynamics, experiments.source)
+            page = curves_page(result.series, result.factors, result.thermodynamics, experiments.source)
             write_results(page, result.summary(plainly), target, runner, {"parameters": result.parameter_table()})
     return result

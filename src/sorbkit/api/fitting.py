@@ -12,7 +12,7 @@ from sorbkit.protocols.selection import Selection, select
 from sorbkit.protocols.settings import Protocol, Settings, protocol_for
 from sorbkit.system.messages import Message, log
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
-from sorbkit.tables.options import TableLike
+from sorbkit.tables.options import Tables
 from sorbkit.uncertainty.fitting import check_fit, fit_predictor
 
 # Below this, starting worker processes takes longer than the fit.
@@ -47,7 +47,7 @@ def fit_model(table: Experiments, settings: Settings, runner: Runner) -> tuple[M
 
 
 def fit(
-    table: TableLike | Experiments,
+    table: Tables | Experiments,
     *,
     protocol: str = "auto",
     model: str | None = None,
@@ -61,7 +61,7 @@ def fit(
 
     Parameters
     ----------
-    table : path, pandas.DataFrame or Experiments
+    table : path, pandas.DataFrame, a list of those, or Experiments
         Batch experiments under your own headers, or the result of `read`.
     protocol : {"auto", "boosted", "classic"}, default "auto"
         sorbkit's own model, or one of the two published methods.
@@ -95,7 +95,7 @@ def fit(
 
 
 def evaluate(
-    table: TableLike | Experiments,
+    table: Tables | Experiments,
     *,
     protocol: str = "auto",
     model: str | None = None,
@@ -108,7 +108,7 @@ def evaluate(
 
     Parameters
     ----------
-    table : path, pandas.DataFrame or Experiments
+    table : path, pandas.DataFrame, a list of those, or Experiments
         Batch experiments under your own headers, or the result of `read`.
     protocol : {"auto", "boosted", "classic"}, default "auto"
         sorbkit's own model, or one of the two published methods.
@@ -135,6 +135,8 @@ def evaluate(
     (['row'], True)
     """
     settings, experiments = Settings(protocol, model, None, seed), as_experiments(table)
+    if not len(experiments):
+        check_fit(experiments)
     _check_boosters(protocol_for(settings))
     with (
         _runner(experiments, settings, jobs, scheduler, progress) as runner,

@@ -12,24 +12,25 @@ from sorbkit.chemistry.glossary import GLOSSARY, Quantity
 from sorbkit.chemistry.units import unit_symbols
 from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.files import resolved
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Wording
-from sorbkit.tables.layout.opening import open_sheet
-from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.joining.gathering import gather
+from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, column_map_text
 from sorbkit.tables.meaning.recognition import EXPORT_SIGNS
-from sorbkit.tables.meaning.translation import translate
-from sorbkit.tables.options import ColumnMap, Options, TableLike, table_name
-from sorbkit.tables.reading import audited, read_experiments
-from sorbkit.tables.writing.marking import columns_table, findings_table, marks, write_marked
+from sorbkit.tables.options import ColumnMap, Options, Tables, each_table, table_name
+from sorbkit.tables.reading import audited, read_experiments, read_joined
+from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, marks, row_names, write_marked
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
+from sorbkit.tables.writing.template import write_template
 
 
 def read(
-    table: TableLike,
+    table: Tables,
     *,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -40,16 +41,18 @@ def read(
 
     Parameters
     ----------
-    table : path or pandas.DataFrame
-        An xlsx, xls, ods, csv or tsv file, or a DataFrame with your own headers. A row is one batch experiment.
+    table : path, pandas.DataFrame, or a list of those
+        An xlsx, xls, ods, csv or tsv file, or a DataFrame with your own headers. Every block of every sheet is read.
+        Several tables are read as one, each its own study unless it names its studies.
     sheet : str, optional
-        A sheet's name or number. By default the first that holds experiments.
+        A sheet's name or number. By default every visible one.
     encoding : str, optional
         A text file's encoding, such as "gbk". By default it is detected.
     constants : mapping, optional
         Values that the table leaves out, such as ``{"dose": 1, "time": "24 h"}``.
     columns : mapping or path, optional
-        What some headers mean, such as ``{"Time": {"unit": "h"}}``, or a TOML file that says so.
+        What some headers mean, such as ``{"Time": {"unit": "h"}}``, or a TOML file that says so. Under "blocks" it
+        may describe blocks too.
 
     Returns
     -------
@@ -72,7 +75,7 @@ def read(
     return read_experiments(table, Options(sheet, encoding, constants or {}, columns))
 
 
-def as_experiments(table: TableLike | Experiments) -> Experiments:
+def as_experiments(table: Tables | Experiments) -> Experiments:
     return table if isinstance(table, Experiments) else read(table)
 
 
@@ -86,11 +89,14 @@ class Checked:
     def columns_table(self) -> pd.DataFrame:
         return columns_table(self.experiments)
 
+    def blocks_table(self) -> pd.DataFrame:
+        return blocks_table(self.experiments.source)
+
     def findings_table(self, spans: int, wording: Wording) -> pd.DataFrame:
         return findings_table(self.experiments.findings, spans, wording)
 
     def marks(self) -> dict[tuple[int, int], list[Finding]]:
-        """The findings on each cell, by its row number and its column's position."""
+        """The findings on each cell, by its row's key and its column's position."""
         return marks(self.experiments, self.sheet)
 
     def write_marked(self, path: Path) -> None:
@@ -106,21 +112,32 @@ class Preview:
     cells: pd.DataFrame | None = None
     columns: tuple[Column, ...] = ()
 
+    def row_names(self, keys: pd.Index) -> list[str]:
+        return row_names(self.checked.experiments.source if self.checked else Source(), keys)
 
-def preview(table: TableLike, options: Options) -> Preview:
+
+def preview(table: Tables, options: Options) -> Preview:
     """For a front that shows the cells, and asks its questions beside each column."""
     try:
         read = _read_or_asked(table, options)
     except InputError as error:
         return Preview(problem=error)
     if isinstance(read, ColumnError):
-        return Preview(None, read.problem, open_sheet(table, options).cells, read.columns)
+        return Preview(None, read.problem, _as_typed(table, options).cells, read.columns)
     return Preview(read, None, read.sheet.cells, read.experiments.columns)
 
 
-def column_labels(table: TableLike, options: Options) -> list[str]:
+def _as_typed(table: Tables, options: Options) -> Sheet:
+    """The cells of all blocks that may hold flasks, before their meaning is known."""
+    sheets = gather(table, options).sheets()
+    return side_by_side(
+        {sheet: sheet.columns for sheet in sheets}, pd.Index([k for own in sheets for k in own.cells.index])
+    )
+
+
+def column_labels(table: Tables, options: Options) -> list[str]:
     """What a column map may call the table's columns."""
-    return [column.label for column in open_sheet(table, options).columns]
+    return [column.label for column in _as_typed(table, options).columns]
 
 
 def quantities() -> list[Quantity]:
@@ -133,11 +150,11 @@ def units_on_offer() -> dict[str, list[str]]:
     return {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
 
 
-def _read_or_asked(table: TableLike, options: Options) -> Checked | ColumnError:
+def _read_or_asked(table: Tables, options: Options) -> Checked | ColumnError:
     try:
         with at_place(table_name(table)):
-            sheet = open_sheet(table, options)
-            return Checked(audited(translate(sheet, options), table_name(table), options), sheet)
+            joined = read_joined(table, options)
+            return Checked(audited(joined, options), joined.sheet)
     except ColumnError as error:
         return error
 
@@ -149,7 +166,7 @@ def _exported(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def check(
-    table: TableLike,
+    table: Tables,
     options: Options,
     *,
     export: Path | None = None,
@@ -164,7 +181,7 @@ def check(
             "{export} is named for both the export and the marked copy. Give each its own name.",
             export=export,
         )
-    claimed = partial(output_file, inputs=[table, options.columns], overwrite=overwrite)
+    claimed = partial(output_file, inputs=[*each_table(table), options.columns], overwrite=overwrite)
     export_file = claimed(export, TABLE_TYPES) if export else None
     marked_file = claimed(marked, (".xlsx",)) if marked else None
     map_file = claimed(column_map, (".toml",)) if column_map else None
@@ -177,8 +194,14 @@ def check(
         raise read
     if export_file:
         with export_file.draft() as draft:
-            write_table(_exported(read.experiments.frame), draft)
+            write_table(_exported(read.experiments.responses), draft)
     if marked_file:
         with marked_file.draft() as draft:
             read.write_marked(draft)
     return read
+
+
+def save_template(path: Path, *, overwrite: bool = False) -> None:
+    """Write a blank workbook with a sheet for each usual experiment."""
+    with output_file(path, (".xlsx",), overwrite=overwrite).draft() as draft:
+        write_template(draft)

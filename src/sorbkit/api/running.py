@@ -30,20 +30,21 @@ from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables import simulated
-from sorbkit.tables.layout.opening import OTHER_SHEETS
+from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
-from sorbkit.tables.options import Options, TableLike
-from sorbkit.tables.reading import read_experiments
+from sorbkit.tables.options import Options, Tables, each_table, named_tables
+from sorbkit.tables.reading import LEFT_OUT, read_experiments
 from sorbkit.tables.writing.spreadsheets import write_table
+from sorbkit.uncertainty.fitting import check_fit
 
 DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
 # Above this many rows the model is fitted in a worker, or this process would keep that memory on top of theirs.
 _LARGE = 10_000
 # Findings that `fit` says at once, beside those that cost rows.
-_ANNOUNCED = (NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, OTHER_SHEETS, SAME_DESCRIPTION)
+_ANNOUNCED = (*LEFT_OUT, FLASK_LABELS, NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, SAME_DESCRIPTION)
 
 
-def _command(table: Experiments, options: Options, settings: Settings) -> str:
+def _command(tables: Tables, options: Options, settings: Settings) -> str:
     flags = {
         "sheet": options.sheet,
         "encoding": options.encoding,
@@ -51,7 +52,7 @@ def _command(table: Experiments, options: Options, settings: Settings) -> str:
         and Path(options.columns if isinstance(options.columns, str | Path) else "columns.toml").name,
         **vars(settings),
     }
-    words = [table.source.name, "-o", "run"] + [
+    words = [*named_tables(tables), "-o", "run"] + [
         word for name, value in flags.items() if value not in (None, {}) for word in (f"--{name}", str(value))
     ]
     words += [word for name, value in options.constants.items() for word in ("--set", f"{name}={value}")]
@@ -78,7 +79,7 @@ def _announce(train: Experiments) -> None:
     for finding in train.findings:
         # Those on the mass balance come by study, and may be dozens.
         if finding.kind in _ANNOUNCED or (finding.excludes and finding.kind != MASS_BALANCE):
-            log.info(finding.as_message())
+            log.info(finding.with_rows())
 
 
 def check_protocol(protocol: str) -> None:
@@ -112,7 +113,7 @@ def _results(
 
 
 def fit_run(
-    table: TableLike,
+    table: Tables,
     run: Path,
     options: Options,
     *,
@@ -131,17 +132,18 @@ def fit_run(
     protocol_for(settings)  # refuses an unknown regressor before any work
     with (
         open_runner(jobs, scheduler, progress) as runner,
-        claim(run, overwrite=overwrite, inputs=[table, options.columns]) as target,
+        claim(run, overwrite=overwrite, inputs=[*each_table(table), options.columns]) as target,
     ):
         train = read_experiments(table, options)
         _announce(train)
+        check_fit(train)
         # The scores need nothing of the model, so they fill the time in which the other stages leave a core idle.
         with scoring(train, settings, runner) as card:
             # Matplotlib takes a while to load, and by now the workers are busy.
             from sorbkit.report.run import run_page
             from sorbkit.report.summaries import run_summary
 
-            results = _results(train, settings, runner, card, _command(train, options, settings))
+            results = _results(train, settings, runner, card, _command(table, options, settings))
         with building(target) as folder:
             write_page(run_page(results), folder, runner)
             write_summary(run_summary(results), folder)

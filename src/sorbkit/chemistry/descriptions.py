@@ -48,15 +48,19 @@ _KINDS = {
 }
 _METALS = set(INORGANIC) - {"K", "P", "S", "Si"}
 _ELEMENT_WORDS = {symbol: f"{name}|{chinese}" for symbol, (name, chinese) in INORGANIC.items()} | {
-    "Fe": r"\biron|ferr(ic|ous|ite|ate)|(?<!non-)magnet|zvi|h(a)?ematite|goethite|red mud|铁|磁|赤泥",
+    "Fe": r"\biron(?! ?(wood|bark|weed))|ferr(ic|ous|ite|ate)|(?<!non-)magnet|zvi|h(a)?ematite|goethite|red mud|铁|磁|赤泥",
     "Mn": "mangan|birnessite|锰",
     "Mg": "magnesi|dolomite|镁",
-    "Ca": r"calcium|calcite|\blime\b|dolomite|egg.?shell|oyster|apatite|gypsum|钙|蛋壳",
+    "Ca": r"calcium|calcite|\blime\b(?! (peel|tree|wood|lea[fv]|fruit|juice|residue|waste|seed|pomace))|dolomite|egg.?shell|oyster|apatite|gypsum|钙|蛋壳",
     "Al": r"alumin|\balum\b|red mud|铝|赤泥",
     "Si": "silic|硅",
     "P": "phosph|apatite|磷",
     "S": "sul(f|ph)|thiol|硫",
 }
+# What a description says is absent: `Fe-free`, `no Mg`, `without iron or lime`.
+_ABSENT = re.compile(
+    r"\w+[- ]free\b|\b(?:no|without|free of|sans)\s+\w+(?: (?:or|and|nor) \w+)*|(?:不含|无)\w", re.IGNORECASE
+)
 _FORMULA = re.compile(r"(?:(?:Fe|Mn|Mg|Ca|Al|La|Zn|Si|Ce|Zr|Bi|Na|Cl|Cu|Co|Ni|[HCNOKPS])\d*)+")
 _COMPOUNDS = re.compile(r"KOH|KCl|FeS|ZnS|MnS|H2S|Na2S|[A-Za-z0-9]*[PS]O\d.*|K\d?[A-Z][a-z]?\d?O\d")
 
@@ -82,7 +86,7 @@ def feedstock_family(text: str) -> str:
 @lru_cache(maxsize=_CACHED_NAMES)
 def elements(text: str) -> frozenset[str]:
     """Inorganic elements named in words or as symbols. Capitals alone (`CS`, `PSB`) are abbreviations."""
-    plain = _plain(text)
+    plain = _ABSENT.sub("", _plain(text))
     found = {symbol for symbol, words in _ELEMENT_WORDS.items() if re.search(words, plain.casefold())}
     found |= set(re.findall(r"(Fe|Mn|Mg|Ca|Al|La|Zn|Si|Ce|Zr|Bi)(?![a-z])", plain))
     # K, P and S count only inside a formula, or where the text says that they were added.
@@ -98,7 +102,7 @@ def modification_kind(modification: str | None, material: str | None = None) -> 
     """The kind of modification; the material's name helps where the description is vague or missing."""
     if modification and _NONE.fullmatch(_plain(modification).casefold()):
         return "none"
-    for text in filter(None, (modification, material)):
+    for text in (_ABSENT.sub("", own) for own in (modification, material) if own):
         kind = next((kind for kind, words in _KINDS.items() if re.search(words, _plain(text).casefold())), None)
         if kind not in ("none", "magnetic") and (elements(text) & _METALS or "metal" in text.casefold()):
             return "metal loading"

@@ -82,13 +82,19 @@ def _content(symbol: str, name: str, chinese: str) -> Quantity:
 _QUANTITIES = [
     Quantity("study", "Study", "identity", None,
              "doi|study id|source study|reference|references|ref|refs|paper|citation|publication|literature|article|"
-             "author|authors|laboratory|lab|source|data source|文献|参考文献|文献来源|来源|数据来源|研究"),
+             "author|authors|laboratory|lab|source|data source|文献|参考文献|文献来源|来源|数据来源|研究|"
+             "artigo|artículo|referência|referencia|référence|quelle|estudo|estudio"),
     Quantity("material", "Material", "identity", None,
              "adsorbent|sorbent|biochar|adsorbent name|material name|biochar name|material id|biochar id|sample name|"
-             "sample|biochar type|adsorbent type|材料|吸附剂|生物炭|样品|样品名称|材料名称|吸附剂名称|生物炭名称"),
+             "sample|biochar type|adsorbent type|材料|吸附剂|生物炭|样品|样品名称|材料名称|吸附剂名称|生物炭名称|"
+             "char|adsorvente|adsorbente|adsorbens|adsorbant|biocarvão|biocarbón|pflanzenkohle|amostra|muestra|probe|"
+             "échantillon"),
+    Quantity("series", "Series", "ignored", None,
+             "experiment|experiment type|type of experiment|series name|data set|assay|test type|série|serie|ensaio|"
+             "ensayo|versuch|实验|实验类型|系列"),
     Quantity("solute", "Solute", "solute", None,
              "adsorbate|sorbate|pollutant|contaminant|metal|heavy metal|metal ion|hm|ion|dye|metal type|pollutant type|"
-             "heavy metal type|pfas|pfas type|compound|"
+             "heavy metal type|pfas|pfas type|compound|analyte|adsorvato|adsorbato|"
              "吸附质|污染物|重金属|金属|金属离子|重金属离子|离子|溶质|重金属种类"),
     Quantity("basis", "Basis", "ignored", None, "expressed as|reported as"),
     Quantity("electronegativity", "Electronegativity", "solute", "none", "χ|en|电负性", high=4.5),
@@ -140,24 +146,30 @@ _QUANTITIES = [
              "ph biochar|ph of biochar|adsorbent ph|ph bc|bc ph|ph h2o|生物炭ph|材料ph", high=14),
     Quantity("pzc", "Point of zero charge", "property", "none", "phpzc|phzpc|零电荷点", high=14),
     Quantity("c0", "Initial concentration", "condition", "concentration",
-             "ci|co|cin|c initial|initial c|concentration|初始浓度|起始浓度|初始质量浓度|初浓度|浓度", 0, 1e6, True),
+             "ci|co|cin|c initial|initial c|starting concentration|start concentration|concentration|"
+             "初始浓度|起始浓度|初始质量浓度|初浓度|浓度", 0, 1e6, True),
     Quantity("dose", "Dose", "condition", "dose",
              "adsorbent dose|biochar dose|bc dose|sorbent dose|m/v|s/l|solid liquid ratio|solid to liquid ratio|"
              "adsorbent concentration|biochar concentration|bc concentration|loading|adsorbent loading|"
+             "slr|solid/liquid ratio|dosagem|dosis|dosierung|"
              "投加量|吸附剂投加量|生物炭投加量|用量|吸附剂用量|生物炭用量|添加量|剂量|固液比", 0, 2000, True),
     Quantity("mass", "Adsorbent mass", "condition", "mass",
              "m|weight|biochar mass|sorbent mass|mass of adsorbent|mass of biochar|adsorbent weight|adsorbent amount|"
+             "w|char mass|mass char|mass biochar|sample mass|massa|masa|masse|einwaage|"
              "质量|吸附剂质量|生物炭质量", log=True),
-    Quantity("volume", "Solution volume", "condition", "volume", "v|vol|volume of solution|体积|溶液体积", log=True),
+    Quantity("volume", "Solution volume", "condition", "volume", 
+             "v|vol|volumen|volume of solution|体积|溶液体积", log=True),
     Quantity("ceiling", "Ceiling, C0/dose", "condition", "uptake", "c0/dose|ci/dose|c0/m", log=True),
     Quantity("ph", "pH", "condition", "none",
              "solution ph|ph solution|ph sol|ph of solution|initial ph|initial solution ph|ph0|ph value|"
              "溶液ph|初始ph|ph值|溶液ph值|初始ph值", high=14),
     Quantity("temperature", "Temperature", "condition", "temperature",
              "t|adsorption temperature|solution temperature|reaction temperature|sorption temperature|"
+             "temperatura|temperatur|température|"
              "温度|吸附温度|反应温度|溶液温度", -5, 100),
     Quantity("time", "Contact time", "condition", "time",
              "t|adsorption time|reaction time|sorption time|shaking time|equilibrium time|"
+             "tempo|tiempo|temps|zeit|tempo de contato|tiempo de contacto|temps de contact|kontaktzeit|"
              "时间|吸附时间|接触时间|反应时间|振荡时间", 0, 1e6, True),
     Quantity("competing_ion", "Competing ion", "condition", None,
              "coexisting ion|competing anion|coexisting anion|ion type|anion type|background electrolyte|"
@@ -168,14 +180,19 @@ _QUANTITIES = [
     Quantity("stirring_speed", "Stirring speed", "condition", "speed",
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",
-             "qe|qt|qeq|qe exp|q exp|uptake|capacity|adsorption capacity|sorption capacity|adsorbed amount|"
+             "qe|qt|qeq|qe exp|qt exp|q exp|cs|uptake|capacity|adsorption capacity|sorption capacity|adsorbed amount|"
              "amount adsorbed|adsorption amount|equilibrium adsorption capacity|吸附量|吸附容量|平衡吸附量", -inf, 1e4),
+    Quantity("q_sd", "Standard deviation of q", "outcome", "uptake",
+             "qe sd|qt sd|sd q|sd qe|sd qt|q std|qe std|qt std|q stdev|qe stdev|qt stdev"),
     Quantity("ce", "Final concentration", "outcome", "concentration",
-             "cf|ct|ceq|c final|equilibrium concentration|residual concentration|remaining concentration|"
+             "cf|ct|ceq|cw|caq|c final|equilibrium concentration|residual concentration|remaining concentration|"
              "平衡浓度|剩余浓度|残余浓度|最终浓度", -inf),
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
              "去除率|去除效率|吸附率|吸附效率", -inf, 105),
+    Quantity("absorbance", "Absorbance", "outcome", "none",
+             "abs|optical density|od|absorbância|absorbancia|extinktion|吸光度|吸光值", -inf),
+    Quantity("dilution", "Dilution factor", "outcome", "none", "df|diluição|dilución|verdünnung|稀释倍数"),
 ]
 # fmt: on
 GLOSSARY = {quantity.name: quantity for quantity in _QUANTITIES}

@@ -49,7 +49,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     "exchange": {"cmol/kg|cmolc/kg|cmol+/kg|meq/100g": 1, "mmol/kg|mmolc/kg|meq/kg": 0.1, "mmol/g|meq/g|mol/kg": 100},
     "speed": {"rpm|r/min|rev/min|1/min|/min|转/分": 1},
     "molar_mass": {"g/mol|da|u|mg/mmol": 1, "kg/mol|kda": 1e3},
-    "none": {"-|/|1|dimensionless|unitless|units|ratio|atomic|molar|atomicratio|molarratio|mol/mol|pauling": 1},
+    "none": {"-|/|1|dimensionless|unitless|units|ratio|atomic|molar|atomicratio|molarratio|mol/mol|pauling|a.u.|au": 1},
 }
 _MOLAR = {
     "concentration": _FACTORS["molarity"],

@@ -13,7 +13,7 @@ from sorbkit.cli.options import (
     Overwrite,
     RunArgument,
     Sheet,
-    TableArgument,
+    TablesArgument,
     reading,
 )
 from sorbkit.cli.terminal import show, showing_progress
@@ -61,7 +61,7 @@ def demo(
 
 
 def fit(
-    table: TableArgument,
+    table: TablesArgument,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="RUN", help="The folder to write.")],
     protocol: Annotated[str, typer.Option(help="auto, boosted or classic.")] = "auto",
     model: Annotated[

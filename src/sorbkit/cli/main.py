@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (
     fitting.demo,
+    tables.template,
     tables.check,
     fitting.fit,
     predicting.predict,

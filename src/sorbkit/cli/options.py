@@ -18,8 +18,12 @@ class Whose(Enum):
 
 
 TableArgument = Annotated[Path, typer.Argument(help="An xlsx, xls, ods, csv or tsv file.", readable=False)]
+TablesArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="TABLE...", help="One or more xlsx, xls, ods, csv or tsv files.", readable=False),
+]
 RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet's name or number.")]
+Sheet = Annotated[str | None, typer.Option(help="Read this sheet alone: its name or number.")]
 Encoding = Annotated[str | None, typer.Option(help="A text file's encoding, such as utf-8, gbk or cp1252.")]
 Constants = Annotated[
     list[str] | None,

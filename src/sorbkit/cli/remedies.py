@@ -11,6 +11,8 @@ def _options(option: str, example: Values) -> str:
 
 def on_the_command_line(remedy: Remedy, values: Values) -> str:
     match remedy:
+        case Remedy.ADMIT_COLUMN:
+            return f'If you did set it, put "{values["header"]}" = {{ role = "condition" }} in a map for --columns.'
         case Remedy.ANSWER_QUESTIONS:
             return (
                 "Put the unit in the header, or save these lines as columns.toml, replace each ? or delete its line, "
@@ -19,6 +21,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             )
         case Remedy.CHOOSE_SHEET:
             return "Choose a sheet with --sheet."
+        case Remedy.DESCRIBE_BLOCK:
+            return "Give such a block headers, or describe it under [[blocks]] in a map for --columns."
         case Remedy.DESCRIBE_COLUMN:
             return "Correct the header, or describe the column with --columns."
         case Remedy.FEWER_JOBS:

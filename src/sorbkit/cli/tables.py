@@ -1,11 +1,11 @@
-"""Commands on a table alone: `check`, `curves` and `datasets`."""
+"""Commands on a table alone: `check`, `curves`, `template` and `datasets`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Overwrite, Sheet, TableArgument, reading
+from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Overwrite, Sheet, TablesArgument, reading
 from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show, show_json, showing_progress
 
@@ -14,7 +14,7 @@ _SPANS_SHOWN = 6
 
 
 def check(
-    table: TableArgument,
+    table: TablesArgument,
     json: Json = False,
     export: Annotated[
         Path | None, typer.Option(metavar="CLEAN.csv", help="Write the usable rows in the glossary's names and units.")
@@ -40,11 +40,17 @@ def check(
     if json:
         show_json(summary)
         return
-    where = f"sheet '{summary['sheet']}'" if summary["sheet"] else f"encoding {summary['encoding']}"
-    typer.echo(
-        "{file} ({where}): {usable_rows} of {rows} rows are usable; studies: {studies}, materials: "
-        "{materials}.\n".format(where=where, **summary)
+    where = (
+        f"sheet '{summary['sheet']}'" if summary["sheet"] else summary["encoding"] and f"encoding {summary['encoding']}"
     )
+    typer.echo(
+        "{file}{where}: {usable_rows} of {rows} rows are usable{how}; studies: {studies}, materials: {materials}.\n".format(
+            where=f" ({where})" if where else "",
+            how="" if len(checked.experiments) else ", for their removal",
+            **summary,
+        )
+    )
+    show(checked.blocks_table(), "Blocks")
     show(checked.columns_table(), "Columns")
     findings = checked.findings_table(_SPANS_SHOWN, on_the_command_line)
     typer.echo("Findings" if len(findings) else "The audit found nothing.")
@@ -53,7 +59,7 @@ def check(
 
 
 def curves(
-    table: TableArgument,
+    table: TablesArgument,
     run: Annotated[Path | None, typer.Option(help="Draw this run's predictions over its materials.")] = None,
     json: Json = False,
     output: Annotated[
@@ -74,11 +80,13 @@ def curves(
     if json:
         show_json(result.summary(on_the_command_line))
         return
-    show(
-        result.series_table().drop(columns=["conditions", "study"], errors="ignore"),
-        "Series (simulated data)" if result.table.source.simulated else "Series",
-    )
-    if len(result.series) <= 3:
+    simulated = " (simulated data)" if result.table.source.simulated else ""
+    if result.series:
+        named = ["conditions", "study", "material", "solute"]
+        show(result.series_table().drop(columns=named, errors="ignore"), f"Series{simulated}")
+    if result.factors:
+        show(result.factor_table().drop(columns="conditions"), f"Series of one factor{simulated}")
+    if 0 < len(result.series) <= 3:
         show(
             result.parameter_table().drop(columns=["kind", "study", "material", "solute"], errors="ignore"),
             "Parameters",
@@ -91,6 +99,19 @@ def curves(
         f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.",
         err=not output,
     )
+
+
+def template(
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.xlsx", help="The workbook to write.")] = Path(
+        "experiments.xlsx"
+    ),
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a blank workbook to start from, with a sheet for each usual experiment."""
+    from sorbkit.api.reading import save_template
+
+    save_template(output, overwrite=overwrite)
+    typer.echo(f"Wrote {output}. Fill in the sheets that you need, then run: sorbkit check {output}")
 
 
 def datasets(

@@ -1,6 +1,6 @@
 """How one column of a user's table was understood."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.units import Unit, parse_unit
@@ -17,6 +17,7 @@ class Column:
 
     `reason` says how the meaning was settled, and `asks` is what only the user can settle. `copy` counts the columns
     under one and the same header, from 1. A `constant` is the value that the user gave in place of a column.
+    One that `is_described` was settled by the column map or by a model's table, and nothing overrules that.
     """
 
     header: str
@@ -27,6 +28,7 @@ class Column:
     asks: Message | None = None
     copy: int = 1
     constant: str | None = None
+    is_described: bool = field(default=False, compare=False)
 
     @property
     def label(self) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 from sorbkit.chemistry import balance, descriptions
 from sorbkit.chemistry.glossary import FLAGS, INORGANIC
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.experiments.grouping import label_keys
 
 # IUPAC's abridged standard atomic weights (g/mol).
 _ATOMIC_WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
@@ -14,12 +15,16 @@ PRESENT_PERCENT = 0.5
 RATIOS = {"h_c": ("hydrogen",), "o_c": ("oxygen",), "n_c": ("nitrogen",), "on_c": ("oxygen", "nitrogen")}
 # A dose and mass/volume that differ by up to this share are one number, rounded differently.
 _SAME_DOSE = 0.02
+# Above this removal (%), its rounding would make C0 uncertain by more than a tenth of a percent or so.
+_MOST_TELLING_REMOVAL = 95
 
 _CONFLICT = "The dose column disagrees with mass/volume; one was probably copied from another series."
 WEIGHED_DOSE_USED = FindingKind(
     "dose_conflict", _CONFLICT + " Mass/volume is used, as the mass balance supports it no less."
 )
 TYPED_DOSE_USED = FindingKind("dose_conflict", _CONFLICT + " The dose column is used, as the mass balance supports it.")
+C0_FROM_REMOVAL = FindingKind("derived_c0", "C0 is not given, and follows from Ce and the removal.", Severity.REMARK)
+C0_AT_START = FindingKind("derived_c0", "C0 is not given, and is the concentration at time zero.", Severity.REMARK)
 DERIVED_Q = FindingKind("derived_q", "q is not given, and was computed from the mass balance.", Severity.REMARK)
 
 
@@ -72,6 +77,12 @@ def stated_ce(frame: pd.DataFrame) -> pd.Series:
     )
 
 
+def stated_removal(frame: pd.DataFrame) -> pd.Series:
+    """The removal (%) as the table gives it: directly, or from C0 and Ce as 100·(1 − Ce/C0)."""
+    c0 = column_or_gaps(frame, "c0")
+    return column_or_gaps(frame, "removal").fillna(100 * (1 - column_or_gaps(frame, "ce") / c0.where(c0 > 0)))
+
+
 def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """Dose (g/L) = mass (g) / volume (L). A stated ceiling, C0/dose (mg/g), gives C0 or the dose from the other.
 
@@ -106,6 +117,33 @@ def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     return frame.assign(dose=dose).drop(columns=["mass", "volume"]), findings
 
 
+def with_initial(frame: pd.DataFrame, tables: np.ndarray) -> tuple[pd.DataFrame, list[Finding]]:
+    """C0 (mg/L) for a table that has none and needs it for q: Ce / (1 − removal/100), or else Ce at time zero.
+
+    The latter holds for the rows below it, under the same header; `tables` numbers those.
+
+    Examples
+    --------
+    >>> with_initial(pd.DataFrame({"time": [0.0, 5.0], "ce": [50.0, 40.0]}), np.zeros(2))[0]["c0"].tolist()
+    [50.0, 50.0]
+    """
+    if "c0" in frame or "q" in frame or "ce" not in frame:
+        return frame, []
+    at_start = column_or_gaps(frame, "time") == 0
+    # Series may alternate row by row, or follow each other.
+    labels = [label_keys(frame, name) for name in ("study", "material", "solute", "series")]
+    held = [frame[name] for name in ("dose", "ph", "temperature") if name in frame and frame[name][at_start].count()]
+    initial = frame["ce"].where(at_start).groupby([tables, *labels, *held], dropna=False).ffill()
+    kind = C0_AT_START
+    if "removal" in frame:
+        implied = frame["ce"] / (1 - frame["removal"].where(frame["removal"] < 100) / 100)
+        telling = implied[frame["removal"] < _MOST_TELLING_REMOVAL]
+        is_one = len(telling) > 1 and telling.max() <= (1 + _SAME_DOSE) * telling.min()
+        if initial.isna().all():
+            initial, kind = implied * 0 + telling.median() if is_one else implied, C0_FROM_REMOVAL
+    return (frame.assign(c0=initial), kind.where(initial.notna(), "ce")) if initial.notna().any() else (frame, [])
+
+
 def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """q (mg/g) from the flask's mass balance, where it is absent.
 
@@ -122,27 +160,23 @@ def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     return frame.assign(q=column_or_gaps(frame, "q").fillna(q)), DERIVED_Q.where(filled, "q")
 
 
+def _described(material: str, feedstock: str, modification: str) -> dict[str, str | float | None]:
+    kind = descriptions.modification_kind(modification or None, material or None)
+    # The label of an unmodified biochar abbreviates its feedstock, as Ca500 does cassava.
+    texts = (feedstock, modification) if kind == "none" else (material, feedstock, modification)
+    named = {symbol for text in texts for symbol in descriptions.elements(text)}
+    return {
+        "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
+        "modification_kind": kind,
+        **{flag: float(symbol in named) for symbol, flag in FLAGS.items()},
+    }
+
+
 def with_descriptions(frame: pd.DataFrame) -> pd.DataFrame:
     """Feedstock family, kind of modification and element flags. Values that the user typed are kept."""
     texts = frame.reindex(columns=["material", "feedstock", "modification"]).astype(object).fillna("")
     codes, distinct = pd.factorize(pd.MultiIndex.from_frame(texts))
-    described = (
-        pd.DataFrame(
-            {
-                "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
-                "modification_kind": descriptions.modification_kind(modification or None, material or None),
-                **dict.fromkeys(FLAGS.values(), 0.0),
-                **{
-                    FLAGS[symbol]: 1.0
-                    for text in (material, feedstock, modification)
-                    for symbol in descriptions.elements(text)
-                },
-            }
-            for material, feedstock, modification in distinct
-        )
-        .iloc[codes]
-        .set_axis(frame.index)
-    )
+    described = pd.DataFrame(_described(*own) for own in distinct).iloc[codes].set_axis(frame.index)
     described = described.astype({"feedstock_family": "str", "modification_kind": "str"})
     for symbol, (name, _) in INORGANIC.items():
         if name in frame:

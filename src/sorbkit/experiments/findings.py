@@ -1,12 +1,13 @@
 """A remark on a table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
 import pandas as pd
 
+from sorbkit.experiments.source import Source, row_number
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy, Values, Wording
 from sorbkit.system.strict_json import JsonObject
@@ -33,9 +34,9 @@ class FindingKind:
     severity: Severity = field(default=Severity.DOUBTFUL, compare=False)
     remedy: Remedy | None = field(default=None, compare=False)
 
-    def at(self, rows: Iterable[int] = (), /, *names: str, **values: Any) -> "Finding":
-        """A finding on these spreadsheet rows, or on the whole table. `names` are the columns that are meant."""
-        return Finding(self, tuple(map(int, rows)), names, values)
+    def at(self, keys: Iterable[int] = (), /, *names: str, **values: Any) -> "Finding":
+        """A finding on these rows of a frame, or on the whole table. `names` are the columns that are meant."""
+        return Finding(self, tuple(map(int, keys)), names, values)
 
     def where(self, applies: pd.Series, /, *names: str, **values: Any) -> list["Finding"]:
         """A finding on the rows where the boolean series holds, or none if it holds nowhere."""
@@ -52,6 +53,12 @@ class Finding:
         The kind of remark, for programs.
     rows : tuple of int
         The spreadsheet's row numbers; empty for a remark on the whole table.
+    sheet : str or None
+        The sheet that they are on. A remark on rows of several sheets is given once for each.
+    place : str
+        The file and the sheet in words, if the table has several.
+    keys : tuple of int
+        The same rows in the index of `Experiments.frame`.
     names : tuple of str
         The quantities or headers whose cells are meant.
     values : mapping
@@ -67,9 +74,19 @@ class Finding:
     """
 
     kind: FindingKind
-    rows: tuple[int, ...]
+    keys: tuple[int, ...]
     names: tuple[str, ...]
     values: Values = field(hash=False)
+    sheet: str | None = None
+    place: str = ""
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(map(row_number, self.keys)))
+
+    def where(self, most: int = _MOST_SPANS) -> str:
+        """`sheet 'Kinetics', rows 2–5`, with at most this many spans of rows."""
+        return ", ".join(filter(None, (self.place, row_list(self.keys, most))))
 
     @property
     def code(self) -> str:
@@ -88,24 +105,42 @@ class Finding:
 
     def with_rows(self) -> Message:
         """The message behind its row numbers, for where no table shows them."""
-        if not self.rows:
+        if not (where := self.where()):
             return self.as_message()
-        return Message(self.code, "{rows}: {finding}", rows=row_list(self.rows).capitalize(), finding=self.as_message())
+        return Message(self.code, "{rows}: {finding}", rows=where[0].upper() + where[1:], finding=self.as_message())
 
     def worded(self, wording: Wording) -> str:
         return self.as_message().worded(wording)
 
     def summary(self, wording: Wording) -> JsonObject:
-        return {"code": self.code, "rows": list(self.rows), "message": self.worded(wording), "names": list(self.names)}
+        return {
+            "code": self.code,
+            "sheet": self.sheet,
+            "place": self.place,
+            "rows": list(self.rows),
+            "message": self.worded(wording),
+            "names": list(self.names),
+        }
 
     def __repr__(self) -> str:
         return f"<Finding {self.code}: {self.with_rows()}>"
 
 
-def row_list(rows: Iterable[int], most: int = _MOST_SPANS) -> str:
+def on_their_sheets(findings: Iterable[Finding], source: Source) -> list[Finding]:
+    """The findings, each with its sheet. One on rows of several sheets becomes one for each."""
+    located = []
+    for finding in findings:
+        if not finding.keys:
+            located.append(replace(finding, sheet=finding.sheet or source.sheet))
+        for lane, keys in source.by_sheet(finding.keys).items():
+            located.append(replace(finding, keys=tuple(keys), sheet=lane.sheet, place=source.place(lane)))
+    return located
+
+
+def row_list(keys: Iterable[int], most: int = _MOST_SPANS) -> str:
     """`rows 2–5, 9 and 14 more`."""
     spans: list[list[int]] = []
-    for row in sorted(rows):
+    for row in sorted(set(map(row_number, keys))):
         if spans and row == spans[-1][1] + 1:
             spans[-1][1] = row
         else:

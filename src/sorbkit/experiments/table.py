@@ -12,23 +12,12 @@ from sorbkit.experiments.derived import column_or_gaps, derivable
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.materials import ORIGINS, Match, foreign_origins, match_materials, material_numbers
+from sorbkit.experiments.source import Source
 from sorbkit.system.remedies import Wording, in_python
-from sorbkit.system.strict_json import JsonObject
+from sorbkit.system.strict_json import JsonObject, as_object
 
 # An input is required if over this share of the rows have it: a model has then seen too few rows without it.
 _MOST_ROWS = 0.5
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a table came from, and how it was read."""
-
-    name: str = "table"
-    sheet: str | None = None
-    encoding: str | None = None
-    rows: int = 0
-    simulated: bool = False
-    constants: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +27,8 @@ class Experiments:
     Attributes
     ----------
     frame : pandas.DataFrame
-        The usable rows in the glossary's names and units, indexed by spreadsheet row.
+        The usable rows in the glossary's names and units, indexed by spreadsheet row. Where several blocks have
+        the same row numbers, whole millions are added to tell them apart; `origins` gives each row's cell.
     inputs : dict
         The role of each column that a model may use: solute, preparation, property or condition.
     columns : tuple of Column
@@ -46,9 +36,11 @@ class Experiments:
     findings : tuple of Finding
         What the audit found.
     source : Source
-        Where the table came from.
+        Where the table came from; its `blocks` say what became of each part of each sheet.
     assay_mask : numpy.ndarray or None
         Which rows are assays that a model was calibrated on, if any are.
+    removals : pandas.DataFrame
+        Rows that give a removal but no q, for want of C0 or the dose. They are series of `curves`, but teach no model.
 
     Examples
     --------
@@ -64,6 +56,7 @@ class Experiments:
     findings: tuple[Finding, ...] = ()
     source: Source = field(default_factory=Source)
     assay_mask: np.ndarray | None = None
+    removals: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -71,6 +64,17 @@ class Experiments:
     def take(self, positions: np.ndarray) -> "Experiments":
         """Some of the rows, by position or mask, without the audit."""
         return replace(self, frame=self.frame.iloc[positions], findings=(), assay_mask=self.is_assay[positions])
+
+    @property
+    def responses(self) -> pd.DataFrame:
+        """The usable rows: those with q or, in a table that has none, those with a removal."""
+        return self.frame if len(self) else self.removals
+
+    @property
+    def origins(self) -> pd.DataFrame:
+        """For each row of `frame`: its `file`, `sheet`, the `cell` of its result, and its `series` if it is named."""
+        frame = self.without_assays.frame
+        return self.source.cells(frame.index).assign(series=column_or_gaps(frame, "series"))
 
     def with_assays(self, assays: pd.DataFrame) -> "Experiments":
         """These rows, and then the assays. Those come from other files, so they have names for row numbers."""
@@ -159,7 +163,7 @@ class Experiments:
         return int(self.groups[level].max(initial=-1)) + 1
 
     def summary(self, wording: Wording = in_python) -> JsonObject:
-        """The table's size, columns and findings, as `sorbkit check --json` prints them.
+        """The table's size, blocks, columns and findings, as `sorbkit check --json` prints them.
 
         Parameters
         ----------
@@ -178,17 +182,20 @@ class Experiments:
         (95, ['phosphate'], True)
         """
         shown = ("header", "quantity", "role", "unit", "note")
+        usable = replace(self, frame=self.responses)
         return {
             "file": self.source.name,
             "sheet": self.source.sheet,
             "encoding": self.source.encoding,
             "simulated": self.source.simulated,
             "rows": self.source.rows,
-            "usable_rows": len(self),
-            "studies": self.count("study"),
-            "materials": self.count("material"),
-            "solutes": sorted(self.frame["solute"].dropna().unique()) if "solute" in self.frame else [],
+            "usable_rows": len(usable),
+            "response": "q" if len(self) else "removal",
+            "studies": usable.count("study"),
+            "materials": usable.count("material"),
+            "solutes": sorted(column_or_gaps(usable.frame, "solute").dropna().unique()),
             "basis": self.basis,
+            "blocks": [as_object(block) for block in self.source.blocks],
             "columns": [{name: getattr(column, name) for name in shown} for column in self.columns],
             "findings": [finding.summary(wording) for finding in self.findings],
         }

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from sorbkit.experiments.source import row_numbers
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.uncertainty.conformal import CONFIDENCE
@@ -71,7 +72,7 @@ def confront(measured: pd.Series, predicted: pd.DataFrame, replicate: np.ndarray
     """
     hit = inside(measured.to_numpy(), predicted["q_low"].to_numpy(), predicted["q_high"].to_numpy(), ceiling)
     runs = (
-        predicted.assign(q=measured, hit=hit, ceiling=ceiling, row=measured.index)
+        predicted.assign(q=measured, hit=hit, ceiling=ceiling, row=row_numbers(measured.index))
         .groupby(replicate)
         .agg(
             rows=("row", list),

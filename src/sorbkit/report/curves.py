@@ -6,11 +6,14 @@ import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import Status
-from sorbkit.analysis.curves.thermodynamics import Thermodynamics
+from sorbkit.analysis.curves.thermodynamics import Thermodynamics, series_note
+from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.findings import row_list
-from sorbkit.experiments.table import Source
+from sorbkit.experiments.series import Series
+from sorbkit.experiments.source import Source
 from sorbkit.report.page import Chart, Page, Section, Table
 from sorbkit.system.remedies import Wording, plainly
+from sorbkit.tables.writing.marking import blocks_table
 
 
 def parameter_table(series: list[FittedSeries]) -> pd.DataFrame:
@@ -34,7 +37,32 @@ def parameter_table(series: list[FittedSeries]) -> pd.DataFrame:
     )
 
 
-def series_table(series: list[FittedSeries]) -> pd.DataFrame:
+def _rows(series: Series, source: Source, spans: int) -> str:
+    """`sheet 'Kinetics', rows 2–28`."""
+    sheets = source.by_sheet(series.rows.index).items()
+    return "; ".join(", ".join(filter(None, (source.place(lane), row_list(keys, spans)))) for lane, keys in sheets)
+
+
+def factor_table(series: list[Series], source: Source, first: int) -> pd.DataFrame:
+    """The series that have no equation, numbered from `first`."""
+    return pd.DataFrame(
+        {
+            "series": number,
+            "name": one.name,
+            "rows": _rows(one, source, 3),
+            "varied": f"{label(one.varied)}: {one.x.min():.4g} to {one.x.max():.4g}",
+            "result": f"{label(one.response)}: {one.rows[one.response].min():.3g} to {one.rows[one.response].max():.3g}",
+            "conditions": one.conditions,
+        }
+        for number, one in enumerate(series, first)
+    )
+
+
+def factor_notes(series: list[Series], wording: Wording = plainly) -> list[str]:
+    return list(dict.fromkeys(note.worded(wording) for one in series if (note := series_note(one))))
+
+
+def series_table(series: list[FittedSeries], source: Source) -> pd.DataFrame:
     rows = []
     for number, one in enumerate(series, 1):
         equation = "langmuir" if one.kind == "isotherm" else "pseudo_second_order"
@@ -42,9 +70,10 @@ def series_table(series: list[FittedSeries]) -> pd.DataFrame:
         rows.append(
             {
                 "series": number,
+                "name": one.name,
                 "kind": one.kind,
                 **one.labels,
-                "rows": row_list(one.rows.index, 3),
+                "rows": _rows(one, source, 3),
                 "best": one.best,
                 "qmax or qe (mg/g)": None if capacity.status is Status.NOT_IDENTIFIED else capacity.values[0],
                 "of equation": equation,
@@ -80,43 +109,36 @@ def thermodynamics_notes(results: list[Thermodynamics], wording: Wording = plain
     return list(dict.fromkeys(result.note.worded(wording) for result in results if result.note))
 
 
-def curves_page(series: list[FittedSeries], thermodynamics: list[Thermodynamics], source: Source) -> Page:
-    from sorbkit.report.figures.curves import one_series  # the tables above need not wait for Matplotlib
-
-    charts = [
-        Chart(f"series_{n:03}", f"Series {n}: {one.kind}, {row_list(one.rows.index)}.", partial(one_series, one))
-        for n, one in enumerate(series, 1)
+def _fitted_sections(series: list[FittedSeries], source: Source) -> list[Section]:
+    about_capacities = "Capacities are of one equation, so that series compare; it need not be the best."
+    about_parameters = "With standard errors and 95% confidence intervals."
+    parameters = Table("Parameters", parameter_table(series), has_tiny=True)
+    return [
+        Section("Series", [about_capacities, Table("Series", series_table(series, source))]),
+        Section("Parameters", [about_parameters, parameters], folded=len(series) > 2),
     ]
-    sections = [
-        Section(
-            "Series",
-            [
-                "Capacities are of one equation, so that series compare; it need not be the best.",
-                Table("Series", series_table(series)),
-            ],
-        ),
-        Section(
-            "Parameters",
-            [
-                "With standard errors and 95% confidence intervals.",
-                Table("Parameters", parameter_table(series), has_tiny=True),
-            ],
-            folded=len(series) > 2,
-        ),
-        *(
-            [
-                Section(
-                    "Thermodynamics",
-                    [
-                        *thermodynamics_notes(thermodynamics),
-                        Table("Thermodynamics", thermodynamics_table(thermodynamics)),
-                    ],
-                )
-            ]
-            if thermodynamics
-            else []
-        ),
+
+
+def curves_page(
+    series: list[FittedSeries], factors: list[Series], thermodynamics: list[Thermodynamics], source: Source
+) -> Page:
+    from sorbkit.report.figures.curves import one_factor, one_series  # the tables above need not wait for Matplotlib
+
+    drawings = [*(partial(one_series, one) for one in series), *(partial(one_factor, one) for one in factors)]
+    charts = [
+        Chart(f"series_{n:03}", f"Series {n}: {one.name}; {_rows(one, source, 6)}.", drawing)
+        for n, (one, drawing) in enumerate(zip([*series, *factors], drawings, strict=True), 1)
+    ]
+    sections = _fitted_sections(series, source) if series else []
+    if factors:
+        table = Table("Series of one factor", factor_table(factors, source, len(series) + 1))
+        sections.append(Section("Series of one factor", [*factor_notes(factors), table]))
+    if thermodynamics:
+        table = Table("Thermodynamics", thermodynamics_table(thermodynamics))
+        sections.append(Section("Thermodynamics", [*thermodynamics_notes(thermodynamics), table]))
+    sections += [
         Section("Figures", ["The folder figures/ has one for every series.", *charts]),
+        *([Section("Blocks", [Table("Blocks", blocks_table(source))], folded=True)] if len(source.blocks) > 1 else []),
     ]
     lead = [
         "All equations are fitted by nonlinear least squares to the same points; "
@@ -124,4 +146,10 @@ def curves_page(series: list[FittedSeries], thermodynamics: list[Thermodynamics]
         "An extrapolated capacity is over twice the largest measured q. "
         "One that is not identified has no upper confidence bound: do not report it.",
     ]
-    return Page(f"Isotherms and kinetics of {source.name}", f"{len(series)} series", lead, sections, source.simulated)
+    return Page(
+        f"Isotherms and kinetics of {source.name}",
+        f"{len(charts)} series",
+        lead if series else [],
+        sections,
+        source.simulated,
+    )

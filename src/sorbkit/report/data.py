@@ -7,7 +7,7 @@ from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.table import Experiments
 from sorbkit.report.figures import data as figures
 from sorbkit.report.page import Chart, Part, Section, Table
-from sorbkit.tables.writing.marking import columns_table, findings_table
+from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table
 
 
 def audit_section(table: Experiments) -> Section:
@@ -17,6 +17,8 @@ def audit_section(table: Experiments) -> Section:
             Table("Audit", findings_table(table.findings, spans=6)),
             Table("Audit, all rows", findings_table(table.findings), shown=False),
         ]
+    if len(table.source.blocks) > 1:
+        parts += ["What became of each block:", Table("Blocks", blocks_table(table.source))]
     return Section(
         f"Audit of the table (findings: {len(table.findings)})",
         [*parts, "How each column was read:", Table("Columns", columns_table(table))],

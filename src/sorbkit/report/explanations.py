@@ -9,6 +9,7 @@ from sorbkit.analysis.explanations.effects import MOST_CATEGORIES, Effect
 from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
 from sorbkit.analysis.explanations.shapley import Shapley
 from sorbkit.chemistry.glossary import label
+from sorbkit.experiments.source import row_numbers
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
 from sorbkit.report.page import Chart, Part, Section, Table
@@ -49,7 +50,7 @@ def shap_tables(explanation: Explanation) -> dict[str, pd.DataFrame]:
     tables = {
         "shap": values,
         "shap_errors": shap.columns.errors.set_axis(values.columns[: -len(sums.columns)], axis=1),
-        "rows": explanation.predictions.assign(row=shap.rows.index)[
+        "rows": explanation.predictions.assign(row=row_numbers(shap.rows.index))[
             ["row", "q_pred", "q_low", "q_high", "level", "notes"]
         ],
     }
@@ -153,7 +154,7 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
             f"The prediction for row {row}, step by step.",
             partial(figures.waterfall, shap, at),
         )
-        for at, row in zip(positions, shap.rows.index[positions], strict=True)
+        for at, row in zip(positions, row_numbers(shap.rows.index)[positions], strict=True)
     ]
     parts += [
         Table("SHAP values", tables["shap"].reset_index(names="spreadsheet row"), shown=False),

@@ -51,7 +51,7 @@ def _scores(results: Results) -> list[str]:
 
 
 def _rows_with(kind: FindingKind, table: Experiments) -> int:
-    return len({row for finding in table.findings if finding.kind == kind for row in finding.rows})
+    return len({row for finding in table.findings if finding.kind == kind for row in finding.keys})
 
 
 def _impossible(table: Experiments) -> list[str]:

@@ -58,7 +58,7 @@ def run_page(results: Results) -> Page:
     lead = advice(card.levels) + [
         f.worded(plainly) for f in train.findings if f.kind in (NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)
     ]
-    if released := sum(len(f.rows) for f in train.findings if f.kind == NEGATIVE_Q):
+    if released := sum(len(f.keys) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
             f"In {counted(released, 'row')} the biochar released the solute. "
             "Release is not modelled: the model never predicts it."

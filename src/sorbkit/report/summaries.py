@@ -5,7 +5,7 @@ A dataclass is written under its fields' names, so renaming a field changes a ke
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import CurveFit
-from sorbkit.analysis.curves.thermodynamics import Thermodynamics
+from sorbkit.analysis.curves.thermodynamics import Thermodynamics, series_note
 from sorbkit.analysis.explanations.descriptors import DescriptorStudy
 from sorbkit.analysis.explanations.effects import Effect
 from sorbkit.analysis.explanations.explanation import Explanation
@@ -13,6 +13,8 @@ from sorbkit.analysis.explanations.shapley import Attributions
 from sorbkit.analysis.isotherms.associations import MaterialSurvey
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.experiments.notes import Code
+from sorbkit.experiments.series import Series
+from sorbkit.experiments.source import row_numbers
 from sorbkit.planning.validate import Validation
 from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
 from sorbkit.report.isotherms import own_constants
@@ -35,13 +37,33 @@ def _fit_summary(fit: CurveFit) -> JsonObject:
     }
 
 
-def series_summary(series: FittedSeries) -> JsonObject:
-    summary = {
+def _series_facts(series: Series) -> JsonObject:
+    return {
+        "name": series.name,
         "kind": series.kind,
         **series.labels,
         "varied": series.varied,
         "conditions": series.held,
-        "rows": series.rows.index,
+        "rows": row_numbers(series.rows.index),
+    }
+
+
+def factor_summary(series: Series, wording: Wording) -> JsonObject:
+    """With the keys of a fitted series, and no fits."""
+    note = series_note(series)
+    return _series_facts(series) | {
+        "points": len(series.x),
+        "best": None,
+        "fits": {},
+        "response": series.response,
+        "x": series.x,
+        "y": series.rows[series.response].to_numpy(),
+        "note": note and note.worded(wording),
+    }
+
+
+def series_summary(series: FittedSeries) -> JsonObject:
+    summary = _series_facts(series) | {
         "points": (series.x > 0).sum(),
         "best": series.best,
         "fits": {name: _fit_summary(fit) for name, fit in series.fits.items()},
@@ -109,7 +131,7 @@ def explanation_summary(explanation: Explanation) -> JsonObject:
         **_attributions_summary(shap.columns),
         "by_role": shap.by_role.to_dict(),
         "tested_range": explanation.ranking[["least", "most", "swing"]].dropna().to_dict("index"),
-        "rows": shap.rows.index.tolist(),
+        "rows": row_numbers(shap.rows.index).tolist(),
         "base": [shap.base] * len(shap.rows),
         "q_pred": shap.predicted,
         "notes": explanation.notes.tolist(),

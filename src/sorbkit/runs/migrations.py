@@ -66,7 +66,7 @@ def _doubtful_conversions(frame: pd.DataFrame, columns: list[JsonObject]) -> lis
     units = (Column(column["header"], column["quantity"], unit=column["unit"]).parsed_unit for column in columns)
     if "solute" not in frame or not any(unit and unit.molar for unit in units):
         return []
-    overruled = frame.index.isin([row for finding in unusual_molar_masses(frame) for row in finding.rows])
+    overruled = frame.index.isin([row for finding in unusual_molar_masses(frame) for row in finding.keys])
     is_element = frame["solute"].map(element_weight, na_action="ignore").notna()
     doubtful = (frame["solute"] == "Cr(VI)") | (overruled & is_element)
     return OLD_CONVERSION.where(doubtful, "solute", solutes=frame["solute"][doubtful].unique().tolist())

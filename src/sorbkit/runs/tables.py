@@ -4,7 +4,8 @@ import pandas as pd
 
 from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
-from sorbkit.experiments.table import Experiments, Source
+from sorbkit.experiments.source import Source
+from sorbkit.experiments.table import Experiments
 from sorbkit.system.messages import Message, literal
 from sorbkit.system.remedies import Remedy, plainly
 from sorbkit.system.strict_json import JsonObject
@@ -50,7 +51,9 @@ def _column_from(saved: JsonObject) -> Column:
 def finding_json(finding: Finding) -> JsonObject:
     return _message_json(finding.as_message()) | {
         "severity": finding.kind.severity,
-        "rows": finding.rows,
+        "rows": finding.keys,
+        "sheet": finding.sheet,
+        "place": finding.place,
         "names": finding.names,
     }
 
@@ -58,7 +61,8 @@ def finding_json(finding: Finding) -> JsonObject:
 def finding_from(saved: JsonObject) -> Finding:
     message = _message_from(saved)
     kind = FindingKind(message.code, message.template, Severity(saved["severity"]), message.remedy)
-    return kind.at(saved["rows"], *saved["names"], **message.values)
+    keys, names = tuple(saved["rows"]), tuple(saved["names"])
+    return Finding(kind, keys, names, message.values, saved.get("sheet"), saved.get("place", ""))
 
 
 def table_json(train: Experiments) -> JsonObject:
@@ -77,5 +81,5 @@ def table_from(saved: JsonObject) -> Experiments:
         saved["inputs"],
         tuple(map(_column_from, saved["columns"])),
         tuple(map(finding_from, saved["findings"])),
-        Source(**saved["source"]),
+        Source.from_json(saved["source"]),
     )

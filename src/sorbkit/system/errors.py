@@ -55,9 +55,10 @@ class InputError(ValueError):
 
 @contextmanager
 def at_place(place: str) -> Iterator[None]:
-    """Put a place in front of any refusal."""
+    """Put a place, unless it is empty, in front of any refusal."""
     try:
         yield
     except InputError as error:
-        error.add_place(place)
+        if place:
+            error.add_place(place)
         raise

@@ -12,8 +12,10 @@ from typing import Any, assert_never
 class Remedy(Enum):
     """A comment names the values that a message with this remedy must have."""
 
+    ADMIT_COLUMN = "admit_column"  # header
     ANSWER_QUESTIONS = "answer_questions"  # questions, by column; map_lines, the same as TOML
     CHOOSE_SHEET = "choose_sheet"
+    DESCRIBE_BLOCK = "describe_block"
     DESCRIBE_COLUMN = "describe_column"
     FEWER_JOBS = "fewer_jobs"
     FIX_INPUTS = "fix_inputs"  # fixed, an example by name
@@ -41,11 +43,15 @@ def _pairs(example: Values) -> str:
 def plainly(remedy: Remedy, values: Values) -> str:
     """Words that are true in every front."""
     match remedy:
+        case Remedy.ADMIT_COLUMN:
+            return "If you did set it, describe it as a condition."
         case Remedy.ANSWER_QUESTIONS:
             questions = "; ".join(f"'{column}' ({question})" for column, question in values["questions"].items())
             return f"Put the quantity and its unit in the header of: {questions}."
         case Remedy.CHOOSE_SHEET:
             return "Choose the sheet to read."
+        case Remedy.DESCRIBE_BLOCK:
+            return "Give such a block headers like 'C0 (mg/L)' and 'q (mg/g)'."
         case Remedy.DESCRIBE_COLUMN:
             return "Correct the header, or say what the column holds."
         case Remedy.FEWER_JOBS:
@@ -79,6 +85,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
 def in_python(remedy: Remedy, values: Values) -> str:
     """Words for a program or a notebook."""
     match remedy:
+        case Remedy.ADMIT_COLUMN:
+            return f"If you did set it, give columns={{{values['header']!r}: {{'role': 'condition'}}}}."
         case Remedy.ANSWER_QUESTIONS:
             entries = "".join(
                 f"\n    {column!r}: {{'quantity': '?', 'unit': '?'}},  # {question}"
@@ -90,6 +98,8 @@ def in_python(remedy: Remedy, values: Values) -> str:
             )
         case Remedy.CHOOSE_SHEET:
             return "Choose a sheet with the argument `sheet` of sorbkit.read or sorbkit.Options."
+        case Remedy.DESCRIBE_BLOCK:
+            return "Give such a block headers, or describe it under `blocks` in the argument `columns`."
         case Remedy.DESCRIBE_COLUMN:
             return "Correct the header, or describe it in the argument `columns` of sorbkit.read or sorbkit.Options."
         case Remedy.FEWER_JOBS:

@@ -1,18 +1,20 @@
 """What a user gives as a table, and how it is to be read."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, cast, get_args
 
 import pandas as pd
 
 from sorbkit.system.errors import InputError
 
 TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-# By header: "ignore", a quantity, or a mapping of quantity, role and unit.
-ColumnMap = Mapping[str, str | Mapping[str, str]]
+# Several tables are read as one.
+Tables: TypeAlias = TableLike | Sequence[TableLike]
+# By header: "ignore", a quantity, or a mapping of quantity, role and unit. Under "blocks", a list of blocks.
+ColumnMap = Mapping[str, Any]
 # Whose materials the labels without a study are: those of the model's table, or the user's own.
 Whose = Literal["table", "own"]
 
@@ -24,7 +26,7 @@ class Options:
     Parameters
     ----------
     sheet : str, optional
-        A sheet's name or number. By default the first that holds experiments.
+        A sheet's name or number. By default every visible one.
     encoding : str, optional
         A text file's encoding, such as "gbk". By default it is detected.
     constants : mapping, optional
@@ -54,5 +56,21 @@ class Options:
             raise InputError("unknown_answer", "materials are 'table' or 'own', not '{given}'.", given=self.materials)
 
 
-def table_name(table: TableLike) -> str:
-    return Path(table).name if isinstance(table, str | os.PathLike) else "table"
+def each_table(tables: Tables) -> list[TableLike]:
+    return list(tables) if isinstance(tables, list | tuple) else [cast(TableLike, tables)]
+
+
+def named_tables(tables: Tables) -> dict[str, TableLike]:
+    """Each table under a name of its own: its file's, with the folder or a number where that is not enough."""
+    every = each_table(tables)
+    if not every:
+        raise InputError("not_a_table", "no table was given.")
+    paths = [Path(table) if isinstance(table, str | os.PathLike) else Path("table") for table in every]
+    for names in ([path.name for path in paths], [f"{path.parent.name}/{path.name}" for path in paths]):
+        if len(set(names)) == len(names):
+            return dict(zip(names, every, strict=True))
+    return {f"{path.name} {number}": table for number, (path, table) in enumerate(zip(paths, every, strict=True), 1)}
+
+
+def table_name(tables: Tables) -> str:
+    return ", ".join(named_tables(tables))

@@ -13,24 +13,27 @@ from sorbkit.experiments.audit.rules import q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.experiments.derived import column_or_gaps, with_uptake
-from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
+from sorbkit.experiments.findings import Finding, FindingKind, Severity, on_their_sheets, row_list
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.materials import ORIGINS
 from sorbkit.experiments.notes import Code, Note, Notes
+from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.identity import identified
-from sorbkit.tables.layout.opening import OTHER_SHEETS, open_sheet
+from sorbkit.tables.joining.gathering import gather
+from sorbkit.tables.joining.joined import Joined, join
 from sorbkit.tables.layout.sheet import Sheet
-from sorbkit.tables.layout.table_finder import NOT_DATA
 from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
+from sorbkit.tables.meaning.filling import FILLED_DOWN
 from sorbkit.tables.meaning.headers import key, meaning, measurement_headers, name_and_unit, quantity_of, splits
-from sorbkit.tables.meaning.labels import FILLED_DOWN, undrag
+from sorbkit.tables.meaning.labels import mended_labels
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
 from sorbkit.tables.meaning.translation import Translation, translate
 from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.reading import LEFT_OUT
 from sorbkit.tables.writing.own_terms import kept_as
 
 UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
@@ -38,7 +41,7 @@ BLANK_ASSAY = FindingKind(
     "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is skipped.", Severity.EXCLUDED
 )
 # Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
-_ANNOUNCED = (NOT_DATA, OTHER_SHEETS, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+_ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
 # Findings on an input's cells become notes on their rows.
 _NOTED = {
     UNREADABLE_CELL: Code.UNREADABLE_CELL,
@@ -56,11 +59,15 @@ class Query:
     frame: pd.DataFrame
     notes: Notes
     findings: tuple[Finding, ...]
+    source: Source
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """The same rows as the user gave them, for an output."""
-        return self.sheet.cells_to_write(self.columns)
+        """The same rows as the user gave them, for an output; with their sheet, if they come from several."""
+        cells = self.sheet.cells_to_write(self.columns)
+        if len(self.source.by_sheet(cells.index)) > 1:
+            cells.insert(cells.shape[1], "Sheet", self.source.cells(cells.index)["sheet"], allow_duplicates=True)
+        return cells
 
 
 def read_query(
@@ -71,37 +78,33 @@ def read_query(
     `train` is the model's table with any assays. A sheet with a column of results is read like any table of
     experiments, so a label may be given once. In any other, each row is a question of its own.
     """
+    if "volume" in train.source.constants and "volume" not in options.constants:  # the flask of the model's table
+        options = replace(options, constants={"volume": train.source.constants["volume"], **options.constants})
+
+    def translator(sheet: Sheet, _: set[str]) -> Translation:
+        return _translated(sheet, train, options, measured=measured, partial=partial)
+
     with at_place(table_name(table)):
-        sheet = open_sheet(table, options, needs_q=measured)
-        cells, factors = _own_inputs(sheet.cells, train)
-        inputs = {column.header for column in train.columns if column.name in train.inputs}
-        inputs |= {header for header in cells if quantity_of(header) in train.inputs}
-        results = [header for header in measurement_headers(cells) if header not in inputs]
-        has_results = measured or bool(results) or any(c.name == "q" and c.header in cells for c in train.columns)
-        if not measured:  # an answer typed beside the question is not needed, so it cannot be a cause of refusal
-            cells = cells.drop(columns=results)
-        if "volume" in train.source.constants and "volume" not in options.constants:  # the flask of the model's table
-            options = replace(options, constants={"volume": train.source.constants["volume"], **options.constants})
-        read = translate(replace(sheet, cells=cells), options, train, needs_q=measured, fills_down=has_results)
-        frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
-        if not set(frame) & {*_usable(train), "material"} - (set() if partial else {"solute"}):
-            raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
+        gathered = gather(table, options, train, measured=measured)
+        read = join(gathered, translator, table_name(table), measured=measured, is_new=False)
+        frame = read.frame
         _check_solutes(frame, train.without_assays)
         findings = [finding for finding in read.findings if measured or finding.kind in _ANNOUNCED]
         if measured:
-            frame, found = _as_assays(frame, train)
+            frame, found = _as_assays(frame, read.columns, train)
             findings += found
         frame, notes = _with_usual_dose(frame, train)
         frame, about_materials = identified(frame, train, options.materials)
-        if not partial:
-            check_predictable(frame, train)
+        for lane, keys in ({} if partial else read.source.by_sheet(frame.index)).items():
+            with at_place(read.source.place(lane)):
+                check_predictable(frame.loc[keys], train)
         if measured:
             frame = with_uptake(frame)[0]
             if frame["q"].isna().all():
                 raise InputError("no_measurement", "no row has a measurement. Fill in Ce, removal or q.")
     notes += about_materials
     notes += [
-        _NOTED[finding.kind].on(frame.index.isin(finding.rows), name=finding.names[0])
+        _NOTED[finding.kind].on(frame.index.isin(finding.keys), name=finding.names[0])
         for finding in read.findings
         if finding.kind in _NOTED and finding.names[0] in train.inputs
     ]
@@ -109,7 +112,24 @@ def read_query(
     notes += [Code.NOT_AN_INPUT.on(frame[column.name].notna(), name=column.name) for column in unused]
     if idle := [repr(column.label) for column in unused if column.name not in ORIGINS]:  # those make a material new
         findings.append(UNUSED_COLUMNS.at(headers=idle))
-    return Query(sheet, read.columns, frame, Notes(len(frame), tuple(notes)), tuple(findings))
+    located = tuple(on_their_sheets(findings, read.source))
+    return Query(read.sheet, read.columns, frame, Notes(len(frame), tuple(notes)), located, read.source)
+
+
+def _translated(sheet: Sheet, train: Experiments, options: Options, *, measured: bool, partial: bool) -> Translation:
+    """One sheet of like blocks, in the model's terms."""
+    cells, factors = _own_inputs(sheet.cells, train)
+    inputs = {column.header for column in train.columns if column.name in train.inputs}
+    inputs |= {header for header in cells if quantity_of(header) in train.inputs}
+    results = [header for header in measurement_headers(cells) if header not in inputs]
+    has_results = measured or bool(results) or any(c.name == "q" and c.header in cells for c in train.columns)
+    # An answer typed beside the question is not needed, so it cannot be a cause of refusal.
+    asked = replace(sheet, cells=cells if measured else cells.drop(columns=results))
+    read = translate(asked, options, set(), train, needs_q=measured, fills_down=has_results)
+    frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
+    if not set(frame) & {*_usable(train), "material"} - (set() if partial else {"solute"}):
+        raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
+    return replace(read, frame=frame)
 
 
 def _check_solutes(frame: pd.DataFrame, table: Experiments) -> None:
@@ -136,10 +156,10 @@ def _check_solutes(frame: pd.DataFrame, table: Experiments) -> None:
         )
 
 
-def _as_assays(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Finding]]:
+def _as_assays(frame: pd.DataFrame, columns: list[Column], train: Experiments) -> tuple[pd.DataFrame, list[Finding]]:
     """Measured rows, mended and checked as in a table to fit: dragged labels, blanks, and q against Ce."""
     descriptors = [name for name in (*train.named(*MATERIAL_ROLES), *train.other_origins) if name in frame]
-    frame, dragged = undrag(frame, descriptors, train.frame)
+    frame, dragged = mended_labels(frame, descriptors, columns, train.frame)
     blank = column_or_gaps(frame, "dose") == 0
     if blank.all():  # nothing would be left, and `check_predictable` says why
         return frame, dragged
@@ -152,7 +172,7 @@ def _usable(train: Experiments) -> set[str]:
     return {*train.inputs, *(("c0", "dose", "ceiling", "mass", "volume") if solves_flasks else ())}
 
 
-def _unused(read: Translation, train: Experiments) -> list[Column]:
+def _unused(read: Joined, train: Experiments) -> list[Column]:
     """Columns that the user may take to matter, though the model's table had nothing like them."""
     used = {*_usable(train), *(column.name for column in train.columns if column.reason != EMPTY)}
     used |= {"molar_mass"} if any((unit := column.parsed_unit) and unit.molar for column in read.columns) else set()

@@ -5,50 +5,66 @@ from dataclasses import replace
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
-from sorbkit.experiments.audit.leaks import find_outcomes
+from sorbkit.experiments.audit.leaks import NOT_ADMITTED, find_outcomes
 from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute, undescribed_differences
-from sorbkit.experiments.audit.rules import MASS_BALANCE, apply_rules
+from sorbkit.experiments.audit.rules import MASS_BALANCE, REMOVAL_ONLY, apply_rules
 from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, contradicted_ratios
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import with_derived, with_descriptions, with_uptake
-from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.derived import stated_removal, with_derived, with_descriptions, with_uptake
+from sorbkit.experiments.findings import Finding, on_their_sheets
 from sorbkit.experiments.grouping import label_keys
-from sorbkit.experiments.table import Experiments, Source
+from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import at_place
 from sorbkit.system.remedies import Remedy
-from sorbkit.tables.layout.opening import open_sheet
+from sorbkit.tables.joining.gathering import gather
+from sorbkit.tables.joining.joined import Joined, join
+from sorbkit.tables.joining.lookups import NOT_LOOKED_UP
+from sorbkit.tables.layout.cutting import HIDDEN_ROW, NOT_DATA
+from sorbkit.tables.layout.ledger import BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN
 from sorbkit.tables.meaning.column_map import ColumnError
-from sorbkit.tables.meaning.labels import undrag
-from sorbkit.tables.meaning.translation import Translation, translate
-from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.meaning.headers import is_measured_afterwards
+from sorbkit.tables.meaning.labels import mended_labels
+from sorbkit.tables.meaning.translation import translate
+from sorbkit.tables.options import Options, Tables, table_name
 
+# Findings that say which of the user's numbers were not used. Every command that reads a table tells of these.
+LEFT_OUT = (BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN, HIDDEN_ROW, NOT_DATA, NOT_LOOKED_UP, NOT_ADMITTED)
 # Up to this many impossible cells in a column are slips, even in a table so small that they are most of it.
 _MOST_SLIPS = 2
 # If over this share of the rows is above the ceiling, the fault lies in a column's unit and not in those rows.
 _MOST_ABOVE_CEILING = 0.5
 
 
-def read_experiments(table: TableLike, options: Options) -> Experiments:
+def read_experiments(tables: Tables, options: Options) -> Experiments:
     """The validated table, with the audit's findings."""
-    with at_place(table_name(table)):
-        return audited(translate(open_sheet(table, options), options), table_name(table), options)
+    with at_place(table_name(tables)):
+        return audited(read_joined(tables, options), options)
 
 
-def audited(read: Translation, name: str, options: Options) -> Experiments:
+def read_joined(tables: Tables, options: Options) -> Joined:
+    """Every flask of the tables, translated; nothing is excluded yet."""
+    return join(gather(tables, options), lambda sheet, bases: translate(sheet, options, bases), table_name(tables))
+
+
+def audited(read: Joined, options: Options) -> Experiments:
     """Derive what follows, apply the audit's rules, and leave out the rows that cannot be learned from."""
     findings = [*read.findings, *contradicted_ratios(read.frame)]
     frame, found = with_uptake(with_derived(read.frame))
-    columns, leaks = find_outcomes(frame, read.columns)
-    frame = frame.drop(columns=[c.name for c in columns if c.quantity is None and c.role == "outcome"], errors="ignore")
-    frame, dragged = undrag(frame, [c.name for c in columns if c.role in MATERIAL_ROLES and c.name in frame])
+    descriptors = [column.name for column in read.columns if column.role in MATERIAL_ROLES and column.name in frame]
+    frame, dragged = mended_labels(frame, descriptors, read.columns)
+    said_afterwards = {column.name for column in read.columns if is_measured_afterwards(column.header)}
+    columns, leaks = find_outcomes(frame, read.columns, said_afterwards)
+    frame = frame.drop(columns=[column.name for column in columns if not column.is_used], errors="ignore")
     columns = [replace(column, role=column.role or _own_role(frame, column.name)) for column in columns]
     frame = with_descriptions(frame)
     findings += [*found, *leaks, *dragged, *apply_rules(frame)]
     _refuse_wrong_units(frame, columns, findings)
-    excluded = {row for finding in findings if finding.excludes for row in finding.rows}
+    excluded = {row for finding in findings if finding.excludes for row in finding.keys}
     usable = frame[~frame.index.isin(excluded)].dropna(axis=1, how="all")
-    if usable.empty:
+    removal_only = [key for finding in findings if finding.kind == REMOVAL_ONLY for key in finding.keys]
+    removals = frame.assign(removal=stated_removal(frame)).loc[removal_only].dropna(axis=1, how="all")
+    if usable.empty and removals.empty:
         raise ColumnError(
             columns,
             "no_usable_rows",
@@ -56,27 +72,29 @@ def audited(read: Translation, name: str, options: Options) -> Experiments:
             Remedy.STATE_CONSTANTS,
             constants={"dose": 1, "c0": 50},
         )
-    usable = usable[
-        [name for name in GLOSSARY if name in usable] + sorted(name for name in usable if name not in GLOSSARY)
-    ]
-    roles = {name: GLOSSARY[name].role for name in usable if name in GLOSSARY} | {
+    usable = _in_order(usable if len(usable) else removals[:0].assign(q=0.0))
+    roles = {name: GLOSSARY[name].role for name in frame if name in GLOSSARY} | {
         c.name: c.role for c in columns if c.role != "ignored"
     }
     inputs = {name: roles[name] for name in usable if roles.get(name) in INPUT_ROLES}
-    simulated = bool(label_keys(usable, "study").str.fullmatch(r"simulated (study \d+|laboratory)").any())
+    simulated = bool(label_keys(frame, "study").str.fullmatch(r"simulated (study \d+|laboratory)").any())
     constants = {quantity: str(value) for quantity, value in options.constants.items()}
-    source = Source(name, read.sheet.sheet, read.sheet.encoding, len(frame), simulated, constants)
-    findings += [
-        *undescribed_differences(usable, [name for name, role in inputs.items() if role in MATERIAL_ROLES]),
-        *missing_ceiling(usable),
-        *missing_solute(usable),
-    ]
-    return Experiments(usable, inputs, tuple(columns), tuple(findings), source)
+    source = replace(read.source, simulated=simulated, constants=constants)
+    if len(usable):
+        findings += undescribed_differences(usable, [name for name, role in inputs.items() if role in MATERIAL_ROLES])
+        findings += missing_ceiling(usable)
+    findings += missing_solute(usable if len(usable) else removals)
+    located = tuple(on_their_sheets(findings, source))
+    return Experiments(usable, inputs, tuple(columns), located, source, removals=_in_order(removals))
+
+
+def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame[[name for name in GLOSSARY if name in frame] + sorted(name for name in frame if name not in GLOSSARY)]
 
 
 def _own_role(frame: pd.DataFrame, name: str) -> str:
     """Preparation is the cautious reading: it keeps rows that share the value in one material."""
-    if "material" not in frame:
+    if "material" not in frame or name not in frame:
         return "preparation"
     varies = frame[name].groupby([label_keys(frame, "study"), frame["material"]]).nunique().gt(1).any()
     return "condition" if varies else "preparation"
@@ -89,7 +107,7 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
         name = finding.names[0] if finding.kind == IMPOSSIBLE_VALUE else ""
         is_essential = name in ("q", "c0", "dose", "time", "temperature", "ph")
         # The impossible cells are gaps by now, so the column's count is that of the possible ones.
-        if is_essential and len(finding.rows) > max(_MOST_SLIPS, frame[name].count()):
+        if is_essential and len(finding.keys) > max(_MOST_SLIPS, frame[name].count()):
             raise ColumnError(
                 columns,
                 "mostly_impossible",
@@ -97,7 +115,7 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
                 Remedy.DESCRIBE_COLUMN,
                 column=headers.get(name, name),
             )
-    over = [row for finding in findings if finding.kind == MASS_BALANCE for row in finding.rows]
+    over = [row for finding in findings if finding.kind == MASS_BALANCE for row in finding.keys]
     if len(over) > _MOST_ABOVE_CEILING * frame["q"].count():
         raise ColumnError(
             columns,

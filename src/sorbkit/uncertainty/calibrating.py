@@ -167,5 +167,5 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
     calibrated, absurd = following(predictor, pd.concat([earlier, rows[kept]]))
     return calibrated, findings + [
-        replace(each, rows=new) for each in absurd if (new := tuple(row for row in each.rows if row >= 0))
+        replace(each, keys=new) for each in absurd if (new := tuple(key for key in each.keys if key >= 0))
     ]

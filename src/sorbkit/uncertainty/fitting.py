@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sorbkit.experiments.audit.rules import REMOVAL_ONLY
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import NEW, STUDY, numbered, own_rows
@@ -31,6 +32,14 @@ FEWEST_ROWS = 6
 
 
 def check_fit(train: Experiments) -> None:
+    if not len(train) and len(train.removals):
+        raise InputError(
+            "removal_only",
+            "{table}: it gives the removal alone. A model of uptake needs q, which takes C0 and the dose.",
+            Remedy.STATE_CONSTANTS,
+            table=train.source.name,
+            constants=next(finding.values["constants"] for finding in train.findings if finding.kind == REMOVAL_ONLY),
+        )
     if not train.inputs or train.count("row") < FEWEST_ROWS:
         raise InputError(
             "too_few_rows",

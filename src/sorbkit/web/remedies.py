@@ -5,6 +5,8 @@ from sorbkit.api import Remedy, Values, plainly
 
 def in_the_app(remedy: Remedy, values: Values) -> str:
     match remedy:
+        case Remedy.ADMIT_COLUMN:
+            return "If you did set it, choose 'My own input: condition' from its menu."
         case Remedy.CHOOSE_SHEET:
             return "Type a sheet's name under Sheet, where the page has that box, or upload the sheet alone."
         case Remedy.DESCRIBE_COLUMN:

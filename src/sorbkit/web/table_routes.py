@@ -12,7 +12,7 @@ from fastapi.responses import RedirectResponse, Response
 from sorbkit import Options
 from sorbkit.api import InputError, JsonObject
 from sorbkit.api.interactive.workspace import Workspace, upload, write_state
-from sorbkit.api.reading import preview, quantities, units_on_offer
+from sorbkit.api.reading import preview, quantities, units_on_offer, write_template
 from sorbkit.api.running import check_protocol, write_demo_table
 from sorbkit.web import jobs
 from sorbkit.web.reading_form import CONSTANTS, OWN, as_shown, choice, form_options
@@ -47,6 +47,11 @@ def receive(here: Here, file: File) -> Response:
     return see(f"/tables/{here.store(*file).name}")
 
 
+@router.get("/template.xlsx")
+def template() -> Response:
+    return download("experiments.xlsx", write_template)
+
+
 @router.post("/demos/{kind}")
 def demo(here: Here, kind: str) -> Response:
     folder = here.create("tables")
@@ -74,10 +79,12 @@ def show_table(
     }
     if read.checked:
         context["summary"] = read.checked.experiments.summary(in_the_app)
+        context["blocks"] = read.checked.blocks_table()
         context["findings"] = read.checked.findings_table(_SPANS_SHOWN, in_the_app)
     if cells is not None:
         cells = cells[cells.index.isin({row for row, _ in marks})] if marked else cells
-        context |= {"total": len(cells), "cells": cells[max(start, 0) :][:_ROWS_SHOWN]}
+        shown = cells[max(start, 0) :][:_ROWS_SHOWN]
+        context |= {"total": len(cells), "cells": shown, "row_names": read.row_names(shown.index)}
     response = page(
         "upload",
         **context,

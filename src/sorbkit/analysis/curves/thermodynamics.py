@@ -1,13 +1,16 @@
 """ΔH° and, given the molar mass, ΔG° and ΔS°, from Langmuir constants at three temperatures or more."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import Status
 from sorbkit.chemistry.equations import GAS_CONSTANT, ZERO_CELSIUS
+from sorbkit.experiments.nominal import WIDE, with_nominal
+from sorbkit.experiments.series import Series
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.solutes import missing_mass, molar_masses
 
@@ -15,6 +18,11 @@ from sorbkit.tables.meaning.solutes import missing_mass, molar_masses
 _FEWEST_TEMPERATURES = 3
 # A constant from an exact fit has no error, and would get an infinite weight.
 _LEAST_ERROR = 1e-9
+ONE_C0 = Message(
+    "one_c0",
+    "One C0 at several temperatures shows whether warmth helps, but gives no true ΔG°: q/Ce changes with C0 and the "
+    "dose, so it is no equilibrium constant. That takes an isotherm at each of three temperatures.",
+)
 
 
 @dataclass(frozen=True)
@@ -123,19 +131,55 @@ def _of_family(family: list[FittedSeries]) -> Thermodynamics:
     return Thermodynamics(labels, fit.delta_h, fit.delta_s, fit.delta_g, "1 mol/L", mass)
 
 
+def _same_conditions(one: FittedSeries, other: FittedSeries) -> bool:
+    """Whether two isotherms differ in temperature alone, but for the scatter of weighing."""
+    names = (set(one.held) | set(other.held)) - {"temperature"}
+    both = with_nominal(pd.DataFrame([one.held, other.held]), WIDE)[list(names)]
+    return bool((both.nunique(dropna=False) == 1).all())
+
+
+def _families(isotherms: list[FittedSeries]) -> list[list[FittedSeries]]:
+    """Isotherms that differ in temperature alone, each temperature once."""
+    families: list[list[FittedSeries]] = []
+    for one in isotherms:
+        fitting = (
+            family
+            for family in families
+            if _same_conditions(one, family[0])
+            and all(one.held["temperature"] != own.held["temperature"] for own in family)
+        )
+        if family := next(fitting, None):
+            family.append(one)
+        else:
+            families.append([one])
+    return families
+
+
 def thermodynamics(series: list[FittedSeries]) -> list[Thermodynamics]:
-    """A result for each family of isotherms that differ in temperature alone."""
-    families = defaultdict(list)
+    """A result for each family of isotherms that differ in temperature alone.
+
+    Those of one label go together first, so that another isotherm at one of their temperatures stays out.
+    """
+    subjects = defaultdict(list)
     for one in series:
         if (
             "temperature" in one.held
             and "langmuir" in one.fits
             and one.fits["langmuir"].status is not Status.NOT_IDENTIFIED
         ):
-            others = tuple(item for item in one.held.items() if item[0] != "temperature")
-            families[one.material, one.labels.get("solute", ""), one.varied, others].append(one)
+            subjects[one.material, one.labels.get("solute", ""), one.varied].append(one)
+    families = []
+    for isotherms in subjects.values():
+        if len({one.held["temperature"] for one in isotherms}) >= _FEWEST_TEMPERATURES:
+            sizes = Counter(one.label for one in isotherms)
+            families += _families(sorted(isotherms, key=lambda one: (-sizes[one.label], one.label or "")))
     return [
         _of_family(sorted(family, key=lambda one: one.held["temperature"]))
-        for family in families.values()
+        for family in families
         if len(family) >= _FEWEST_TEMPERATURES
     ]
+
+
+def series_note(series: Series) -> Message | None:
+    """What a series of one factor cannot give."""
+    return ONE_C0 if series.varied == "temperature" else None

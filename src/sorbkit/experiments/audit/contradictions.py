@@ -22,6 +22,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES
 from sorbkit.experiments.findings import Finding, FindingKind, row_list
 from sorbkit.experiments.grouping import group_numbers, label_key, positions_by
 from sorbkit.experiments.materials import material_numbers
+from sorbkit.experiments.nominal import SLIGHT, with_nominal
 from sorbkit.system.display import cell_text
 
 CONTRADICTION = FindingKind(
@@ -104,18 +105,12 @@ def _waters(frame: pd.DataFrame) -> np.ndarray:
     return group_numbers(frame.reindex(columns=_SETTINGS).isna(), _SETTINGS, within=alike)
 
 
-def _nominal(values: pd.Series) -> pd.Series:
-    """Two significant digits, which make a measured C0 of 5.02 the 5 that was meant."""
-    step = 10 ** (np.floor(np.log10(values.where(values > 0, 1))) - 1)
-    return (values / step).round() * step
-
-
 def _with_series(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with the number and the `name` of each one's `series`.
 
     Series cross at a shared flask, which each of them measures again. Such a row goes to the one it is typed nearest.
     """
-    nominal = rows[_SETTINGS].apply(_nominal)
+    nominal = with_nominal(rows[_SETTINGS], SLIGHT, rows["water"].to_numpy())
     candidates, distances = [], []
     for varied in _SETTINGS:
         series = group_numbers(nominal, [name for name in _SETTINGS if name != varied], within=rows["water"].to_numpy())
@@ -273,4 +268,4 @@ def contradicting_series(frame: pd.DataFrame) -> list[Finding]:
     by_cause: dict[tuple[str, str], list[_Conflict]] = {}
     for conflict in _conflicts(_with_series(rows)):
         by_cause.setdefault((label_key(conflict.low.study), conflict.low.series_name), []).append(conflict)
-    return sorted(map(_finding, by_cause.values()), key=lambda finding: finding.rows)
+    return sorted(map(_finding, by_cause.values()), key=lambda finding: finding.keys)

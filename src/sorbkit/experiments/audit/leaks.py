@@ -1,60 +1,152 @@
-"""Columns that would let a model read q instead of predicting it."""
+"""An unknown column must earn its place as an input: it was set, or it describes the material.
+
+What was measured afterwards or follows from the result would let a model read q instead of predicting it.
+"""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.balance import TOLERANCE
-from sorbkit.chemistry.glossary import INPUT_ROLES
+from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, in_words
+from sorbkit.experiments.audit import likeness
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers
+from sorbkit.experiments.materials import material_numbers
+from sorbkit.experiments.nominal import SLIGHT, are_round, with_nominal
 from sorbkit.system.messages import Message
+from sorbkit.system.remedies import Remedy
 
 OUTCOME = FindingKind("outcome", "'{header}' gives q away{how}, so it is never an input.")
-# With fewer distinct values than this, a true input may well rise in step with an outcome.
-_FEWEST_VALUES = 6
-# An input repeats while q changes with the others; an outcome has about as many values as q. Rounding merges some, so
-# this share of them will do, or else this count.
-_SHARE_OF_VALUES, _MANY_VALUES = 0.3, 50
-# An outcome follows all but perfectly, in rank or on a line. Lower limits would catch noisier copies of q, but would
-# take strong true inputs from the model. Pearson's is the stricter, since a few large values can carry it.
-_MIRRORED_SPEARMAN, _MIRRORED_PEARSON = 0.985, 0.998
+NOT_ADMITTED = FindingKind("not_an_input", "'{header}' is left out: {reason}.", remedy=Remedy.ADMIT_COLUMN)
 # Two points rise or fall by chance.
 _FEWEST_POINTS = 3
+# A value is its material's if it is the same throughout in this share of the materials.
+_NEARLY_ALL = 0.8
+# A column that was never varied on its own, and follows an outcome this closely in rank, may as well be its effect.
+_SUSPICIOUS = 0.7
+# A design has at most this many levels of a factor.
+_MOST_LEVELS = 7
+_AFTERWARDS = Message(
+    "measured_afterwards", "it changes from flask to flask like a measurement, and not like a setting"
+)
 
 
-def _mirrored(frame: pd.DataFrame, name: str) -> str | None:
-    """The outcome that an unknown column mirrors, if any: sorbkit's own test, by correlation.
+class _Flasks:
+    """What the known columns say of a table's flasks, against which an unknown one is judged."""
 
-    The outcomes follow from the mass balance: removal is q/ceiling, and Ce (mg/L) is (ceiling − q)·dose.
-    """
-    # One impossible q would hide the closest likeness.
-    frame = frame[(frame["q"] >= 0) & ~(frame["q"] > TOLERANCE * column_or_gaps(frame, "ceiling"))]
-    q, ceiling, dose = frame["q"], column_or_gaps(frame, "ceiling"), column_or_gaps(frame, "dose")
-    if not any(
-        column_or_gaps(frame, other).nunique() > 1 for other in ("c0", "dose", "time", "ph", "ceiling", "surface_area")
-    ):
-        outcomes = {}  # with nothing else varied, the one real input must track q
-    else:
-        outcomes = {
-            "q": q,
-            "the removal": q / ceiling,
-            "Ce": (ceiling - q) * dose,
-            "C0 − Ce": q * dose,
-            "q/Ce": q / ((ceiling - q) * dose),
-        }
-    for outcome, values in outcomes.items():
-        pair = pd.DataFrame({"x": frame[name], "y": values}).replace([np.inf, -np.inf], np.nan).dropna()
-        values_needed = min(_SHARE_OF_VALUES * pair["y"].nunique(), _MANY_VALUES)
-        if pair.nunique().min() < _FEWEST_VALUES or pair["x"].nunique() < values_needed:
-            continue
-        spearman, pearson = pair.corr("spearman").iloc[0, 1], pair.corr().iloc[0, 1]
-        if abs(spearman) >= _MIRRORED_SPEARMAN or abs(pearson) >= _MIRRORED_PEARSON:
-            return outcome
-    return None
+    def __init__(self, frame: pd.DataFrame, columns: list[Column]) -> None:
+        self.frame = frame
+        roles = {column.name: column.role for column in columns if column.name in frame}
+        self.conditions = [name for name, role in roles.items() if role == "condition" and name != "ce"]
+        self.conditions += [name for name in ("c0", "dose") if name in frame and name not in self.conditions]
+        self._described = [name for name, role in roles.items() if role in MATERIAL_ROLES]
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        return likeness.outcomes_of(self.frame)
+
+    @cached_property
+    def subjects(self) -> np.ndarray:
+        """A number for each material and solute."""
+        materials = material_numbers(self.frame, self._described)
+        return group_numbers(self.frame, ["solute"] if "solute" in self.frame else [], within=materials)
+
+    @cached_property
+    def nominal(self) -> pd.DataFrame:
+        return with_nominal(self.frame[self.conditions], SLIGHT, self.subjects)
+
+    @cached_property
+    def settings(self) -> np.ndarray:
+        """A number for each material, solute and set of conditions."""
+        return group_numbers(self.nominal, self.conditions, within=self.subjects)
+
+    def describes_subject(self, values: pd.Series) -> bool:
+        """Whether it is the same in all the flasks of a material and solute, but for a few slips."""
+        by_subject = values.groupby(self.subjects)
+        several = by_subject.count() > 1
+        return not several.any() or (by_subject.nunique()[several] == 1).mean() >= _NEARLY_ALL
+
+    def followed_condition(self, values: pd.Series) -> str | None:
+        """The condition that it only restates, as 1/T does, or the number of a point along an isotherm."""
+        for name in self.conditions:
+            pairs = pd.DataFrame({"subject": self.subjects, "x": values, "y": self.nominal[name]}).dropna()
+            pairs = pairs.drop_duplicates().sort_values(["subject", "y", "x"])
+            if pairs.empty or pairs["y"].dtype != float or pairs["y"].nunique() < _FEWEST_POINTS:
+                continue
+            steps = pairs.groupby("subject")[["x", "y"]].diff().dropna()
+            is_steady = (steps["x"] > 0).all() or (steps["x"] < 0).all()
+            if len(steps) >= _FEWEST_POINTS - 1 and is_steady and (steps["y"] > 0).all():
+                return name
+        return None
+
+    def was_set(self, values: pd.Series) -> bool:
+        """Settings are round numbers or come back, and are varied on their own or else do not follow the result."""
+        flasks = pd.DataFrame({"setting": self.settings, "x": values}).dropna().drop_duplicates()
+        is_varied_alone = flasks["setting"].duplicated().any()
+        if flasks["setting"].nunique() == 1:  # nothing else was varied
+            return True
+        if are_round(values):
+            return is_varied_alone or likeness.closeness(values, self.outcomes) < _SUSPICIOUS
+        # Rounded measurements come back too, but seldom on the next row.
+        stays = (values.diff() == 0) & (np.diff(self.settings, prepend=-1) != 0)
+        levels = flasks["x"].nunique()
+        comes_back = stays.sum() >= levels or (is_varied_alone and levels <= min(_MOST_LEVELS, len(flasks) / 2))
+        return bool(comes_back) or (self._has_no_design and likeness.closeness(values, self.outcomes) < _SUSPICIOUS)
+
+    @cached_property
+    def _has_no_design(self) -> bool:
+        """Where the known conditions are not round either, and never come back, a setting need not."""
+        numeric = self.frame[self.conditions].select_dtypes("number")
+        scattered = [name for name in numeric if not are_round(self.nominal[name]) and numeric[name].is_unique]
+        return len(scattered) > 1 and all(2 * self.nominal[name].nunique() > len(numeric) for name in scattered)
+
+
+def _outcome(column: Column, code: str, template: str, /, **values: str) -> Column:
+    return replace(column, role="outcome", reason=Message(code, template, **values))
+
+
+def _judged_text(column: Column, flasks: _Flasks) -> Column:
+    labels = flasks.frame[column.name]
+    if flasks.describes_subject(labels):
+        return column
+    by_setting = labels.groupby(flasks.settings)
+    if labels.nunique() == labels.count() >= _FEWEST_POINTS and by_setting.count().gt(0).sum() > 1:
+        return replace(column, role="ignored", reason=Message("names_flasks", "it names each flask"))
+    is_varied_alone = (by_setting.nunique() > 1).mean() >= _NEARLY_ALL
+    if not is_varied_alone and (outcome := likeness.sorts_outcome(labels, flasks.outcomes)):
+        return _outcome(column, "mirrors_outcome", "it sorts the rows by {outcome}", outcome=outcome)
+    return column
+
+
+def _judged(column: Column, flasks: _Flasks, says_afterwards: bool) -> Column:
+    """An own column, still undecided if it is an input."""
+    values = flasks.frame[column.name]
+    if values.nunique() < 2:
+        return column
+    if not pd.api.types.is_numeric_dtype(values):
+        return _judged_text(column, flasks)
+    is_all_that_varies = len(np.unique(flasks.settings[values.notna()])) == 1
+    if not (is_all_that_varies and are_round(values)):
+        if outcome := likeness.computed_from(values, flasks.outcomes):
+            return _outcome(column, "mirrors_outcome", "it is computed from {outcome}", outcome=outcome)
+    # With nothing else varied, the one real input must track q.
+    if not is_all_that_varies and (outcome := likeness.mirrored(values, flasks.outcomes)):
+        if not (are_round(values) and flasks.followed_condition(values)):
+            return _outcome(column, "mirrors_outcome", "it mirrors {outcome}", outcome=outcome)
+    if not are_round(values) and likeness.is_capacity(values, flasks.outcomes, pd.factorize(values)[0]):
+        return _outcome(column, "mirrors_outcome", "it is about the best or the mean result of its material")
+    if flasks.describes_subject(values):
+        return column
+    if condition := flasks.followed_condition(values):
+        reason = Message("restates", "it only follows the {condition}", condition=in_words(condition))
+        return replace(column, role="ignored", reason=reason)
+    if flasks.was_set(values) and not (says_afterwards and not is_all_that_varies):
+        return column
+    return replace(column, role="ignored", reason=_AFTERWARDS)
 
 
 def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
@@ -65,7 +157,8 @@ def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
     if "ce" not in frame or column_or_gaps(frame, "c0").notna().any() or "ceiling" in frame:
         return False
     roles = ("identity", UNDECIDED, *INPUT_ROLES)
-    held = [column.name for column in columns if column.role in roles and column.name in frame]
+    held = [own.name for own in columns if (own.role in roles or own.name == "series") and own.name in frame]
+    held += [name for name in ("study", "series") if name in frame]
     series = frame[["ce", "q"]].dropna().groupby(pd.Series(group_numbers(frame, held), frame.index))
     rising = (
         rows for _, rows in series if rows["ce"].nunique() >= _FEWEST_POINTS and rows.corr("spearman").iat[0, 1] > 0
@@ -73,29 +166,24 @@ def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
     return sum(map(len, rising)) > frame["q"].count() / 2
 
 
-def find_outcomes(frame: pd.DataFrame, columns: list[Column]) -> tuple[list[Column], list[Finding]]:
-    """The columns, with the role `outcome` for any such one, and a finding on each outcome."""
-    result, is_plain_isotherm = [], _is_plain_isotherm(frame, columns)
+def find_outcomes(
+    frame: pd.DataFrame, columns: list[Column], said_afterwards: set[str]
+) -> tuple[list[Column], list[Finding]]:
+    """The columns, with the role `outcome` or `ignored` for those that are no inputs, and a finding on each such one.
+
+    `said_afterwards` names the columns whose headers speak of the end of the experiment.
+    """
+    flasks, result, findings = _Flasks(frame, columns), [], []
     for column in columns:
-        if column.name == "ce" and is_plain_isotherm:
-            column = replace(column, role="condition", reason=Message("plain_isotherm", "q is an isotherm against it"))
-        if (
-            column.role == UNDECIDED
-            and pd.api.types.is_numeric_dtype(frame[column.name])
-            and (mirrored := _mirrored(frame, column.name))
-        ):
-            column = replace(
-                column, role="outcome", reason=Message("mirrors_outcome", "it mirrors {outcome}", outcome=mirrored)
-            )
+        if column.role == UNDECIDED and column.name in frame:
+            column = _judged(column, flasks, column.name in said_afterwards)
+            if column.role == "ignored":
+                findings.append(NOT_ADMITTED.at((), column.name, header=column.label, reason=column.note))
         result.append(column)
-    findings = [
-        OUTCOME.at(
-            (),
-            column.name,
-            header=column.label,
-            how=f" ({column.note})" if column.reason and not column.quantity else "",
-        )
-        for column in result
-        if column.role == "outcome"
-    ]
+    if _is_plain_isotherm(frame, result):
+        plain = Message("plain_isotherm", "q is an isotherm against it")
+        result = [replace(own, role="condition", reason=plain) if own.name == "ce" else own for own in result]
+    for column in {column.label: column for column in result if column.role == "outcome"}.values():
+        how = f" ({column.note})" if column.reason and not column.quantity else ""
+        findings.append(OUTCOME.at((), column.name, header=column.label, how=how))
     return result, findings

@@ -13,12 +13,14 @@ import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.compounds import parse_compound
-from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY
+from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, in_words
 from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
 from sorbkit.experiments.audit.contradictions import contradicting_series
 from sorbkit.experiments.audit.slips import explaining_factor
-from sorbkit.experiments.derived import column_or_gaps, stated_ce
+from sorbkit.experiments.derived import column_or_gaps, stated_ce, stated_removal
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.system.display import listed
+from sorbkit.system.remedies import Remedy
 
 Rule = Callable[[pd.DataFrame], list[Finding]]
 _RULES: list[Rule] = []
@@ -81,12 +83,30 @@ NO_ADSORBENT = FindingKind(
 NO_Q = FindingKind(
     "no_q", "There is no q, and none follows from Ce or removal. Left out of training.", Severity.EXCLUDED
 )
+REMOVAL_ONLY = FindingKind(
+    "removal_only",
+    "These rows give a removal, but not the {lacking} that q needs. The removal is their response: they are drawn "
+    "as series, but left out of training.",
+    Severity.EXCLUDED,
+    Remedy.STATE_CONSTANTS,
+)
 
 
 @rule
 def no_uptake(frame: pd.DataFrame) -> list[Finding]:
     blank = column_or_gaps(frame, "dose") == 0
-    return NO_ADSORBENT.where(blank, "dose") + NO_Q.where(frame["q"].isna() & ~blank, "q")
+    lacks_q = frame["q"].isna() & ~blank
+    has_removal = lacks_q & stated_removal(frame).notna()
+    examples: dict[str, float] = {"c0": 50, "dose": 1}
+    lacking = [name for name in examples if column_or_gaps(frame, name)[has_removal].isna().any()]
+    if "dose" in lacking and column_or_gaps(frame, "mass")[has_removal].notna().all():
+        lacking[-1], examples["volume"] = "volume", 0.05
+    words, constants = listed(map(in_words, lacking or ["dose"])), {name: examples[name] for name in lacking}
+    return [
+        *NO_ADSORBENT.where(blank, "dose"),
+        *NO_Q.where(lacks_q & ~has_removal, "q"),
+        *REMOVAL_ONLY.where(has_removal, "removal", lacking=words, constants=constants),
+    ]
 
 
 Q_CE_MISMATCH = FindingKind("q_ce_mismatch", "q disagrees with (C0 − Ce)/dose. {cause} q is used as given.")
@@ -114,7 +134,7 @@ DUPLICATE = FindingKind(
 
 @rule
 def duplicates(frame: pd.DataFrame) -> list[Finding]:
-    return DUPLICATE.where(frame.duplicated() & frame["q"].notna(), "q")
+    return DUPLICATE.where(frame.drop(columns="series", errors="ignore").duplicated() & frame["q"].notna(), "q")
 
 
 COMPOSITION = FindingKind(
@@ -174,14 +194,14 @@ def ion_descriptors(frame: pd.DataFrame) -> list[Finding]:
     findings = []
     for solute, rows in _by_solute(frame):
         for name in DESCRIPTORS:
-            listed = getattr(IONS.get(solute), name, None)
-            if listed is None:
+            in_table = getattr(IONS.get(solute), name, None)
+            if in_table is None:
                 continue
-            wrong = (column_or_gaps(rows, name) - listed).abs() > _SAME_SCALE * abs(listed)
+            wrong = (column_or_gaps(rows, name) - in_table).abs() > _SAME_SCALE * abs(in_table)
             if wrong.any():
                 descriptor, typed = GLOSSARY[name].label, rows[name][wrong].iloc[0]
                 findings += ION_DESCRIPTOR.where(
-                    wrong, name, descriptor=descriptor, solute=solute, typed=typed, listed=listed
+                    wrong, name, descriptor=descriptor, solute=solute, typed=typed, listed=in_table
                 )
     return findings
 

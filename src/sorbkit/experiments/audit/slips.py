@@ -38,6 +38,8 @@ _SLIPS = (
 _MOST_ROWS, _FEWEST_ROWS = 2 / 3, 3
 # How closely a corrected q must agree with a stated Ce, given the rounding of both.
 _AGREEMENT = 0.05
+# A factor holds throughout if it does in this share of the rows.
+_THROUGHOUT = 0.8
 
 
 def _explains(slip: _Slip, frame: pd.DataFrame) -> bool:
@@ -52,6 +54,17 @@ def _explains(slip: _Slip, frame: pd.DataFrame) -> bool:
         return False
     fits = removal.between(slip.least_removal, TOLERANCE).where(agreement.isna(), (agreement - 1).abs() < _AGREEMENT)
     return bool(fits.sum() >= max(_FEWEST_ROWS, _MOST_ROWS * len(frame)))
+
+
+def balance_factor(frame: pd.DataFrame) -> float | None:
+    """q·dose / (C0 − Ce), if that is one number throughout the rows that give all of them. It should be 1."""
+    taken = column_or_gaps(frame, "c0") - stated_ce(frame)
+    ratios = (column_or_gaps(frame, "q") * column_or_gaps(frame, "dose") / taken.where(taken > 0)).dropna()
+    ratios = ratios[ratios > 0]
+    if len(ratios) < _FEWEST_ROWS:
+        return None
+    factor = float(ratios.median())
+    return factor if ((ratios / factor - 1).abs() < _AGREEMENT).mean() >= _THROUGHOUT else None
 
 
 def explaining_factor(frame: pd.DataFrame) -> str:

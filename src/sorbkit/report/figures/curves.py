@@ -9,9 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
+from sorbkit.chemistry.glossary import label
+from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.series import Series
 from sorbkit.report.figures.style import BLUE, COLOURS, COLUMN_AND_A_HALF, RED, legend_below, panels, short
 
 _DASHES = ("--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), "-")
+
+
+def _points(ax: Axes, series: Series) -> None:
+    measured, spread = series.rows[series.response], column_or_gaps(series.rows, f"{series.response}_sd")
+    name = "Measured ± SD" if spread.notna().any() else "Measured"
+    if spread.notna().any():
+        ax.errorbar(series.x, measured, spread.fillna(0), fmt="none", ecolor="black", elinewidth=0.7, capsize=2)
+    ax.plot(series.x, measured, "o", color="black", markersize=3.5, label=name, zorder=3)
 
 
 def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
@@ -38,7 +49,7 @@ def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
             model["x"], model["q_low"], model["q_high"], color=BLUE, alpha=0.18, linewidth=0, label="90% interval"
         )
         ax.plot(model["x"], model["q_pred"], color=BLUE, label="Model")
-    ax.plot(series.x, series.rows["q"], "o", color="black", markersize=3.5, label="Measured", zorder=3)
+    _points(ax, series)
     ax.set(
         xlabel="Ce (mg/L)" if series.kind == "isotherm" else "Contact time (min)", ylabel="q (mg/g)", ylim=(0, highest)
     )
@@ -51,8 +62,19 @@ def _title(series: FittedSeries, width: int) -> str:
 def one_series(series: FittedSeries) -> Figure:
     figure, [ax] = panels(1, 1, 2.9, COLUMN_AND_A_HALF)
     _draw(ax, series, every_fit=True)
-    ax.set_title(f"{_title(series, 50)}\n{short(series.conditions, 62)}".strip(), size=7)
+    ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
     figure.legend(loc="outside right center")
+    return figure
+
+
+def one_factor(series: Series) -> Figure:
+    figure, [ax] = panels(1, 1, 2.9, COLUMN_AND_A_HALF)
+    means = series.rows[series.response].groupby(series.x).mean()
+    ax.plot(means.index, means, color=BLUE)
+    _points(ax, series)
+    ax.set(xlabel=short(label(series.varied), 60), ylabel=label(series.response))
+    ax.set_ylim(min(0, means.min()), None)
+    ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
     return figure
 
 

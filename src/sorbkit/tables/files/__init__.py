@@ -1,5 +1,6 @@
 """From a file to grids of cells, within the stated limits."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from sorbkit.system.errors import InputError
@@ -9,10 +10,11 @@ from sorbkit.tables.files.workbooks import SIGNATURES, workbook_grids
 
 TEXT_TYPES = (".csv", ".tsv", ".txt")
 WORKBOOK_TYPES = (".xlsx", ".xlsm", ".xls", ".ods")
+_OTHER_TYPES = (b"%pdf", b"\x89png", b"<?xml", b"<html", b"<!doctype", b"<table")
 
 
 def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
-    """The file's visible sheets, or the one asked for."""
+    """The file's sheets, or the one asked for."""
     try:
         if path.is_dir():
             raise InputError("is_a_folder", "this is a folder. Give the spreadsheet itself.")
@@ -34,10 +36,12 @@ def read_grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid
             "'{suffix}' is not a type of table that sorbkit reads. Save it as xlsx, xls, ods, csv or tsv.",
             suffix=suffix,
         )
-    if (suffix in WORKBOOK_TYPES) != data.startswith(SIGNATURES) or data.startswith((b"%PDF", b"\x89PNG")):
+    # Instruments and loggers write delimited text under the name .xls, so that Excel opens it.
+    is_text = suffix in TEXT_TYPES or (suffix == ".xls" and not data.startswith(SIGNATURES))
+    if is_text == data.startswith(SIGNATURES) or data.lstrip(BOM_UTF8).lstrip().lower().startswith(_OTHER_TYPES):
         raise InputError(
             "wrong_file_type",
             "its content is not of type {suffix}. Open it, and use Save As to make an xlsx or csv file.",
             suffix=suffix,
         )
-    return [text_grid(data, encoding)] if suffix in TEXT_TYPES else workbook_grids(data, sheet)
+    return [text_grid(data, encoding)] if is_text else workbook_grids(data, sheet)

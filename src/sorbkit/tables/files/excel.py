@@ -20,6 +20,7 @@ _FILLED = rb' r="%s"[^>/]*>(?!</)'
 _FAR_COLUMN = re.compile(_FILLED % rb"([A-Z]{2,3})\d+")
 _FAR_ROW = re.compile(_FILLED % rb"[A-Z]+(\d{4,})")
 _ISO_DURATION = re.compile(rb' r="([A-Z]+\d+)"[^>/]*>\s*<(?:\w+:)?v>PT\d')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]* hidden="(?:1|true)")[^>]* r="(\d+)"')
 _FORMULA = re.compile(
     rb' r="(?P<cell>[A-Z]+\d+)"(?P<attributes>[^>/]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)'
     rb"\s*(?:<(?:\w+:)?v\b[^>/]*>(?P<result>[^<]*))?"
@@ -36,7 +37,8 @@ def _column_count(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
-def _place(reference: str) -> Place:
+def place_of(reference: str) -> Place:
+    """A1 is (0, 0)."""
     letters = reference.rstrip("0123456789")
     return int(reference[len(letters) :]) - 1, _column_count(letters.upper()) - 1
 
@@ -90,7 +92,8 @@ class Xlsx:
         )
         if markup.fits_in_memory:
             markup.uncalculated = self._uncalculated(xml)
-            markup.durations = [_place(cell.decode()) for cell in _ISO_DURATION.findall(xml)] if b">PT" in xml else []
+            markup.hidden_rows = [int(row) - 1 for row in _HIDDEN_ROW.findall(xml)] if b" hidden=" in xml else []
+            markup.durations = [place_of(cell.decode()) for cell in _ISO_DURATION.findall(xml)] if b">PT" in xml else []
             markup.percentages = _cells_in_styles(xml, self._percent_styles) if self._percent_styles else []
         return markup
 
@@ -101,7 +104,7 @@ class Xlsx:
         if not (asks and all(formula["result"] == b"0" for formula in formulas)):
             # An empty text, as of =IF(A1="", "", A1), is a result.
             formulas = [formula for formula in formulas if not (formula["result"] or b'"str"' in formula["attributes"])]
-        return [_place(formula["cell"].decode()) for formula in formulas]
+        return [place_of(formula["cell"].decode()) for formula in formulas]
 
 
 def _cells_in_styles(xml: bytes, styles: set[str]) -> list[Place]:
@@ -118,7 +121,7 @@ def _cells_in_styles(xml: bytes, styles: set[str]) -> list[Place]:
         elif tag == "c":
             stated, since = (attributes["r"], 0) if "r" in attributes else (stated, since + 1)
             if attributes.get("s", "0") in styles:
-                own_row, column = _place(stated)
+                own_row, column = place_of(stated)
                 found.append((own_row, column + since))
 
     parser = expat.ParserCreate()
@@ -144,4 +147,7 @@ class Xls:
     def markup(self, sheet: str) -> Markup:
         cells = self._book.sheet_by_name(sheet)
         places = ((row, column) for row in range(cells.nrows) for column in range(cells.row_len(row)))
-        return Markup(percentages=[place for place in places if cells.cell_xf_index(*place) in self._percent_styles])
+        return Markup(
+            percentages=[place for place in places if cells.cell_xf_index(*place) in self._percent_styles],
+            hidden_rows=[row for row, look in cells.rowinfo_map.items() if look.hidden],
+        )

@@ -10,7 +10,7 @@ MAX_ROWS = 250_000
 MAX_COLUMNS = 500
 MAX_CELLS = 25_000_000
 MAX_BYTES = 250 * 2**20
-# A table's header is looked for in this many rows.
+# The first rows of a file are enough to tell its delimiter, or whether a sheet past the limits holds flasks.
 HEADER_ROWS = 60
 
 # A cell's row and column in its sheet, from zero.
@@ -22,7 +22,8 @@ class Grid:
     """One sheet's cells; `cells[0]` is the spreadsheet's row 1. Rows may differ in length.
 
     `uncalculated` lists the formulas that have no result; their cells hold NaN. A sheet past the limits has a
-    `refusal`, and only its first rows, or none if loading even those would exhaust the memory.
+    `refusal`, and only its first rows, or none if loading even those would exhaust the memory. One that `is_hidden`
+    has no cells. `hidden_rows` count from zero.
     """
 
     cells: list[list[Any]]
@@ -31,6 +32,8 @@ class Grid:
     delimiter: str | None = None
     uncalculated: tuple[Place, ...] = ()
     refusal: InputError | None = None
+    hidden_rows: frozenset[int] = frozenset()
+    is_hidden: bool = False
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Markup:
     percentages: list[Place] = field(default_factory=list)
     durations: list[Place] = field(default_factory=list)
     uncalculated: list[Place] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
     merges: list[tuple[Place, Place]] | None = None
 
     @property

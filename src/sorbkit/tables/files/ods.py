@@ -51,6 +51,8 @@ class Ods:
             down, across = _count(cell, "rows-spanned") - 1, _count(cell, "columns-spanned") - 1
             if (down or across) and markup.merges is not None:
                 markup.merges.append(((rows[0], columns[0]), (rows[0] + down, columns[0] + across)))
+        if markup.rows == rows.stop and row.get(f"{_TABLE}visibility", "visible") != "visible":
+            markup.hidden_rows += rows
 
     def markup(self, sheet: str) -> Markup:
         return self._sheets[sheet]

@@ -35,7 +35,7 @@ _DAMAGE = (
 
 
 def workbook_grids(data: bytes, wanted: str | None) -> list[Grid]:
-    """The visible sheets of cells, or the one that is `wanted` by its name or number."""
+    """The sheets of cells, or the one that is `wanted` by its name or number. A hidden one is read only then."""
     import python_calamine as calamine
     from xlrd import XLRDError
     from xlrd.compdoc import CompDocError
@@ -43,7 +43,11 @@ def workbook_grids(data: bytes, wanted: str | None) -> list[Grid]:
     try:
         package = _package(data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [_grid(book, name, package.markup(name)) for name in _sheet_names(book, wanted)]
+        hidden = {meta.name for meta in book.sheets_metadata if meta.visible != calamine.SheetVisibleEnum.Visible}
+        return [
+            Grid([], name, is_hidden=True) if name in hidden and not wanted else _grid(book, name, package.markup(name))
+            for name in _sheet_names(book, wanted)
+        ]
     except InputError:
         raise
     except calamine.PasswordError as error:
@@ -74,11 +78,11 @@ def _package(data: bytes) -> Xls | Xlsx | Ods:
 
 
 def _sheet_names(book: Any, wanted: str | None) -> list[str]:
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import SheetTypeEnum
 
-    of_cells = {meta.name: meta for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet}
+    of_cells = [meta.name for meta in book.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
     if wanted is None:
-        return [name for name, meta in of_cells.items() if meta.visible == SheetVisibleEnum.Visible]
+        return of_cells
     names = [name for name in book.sheet_names if name.casefold() == wanted.casefold()]
     if not names and wanted.isdecimal():
         names = [name for number, name in enumerate(book.sheet_names, 1) if number == int(wanted)]
@@ -88,7 +92,7 @@ def _sheet_names(book: Any, wanted: str | None) -> list[str]:
             "it has no sheet '{wanted}' with cells, only: {sheets}.",
             Remedy.CHOOSE_SHEET,
             wanted=wanted,
-            sheets=list(of_cells),
+            sheets=of_cells,
         )
     return names
 
@@ -113,7 +117,7 @@ def _grid(book: Any, name: str, markup: Markup) -> Grid:
         cells += [[] for _ in range(len(cells), row + 1)]
         cells[row] += [""] * (column + 1 - len(cells[row]))
         cells[row][column] = math.nan
-    return Grid(cells, name, uncalculated=tuple(markup.uncalculated))
+    return Grid(cells, name, uncalculated=tuple(markup.uncalculated), hidden_rows=frozenset(markup.hidden_rows))
 
 
 def _spread_merged(cells: list[list[Any]], ranges: list[tuple[Place, Place]]) -> None:

@@ -1,1 +1,1 @@
-"""From a grid of cells to the table that it holds."""
+"""From a sheet's cells to its blocks, each unfolded to one row for a flask."""

@@ -1,32 +1,31 @@
 """A table's cells under their headers."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.findings import Finding
 from sorbkit.tables.meaning.cells import Numbers, parse_numbers, with_points
 from sorbkit.tables.meaning.headers import may_be_numeric
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
-    """A table's cells as the user typed them, indexed by spreadsheet row number. Headers may repeat.
+    """The cells of blocks that have the same headers, as the user typed them, indexed by key. Headers may repeat.
 
-    `marks` counts the cells that prove each decimal mark.
+    `marks` counts the cells that prove each decimal mark. `tables` numbers the header that each row stands under.
+    `units` are those that other blocks give to a name, and `cell_units` those that a column of units gives to a label.
     """
 
     cells: pd.DataFrame
-    sheet: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    findings: tuple[Finding, ...] = ()
     marks: Counter[str] = field(default_factory=Counter)
+    tables: np.ndarray | None = None
+    units: Mapping[str, str] = field(default_factory=dict)
+    cell_units: Mapping[str, pd.Series] = field(default_factory=dict)
     _numbers: dict[tuple[str, str | None], Numbers] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -49,7 +48,11 @@ class Sheet:
         place = column.label, column.constant
         if place not in self._numbers:
             marks = self.marks if column.constant is None else Counter[str]()
-            self._numbers[place] = parse_numbers(self.cells_of(column), marks)
+            numbers = parse_numbers(self.cells_of(column), marks)
+            if column.label in self.cell_units and column.constant is None:
+                beside = self.cell_units[column.label].where(numbers.values.notna()).fillna("")
+                numbers = replace(numbers, units=numbers.units.mask(numbers.units == "", beside))
+            self._numbers[place] = numbers
         return self._numbers[place]
 
     def cells_to_write(self, columns: Iterable[Column]) -> pd.DataFrame:
@@ -60,3 +63,17 @@ class Sheet:
             if may_be_numeric(column.header, quantities.get(column.label)):
                 cells.isetitem(at, with_points(cells.iloc[:, at], self.marks))
         return cells
+
+
+def side_by_side(sheets: Mapping[Sheet, list[Column]], keys: pd.Index) -> Sheet:
+    """These rows of several sheets as one, under all their headers. Each sheet comes with how its columns were read."""
+    if len(sheets) == 1:
+        only = next(iter(sheets))
+        return replace(only, cells=only.cells.loc[keys], tables=None)
+    # Their decimal marks may differ, and could not be told apart afterwards.
+    parts = [
+        sheet.cells_to_write(columns).set_axis([own.label for own in sheet.columns], axis=1).astype(object)
+        for sheet, columns in sheets.items()
+    ]
+    headers = {own.label: own.header for sheet in sheets for own in sheet.columns}
+    return Sheet(pd.concat(parts).loc[keys].fillna("").rename(columns=headers), Counter({".": 1}))

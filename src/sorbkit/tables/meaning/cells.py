@@ -14,6 +14,7 @@ import pandas as pd
 from sorbkit.chemistry.ions import may_be_organic
 from sorbkit.chemistry.units import is_unit
 from sorbkit.experiments.grouping import label_key
+from sorbkit.experiments.source import row_number
 from sorbkit.system.errors import InputError
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.durations import typed_durations
@@ -21,6 +22,10 @@ from sorbkit.tables.meaning.durations import typed_durations
 _GAP = re.compile(
     r"|[-–—−/?.*]+|n[./]?[adrm]\.?|nan|null|<na>|tbd|bdl|b\.d\.l?\.?|unknown|missing|not \w+|#.*[!?]|#n/a|"
     r"未检出|未测|未报道|未知",
+    re.IGNORECASE,
+)
+_BELOW_DETECTION = re.compile(
+    r"<? ?(b\.?d\.?l?\.?|b?l?o[dq]|m?dl|l[dq]|bql)|< ?(d\.l\.?|limit.*|detect.*)|below .*|not detect\w+|未检出|低于检[出测]限",
     re.IGNORECASE,
 )
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
@@ -31,10 +36,13 @@ _CELL = re.compile(
     re.IGNORECASE,
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
+# The decimal mark of a file whose semicolons suggest a comma, while no cell proves it.
+LIKELY_COMMA = ";"
 # No number is longer, and the patterns would be slow on a cell that holds an essay.
 _LONGEST_NUMBER = 200
 # The decimal mark is judged from a column's first rows, so that a long table is not parsed twice.
 _ROWS_FOR_MARK = 5000
+_ROWS_FOR_SHAPE = 200
 # Where the table also has decimal points, fewer decimal commas than this are slips of the hand.
 _FEWEST_COMMAS = 3
 # A value that recurs is more than a lone slip, but may be one that was filled down, so it counts only this often.
@@ -44,7 +52,8 @@ _MOST_OF_ONE_VALUE = 2
 class Cell(NamedTuple):
     """A cell's number, and any unit typed beside it. A detection limit counts as half its value.
 
-    The truth lies between zero and the limit, and the middle is the usual substitute; Hornung and Reed (1990).
+    The truth lies between zero and the limit, and the middle is the usual substitute; Hornung and Reed (1990). `<LOD`
+    gives no limit, and so has no value.
     """
 
     value: float
@@ -54,6 +63,7 @@ class Cell(NamedTuple):
 
 
 _GAP_CELL, _UNREADABLE = Cell(math.nan), Cell(math.nan, unreadable=True)
+_UNDETECTED = Cell(math.nan, is_limit=True)
 
 
 @dataclass(frozen=True)
@@ -105,16 +115,20 @@ def _number(digits: str, usual: str | None) -> float | None:
     if "," not in digits and "." not in digits:
         return float(digits)
     mark = _decimal_mark(digits) or usual or ("." if "," not in digits else None)
-    if mark is None:
-        if not _GROUPED[","].fullmatch(digits):
+    if mark == LIKELY_COMMA and "." not in digits:
+        mark = ","
+    if mark in (None, LIKELY_COMMA):
+        sign = "." if mark else ","
+        if not _GROUPED[sign].fullmatch(digits):
             return None
         raise InputError(
             "ambiguous_comma",
-            "the comma in '{digits}' may mark decimals or thousands. "
-            "Type the number without a thousands mark, or with a decimal point.",
+            "the {sign} in '{digits}' may mark decimals or thousands. "
+            "Type the number without a thousands mark, or with one more decimal, as in '{digits}0'.",
+            sign="point" if mark else "comma",
             digits=digits,
         )
-    whole, _, fraction = digits.partition(mark)
+    whole, _, fraction = digits.partition(str(mark))
     other = "," if mark == "." else "."
     if not (fraction.isdigit() or not fraction) or (other in whole and not _GROUPED[other].fullmatch(whole)):
         return None
@@ -133,6 +147,8 @@ def parse_cell(cell: Any, decimal: str | None) -> Cell:
         value = float(cell)
         return _UNREADABLE if math.isinf(value) else Cell(value)
     text = _clean(cell)
+    if _BELOW_DETECTION.fullmatch(text):
+        return _UNDETECTED
     if _GAP.fullmatch(text) or text.casefold() == "none":
         return _GAP_CELL
     match = _CELL.fullmatch(text)
@@ -182,7 +198,7 @@ def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
     parsed, durations = [], typed_durations(column)
     for code, cell in enumerate(distinct):
-        if isinstance(cell, str) and decimal != "," and re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell, re.ASCII):
+        if isinstance(cell, str) and decimal in (".", None) and re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell, re.ASCII):
             parsed.append(Cell(float(cell)))
             continue
         if (minutes := durations.get(cell)) is not None:
@@ -191,10 +207,19 @@ def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
         try:
             parsed.append(parse_cell(cell, decimal))
         except InputError as error:
-            row = column.index[np.argmax(codes == code)]
+            row = row_number(column.index[np.argmax(codes == code)])
             error.add_place(f"row {row}, column '{column.name}'")
             raise
     return Numbers(*(pd.Series(np.array(part)[codes], column.index) for part in zip(*parsed, strict=True)))
+
+
+def rough_numbers(column: pd.Series) -> np.ndarray:
+    """A column's first values, to judge its shape by before the table's decimal mark is known."""
+    first = column.iloc[:_ROWS_FOR_SHAPE]
+    if pd.api.types.is_numeric_dtype(first):
+        return first.to_numpy(float, na_value=np.nan)
+    decimal = "," if any(isinstance(cell, str) and "," in cell and "." not in cell for cell in first) else "."
+    return np.array([parse_cell(cell, decimal).value for cell in first])
 
 
 def _label(cell: Any) -> str | None:

@@ -1,8 +1,9 @@
 """The column map, in which users say what their columns mean."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import tomli_w
@@ -15,16 +16,29 @@ from sorbkit.system.files import resolved
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.text import tidy
-from sorbkit.tables.meaning.headers import bracketed, meaning, quantity_of, splits
+from sorbkit.tables.meaning.headers import bracketed, meaning, quantity_of, same_header, splits
 from sorbkit.tables.options import ColumnMap
 
 
-def load_column_map(source: str | Path | ColumnMap | None) -> ColumnMap:
-    """A column map from its TOML file."""
-    if source is None or isinstance(source, Mapping):
-        return source or {}
+@dataclass(frozen=True)
+class Map:
+    """What the user says of `columns`, by header, and of `blocks`."""
+
+    columns: ColumnMap
+    blocks: list[object]
+
+
+def load_map(source: str | Path | ColumnMap | None) -> Map:
+    """A column map, from a mapping or from its TOML file."""
+    entries = dict(source or {}) if source is None or isinstance(source, Mapping) else _from_file(source)
+    blocks = entries.pop("blocks") if isinstance(entries.get("blocks"), list) else []
+    is_nested = set(entries) == {"columns"} and isinstance(entries["columns"], Mapping)
+    return Map(entries["columns"] if is_nested else entries, blocks)
+
+
+def _from_file(source: str | Path) -> ColumnMap:
     try:
-        entries = tomllib.loads(resolved(source).read_text(encoding="utf-8-sig"))
+        return tomllib.loads(resolved(source).read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(
             "unreadable_map",
@@ -32,7 +46,26 @@ def load_column_map(source: str | Path | ColumnMap | None) -> ColumnMap:
             source=source,
             error=error,
         ) from error
-    return entries.get("columns", entries)
+
+
+def names_header(name: str, header: str) -> bool:
+    """Whether a name of the map fits a header. It may leave out the group above it, or the unit below it."""
+    return same_header(header, name) or header.startswith(f"{name} (") or header == f"Pyrolysis {name}"
+
+
+def entry_for(header: str, stated: ColumnMap) -> object | None:
+    return next((entry for name, entry in stated.items() if same_header(header, name)), None)
+
+
+def check_headers(stated: ColumnMap, headers: list[str]) -> None:
+    """Refuse a map that names a column which no block has."""
+    for name in stated:
+        if not any(names_header(re.sub(r" #\d+$", "", name), header) or name == header for header in set(headers)):
+            raise InputError(
+                "unknown_header",
+                "the column map names '{name}', which is not a header. Correct or remove it.",
+                name=name,
+            )
 
 
 def _refusal(column: Column, code: str, problem: str, /, **values: object) -> InputError:
@@ -41,6 +74,7 @@ def _refusal(column: Column, code: str, problem: str, /, **values: object) -> In
 
 def described(column: Column, entry: object) -> Column:
     """The column as an entry of the map describes it."""
+    column = replace(column, is_described=True)
     if isinstance(entry, str):
         entry = {"role": entry} if entry in ("ignore", *ROLES) and entry not in GLOSSARY else {"quantity": entry}
     if (
@@ -122,7 +156,10 @@ def column_map_text(columns: Iterable[Column]) -> str:
         '# Each header is "ignore", { quantity = "...", unit = "..." }, or, for an input of your own,\n'
         '# { role = "preparation" }, "property" or "condition". Give this file when the table is read.\n'
         f"# Quantities: {', '.join(name for name in GLOSSARY if name not in FLAGS.values())}\n\n"
-        f"[columns]\n{map_lines(columns)}\n"
+        f"[columns]\n{map_lines({column.label: column for column in columns}.values())}\n\n"
+        "# A block that is not found, or is misread, can be described too:\n"
+        '# [[blocks]]\n# sheet = "Sheet1"\n# range = "B4:C12"\n# headers = ["Time (min)", "Ce (mg/L)"]\n'
+        '# constants = { c0 = "50 mg/L", dose = "2 g/L", material = "BC500" }\n'
     )
 
 
@@ -149,3 +186,10 @@ class ColumnError(InputError):
             )
         else:
             super().__init__(code, template, remedy, **values)
+
+
+def in_doubt(columns: list[Column]) -> ColumnError:
+    """The refusal that asks these columns' questions."""
+    count = sum(column.asks is not None for column in columns)
+    need = "columns need" if count > 1 else "column needs"
+    return ColumnError(columns, "columns_in_doubt", "{count} {need} describing.", count=count, need=need)

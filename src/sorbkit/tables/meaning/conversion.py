@@ -21,7 +21,7 @@ from sorbkit.tables.meaning.solutes import missing_mass, molar_masses, named
 
 # Letters after a mean that mark significant differences.
 _SIGNIFICANCE = r"[a-f]{1,3}"
-_AMOUNTS = ("q", "c0", "ce", "ceiling")
+_AMOUNTS = ("q", "c0", "ce", "ceiling", "q_sd")
 # Among percent-formatted cells whose median is above this, a bare 0.9 may as well be 90% as 0.9%.
 _LARGE_PERCENT = 10
 # A finding quotes this many characters of a cell, which is enough to find it by.
@@ -37,6 +37,9 @@ UNREADABLE_CLOCK = FindingKind(
 )
 DETECTION_LIMIT = FindingKind(
     "detection_limit", "'{header}' has values below a detection limit. Half the limit is used."
+)
+UNDETECTED = FindingKind(
+    "detection_limit", "'{header}' has values below a detection limit that is not given. They are taken as zero."
 )
 BASIS_CONVERTED = FindingKind(
     "basis_converted", "{name} was converted to mg of {basis}, the basis of the other amounts.", Severity.REMARK
@@ -88,7 +91,11 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
         first = cells[unreadable].iloc[0]
         kind = UNREADABLE_CLOCK if is_clock(first) else UNREADABLE_CELL
         findings = kind.where(unreadable, column.name, header=column.label, example=str(first)[:_QUOTED_LENGTH])
-    return values, findings + DETECTION_LIMIT.where(numbers.limits, column.name, header=column.label)
+    # Dropping these would drop the best removals. Any other quantity may be far from zero for all that.
+    undetected = numbers.limits & numbers.values.isna() & (column.quantity == "ce")
+    findings += UNDETECTED.where(undetected, column.name, header=column.label)
+    halved = numbers.limits & numbers.values.notna()
+    return values.mask(undetected, 0.0), findings + DETECTION_LIMIT.where(halved, column.name, header=column.label)
 
 
 def to_milligrams(

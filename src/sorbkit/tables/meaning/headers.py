@@ -9,6 +9,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, Quantity, is_labe
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
 from sorbkit.system.text import tidy
+from sorbkit.tables.meaning.vocabulary import Statistic, is_parameter, mentions_fit, statistic
 
 # A longer text is a title or a note, and trying each way to split it would be slow.
 _LONGEST_HEADER = 160
@@ -27,6 +28,9 @@ _SHORT = {
     "sulphur": "sulfur",
     "aluminum": "aluminium",
     "the": "",
+    "capacities": "capacity",
+    "concentrations": "concentration",
+    "amounts": "amount",
 }
 _OF_SOLUTE = ("c0", "ce", "q", "removal", "molar_mass")
 _SOLUTE_WORDS = {"metal", "heavy", "ion", "pfas", "dye", "pollutant", "adsorbate", "solute", "of", "cr", "as"}
@@ -36,16 +40,30 @@ _OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
 _ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
 # With a unit of another kind, these are something else: cobalt, total phosphorus, a pore volume.
-_LOOSE = ("co", "ct", "tp", "pt", "v", "loading", "concentration")
+_LOOSE = ("co", "ct", "cs", "tp", "pt", "v", "loading", "concentration")
+# These mean a quantity only beside a unit of it: otherwise Cs is caesium, and W anything.
+_NEEDS_UNIT = ("cs", "w")
+# Symbols that mean the same in every language, whatever words stand beside them.
+_SYMBOL = re.compile(r"[\w ]+?[ ,(]+(q[et]|C[0oeif]|Ct)\)?")
+# `Adsorbent code` and `Article number` say which adsorbent, and which article.
+_IDENTIFIER = re.compile(r"(.+?)(id|code|no|nr|number|name|label|key|title|link|url|编号|代号)")
+# A unit alone says what a factor is, under a letter such as those of a designed experiment.
+_FACTORS = ("dose", "c0", "time", "temperature")
+_WAVELENGTH = re.compile(r"(abs\w*|od|a|吸光度) ?(at|@)?[ _(]*(λ ?=? ?)?[2-9]\d\d(\.\d)? ?(nm)?\)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
-    r"(no|id|number|order)|run|exp|experiment|rep|replicate|series|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
-    r"sourcerow|year|date|journal|title|url|operator|analyst|.*label|unnamed\d*|level|序号|编号|备注|日期|年份|实验号)"
+    r"(no|id|number|order)|run|exp|rep|replicate|sheet|code|flask|tube|vial|bottle|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
+    r"sourcerow|year|date|journal|title|url|operator|analyst|(?!adsorbent|biochar|material).*label|unnamed\d*|序号|编号|备注|日期|年份|实验号)"
 )
 _OUTCOME = re.compile(
-    r"(qm|qmax|qmaxexp|kd|logkd|lnkd|lnq|logq|qecal|qpred|qlow|qhigh|cepred|removalpred|absorbance|abs|c[et]?/c0|ce/qe?|"
-    r"t/qt?|q[et]?(sd|se|std|error)|sd|se|stdev|maximumadsorptioncapacity|distributioncoefficient|最大吸附量|吸光度|"
-    r"(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9]|dilution(factor)?|稀释倍数)"
+    r"(qmaxexp|qpred|qlow|qhigh|cepred|removalpred|max(imum)?((ad)?sorption)?(capacity|uptake)|"
+    r"(distribution|partition)coefficient|最大吸附量|(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9])"
+)
+# The symbols of results, as they stand in a formula such as `ln(qe-qt)`, `C0-Ce` or `logKd`.
+_RESULT_SYMBOL = re.compile(r"(ln|log(10)?)?(q[etm]?|qmax|c[etfw]|k[dlfc])|lnk|logk")
+_IN_FORMULA = re.compile(r"[/+\d]+|ln|log(10)?|sqrt|c[0oi]?|[a-z]|t\d*|δ\w*|delta")
+_AFTERWARDS = re.compile(
+    r"\b(final|after (ad)?sorption|residual|remaining|released?|leached|desor\w+|removed|sorbed)\b"
 )
 _FINAL_PH = re.compile(
     r"(final|equilibrium|end|最终|平衡|终点)ph值?|ph(final|f|eq|e|equilibrium|end|after(adsorption)?)"
@@ -74,6 +92,11 @@ def _words(name: str) -> list[str]:
 def key(name: str) -> str:
     """A header without its case, spaces and punctuation."""
     return "".join(_words(name))
+
+
+def same_header(a: str, b: str) -> bool:
+    """Case does not matter, except where it is all that tells `T` from `t`."""
+    return tidy(a) == tidy(b) or (tidy(a).casefold() == tidy(b).casefold() and len(key(a)) > 1)
 
 
 def bracketed(header: str) -> tuple[str, str]:
@@ -124,7 +147,15 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
     if key(name) in _ALIASES:
         found = _ALIASES[key(name)]
+        if len(_words(name)) > 1 and len(key(name)) <= 2:  # `m (g)` and `m_g` do not spell Mg
+            found = [quantity for quantity in found if quantity.role != "property"]
         return (found[::-1] if name.strip() == "t" else found), None, None
+    named = _IDENTIFIER.fullmatch(key(name))
+    identities = [q for q in _ALIASES.get(named[1] if named else "", []) if q.role == "identity"]
+    if identities and not is_bookkeeping(name):
+        return identities, None, None
+    if "doi" in _words(name):
+        return [GLOSSARY["study"]], None, None
     # "Initial concentration (C0)", "吸附量qe"
     if both := re.fullmatch(r"(.+?)\s*(?:[(,]|\s(?=\S+$)|(?<=[\u4e00-\u9fff])(?=[A-Za-z]))\s*([^()]+)\)?", name):
         by_words, by_symbol = _ALIASES.get(key(both[1]), []), _ALIASES.get(key(both[2]), [])
@@ -152,11 +183,15 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
 def meaning(header: str) -> Meaning | None:
     """The glossary's reading of a header, or None for a column of the user's own."""
     strange = None
+    if _WAVELENGTH.fullmatch(tidy(header)):
+        return Meaning("absorbance")
     for name, spelling in splits(header):
         quantities, solute, basis = _named(name)
+        if key(name) == "c" and parse_unit(spelling, "concentration"):  # nobody gives a biochar's carbon in ppm
+            quantities = [GLOSSARY["c0"]]
         for quantity in quantities:
-            if not spelling and "%" in tidy(header):
-                continue  # the sign is the unit, though it has no letters
+            if name == "CS" or (not spelling and ("%" in tidy(header) or key(name) in _NEEDS_UNIT)):
+                continue  # CS is corn straw; and a percent sign is a unit, though it has no letters
             if not spelling:
                 return Meaning(quantity.name, None, basis, solute=solute)
             unit = parse_unit(spelling, quantity.dimension or "none")
@@ -169,7 +204,28 @@ def meaning(header: str) -> Meaning | None:
         return Meaning("dose", parse_unit("g/L", "dose"))
     if key(header) == "r" and "%" in tidy(header):
         return Meaning("removal", parse_unit("%", "percent"))
-    return strange
+    return strange or _by_symbol(header)
+
+
+def _by_symbol(header: str) -> Meaning | None:
+    """What a symbol and its unit say, among words that are not known: `Capacidade de adsorção qe (mg/g)`."""
+    name, spelling = name_and_unit(header)
+    if re.fullmatch("[A-F]|X[1-6]", name):
+        quantities = [GLOSSARY[factor] for factor in _FACTORS]
+        quantities = quantities[1:] if (unit := parse_unit(spelling, "dose")) and unit.factor < 1 else quantities
+    elif (symbol := _SYMBOL.fullmatch(name)) and len(_words(name)) > 2 and not _speaks_of_a_fit_or_spread(name):
+        quantities = _ALIASES[key(symbol[1])][:1]
+    else:
+        return None
+    units = ((quantity.name, parse_unit(spelling, str(quantity.dimension))) for quantity in quantities)
+    return next((Meaning(quantity, unit, unit.basis) for quantity, unit in units if unit), None)
+
+
+def is_vague_concentration(header: str) -> bool:
+    """Whether the header leaves open if its concentration is the one before or after."""
+    return quantity_of(header) == "c0" and not re.search(
+        r"init|start|[c_ ](0|o|i|in)(?![a-z])|[初起]|^[a-fx]\d?(?<!c) ", tidy(header).casefold()
+    )
 
 
 def quantity_of(header: object) -> str | None:
@@ -202,6 +258,35 @@ def is_final_ph(header: str) -> bool:
     return bool(_FINAL_PH.fullmatch(key(header)))
 
 
+def _speaks_of_a_fit_or_spread(name: str) -> bool:
+    spreads = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
+    words = [name, *re.split(r"[\s_,()]+", name)]
+    return mentions_fit(name) or is_parameter(name) or any(statistic(word) in spreads for word in words)
+
+
 def is_outcome(header: str) -> bool:
-    """Names of things computed from the measurement, such as qmax or Kd."""
-    return any(_OUTCOME.fullmatch(key(name)) for name, unit in splits(header) if not unit or is_unit(unit))
+    """Whether a header that names no quantity speaks of what follows from the result: qmax, ln Ce, an error, a fit."""
+    if (found := meaning(header)) and not found.strange:
+        return False
+    name, unit = name_and_unit(header)
+    name = name if is_unit(unit) or "/" in unit else tidy(header)
+    symbols = [word for word in _words(name) if _RESULT_SYMBOL.fullmatch(word)]
+    # `Ce/La ratio` is no formula of results.
+    is_formula = len(key(name)) > 2 and all(word in symbols or _IN_FORMULA.fullmatch(word) for word in _words(name))
+    return bool(
+        _OUTCOME.fullmatch(key(name))
+        or _speaks_of_a_fit_or_spread(name)
+        or (symbols and (is_formula or any(word.startswith(("qm", "k")) for word in symbols)))
+        or re.fullmatch(r"(ln|log)?(c/c[0oi]|c[0oi]/c)", key(name))
+    )
+
+
+def is_measured_afterwards(header: str) -> bool:
+    """`Final conductivity`, or `Ca released`."""
+    return bool(_AFTERWARDS.search(" ".join(_words(header))))
+
+
+def is_weak(header: str) -> bool:
+    """Whether it is a bare symbol of an element, which in a sheet of results is more often a constant such as K or n."""
+    found = meaning(header)
+    return bool(found and GLOSSARY[found.quantity].role == "property" and not found.unit and len(key(header)) == 1)

@@ -1,99 +1,170 @@
-"""Labels that are given once, or were dragged down."""
+"""Labels that would split one material into many: those dragged down in a spreadsheet, and those that name each flask."""
 
 import re
 
+import numpy as np
 import pandas as pd
 
-from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.experiments.columns import Column
+from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers, label_keys
+from sorbkit.experiments.nominal import SLIGHT, with_nominal
+from sorbkit.tables.meaning.repeated_quantities import is_vague
 
-# With this share of blanks a label was typed once for each block. With fewer, the blanks may be true gaps.
-_MOSTLY_BLANK = 0.5
-# One step up, as from BC1 to BC2, is how any two materials may be named.
-_FEWEST_STEPS = 2
+_CONDITIONS = ("c0", "dose", "time", "ph", "temperature")
+# One step up, as from BC1 to BC2, is how any two materials may be named. With nothing measured to show that the rows
+# are one material, it takes a longer series.
+_FEWEST_STEPS, _FEWEST_UNDESCRIBED = 2, 3
 # A real series, such as BC1, BC2, BC3, is compared under the same conditions. A dragged material's conditions change
 # in over this share of its steps.
 _CONDITIONS_CHANGE = 0.5
 # Another study has other materials. A dragged study keeps its material in over this share of its steps: not in all,
 # since one study may have several.
 _MATERIAL_STAYS = 0.6
+# Labels name flasks if this share of them stands for one set of conditions, and there are at least this many.
+_NEARLY_ALL, _FEWEST_FLASKS = 0.9, 4
+# A flask's label adds at most this many parts to its material's, as in BC500-pH5-25-2.
+_MOST_PARTS = 3
+_LAST_PART = re.compile(r"[-_ /.]+[^-_ /]*$")
 
-FILLED_DOWN = FindingKind(
-    "filled_down",
-    "The {name} is given on its first row only, and was taken to hold for the rows below.",
-    Severity.REMARK,
-)
 DRAGGED_LABEL = FindingKind(
     "dragged_label",
     "The {name} counts up from '{first}' to '{last}', as when a cell is dragged down in Excel. "
     "That would split one {name} across folds, so all are read as '{first}'.",
 )
+FLASK_LABELS = FindingKind(
+    "flask_labels",
+    "The labels, such as '{example}', name each flask rather than a material. Materials are told by {instead}.",
+)
 
 
-def fill_down(frame: pd.DataFrame, trained: pd.DataFrame | None = None) -> tuple[pd.DataFrame, list[Finding]]:
-    """A study holds for the rows below it; so does a material or solute in a column that is mostly blank.
-
-    A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
-    """
-    filled = frame.assign(study=frame["study"].ffill()) if "study" in frame else frame
-    for name in ("material", "solute"):
-        if name in frame and (
-            frame[name].isna().mean() >= _MOSTLY_BLANK or (name == "solute" and frame[name].nunique() == 1)
-        ):
-            filled = filled.assign(**{name: frame[name].groupby(label_keys(filled, "study")).ffill()})
-    if trained is not None and "study" in frame:
-        filled = filled.assign(study=filled["study"].mask(_strangers(filled, frame["study"].notna(), trained)))
-    findings = []
-    for name in ("study", "material", "solute"):
-        if name in frame:
-            findings += FILLED_DOWN.where(filled[name].notna() & frame[name].isna(), name, name=name)
-    return filled, findings
+def _conditions(frame: pd.DataFrame) -> pd.DataFrame:
+    names = [name for name in _CONDITIONS if name in frame]
+    return with_nominal(frame[names + (["ceiling"] if "ceiling" in frame and "c0" not in frame else [])], SLIGHT)
 
 
-def _strangers(frame: pd.DataFrame, study_typed: pd.Series, trained: pd.DataFrame) -> pd.Series:
-    """The rows under a `trained` study with a label that neither it has, nor a row on which it was typed."""
-
-    def materials(rows: pd.DataFrame) -> pd.MultiIndex:
-        return pd.MultiIndex.from_arrays([label_keys(rows, "study"), label_keys(rows, "material")])
-
-    belongs = materials(frame).isin(materials(trained).append(materials(frame[study_typed])))
-    is_trained = label_keys(frame, "study").isin(set(label_keys(trained, "study")))
-    return is_trained & (label_keys(frame, "material") != "") & ~belongs
+def _changed(conditions: pd.DataFrame) -> pd.DataFrame:
+    return (conditions != conditions.shift()) & conditions.notna()
 
 
-def undrag(
-    frame: pd.DataFrame, descriptors: list[str], trained: pd.DataFrame | None = None
+def _measured(frame: pd.DataFrame, descriptors: list[str]) -> pd.Series:
+    """The rows with a measured property, which two materials would not share."""
+    return (
+        frame[[name for name in descriptors if name in GLOSSARY and GLOSSARY[name].role == "property"]]
+        .notna()
+        .any(axis=1)
+    )
+
+
+def _is_one_series(frame: pd.DataFrame, changed: pd.DataFrame, rows: pd.Index) -> bool:
+    """Whether one condition alone changes along these steps, and the result follows it one way."""
+    result = next((frame[name] for name in ("q", "ce", "removal") if name in frame), pd.Series(0.0, frame.index))
+    steps = result.diff()[rows]
+    is_steady = (steps >= 0).all() or (steps <= 0).all()
+    return len(rows) >= _FEWEST_UNDESCRIBED and changed.loc[rows].any().sum() == 1 and bool(is_steady)
+
+
+def _undragged(
+    frame: pd.DataFrame, descriptors: list[str], trained: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """Rejoin labels whose last number counts up row by row while the material stays the same.
+    """Rejoin labels whose last number counts up row by row, if the rows share their measurements or are one series.
 
     Those of a model's `trained` table are real.
     """
     findings = []
     same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
-    conditions = [name for name in ("c0", "dose", "time", "ph", "temperature", "ceiling") if name in frame]
-    varied = pd.Series(group_numbers(frame, conditions), frame.index).diff() != 0
+    changed, measured = _changed(_conditions(frame)), _measured(frame, descriptors)
     for name in ("material", "study"):
         if name not in frame:
             continue
         parts = frame[name].str.extract(re.compile(r"^(.*?)(\d{1,15})(\D*)$"))
         before, number, after = parts[0], parts[1].astype(float), parts[2]
         step = (number.diff() == 1) & (before == before.shift()) & (after == after.shift())
-        labels = frame[name].copy()
+        labels, counts = frame[name].copy(), frame[name].map(frame[name].value_counts())
         real = label_keys(frame, name).isin(set() if trained is None else set(label_keys(trained, name)))
+        materials = label_keys(frame, "material")
+        same_material = same_description & (materials == materials.shift())
         for _, block in step[step].groupby((~step).cumsum()):
             rows = block.index
-            if len(rows) < _FEWEST_STEPS or real[rows].any():
+            # A dragged label stands on one row only.
+            if len(rows) < _FEWEST_STEPS or real[rows].any() or (counts[rows] > 1).any():
                 continue
             if name == "material":
-                dragged = same_description[rows].all() and varied[rows].mean() > _CONDITIONS_CHANGE
+                dragged = same_description[rows].all() and changed.loc[rows].any(axis=1).mean() > _CONDITIONS_CHANGE
             else:
-                materials = label_keys(frame, "material")
-                same_material = same_description & (materials == materials.shift())
                 dragged = same_material[rows].mean() > _MATERIAL_STAYS
-            # A dragged label stands on one row only.
-            if dragged and frame[name].isin(frame[name][rows]).sum() == len(rows):
+            if dragged and (measured[rows].all() or _is_one_series(frame, changed, rows)):
                 first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
                 labels[rows] = first
                 findings.append(DRAGGED_LABEL.at(rows, name, name=name, first=first, last=last))
         frame = frame.assign(**{name: labels})
     return frame, findings
+
+
+def _one_flask_each(labels: pd.Series, flasks: np.ndarray) -> bool:
+    counts = pd.Series(flasks, labels.index).groupby(labels).nunique()
+    return len(counts) >= _FEWEST_FLASKS and (counts == 1).mean() >= _NEARLY_ALL
+
+
+def _quote_a_condition(labels: pd.Series, conditions: pd.DataFrame) -> bool:
+    """Whether the labels hold the value of a condition that varies, as `BC-A-25` does its C0."""
+    numbers = labels.fillna("").str.findall(r"\d+(?:\.\d+)?").map(lambda found: np.array(found, float))
+    return any(
+        np.mean([np.isclose(own, value, rtol=0.05).any() for own, value in zip(numbers, values, strict=True)])
+        >= _NEARLY_ALL
+        for _, values in conditions.items()
+        if values.nunique() >= _FEWEST_UNDESCRIBED
+    )
+
+
+def _without_flask_labels(
+    frame: pd.DataFrame, descriptors: list[str], *, under_vague_header: bool
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Labels that name each flask give way to their shared start, or to the description. `Sample` is a vague header.
+
+    A table of one row for each material has labels that do not recur either. So it takes evidence: labels that share
+    their measured properties, that quote a condition, or that count along one series under a vague header.
+    """
+    conditions, labels = _conditions(frame), frame["material"]
+    flasks = group_numbers(conditions, list(conditions))
+    if flasks.max() + 1 < _FEWEST_UNDESCRIBED or not _one_flask_each(label_keys(frame, "study") + labels, flasks):
+        return frame, []
+    descriptions = group_numbers(frame, [*descriptors, *(["study"] if "study" in frame else [])])
+    if 2 * (descriptions.max() + 1) > labels.nunique():
+        return frame, []
+    steps = _changed(conditions).sum(axis=1).iloc[1:]
+    counts_along = (
+        under_vague_header
+        and labels.str.contains(r"\d[a-c]?$").all()
+        and (steps[steps > 0] == 1).mean() > _CONDITIONS_CHANGE
+    )
+    if not (_measured(frame, descriptors).all() or counts_along or _quote_a_condition(labels, conditions)):
+        return frame, []
+    stems, example = labels, labels.dropna().iloc[0]
+    for _ in range(_MOST_PARTS):
+        stems = stems.str.replace(_LAST_PART, "", regex=True)
+        if (pd.Series(flasks, frame.index).groupby(stems).nunique() > 1).all():
+            if (pd.Series(descriptions, frame.index).groupby(stems).nunique() == 1).all():
+                instead = f"the labels' start, as in '{stems.dropna().iloc[0]}'"
+                return frame.assign(material=stems), [FLASK_LABELS.at((), "material", example=example, instead=instead)]
+            break
+    return frame.drop(columns="material"), [
+        FLASK_LABELS.at((), "material", example=example, instead="their description")
+    ]
+
+
+def mended_labels(
+    frame: pd.DataFrame, descriptors: list[str], columns: list[Column], trained: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """The frame without dragged labels or those of flasks. What the column map calls the material is no flask's name."""
+    frame, findings = _undragged(frame, descriptors, trained)
+    own = [column for column in columns if column.quantity == "material"]
+    if not own or "material" not in frame or frame["material"].isna().all():
+        return frame, findings
+    if trained is None and any(column.is_described for column in own):
+        return frame, findings
+    if trained is not None and label_keys(frame, "material").isin(set(label_keys(trained, "material")) - {""}).any():
+        return frame, findings
+    frame, renamed = _without_flask_labels(frame, descriptors, under_vague_header=is_vague(own[0].header))
+    return frame, findings + renamed

@@ -3,81 +3,116 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, MEASUREMENTS, is_label
 from sorbkit.chemistry.ions import parse_solute
-from sorbkit.chemistry.units import is_unit, parse_unit
+from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
 from sorbkit.system.text import tidy
 from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.arithmetic import by_mass_balance
+from sorbkit.tables.meaning.balanced_units import settle_dose, with_balanced_units, with_borrowed_units
 from sorbkit.tables.meaning.cells import Numbers, parse_labels
-from sorbkit.tables.meaning.column_map import described, map_entry
-from sorbkit.tables.meaning.headers import is_bookkeeping, is_final_ph, is_outcome, key, meaning, splits
+from sorbkit.tables.meaning.column_map import described, map_entry, names_header
+from sorbkit.tables.meaning.headers import is_bookkeeping, is_final_ph, is_outcome, key, meaning, same_header, splits
 from sorbkit.tables.meaning.repeated_quantities import one_column_each
-from sorbkit.tables.meaning.unitless import settle_as_trained, settle_dose, settle_unit, with_assumed_unit
+from sorbkit.tables.meaning.text_columns import (
+    HEAVY_METAL,
+    by_their_cells,
+    first_labels,
+    is_free_text,
+    look_like_citations,
+)
+from sorbkit.tables.meaning.unitless import settle_as_trained, settle_unit, with_assumed_unit
+from sorbkit.tables.meaning.vague_headers import with_concentrations_settled, with_furnace_time, without_lone_symbols
 from sorbkit.tables.options import ColumnMap
 
 EMPTY = Message("empty", "empty")
 _ROW_NUMBER = Message("row_number", "row number")
 # Derived columns, under exactly these names, mark a table as sorbkit's export: it is in the glossary's units.
 EXPORT_SIGNS = ("ceiling", "has_fe", "h_c")
-# A column's texts are judged from its first rows, which bounds the time on a very long table.
-_ROWS_JUDGED = 20000
-# Categories repeat and are short. Text is free if it has more different values than both this count and this share of
-# its rows, so that a model could learn nothing from them; or if it is typically as long as a sentence.
-_FEW_CATEGORIES, _SHARE_DIFFERENT, _LONGEST_CATEGORY = 5, 0.5, 50
-# Most of a study column's labels must look like citations, but not all: some papers go by a bare name.
-_SHARE_OF_CITATIONS = 0.5
 # A shorter run of whole numbers may be a setting, such as the cycles 1 to 5.
 _FEWEST_ROW_NUMBERS = 8
-# Above this atomic weight (g/mol) come Cr and the heavy metals; Na, K, Mg and Ca, the usual competing ions, lie below.
-_HEAVY_METAL = 50
 
 
 def recognise(
-    sheet: Sheet, stated: ColumnMap, trained: tuple[Column, ...] | None, constants: list[Column]
+    sheet: Sheet,
+    stated: ColumnMap,
+    trained: tuple[Column, ...] | None,
+    constants: list[Column],
+    of_units: dict[str, Column],
+    *,
+    measured: bool,
 ) -> list[Column]:
     """The sheet's columns with their meanings. `trained` is how a model's own table was read; None for a new table.
 
-    The role of a user's own input is left undecided, for the rows to settle.
+    `of_units` are the columns that hold units. The role of a user's own input is left for the rows to settle.
     """
     before = {column.label: _as_trained(column, sheet, trained) if trained else [] for column in sheet.columns}
     entries: dict[str, object] = {
         label: map_entry(fitting[0]) for label, fitting in before.items() if len(fitting) == 1
     }
-    entries |= _by_label(stated, sheet.columns, strict=trained is None)
-    settled = set(entries)
+    entries |= _by_label(stated, sheet.columns)
     columns = []
     for column in sheet.columns:
-        if column.label in settled:
+        if column.label in entries:
             columns.append(described(column, entries[column.label]))
         elif names := [old.name for old in before[column.label]]:
             question = "the model's table had this header for each of {names}; which is this?"
             columns.append(column.asking(Message("which_copy", question, names=names)))
         else:
-            columns.append(_from_header(column, sheet, trained is None))
-    columns = _final_ph(_recipe_masses(columns, constants, settled), settled)
+            columns.append(of_units.get(column.label) or _from_header(column, sheet, trained is None))
+    columns = by_their_cells(_final_ph(_recipe_masses(columns, constants)), constants, sheet)
+    if measured:
+        columns = with_concentrations_settled(by_mass_balance(columns, constants, sheet), constants, sheet)
+    columns = _with_units(columns if trained else without_lone_symbols(columns), sheet, trained, constants)
+    columns = _solute_columns(with_furnace_time(columns, sheet), sheet)
+    return _without_idle_questions(one_column_each(columns, sheet), sheet)
+
+
+def _with_units(
+    columns: list[Column], sheet: Sheet, trained: tuple[Column, ...] | None, constants: list[Column]
+) -> list[Column]:
     exported = any(name in sheet.cells for name in EXPORT_SIGNS) and ("q" in sheet.cells or trained is not None)
-    for i, column in enumerate(columns):
-        if column.label not in settled and column.quantity and not is_label(column.quantity) and not column.asks:
-            if exported and column.header == column.quantity:
-                columns[i] = column.in_unit(GLOSSARY[column.quantity].unit)
-            elif len(columns) == 2 and column.quantity == "time" and column.unit is None and trained is None:
-                # A bare curve: its fit is the same in any unit, and only the rate's label depends on it.
-                columns[i] = with_assumed_unit(column, "min")
-            else:
-                columns[i] = settle_as_trained(column, sheet.numbers(column), trained or ())
+
+    def settled(column: Column) -> Column:
+        if column.is_described or not column.quantity or is_label(column.quantity) or column.asks:
+            return column
+        if exported and column.header == column.quantity:
+            return column.in_unit(GLOSSARY[column.quantity].unit)
+        if len(columns) == 2 and column.quantity == "time" and column.unit is None and trained is None:
+            # A bare curve: its fit is the same in any unit, and only the rate's label depends on it.
+            if (sheet.numbers(column).units == "").all():
+                return with_assumed_unit(column, "min")
+        return settle_as_trained(column, sheet.numbers(column), trained or ())
+
+    columns = list(map(settled, columns if exported else with_borrowed_units(columns, constants, sheet)))
     columns = [settle_dose(column, constants + columns, sheet) for column in columns]
-    return one_column_each(_solute_columns(columns, sheet), sheet, settled)
+    return with_balanced_units(columns, constants, sheet)
+
+
+def _without_idle_questions(columns: list[Column], sheet: Sheet) -> list[Column]:
+    """Where every row has its q, nothing is lost with an outcome whose unit is in doubt."""
+    has_q = any(own.quantity == "q" and not own.asks and sheet.numbers(own).values.notna().all() for own in columns)
+    needed = ("ce",) if not any(column.quantity in ("c0", "time") for column in columns) else ()
+    return [
+        column.as_own("outcome", Message("not_needed", "not needed beside q; {doubt}", doubt=column.question))
+        if column.asks
+        and column.role == "outcome"
+        and (has_q or column.name not in MEASUREMENTS)
+        and column.name not in needed
+        and (column.asks.code == "strange_unit" or column.name not in MEASUREMENTS)
+        else column
+        for column in columns
+    ]
 
 
 def _as_trained(column: Column, sheet: Sheet, trained: tuple[Column, ...]) -> list[Column]:
     """The columns of a model's table that this one may be, going by its header."""
     namesakes = [old for old in trained if tidy(old.header) == tidy(column.header)]
-    namesakes = namesakes or [old for old in trained if _same_header(old.header, column.header)]
+    namesakes = namesakes or [old for old in trained if same_header(old.header, column.header)]
     copies = [other.label for other in sheet.columns if tidy(other.header) == tidy(column.header)]
     place = copies.index(column.label)
     if len(copies) == len(namesakes):
@@ -91,17 +126,12 @@ def _as_trained(column: Column, sheet: Sheet, trained: tuple[Column, ...]) -> li
     return [old for old in namesakes if old.reason != EMPTY and old.unit != "fraction"]
 
 
-def _same_header(a: str, b: str) -> bool:
-    """Case does not matter, except where it is all that tells `T` from `t`."""
-    return tidy(a) == tidy(b) or (len(key(a)) > 1 and tidy(a).casefold() == tidy(b).casefold())
-
-
-def _by_label(stated: ColumnMap, columns: list[Column], strict: bool) -> dict[str, object]:
-    """The map's entries by label. A column may be named without the group above it or the unit below it."""
+def _by_label(stated: ColumnMap, columns: list[Column]) -> dict[str, object]:
+    """The map's entries by label."""
     entries: dict[str, object] = {}
     for name, entry in stated.items():
-        close = [c for c in columns if c.label == name] or [c for c in columns if _same_header(c.header, name)]
-        close = close or [c for c in columns if c.header.startswith(f"{name} (") or c.header == f"Pyrolysis {name}"]
+        close = [c for c in columns if c.label == name] or [c for c in columns if same_header(c.header, name)]
+        close = close or [c for c in columns if names_header(name, c.header)]
         if len(close) > 1 and close[1].copy > 1:
             labels = [f"'{column.label}'" for column in close]
             raise InputError(
@@ -112,22 +142,16 @@ def _by_label(stated: ColumnMap, columns: list[Column], strict: bool) -> dict[st
             )
         if close:
             entries[close[0].label] = entry
-        elif strict:
-            raise InputError(
-                "unknown_header",
-                "the column map names '{name}', which is not a header. Correct or remove it.",
-                name=name,
-            )
     return entries
 
 
 def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
     header, cells = column.header, sheet.cells_of(column)
-    found, labels = meaning(header), parse_labels(cells.iloc[:_ROWS_JUDGED], unify=False).dropna()
+    found, labels = meaning(header), first_labels(column, sheet)
     empty = labels.empty and parse_labels(cells).isna().all()
     if is_outcome(header):
         return column.as_own("outcome", Message("computed", "computed from the measurement"))
-    if found and not (found.quantity == "study" and is_bookkeeping(header) and not _look_like_citations(labels)):
+    if found and not (found.quantity == "study" and is_bookkeeping(header) and not look_like_citations(labels)):
         dimension = GLOSSARY[found.quantity].dimension
         if found.strange:
             question = Message(
@@ -146,32 +170,19 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
             and _is_row_number(sheet.numbers(column))
         ):
             return column.as_own("ignored", _ROW_NUMBER)
+        if found.quantity == "series" and labels.is_unique and len(labels) > 1:
+            return column.as_own("ignored", Message("bookkeeping", "bookkeeping"))
         if key(header) != "biomass" or sheet.numbers(column).mostly_text:
             return column.holding(found.quantity, unit)
     if empty:
         return column.as_own("ignored", EMPTY)
     if is_bookkeeping(header):
         return column.as_own("ignored", Message("bookkeeping", "bookkeeping"))
-    if re.search("unit|单位", header.casefold()) and all(map(is_unit, labels.unique())):
-        return column.asking(
-            Message("holds_units", "it holds units; move them to the header, or beside each number, and ignore it")
-        )
     if training and _is_row_number(sheet.numbers(column)):
         return column.as_own("ignored", _ROW_NUMBER)
-    if training and sheet.numbers(column).mostly_text and _is_free_text(labels):
+    if training and sheet.numbers(column).mostly_text and is_free_text(labels):
         return column.as_own("ignored", Message("free_text", "free text"))
     return column
-
-
-def _is_free_text(labels: pd.Series) -> bool:
-    seldom_repeats = labels.nunique() > max(_FEW_CATEGORIES, _SHARE_DIFFERENT * len(labels))
-    return bool(seldom_repeats or labels.str.len().median() > _LONGEST_CATEGORY)
-
-
-def _look_like_citations(labels: pd.Series) -> bool:
-    """`Source` names a paper in some tables and a series of runs in others."""
-    cites = labels.str.contains(r"(?:19|20)\d\d|et al|^\[?\d+\]?$|10\.\d{4}|(?i:paper|study|ref)")
-    return bool(cites.mean() > _SHARE_OF_CITATIONS)
 
 
 def _is_row_number(numbers: Numbers) -> bool:
@@ -181,19 +192,19 @@ def _is_row_number(numbers: Numbers) -> bool:
     )
 
 
-def _final_ph(columns: list[Column], settled: set[str]) -> list[Column]:
+def _final_ph(columns: list[Column]) -> list[Column]:
     """Beside the pH that was set, the final one is a result. Alone, it is the axis of a pH edge."""
     if all(column.quantity != "ph" for column in columns):
         return columns
     return [
         column.as_own("outcome", Message("known_afterwards", "known only after the experiment"))
-        if is_final_ph(column.header) and column.label not in settled
+        if is_final_ph(column.header) and not column.is_described
         else column
         for column in columns
     ]
 
 
-def _recipe_masses(columns: list[Column], constants: list[Column], settled: set[str]) -> list[Column]:
+def _recipe_masses(columns: list[Column], constants: list[Column]) -> list[Column]:
     """A mass of biochar beside the masses of other ingredients, with no volume, is a recipe and not the dose."""
     ingredients = any(
         column.quantity is None
@@ -206,7 +217,7 @@ def _recipe_masses(columns: list[Column], constants: list[Column], settled: set[
     return [
         column.as_own(UNDECIDED, Message("ingredient", "an ingredient of the recipe, not the dose"))
         if column.quantity == "mass"
-        and column.label not in settled
+        and not column.is_described
         and re.search("biochar|生物炭", column.header.casefold())
         else column
         for column in columns
@@ -225,7 +236,7 @@ def _solute_columns(columns: list[Column], sheet: Sheet) -> list[Column]:
             and all(c.quantity != "solute" for c in columns)
         ):
             ions = [parse_solute(text)[0] for text in parse_labels(sheet.cells_of(column)).dropna().unique()]
-            if all(ion and ion.atomic_weight > _HEAVY_METAL for ion in ions):
+            if all(ion and ion.atomic_weight > HEAVY_METAL for ion in ions):
                 columns = [*columns[:i], column.holding("solute"), *columns[i + 1 :]]
     solute = next((column for column in columns if column.quantity == "solute"), None)
     result = []

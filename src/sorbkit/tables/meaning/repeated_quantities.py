@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sorbkit.chemistry.glossary import is_label
+from sorbkit.chemistry.glossary import MEASUREMENTS, is_label
 from sorbkit.experiments.columns import Column
 from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
@@ -13,6 +13,12 @@ from sorbkit.tables.meaning.headers import key
 _VAGUE = (
     "sample",
     "samplename",
+    "sampleid",
+    "samplecode",
+    "amostra",
+    "muestra",
+    "probe",
+    "échantillon",
     "样品",
     "样品名称",
     "metal",
@@ -46,16 +52,27 @@ def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
     )
 
 
-def one_column_each(columns: list[Column], sheet: Sheet, settled: set[str]) -> list[Column]:
-    """The columns, with one for each quantity. Those whose labels are `settled` were described by the user, and win."""
+def is_vague(header: str) -> bool:
+    return key(header) in _VAGUE
 
-    def preference(column: Column) -> tuple[bool, ...]:
-        empty, unit = parse_labels(sheet.cells_of(column)).isna().all(), column.parsed_unit
+
+def one_column_each(columns: list[Column], sheet: Sheet) -> list[Column]:
+    """The columns, with one for each quantity. One that the user described wins.
+
+    Of two labels, the one that tells more materials or studies apart wins, unless it names each row.
+    """
+
+    def preference(column: Column) -> tuple[int, ...]:
+        labels, unit = parse_labels(sheet.cells_of(column)), column.parsed_unit
+        count = labels.nunique() if column.role == "identity" else 0
         return (
-            column.label not in settled,
-            empty,
-            key(column.header) in _VAGUE,
+            not column.is_described,
+            labels.isna().all(),
+            count == len(labels) and column.quantity == "material",
+            count == 1,
+            is_vague(column.header),
             "doi" not in key(column.header),
+            -count,
             bool(unit and unit.molar),
         )
 
@@ -66,8 +83,9 @@ def one_column_each(columns: list[Column], sheet: Sheet, settled: set[str]) -> l
         rivals = [column for column in used if column.name == name]
         first, *others = sorted(rivals, key=preference) if len(rivals) > 1 else rivals
         for other in others:
-            overruled = first.label in settled and other.label not in settled
-            if is_label(name) or overruled or (has_q and other.role == "outcome") or _same_numbers(first, other, sheet):
+            overruled = first.is_described and not other.is_described
+            is_spare = other.role == "outcome" and (has_q or name not in MEASUREMENTS)
+            if is_label(name) or overruled or is_spare or _same_numbers(first, other, sheet):
                 role = "outcome" if other.role in ("target", "outcome") else "ignored"
                 result[other.label] = other.as_own(
                     role, Message("repeats", "'{used}' is used instead", used=first.label)

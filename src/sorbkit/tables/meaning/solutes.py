@@ -69,7 +69,7 @@ def dichromates(frame: pd.DataFrame) -> list[Finding]:
 
 def as_written(table: Experiments) -> pd.DataFrame:
     """A model's rows, with each solute under a name that weighs what it did in the user's table."""
-    rows = [row for finding in table.findings if finding.kind == DICHROMATE for row in finding.rows]
+    rows = [row for finding in table.findings if finding.kind == DICHROMATE for row in finding.keys]
     frame = table.frame
     return frame.assign(solute=frame["solute"].mask(frame.index.isin(rows), _DICHROMATE)) if rows else frame
 

@@ -4,23 +4,22 @@ The limits are sorbkit's own judgement of what batch experiments look like. A wr
 sign, and a question costs a minute, so values that suit two units are asked about.
 """
 
-import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import GLOSSARY
-from sorbkit.chemistry.units import parse_unit
+from sorbkit.chemistry.units import parse_unit, unit_symbols
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.system.messages import Message
-from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import Numbers
 
 # A column's low, middle and high values are these quantiles, so that one slip does not decide its unit.
 _LOW, _MIDDLE, _HIGH = 0.05, 0.5, 0.95
 # One or two removals below 1% may be just that; it takes more to doubt a header that says %.
 _FEWEST_TO_DOUBT_PERCENT = 3
-# A removal as a fraction reaches 1, and a little more by measurement error.
-_LARGEST_FRACTION = 1.05
+# A removal as a fraction reaches 1, and more by an error or a slip.
+_LARGEST_FRACTION = 1.5
+# An ionic strength in mol/L seldom passes the first of these, and one in mM nearly always passes the second.
+_MOST_MOLAR, _LEAST_MILLIMOLAR = 1, 5
 # Contact times in minutes usually go beyond 100. Those in hours seldom do, or else are often whole days.
 _LONG_IN_MINUTES = 100
 _DAYS_IN_HOURS, _SHARE_OF_DAYS = (24, 48, 72, 96, 168, 336), 0.2
@@ -37,17 +36,17 @@ _FREEZING_KELVIN, _BOILING_KELVIN = 273, 373
 # the coarse steps and some are off the usual ones; one that is off even the finest steps rules out a furnace.
 _COARSE_FURNACE_STEP, _USUAL_FURNACE_STEP, _FINEST_FURNACE_STEP = 25, 10, 5
 _SHARE_OFF_STEP = 0.5
-# The median of three rows survives one slip. It must meet the mass balance within this share, which allows for
-# rounding and still tells the readings of a dose apart.
-_FEWEST_BALANCED_ROWS, _BALANCED_WITHIN = 3, 0.05
-# Without Ce, a dose read wrongly makes the runs remove either next to nothing or more than there was. So the best
-# tenth must remove a fair share of C0, and three quarters must be possible.
-_BEST_RUNS, _FAIR_REMOVAL, _MOST_RUNS = 0.9, 0.3, 0.75
 
 # A model's table may well have had these in another unit than the glossary's, and their values would not show it.
 _EASILY_MISREAD = ("c0", "ceiling", "dose", "time", "pyrolysis_time", "q")
-_DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
+DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
 _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
+
+
+def is_unit_open(column: Column) -> bool:
+    """Whether its unit was only assumed, or is what is being asked."""
+    said = column.asks or column.reason
+    return bool(said and said.code in ("unit_assumed", "implausible", "follows_balance") and not column.is_described)
 
 
 def with_assumed_unit(column: Column, unit: str | None) -> Column:
@@ -70,11 +69,10 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
         return column.as_own(
             "ignored" if quantity.role == "outcome" else UNDECIDED, Message("text", "text, not numbers")
         )
-    if column.unit is None and (typed := numbers.units[numbers.units != ""]).size > values.size / 2:
-        unit = parse_unit(typed.mode()[0], str(quantity.dimension))
-        if name == "dose" and (mass := parse_unit(typed.mode()[0], "mass")):
-            return column.holding("mass", mass.symbol, _UNIT_IN_CELLS)
-        column = column.in_unit(unit.symbol, _UNIT_IN_CELLS) if unit else column
+    if column.unit is None and (numbers.units != "").any() and quantity.unit:
+        column = _from_cells(column, numbers)
+        if column.asks or column.quantity != name:
+            return column
     if values.empty or quantity.dimension == "none":
         return column.in_unit(column.unit or quantity.unit)
     low, middle, high = values.quantile([_LOW, _MIDDLE, _HIGH])
@@ -82,13 +80,15 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
         return _temperature(column, values)
     if name == "removal" and values.max() <= _LARGEST_FRACTION and not numbers.units.eq("%").any():
         if column.unit is None:
-            return column.in_unit("fraction", Message("fraction", "no value is above 1, so taken as a fraction"))
+            return column.in_unit("fraction", Message("fraction", "no value is much above 1, so a fraction"))
         if column.unit == "%" and len(values) >= _FEWEST_TO_DOUBT_PERCENT:
-            return column.asking(Message("percent_or_fraction", 'no value is above 1: is the unit "%" or "fraction"?'))
+            return column.asking(
+                Message("percent_or_fraction", 'no value is much above 1: is the unit "%" or "fraction"?')
+            )
     if column.unit is not None:
         return column
     if name == "dose":
-        return column.asking(_DOSE_OR_MASS)
+        return column.asking(DOSE_OR_MASS)
     if name == "time" and (values.max() < _LONG_IN_MINUTES or values.isin(_DAYS_IN_HOURS).mean() > _SHARE_OF_DAYS):
         return column.asking(Message("which_time", "contact time in h or min, or the pyrolysis time?"))
     if name == "pyrolysis_time" and middle < _SHORTEST_PYROLYSIS:
@@ -97,6 +97,12 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
         return _either(column, "g", "mg")
     if name == "volume" and high > _MOST_LITRES:
         return _suited(column, "mL") if low >= _FEWEST_MILLILITRES else _either(column, "L", "mL")
+    if name == "competing_concentration" and 0 < values.max() < _LEAST_MILLIMOLAR:
+        return (
+            _suited(column, "M")
+            if values.max() <= _MOST_MOLAR > values[values > 0].min()
+            else _either(column, "M", "mM")
+        )
     if quantity.dimension == "angstroms" and middle > _MOST_ANGSTROMS:
         return _suited(column, "pm")
     if not quantity.low <= middle <= quantity.high:
@@ -104,6 +110,40 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
             Message("implausible", "the values are not plausible in {unit}; which unit is it?", unit=quantity.unit)
         )
     return with_assumed_unit(column, quantity.unit)
+
+
+def _from_cells(column: Column, numbers: Numbers) -> Column:
+    """The unit of a column that has units in its cells, and so that of the cells which have none.
+
+    Those are in whichever unit puts the column in order, as `5, 30, 1 h, 2 h` is in minutes; else in the one that most
+    cells have, if they lie among those cells.
+    """
+    quantity, values = GLOSSARY[str(column.quantity)], numbers.values.dropna()
+    spelled = numbers.units[values.index]
+    typed = spelled[spelled != ""]
+    if typed.empty:
+        return column
+    if quantity.name == "dose" and (mass := parse_unit(typed.mode()[0], "mass")):
+        return column.holding("mass", mass.symbol, _UNIT_IN_CELLS)
+    units = {text: parse_unit(text, str(quantity.dimension)) for text in typed.unique()}
+    if not (usual := units[typed.mode()[0]]):
+        return column
+    bare, glossary_unit = spelled == "", parse_unit(unit_symbols(str(quantity.dimension))[0], str(quantity.dimension))
+    if not bare.any() or usual == glossary_unit or usual.offset:
+        return column.in_unit(usual.symbol, _UNIT_IN_CELLS) if 2 * bare.sum() < len(bare) else column
+    factors = spelled.map({text: unit.factor for text, unit in units.items() if unit}).astype(float)
+    in_order = [
+        unit
+        for unit in (usual, glossary_unit)
+        if unit and (values * factors.fillna(unit.factor)).is_monotonic_increasing
+    ]
+    if len(in_order) == 1:
+        return column.in_unit(in_order[0].symbol, _UNIT_IN_CELLS)
+    lie_among = values[bare].between(values[~bare].min(), values[~bare].max()).all()
+    if not in_order and lie_among and 2 * bare.sum() < len(bare):
+        return column.in_unit(usual.symbol, _UNIT_IN_CELLS)
+    question = "some cells have a unit; are the others in {unit} or {other}?"
+    return column.asking(Message("which_unit", question, unit=usual.symbol, other=quantity.unit))
 
 
 def settle_as_trained(column: Column, numbers: Numbers, trained: tuple[Column, ...]) -> Column:
@@ -143,43 +183,3 @@ def _temperature(column: Column, values: pd.Series) -> Column:
     return column.asking(
         Message("which_temperature", "the solution's temperature in K, or the pyrolysis temperature in °C?")
     )
-
-
-def settle_dose(column: Column, columns: list[Column], sheet: Sheet) -> Column:
-    """A `Dosage` with no unit is whatever makes the mass balance hold: q (mg/g) × dose (g/L) = C0 − Ce (mg/L).
-
-    It is tried as g/L and mg/L and, beside a volume, as g and mg. The first reading that fits is taken.
-    """
-    if column.asks != _DOSE_OR_MASS:
-        return column
-    values = {
-        other.quantity: sheet.numbers(other).values * unit.factor
-        for other in columns
-        if (unit := other.parsed_unit) and not unit.molar and not other.asks
-    }
-    own = sheet.numbers(column).values.replace(0, np.nan)
-    readings = {("dose", "g/L"): own, ("dose", "mg/L"): own / 1e3}
-    if "volume" in values:
-        readings |= {("mass", "g"): own / values["volume"], ("mass", "mg"): own / values["volume"] / 1e3}
-    # The glossary's own name means its unit, unless the values show otherwise.
-    column = (
-        with_assumed_unit(column.holding("dose"), "g/L")
-        if column.header == "dose" and "volume" not in values
-        else column
-    )
-    if "c0" not in values or "q" not in values:
-        return column
-    taken = values["c0"] - values["ce"] if "ce" in values else values["c0"] * values.get("removal", np.nan) / 100
-    for (quantity, symbol), dose in readings.items():
-        if taken.notna().sum() >= _FEWEST_BALANCED_ROWS:
-            fits = abs((values["q"] * dose / taken).median() - 1) < _BALANCED_WITHIN
-        else:
-            removed = values["q"] * dose / values["c0"]
-            fits = removed.quantile(_BEST_RUNS) > _FAIR_REMOVAL and removed.quantile(_MOST_RUNS) <= TOLERANCE
-        if fits:
-            return column.holding(
-                quantity,
-                symbol,
-                Message("unit_from_balance", "no unit given; the mass balance holds in {unit}", unit=symbol),
-            )
-    return column

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.experiments.findings import Finding, Severity, row_list
+from sorbkit.experiments.findings import Finding, Severity
+from sorbkit.experiments.source import Source, row_number
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.tables.layout.sheet import Sheet
@@ -17,20 +18,42 @@ _RED, _YELLOW = "#F8C9C4", "#FFF0B3"
 
 
 def marks(experiments: Experiments, sheet: Sheet) -> dict[tuple[int, int], list[Finding]]:
-    """The findings on each cell, by its row number and its column's position."""
+    """The findings on each cell, by its row's key and its column's position."""
     marked: dict[tuple[int, int], list[Finding]] = {}
     for finding in (finding for finding in experiments.findings if finding.kind.severity is not Severity.REMARK):
-        positions = [sheet.position(column) for column in experiments.columns if column.name in finding.names]
-        for row in (row for row in finding.rows if row in sheet.cells.index):
-            for position in positions or [0]:
+        positions = list({sheet.position(column) for column in experiments.columns if column.name in finding.names})
+        for row in (row for row in finding.keys if row in sheet.cells.index):
+            # Blocks may have one quantity under different headers, of which a row fills only its own.
+            filled = (
+                [at for at in positions if sheet.cells.iat[sheet.cells.index.get_loc(row), at] != ""]
+                if len(positions) > 1
+                else []
+            )
+            for position in filled or positions or [0]:
                 marked.setdefault((row, position), []).append(finding)
     return marked
 
 
 def findings_table(findings: Iterable[Finding], spans: int = 2000, wording: Wording = plainly) -> pd.DataFrame:
     """A row for each finding, which lists at most `spans` runs of row numbers."""
-    rows = [(f.code, len(f.rows), row_list(f.rows, most=spans), f.worded(wording)) for f in findings]
+    rows = [(f.code, len(f.keys), f.where(spans), f.worded(wording)) for f in findings]
     return pd.DataFrame(rows, columns=["Finding", "Count", "Spreadsheet rows", "Cause, and what was done"])
+
+
+def blocks_table(source: Source) -> pd.DataFrame:
+    """Each block, and what became of it."""
+    rows = [(b.file, b.sheet or "", b.range, b.rows, b.used, b.remark) for b in source.blocks]
+    table = pd.DataFrame(rows, columns=["File", "Sheet", "Range", "Rows", "Used", "What became of it"])
+    return table.drop(columns=["File"] * (table["File"].nunique() == 1) + ["Sheet"] * bool(table["Sheet"].eq("").all()))
+
+
+def row_names(source: Source, keys: pd.Index) -> list[str]:
+    """Each row's number; or where rows of several blocks may share one, its cell and any sheet."""
+    if len(source.lanes) < 2:
+        return [str(row_number(key)) for key in keys]
+    places = {lane: source.place(lane) for lane in source.lanes}
+    cells = zip(keys, source.cells(keys)["cell"], strict=True)
+    return [", ".join(filter(None, (places[source.lane(key)], cell))) for key, cell in cells]
 
 
 def columns_table(experiments: Experiments) -> pd.DataFrame:
@@ -45,7 +68,10 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
     for (row, _), findings in marked.items():
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.worded(plainly) for finding in findings))
     table = cells.assign(
-        **{"Source row": cells.index, "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index]}
+        **{
+            "Source row": row_names(experiments.source, cells.index),
+            "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index],
+        }
     )
     placed = {(cells.index.get_loc(row) + 1, position): found for (row, position), found in marked.items()}
     with workbook(path) as book:
@@ -56,3 +82,5 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
         add_sheet(book, "Table", table, colours, comments)
         add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)
         add_sheet(book, "Columns", columns_table(experiments)).set_column(0, 4, 28)
+        if len(experiments.source.blocks) > 1:
+            add_sheet(book, "Blocks", blocks_table(experiments.source))

@@ -1,0 +1,86 @@
+"""The same flasks in a second block, as typed, rounded for a plot, or averaged over their replicates."""
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS
+from sorbkit.experiments.derived import with_derived, with_uptake
+from sorbkit.experiments.grouping import group_numbers, label_keys
+
+# Rounding moves a value by half of its last digit. A copy that is rounded more coarsely than this share is not known.
+_COARSEST = 0.01
+_MOST_DECIMALS = 9
+# Once sorted by their result, a row and its copy lie at most this far apart.
+_FARTHEST = 30
+# One flask is often the control of several series. A copy is at least this many rows, or a whole block, and at least
+# this share of the smaller of the two blocks.
+_FEWEST_ROWS, _LEAST_SHARE = 3, 0.5
+
+
+def _half_digits(values: np.ndarray) -> np.ndarray:
+    """How far each value may be from the one that it was rounded from."""
+    half = np.zeros(len(values))
+    for decimals in range(_MOST_DECIMALS, -1, -1):
+        half[np.abs(np.round(values, decimals) - values) <= 1e-12 * np.abs(values)] = 10.0**-decimals / 2
+    return np.minimum(half, _COARSEST * np.abs(values)) + 1e-9 * np.abs(values)
+
+
+def _with_means(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, and then the mean of each set of replicates, with a `position` of -1."""
+    inputs = [name for name in rows if name not in (*MEASUREMENTS, "position")]
+    sets = rows.groupby(group_numbers(rows, inputs))
+    means = sets.first().assign(**sets[[name for name in MEASUREMENTS if name in rows]].mean(), position=-1)
+    return pd.concat([rows, means[sets.size() > 1]], ignore_index=True)
+
+
+def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
+    """Rows of different blocks that agree in all that both state, which is this result and something more."""
+    names = [result, *(name for name in rows if name not in (result, "block", "position"))]
+    rows = rows[rows[result].notna()].sort_values(names)
+    columns = {name: rows[name].to_numpy(float) for name in names}
+    halves = {name: _half_digits(values) for name, values in columns.items()}
+    block, position, found = rows["block"].to_numpy(), rows["position"].to_numpy(), []
+    for step in range(1, min(_FARTHEST, len(rows))):
+        first = np.flatnonzero(block[step:] != block[:-step])
+        shared = np.zeros(len(first), int)
+        for name, values in columns.items():
+            apart = np.abs(values[first] - values[first + step])
+            agree = ~(apart > np.maximum(halves[name][first], halves[name][first + step]))
+            first, shared = first[agree], (shared + np.isfinite(apart))[agree]
+        first = first[shared > 1]
+        for one, other in ((first, first + step), (first + step, first)):
+            found.append(pd.DataFrame({"position": position[one], "block": block[one], "original": block[other]}))
+    return pd.concat(found) if found else pd.DataFrame(columns=["position", "block", "original"])
+
+
+def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
+    """For each row that is a copy, the block of its original; for the others, -1. `blocks` numbers each row's block.
+
+    The original is in the block that says most: with the most rows, then the most quantities, then the earlier.
+    """
+    originals = np.full(len(frame), -1)
+    if not blocks.any():
+        return originals
+    frame = with_uptake(with_derived(frame))[0]
+    names = [
+        n for n in frame if n in MEASUREMENTS or (n in GLOSSARY and GLOSSARY[n].role in (*INPUT_ROLES, "identity"))
+    ]
+    rows = pd.DataFrame({name: _comparable(frame, name) for name in names if name != "ceiling"})
+    sizes, stated = np.bincount(blocks), rows.notna().groupby(blocks).any().sum(axis=1).to_numpy()
+    rank = np.argsort(np.lexsort((np.arange(len(sizes)), -stated, -sizes)))
+    rows = _with_means(rows.assign(block=blocks, position=np.arange(len(rows))))
+    pairs = pd.concat([_pairs(rows, result) for result in MEASUREMENTS if result in rows]).drop_duplicates().astype(int)
+    pairs = pairs[(pairs["position"] >= 0) & (rank[pairs["original"]] < rank[pairs["block"]])]
+    for (block, original), own in pairs.groupby(["block", "original"]):
+        is_whole = len(own) == sizes[block] > 1
+        if is_whole or len(own) >= max(_FEWEST_ROWS, _LEAST_SHARE * min(sizes[block], sizes[original])):
+            originals[own["position"]] = original
+    return originals
+
+
+def _comparable(frame: pd.DataFrame, name: str) -> np.ndarray:
+    """A column as numbers. Labels are counted, which puts any two further apart than rounding does."""
+    if pd.api.types.is_numeric_dtype(frame[name]):
+        return frame[name].to_numpy(float)
+    codes = pd.factorize(label_keys(frame, name).replace("", None))[0]
+    return np.where(codes < 0, np.nan, codes + 1.0)

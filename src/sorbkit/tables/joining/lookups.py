@@ -1,0 +1,176 @@
+"""What other blocks add to the flasks: a table of properties, a sheet of constants, the only solute or material."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, is_label
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.experiments.findings import FindingKind
+from sorbkit.experiments.grouping import label_key
+from sorbkit.system.display import listed
+from sorbkit.system.text import tidy
+from sorbkit.tables.layout.canvas import text_of
+from sorbkit.tables.layout.ledger import Fate, Kind
+from sorbkit.tables.layout.opening import Opened
+from sorbkit.tables.layout.piece import Piece
+from sorbkit.tables.meaning.cells import rough_numbers
+from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
+from sorbkit.tables.meaning.statements import may_be_constant
+
+NOT_LOOKED_UP = FindingKind(
+    "not_looked_up", "The table of properties ({place}) has no row for {labels}, so these rows lack what it gives."
+)
+# A finding quotes this many labels.
+_MOST_QUOTED = 5
+# Nothing chars below this (°C).
+_COOLEST_FURNACE = 150
+
+
+def _compared(cells: pd.Series) -> pd.Series:
+    """Labels as they are compared: `BC-300` is `bc 300`, and `Pb2+` is `Pb(II)`."""
+
+    def one(cell: object) -> str:
+        ion = parse_solute(text_of(cell))[0]
+        return ion.name if ion else "".join(label_key(tidy(text_of(cell))).replace("-", "").replace("_", "").split())
+
+    return cells.map({cell: one(cell) for cell in cells.unique()}).fillna("")
+
+
+def known_materials(pieces: list[Piece]) -> set[str]:
+    """The labels in the pieces' columns of materials, and in the first column of a table with no results."""
+    columns = [piece.column("material") for piece in pieces if "material" in piece.positions]
+    columns += [piece.cells.iloc[:, 0] for piece in pieces if not piece.has_results]
+    return {label_key(tidy(cell)) for cells in columns for cell in cells.unique() if isinstance(cell, str)}
+
+
+def _keys(table: Piece, flasks: Piece) -> tuple[int, int] | None:
+    """The column of a table that names each of its rows, and the flasks' column that uses most of those names."""
+    best, most = None, 0.0
+    for at, (header, cells) in enumerate(table.cells.items()):
+        quantity, labels = table.quantity_of(str(header)), _compared(cells)
+        if (quantity and not is_label(quantity)) or labels[labels != ""].duplicated().any():
+            continue
+        are_words = np.isnan(rough_numbers(cells)).all()
+        for own, (its_header, its_cells) in enumerate(flasks.cells.items()):
+            its = flasks.quantity_of(str(its_header))
+            if key(str(header)) == key(str(its_header)) or (is_label(its) and (its == quantity or are_words)):
+                used = _compared(its_cells)
+                share = used[used != ""].isin(set(labels)).mean()
+                best, most = ((at, own), share) if share > most else (best, most)
+    return best
+
+
+def _of_material(header: str, table: Piece) -> str:
+    """In a table that describes materials, the pH is the biochar's, and the temperature and time are the furnace's."""
+    roles = {GLOSSARY[name].role for name in table.positions}
+    heat = table.numbers("temperature") if "temperature" in table.positions else np.zeros(1)
+    is_furnace = np.nanmax(heat, initial=0) >= _COOLEST_FURNACE or "pyrolysis_temperature" in table.positions
+    if table.mapped(header) is not None:
+        return header
+    if key(header) == "ph" and (is_furnace or roles & set(MATERIAL_ROLES)):
+        return "Biochar pH"
+    if quantity_of(header) in ("temperature", "time") and is_furnace and meaning(f"Pyrolysis {header}"):
+        return f"Pyrolysis {header}"
+    return header
+
+
+def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
+    if not (keys := _keys(table, flasks)):
+        return None
+    labels, typed = _compared(table.cells.iloc[:, keys[0]]), flasks.cells.iloc[:, keys[1]]
+    wanted = _compared(typed)
+    rows = wanted.map(dict(zip(labels, range(len(labels)), strict=True)) | {"": np.nan})
+    found, piece = rows.notna().to_numpy(), flasks
+    for at, (header, cells) in enumerate(table.cells.items()):
+        name = _of_material(str(header), table)
+        is_own = header not in table.added and (table.quantity_of(name) or not is_bookkeeping(name))
+        if at != keys[0] and is_own and flasks.lacks(name) and any(map(text_of, cells)):
+            values = np.where(found, cells.to_numpy(object)[rows.fillna(0).astype(int)], "")
+            piece = piece.with_column(name, values, f"{name} from {table.site}")
+    if piece is flasks:
+        return None
+    lacking = ~found & (wanted != "")
+    quoted = [f"'{text_of(cell)}'" for cell in typed[lacking].unique()[:_MOST_QUOTED]]
+    findings = NOT_LOOKED_UP.where(lacking, "material", place=str(table.site), labels=quoted)
+    return replace(piece, findings=(*piece.findings, *findings))
+
+
+def _as_constants(table: Piece, flasks: Piece) -> Piece | None:
+    """A table of one row, and of no other material, describes them all."""
+    if len(table.cells) > 1 or {"material"} <= set(table.positions) & set(flasks.positions):
+        return None
+    stated = {_of_material(str(header), table): text_of(cells.iloc[0]) for header, cells in table.cells.items()}
+    piece = flasks.with_constants({h: v for h, v in stated.items() if v and may_be_constant(h)}, str(table.site))
+    return piece if piece.added != flasks.added else None
+
+
+def with_lookups(flasks: list[Piece], tables: list[Piece], opened: Opened) -> tuple[list[Piece], list[Piece]]:
+    """The flasks with what the tables say of them, and the tables that had nothing to say.
+
+    A table serves the flasks of its own file, or all if it is in a file that has none.
+    """
+    idle = []
+    for table in tables:
+        same_file = any(piece.site.file == table.site.file for piece in flasks)
+        served = [
+            _looked_up(table, piece) or _as_constants(table, piece)
+            if piece.site.file == table.site.file or not same_file
+            else None
+            for piece in flasks
+        ]
+        headers = [h for new, old in zip(served, flasks, strict=True) if new for h in new.added if h not in old.added]
+        if headers:
+            remark = f"Gives the flasks their {listed(dict.fromkeys(headers))}."
+            opened.ledger.record(table.site, Fate(Kind.PROPERTIES, len(table.cells), remark, used=True))
+        else:
+            idle.append(table)
+        flasks = [new or old for new, old in zip(served, flasks, strict=True)]
+    return flasks, idle
+
+
+def with_general_constants(flasks: list[Piece], opened: Opened) -> list[Piece]:
+    """Named values on a sheet with no flasks, such as one of conditions, hold for all of their file."""
+    sheets = {(piece.site.file, piece.site.sheet) for piece in opened.pieces if piece.has_results or piece.has_fits}
+    sheets |= {(piece.site.file, piece.site.sheet) for piece in flasks}
+    general = {site: own for site, own in opened.captions.items() if (site.file, site.sheet) not in sheets}
+    stated = [(site, item) for site, own in general.items() for item in own.constants(is_title=False).items()]
+    for site, (header, value) in stated:
+        rivals = {
+            own for other, (its, own) in stated if other.file == site.file and quantity_of(its) == quantity_of(header)
+        }
+        same_file = any(piece.site.file == site.file for piece in flasks)
+        flasks = [
+            piece.with_constants({header: value}, str(site))
+            if len(rivals) == 1 and (piece.site.file == site.file or not same_file)
+            else piece
+            for piece in flasks
+        ]
+    return flasks
+
+
+def with_only_labels(flasks: list[Piece], given: set[str | None]) -> list[Piece]:
+    """Where a file names one solute, or one material, its blocks that name none have that one.
+
+    `given` are the quantities for which the user has stated a constant.
+    """
+    for quantity in {"solute", "material"} - given:
+        labels: dict[str, dict[str, str]] = {}
+        for piece in (piece for piece in flasks if quantity in piece.positions):
+            cells = piece.column(quantity).drop_duplicates()
+            own = {compared: text_of(cell) for compared, cell in zip(_compared(cells), cells, strict=True) if compared}
+            labels.setdefault(piece.site.file, {}).update(own)
+        flasks = [
+            piece.with_constants({GLOSSARY[quantity].label: next(iter(own.values()))}, "the other blocks")
+            if len(own := labels.get(piece.site.file, {})) == 1 and _names_none(piece)
+            else piece
+            for piece in flasks
+        ]
+    return flasks
+
+
+def _names_none(piece: Piece) -> bool:
+    """Whether neither its headers name a solute, nor its rows describe several materials."""
+    described = any(piece.varies(name) for name in piece.positions if GLOSSARY[name].role in MATERIAL_ROLES)
+    return not described and not any((found := meaning(header)) and found.solute for header in piece.cells.columns)

@@ -1,0 +1,190 @@
+"""What titles, tags and sheet names say of a block: its solute, its material, its study, and the name of its series.
+
+A name is a material only on evidence: the workbook uses it as one elsewhere, it looks like BC500, or the same
+experiment was done under another name too.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from sorbkit.chemistry.compounds import looks_organic, parse_compound
+from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MATERIAL_ROLES, MEASUREMENTS
+from sorbkit.chemistry.ions import parse_solute
+from sorbkit.experiments.grouping import label_key
+from sorbkit.tables.layout.canvas import text_of
+from sorbkit.tables.layout.piece import Level, Piece
+from sorbkit.tables.meaning.headers import is_weak, meaning, quantity_of
+from sorbkit.tables.meaning.vocabulary import (
+    is_filler,
+    mentions_coexisting,
+    mentions_experiment,
+    mentions_fit,
+    replicate_number,
+)
+
+# A longer name is a sentence.
+_MOST_WORDS, _LONGEST_NAME = 5, 200
+_WORD = re.compile(r"(?:[^\s_,;:()]|(?<=\w)\([IV]+\))+")
+_OF_UPTAKE = re.compile(r"sorption|removal|uptake|isotherm|kinetic|adsor|remo[cç]|吸附|去除", re.IGNORECASE)
+# Letters and a pyrolysis temperature.
+_LIKE_BC500 = re.compile(r"[A-Za-z-]*[A-Z][A-Za-z]*[- ]?[2-9]\d0[\w-]{0,8}")
+_CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
+_VARIED = ("c0", "ce", "dose", "mass", "time", "ph", "temperature")
+
+
+@dataclass(frozen=True)
+class _Name:
+    """A name without its filler: the `solute` that it mentions, and the `label` that is left.
+
+    A solute is not `sure` if it may as well be a biochar's initials or its modifier, like MB or Mg.
+    """
+
+    text: str
+    solute: str = ""
+    sure: bool = False
+    label: str = ""
+    names_experiment: bool = False
+
+
+def _solute_in(words: list[str], text: str) -> tuple[range, bool] | None:
+    """The words that name the only solute, and whether that is sure."""
+    found: list[tuple[range, bool]] = []
+    for size in (3, 2, 1):
+        for at in range(len(words) - size + 1):
+            own, phrase = range(at, at + size), " ".join(words[at : at + size])
+            is_ion = parse_solute(phrase)[0] and not (phrase.isalpha() and len(phrase) < 3 and not phrase.istitle())
+            if (is_ion or looks_organic(phrase)) and not any(at in span for span, _ in found):
+                is_full = bool(parse_compound(phrase)) or bool(is_ion and phrase not in (*INORGANIC, "F", "Co", "Cs"))
+                found.append((own, is_full or bool(_OF_UPTAKE.search(text) and (is_ion and phrase == "P"))))
+    sure = [own for own in found if own[1]]
+    return (sure or found)[0] if len(sure or found) == 1 else None
+
+
+def _parsed(text: str) -> _Name:
+    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)", r" \1 ", text[:_LONGEST_NAME])
+    words = _WORD.findall(re.sub(r"\(\d+\)$| [-–+&] |(?<=\w)\+(?=\w)|-(?=[Ii]sotherm|[Kk]inetic)", " ", spaced))
+    span, sure = _solute_in(words, text) or (range(0), False)
+    rest: list[str] = []
+    about_experiment, after_filler = False, False
+    for at, word in enumerate(words):
+        is_topic = mentions_experiment(word) or mentions_fit(word) or bool(quantity_of(word) and not is_weak(word))
+        is_topic &= word.casefold() not in ("biochar", "char") and word not in INORGANIC and not word.isupper()
+        about_experiment |= is_topic and not is_filler(word)
+        # The 2 of `Table 2` goes with its word.
+        after_filler = is_topic or is_filler(word) or (after_filler and bool(re.fullmatch(r"S?\d{1,2}\.?", word)))
+        rest += [] if at in span or after_filler else [word]
+    label = "" if [word.casefold() for word in rest] == ["biochar"] and len(words) > 1 else " ".join(rest)
+    return _Name(text, " ".join(words[span.start : span.stop]), sure, label, about_experiment)
+
+
+def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
+    """Names at one level are of one kind: among solutes, a misspelt or unknown word is a solute too."""
+    sure = [name for name in names.values() if name.sure]
+    all_solutes = len(names) > 1 and all(name.solute and name.solute not in INORGANIC for name in names.values())
+    settled = {}
+    for text, name in names.items():
+        if name.solute and not (name.sure or sure or all_solutes):
+            name = replace(name, solute="", label=name.text if not name.names_experiment else name.label)
+        elif not name.solute and 2 * len(sure) >= len(names) and len({own.label for own in sure}) == 1:
+            extra = name.label.removeprefix(sure[0].label).strip()
+            if name.label.startswith(sure[0].label) and extra and not name.names_experiment:
+                name = replace(name, solute=extra, label=sure[0].label)
+        settled[text] = name
+    return settled
+
+
+def _experiment(piece: Piece) -> tuple[frozenset[str], frozenset[str]]:
+    """What was varied in a piece and what was measured, which two runs of one experiment share."""
+    varied = [name for name in _VARIED if piece.varies(name)]
+    varied = [name for name in varied if name != "ce"] or varied
+    return frozenset(varied), frozenset(MEASUREMENTS).intersection(piece.positions)
+
+
+def _results(piece: Piece) -> tuple[str, ...]:
+    return tuple(text_of(cell) for name in MEASUREMENTS if name in piece.positions for cell in piece.column(name)[:20])
+
+
+def _materials(pieces: list[Piece], level: Level, names: dict[str, _Name], known: set[str]) -> set[str]:
+    """Those of a level's labels that are materials."""
+    labels = {name.label for name in names.values() if name.label}
+    found = {label for label in labels if label_key(label) in known or _LIKE_BC500.fullmatch(label)}
+    runs: dict[object, dict[str, tuple[str, ...]]] = {}
+    for piece in pieces:
+        name = names.get(piece.names.get(level, ""))
+        if not name or not name.label or len(name.label.split()) > _MOST_WORDS:
+            continue
+        if name.solute and re.search(r"\+| (on|onto|by) ", name.text):
+            found.add(name.label)
+        # In `Effect of NaCl` the word that is left is the factor.
+        if level is Level.TAG or (
+            re.search(r"[^\W\d]", name.label) and not re.search("(?i)effect|influ|影响", name.text)
+        ):
+            runs.setdefault(_experiment(piece) if level is not Level.TAG else None, {})[name.label] = _results(piece)
+    for by_label in runs.values():
+        # The same numbers under two plain words are a copy.
+        differ = len(set(by_label.values())) > 1 or not any(label.istitle() and label.isalpha() for label in by_label)
+        found |= set(by_label) if len(by_label) > 1 and differ else set()
+    return found
+
+
+def _is_one_material(piece: Piece) -> bool:
+    """A title cannot name the material of rows that are described as several."""
+    return not any(piece.varies(name) for name in piece.positions if GLOSSARY[name].role in MATERIAL_ROLES)
+
+
+def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> tuple[Piece, bool]:
+    """The piece with what a name states, and whether the name has more to say."""
+    stated = {}
+    has_solute = "solute" in piece.positions or any(
+        (found := meaning(header)) and found.solute for header in piece.cells.columns
+    )
+    if level is Level.TAG and (any(map(mentions_coexisting, piece.names.values())) or (has_solute and name.solute)):
+        stated["Competing ion"] = name.text
+    elif name.solute and not has_solute and not mentions_coexisting(name.text):
+        stated["Solute"] = name.solute
+    if _CITATION.fullmatch(name.label) and level is not Level.TAG:
+        stated["Study"] = name.label
+    elif name.label in materials and _is_one_material(piece) and "Competing ion" not in stated:
+        stated["Material"] = name.label
+    labelled = piece.with_constants(stated, level.value)
+    taken = [value for header, value in stated.items() if header in labelled.added and header not in piece.added]
+    is_spent = taken and not name.names_experiment and (not name.label or name.label in taken or name.text in taken)
+    return labelled, not is_spent and not (replicate_number(name.text) and not name.text.isalnum())
+
+
+def _with_series(pieces: list[Piece], left: list[dict[Level, str]]) -> list[Piece]:
+    """Each piece's series: the names that are `left` of it, where they tell it from others or name an experiment."""
+    telling = {level for level in Level if len({names.get(level) for names in left}) > 1}
+    series = [
+        ", ".join(
+            dict.fromkeys(
+                text for level, text in reversed(names.items()) if level in telling or mentions_experiment(text)
+            )
+        )
+        for names in left
+    ]
+    # Two blocks that nothing else tells apart are still two series.
+    alike = [
+        (name, piece.site.file, _experiment(piece), *piece.added.values(), *piece.names.values())
+        for name, piece in zip(series, pieces, strict=True)
+    ]
+    sites = Counter(own for own, _ in {(own, piece.site) for own, piece in zip(alike, pieces, strict=True)})
+    return [
+        replace(piece, series=piece.series or (f"{name} {piece.site.area}".strip() if sites[own] > 1 else name) or None)
+        for name, own, piece in zip(series, alike, pieces, strict=True)
+    ]
+
+
+def with_names(pieces: list[Piece], known_materials: set[str]) -> list[Piece]:
+    """The pieces, labelled from their names. `known_materials` are the labels in use elsewhere, as they are compared."""
+    left: list[dict[Level, str]] = [{} for _ in pieces]
+    pieces = list(pieces)
+    for level in Level:
+        names = _settled({text: _parsed(text) for piece in pieces if (text := piece.names.get(level))})
+        materials = _materials(pieces, level, names, known_materials)
+        for at, piece in enumerate(pieces):
+            if name := names.get(piece.names.get(level, "")):
+                pieces[at], has_more = _labelled(piece, level, name, materials)
+                left[at] |= {level: name.text} if has_more else {}
+    return _with_series(pieces, left) if len(pieces) > 1 else pieces

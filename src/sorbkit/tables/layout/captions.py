@@ -1,0 +1,107 @@
+"""What lies around a sheet's tables: titles, constants and stray numbers, and the tables that each belongs to."""
+
+from dataclasses import dataclass, field
+
+from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.chemistry.units import is_unit
+from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
+from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
+from sorbkit.tables.meaning.statements import agreed, may_be_constant, statements
+
+# Past this many rows a heap of cells is no caption, and is only listed.
+_MOST_ROWS = 60
+# A title stands at most this many rows above its table.
+_FARTHEST_TITLE = 8
+
+
+@dataclass(eq=False)
+class Caption:
+    """Cells that touch each other, and are in no table.
+
+    `texts` are those that stand alone, `pairs` are names with their values, and `strays` counts the numbers that state no
+    constant.
+    """
+
+    area: Area
+    texts: list[str] = field(default_factory=list)
+    pairs: list[tuple[str, str]] = field(default_factory=list)
+    strays: int = 0
+
+    def constants(self, *, is_title: bool) -> dict[str, str]:
+        in_texts = [item for text in self.texts for item in statements(text, bare=is_title).constants.items()]
+        return agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
+
+
+def _is_constant(name: str, value: str) -> bool:
+    return may_be_constant(name) and (is_label(quantity_of(name)) or value[0].isdigit() or value[0] in ".,")
+
+
+def _clusters(canvas: Canvas) -> list[list[tuple[int, range]]]:
+    """The free runs of cells, gathered where they touch. A value may stand one blank cell away from its name."""
+    clusters: list[list[tuple[int, range]]] = []
+    open_runs: list[tuple[range, list[tuple[int, range]]]] = []
+    for row in range(len(canvas)):
+        runs: list[range] = []
+        for run in canvas.runs(row):
+            is_value = runs and run.start - runs[-1].stop == 1 and is_key(canvas.text(row, runs[-1][-1]))
+            runs[-1:] = [spanning(runs[-1], run)] if is_value else [*runs[-1:], run]
+        above, open_runs = open_runs, []
+        for run in runs:
+            cluster = next((own for other, own in above if overlap(run, other)), [])
+            clusters += [] if cluster else [cluster]
+            cluster.append((row, run))
+            open_runs.append((run, cluster))
+    return clusters
+
+
+def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
+    cells = [cell for cell in zip(canvas.texts(row, run), canvas.pattern(row, run), strict=True) if cell[0]]
+    cells = [cell for at, cell in enumerate(cells) if at == 0 or cell != cells[at - 1] or cell[1] == NUMBER]  # merged
+    while cells:
+        text, kind = cells.pop(0)
+        name, (value, value_kind) = text.rstrip(":=： "), cells[0] if cells else ("", "")
+        quantity = quantity_of(name)
+        if kind == NUMBER:
+            caption.strays += 1
+        elif kind == WORD and is_unit(value) and cells[1:] and cells[1][1] == NUMBER:
+            cells[0] = (f"{name} ({value})", WORD)
+        elif kind == WORD and value and (is_label(quantity) or value_kind in (NUMBER, VALUE)):
+            cells.pop(0)
+            if value_kind == NUMBER and cells and cells[0][1] == WORD and is_unit(cells[0][0]):
+                name = f"{name_and_unit(name)[0]} ({cells.pop(0)[0]})"
+            elif value_kind == VALUE and quantity and GLOSSARY[quantity].unit:
+                name, value = next(iter(statements(f"{name} = {value}", bare=False).constants.items()), (name, value))
+            caption.pairs.append((name, value))
+            caption.strays += not _is_constant(name, value)
+        elif not text.endswith((":", "=", "：")):
+            caption.texts.append(text)
+
+
+def find_captions(canvas: Canvas) -> list[Caption]:
+    """All that is left on the canvas."""
+    captions = []
+    for cluster in _clusters(canvas):
+        caption = Caption(Area(range(cluster[0][0], cluster[-1][0] + 1), spanning(*(run for _, run in cluster))))
+        if len(caption.area.rows) > _MOST_ROWS:
+            caption.strays = sum(canvas.pattern(row, run).count(NUMBER) for row, run in cluster)
+        else:
+            for row, run in cluster:
+                _read_run(canvas, row, run, caption)
+        captions.append(caption)
+    return captions
+
+
+def owner(caption: Caption, tables: list[Area]) -> int | None:
+    """The position of the table that a caption is about: the one it stands over, or beside, or else under."""
+    own = caption.area
+    distances: dict[int, tuple[int, int, int]] = {}
+    for at, table in enumerate(tables):
+        above, below = table.rows.start - own.rows.stop, own.rows.start - table.rows.stop
+        aside = max(table.columns.start - own.columns.stop, own.columns.start - table.columns.stop, -1) + 1
+        if overlap(own.rows, table.rows):
+            distances[at] = (1, aside, 0)
+        elif 0 <= above <= _FARTHEST_TITLE:
+            distances[at] = (0 if above == 0 == aside else 3 if aside == 0 else 4, above, aside)
+        elif below >= 0 == aside:
+            distances[at] = (2 if below == 0 else 5, below, 0)
+    return min(distances, key=distances.__getitem__, default=None)

@@ -1,0 +1,116 @@
+"""A block, or one group of a wide block's columns, with one row for each flask."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import MEASUREMENTS
+from sorbkit.experiments.findings import Finding
+from sorbkit.tables.layout.canvas import Area, text_of
+from sorbkit.tables.layout.headings import Mapped
+from sorbkit.tables.meaning.cells import rough_numbers
+from sorbkit.tables.meaning.headers import is_vague_concentration, quantity_of
+
+# Either gives the dose, so a block that has one takes neither from elsewhere.
+_AMOUNT_OF_ADSORBENT = {"dose", "mass"}
+
+
+class Level(Enum):
+    """Where a name stands, from the nearest to the farthest."""
+
+    TAG = "its header"
+    SECTION = "the row above it"
+    TITLE = "its title"
+    SHEET = "the sheet's name"
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Where a block is. The pieces of a wide block share one."""
+
+    file: str
+    sheet: str | None
+    area: Area | None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.sheet and f"sheet '{self.sheet}',", self.area and str(self.area))))
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """`cells` are indexed by their result's row number plus `LANE` times its column, and so are the `findings`.
+
+    Pieces under one header share their `table`. `added` has the columns that are not the block's own, each with the
+    words that say what it holds and where that came from.
+    """
+
+    site: Site
+    cells: pd.DataFrame
+    mapped: Mapped
+    table: object = field(default_factory=object)
+    names: dict[Level, str] = field(default_factory=dict)
+    added: dict[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+    has_fits: bool = False
+    replicates: int = 1
+    series: str | None = None
+
+    def quantity_of(self, header: str) -> str | None:
+        said = self.mapped(header)
+        return quantity_of(header if said is None else said)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """The first column of each quantity that a header names, if it is not empty."""
+        found: dict[str, int] = {}
+        for at, header in enumerate(self.cells.columns):
+            if (quantity := self.quantity_of(header)) and any(map(text_of, self.cells.iloc[:, at])):
+                found.setdefault(quantity, at)
+        return found
+
+    @property
+    def has_results(self) -> bool:
+        return not set(self.positions).isdisjoint(MEASUREMENTS)
+
+    def column(self, quantity: str) -> pd.Series:
+        return self.cells.iloc[:, self.positions[quantity]]
+
+    def numbers(self, quantity: str) -> np.ndarray:
+        """The first values of a quantity, as they were typed."""
+        return rough_numbers(self.column(quantity))
+
+    def varies(self, quantity: str) -> bool:
+        return quantity in self.positions and len(set(map(text_of, self.column(quantity).unique())) - {""}) > 1
+
+    def lacks(self, header: str) -> bool:
+        """Whether the piece says nothing yet of what this header names."""
+        quantity = self.quantity_of(header)
+        if quantity == "c0" and quantity in self.positions:
+            own = [name for name in self.cells.columns if self.quantity_of(name) == "c0"]
+            return all(is_vague_concentration(name) and self.mapped(name) is None for name in own)
+        kindred = _AMOUNT_OF_ADSORBENT if quantity in _AMOUNT_OF_ADSORBENT else {quantity}
+        return kindred.isdisjoint(self.positions) if quantity else header not in self.cells.columns
+
+    def with_column(self, header: str, values: object, origin: str) -> "Piece":
+        cells = self.cells.copy(deep=False)
+        cells.insert(cells.shape[1], header, pd.Series(values, cells.index, dtype=object), allow_duplicates=True)
+        return replace(self, cells=cells, added=self.added | {header: origin})
+
+    def with_constants(self, constants: dict[str, str], source: str) -> "Piece":
+        """The piece with those of the constants that it lacks. `source` says where they stand."""
+        wanted = {header: value for header, value in constants.items() if self.lacks(header)}
+        # Along an isotherm C0 varied, whether or not it is listed.
+        is_plain_isotherm = {"ce", "q"} <= set(self.positions) and self._rise_together()
+        piece = self
+        for header, value in wanted.items():
+            if not (is_plain_isotherm and self.quantity_of(header) == "c0"):
+                piece = piece.with_column(header, value, f"{header} {value} from {source}")
+        return piece
+
+    def _rise_together(self) -> bool:
+        both = pd.DataFrame({"ce": self.numbers("ce"), "q": self.numbers("q")})
+        varied = any(map(self.varies, ("dose", "mass", "time")))
+        return not varied and bool(both.corr("spearman").iat[0, 1] > 0)

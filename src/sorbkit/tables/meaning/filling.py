@@ -1,0 +1,124 @@
+"""Values that are typed once for several rows. A blank is filled only where the rest of its row bears that out."""
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES, in_words
+from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.experiments.grouping import label_keys
+
+# With this share of blanks a value was typed once for each group. With fewer, the blanks may be true gaps.
+_MOSTLY_BLANK = 0.5
+# In a column of studies that are typed once, at most this share repeats the row above.
+_SELDOM = 0.2
+_SETTINGS = ("c0", "dose", "mass", "time", "ph", "temperature", "ceiling")
+
+FILLED_DOWN = FindingKind(
+    "filled_down",
+    "The {name} is given on its first row only, and was taken to hold for the rows below.",
+    Severity.REMARK,
+)
+OWN_STUDY = FindingKind(
+    "no_study",
+    "These rows name no study, and are not of the one above them. They count as a study of their own.",
+)
+
+
+def _runs(values: pd.Series, tables: np.ndarray) -> np.ndarray:
+    """A number for each typed value and the blanks below it."""
+    return np.cumsum(values.notna().to_numpy() | (np.diff(tables, prepend=-1) != 0))
+
+
+def _contradicts(frame: pd.DataFrame, runs: np.ndarray) -> pd.Series:
+    """The rows from which on a run's description is not that of its first row."""
+    described = frame[[name for name in frame if name in GLOSSARY and GLOSSARY[name].role in MATERIAL_ROLES]]
+    first = described.groupby(runs).transform("first")
+    return ((described != first) & described.notna()).any(axis=1).groupby(runs).cummax()
+
+
+def _studies(frame: pd.DataFrame, tables: np.ndarray) -> pd.Series:
+    """Where each row has its study typed, rows of another material without one are not of the study above."""
+    study, runs = frame["study"], _runs(frame["study"], tables)
+    repeats = study.notna() & (study == study.shift())
+    typed_on_each = repeats.groupby(runs).transform("first")
+    typed_on_each |= (runs == runs[-1]) & (repeats.sum() > _SELDOM * study.count())
+    material = label_keys(frame, "material")
+    is_other = (material != "") & (material != material.groupby(runs).transform("first"))
+    is_other = (is_other | _contradicts(frame, runs)).groupby(runs).cummax()
+    return study.groupby(runs).ffill().mask(study.isna() & typed_on_each & is_other)
+
+
+def _labels(frame: pd.DataFrame, name: str, groups: np.ndarray) -> pd.Series:
+    labels = frame[name]
+    if labels.isna().mean() < _MOSTLY_BLANK and not (name == "solute" and labels.nunique() == 1):
+        return labels
+    runs = _runs(labels, groups)
+    filled = labels.groupby(runs).ffill()
+    return filled.mask(labels.isna() & _contradicts(frame, runs)) if name == "material" else filled
+
+
+def _starts_series(frame: pd.DataFrame, name: str) -> pd.Series:
+    """The rows at which a setting that every row has starts again, as C0 does at each isotherm."""
+    starts = pd.Series(False, frame.index)
+    for other in (own for own in _SETTINGS if own in frame and own != name and frame[own].notna().all()):
+        steps = np.sign(frame[other].diff())
+        starts |= (steps == -np.sign(steps.sum())) & (steps != 0)
+    return starts
+
+
+def _values(frame: pd.DataFrame, name: str, groups: np.ndarray) -> pd.Series:
+    """A value holds for the rows below it if each one that is typed starts a material, a series or a set of replicates."""
+    values, typed = frame[name], frame[name].notna()
+    if typed.mean() > _MOSTLY_BLANK or not typed.any():
+        return values
+    has_settings = frame.reindex(columns=_SETTINGS).notna().any(axis=1)
+    starts = (np.diff(groups, prepend=-1) != 0) | _starts_series(frame, name) | ~has_settings.shift(fill_value=True)
+    starts |= ~has_settings.shift(-1, fill_value=True) & has_settings
+    return values.groupby(_runs(values, groups)).ffill() if starts[typed].all() else values
+
+
+def _changes(frame: pd.DataFrame, tables: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
+    """A number for each stretch of rows under one header that has the same labels."""
+    changed = np.diff(tables, prepend=-1) != 0
+    for keys in (label_keys(frame, name) for name in names if name in frame):
+        changed |= (keys != keys.shift()).to_numpy()
+    return np.cumsum(changed)
+
+
+def fill_down(
+    frame: pd.DataFrame, tables: np.ndarray, trained: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Labels, conditions and descriptions for the rows below them. `tables` numbers the header of each row.
+
+    A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
+    """
+    has_gaps = [name for name in frame if frame[name].isna().any()]
+    filled = frame.assign(study=_studies(frame, tables)) if "study" in has_gaps else frame
+    for name in (name for name in ("material", "solute", "series") if name in has_gaps):
+        filled = filled.assign(**{name: _labels(frame, name, _changes(filled, tables, ("study",)))})
+    materials, groups = (_changes(filled, tables, ("study", "material", *more)) for more in ((), ("solute", "series")))
+    for name in has_gaps:
+        role = GLOSSARY[name].role if name in GLOSSARY else "condition"
+        if role in INPUT_ROLES and role != "solute" and (role == "condition" or "material" in frame):
+            own = _values(frame, name, materials)
+            own = _values(frame, name, groups) if own.equals(frame[name]) else own
+            filled = filled.assign(**{name: own})
+    findings = (
+        OWN_STUDY.where(filled["study"].isna() & frame["study"].ffill().notna(), "study") if "study" in frame else []
+    )
+    if trained is not None and "study" in frame:
+        filled = filled.assign(study=filled["study"].mask(_strangers(filled, frame["study"].notna(), trained)))
+    for name in has_gaps:
+        findings += FILLED_DOWN.where(filled[name].notna() & frame[name].isna(), name, name=in_words(name))
+    return filled, findings
+
+
+def _strangers(frame: pd.DataFrame, study_typed: pd.Series, trained: pd.DataFrame) -> pd.Series:
+    """The rows under a `trained` study with a label that neither it has, nor a row on which it was typed."""
+
+    def materials(rows: pd.DataFrame) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays([label_keys(rows, "study"), label_keys(rows, "material")])
+
+    belongs = materials(frame).isin(materials(trained).append(materials(frame[study_typed])))
+    is_trained = label_keys(frame, "study").isin(set(label_keys(trained, "study")))
+    return is_trained & (label_keys(frame, "material") != "") & ~belongs

@@ -1,0 +1,126 @@
+"""Words that say what kind of thing a title, a header or a row is, though they name no quantity."""
+
+import re
+from enum import Enum
+
+from sorbkit.system.text import tidy
+
+# A longer text is a sentence, and none of these.
+_LONGEST = 200
+
+
+class Statistic(Enum):
+    """What a summary row or column holds. Each value is the pattern of its names."""
+
+    MEAN = r"mean( value)?s?|averages?|avg\.?|aver?\.?|m[eé]dia|promedio|moyenne|mittel(wert)?|平均值?|均值"
+    SD = (
+        r"±? ?(s\.?d\.?|st(an)?d(ard)?\.?( ?dev(iation|\.)?)?|st\.? ?dev(\.[sp]?)?|sigma|σ|desvio( padr[aã]o)?|"
+        r"desviaci[oó]n( est[aá]ndar)?|[ée]cart.type|stabw|standardabweichung|标准偏?差)|±"
+    )
+    ERROR = r"±? ?(s\.?e\.?m?|(std\.? |standard )?err(or|o)?s?( bars?)?|uncertainty|fehler|误差|标准误)"
+    SPREAD = r"%? ?(rsd|cv) ?(\(?%\)?)?|variance"
+    SUM = r"(sub|grand )?totals?|sum|summe|合计|总计"
+    MEDIAN = r"median|中位数"
+    LEAST = r"min(imum)?\.?|最小值"
+    MOST = r"max(imum)?\.?|最大值"
+
+
+_EQUATIONS = (
+    r"langmuir|freundlich|te[mn]p?kin|sips|t[oó]th|hill|redlich|peterson|dubinin|radushkevich|d-r|r-p|elovich|avrami|"
+    r"pseudo|(first|second|1st|2nd)[- ]order|pfo|pso|weber|morris|intra-?particle|van.? ?t.? ?hoff|thomas|yoon"
+)
+_FITTED = re.compile(
+    rf"(?<![a-z])({_EQUATIONS}|fit(s|ted|ting)?|calc?(?!\.? ?t[ei]m)|predicted|pred|model(s|l?ed)?|theor\w*|ajuste|modelo)(?![a-z])|"
+    r"拟合|预测|模型|准[一二]级"
+)
+_PARAMETER = re.compile(
+    r"q[ _,]?(m|max|0|s|d|e?[ _,]?calc?)|k[ _]?([lftdsrpch12]|id|ip|int|diff|rp|eq|ads)|(adj\w*\.? ?)?r(\^?2|[ -]squared?)|r[ _]?l|"
+    r"1/n|slope|intercept|rmse|sse|aicc?|(χ|chi)\^?2|(δ|∆|d|delta ?)[ghs][°o0]?|斜率|截距"
+)
+_EXPERIMENT = re.compile(
+    r"isot[h]?[eé]rm|[kc]in[eé]ti[ckq]|equilibri|thermo|termodin|effect|efeito|efecto|effet|einfluss|influence|"
+    r"regenera|re-?use|recycl|\bcycles?\b|desorption|co-?exist|compet|\bions\b|\bedge\b|\bvs\b|versus|variation|"
+    r"等温|动力学|热力学|影响|再生|循环|共存"
+)
+_COEXISTING = re.compile(r"co-?exist|compet|interfer|background|共存|竞争")
+_STANDARDS = re.compile(
+    r"calibra|standards?\b(?! (dev|err))|\bstds?\b|\bcal\b|padr[aãoõ]|patr[oó]n|[ée]talon|kalibr|标准?曲|标准[溶样]|标样|标液"
+)
+_COLUMN_RUN = re.compile(r"effluent|outlet|outflow|breakthrough|flow ?rate|bed (height|depth|volume)|穿透|出水")
+_REPLICATE = re.compile(
+    r"(?:r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|trip\w*|no|#|平行|重复)?"
+    r"[ ._#-]*(?P<number>\d{1,2}|i{1,3}|[abc])(?:st|nd|rd|th)?(?: (?:run|trial|rep\w*))?"
+)
+# Two columns that differ by such a word are two steps in working out one result, and not two materials.
+_STEP = re.compile(
+    r"initial|before|start|0|blank|final|after|end|eq\w*|measured|observed|obs|exp\w*|raw|corr\w*|(un)?diluted|actual|"
+    r"real|net|total|read\w*|instrument|icp\S*|aas|nominal|adj\w*|norm\w*|ratio|sample|per .*"
+)
+# Words that any title or sheet name may have, and that say nothing of what was tested.
+_FILLER = re.compile(
+    r"(sheet|tabelle|hoja|feuil|foglio|planilha|plan|folha|ark|blad|list|лист|table|tab|tabela|tabla|fig|figure|page|"
+    r"part|set|batch|block|group|series|exp|experiment|test|run|trial|rep|replicate|day|week|v|version|工作表|表|图)s?"
+    r"\.?s?\d*[a-z]?|"
+    r"raw|data|dados|datos|daten|donn[ée]es|dataset|results?|resultados|values?|all|main|new|old|final|copy|c[oó]pia|"
+    r"kopie|backup|summary|plots?|graphs?|charts?|calc\w*|work\w*|analys[ie]s|stud(y|ies)|experimental|measured|"
+    r"measurements?|train(ing)?|validation|linear\w*|clean\w*|processed|original|supplementary|"
+    r"(ad|bio|ab)?so[rp]*tion|removal|uptake|capacity|contact|initial|solution|adsorbent|adsorbate|sample|material|"
+    r"of|on|onto|by|for|at|in|the|and|with|from|to|using|de|do|da|du|del|des|different|various|"
+    r"数据|原始数据|结果|汇总|吸附|副本"
+)
+
+
+def _plain(text: str) -> str:
+    return tidy(text[:_LONGEST]).casefold().rstrip(":= ")
+
+
+def statistic(text: str) -> Statistic | None:
+    """The statistic that the whole text names."""
+    plain = _plain(text)
+    return next((kind for kind in Statistic if re.fullmatch(kind.value, plain)), None)
+
+
+def mentions_fit(text: str) -> bool:
+    """Whether it speaks of an equation, or of values that were calculated from one."""
+    return bool(_FITTED.search(_plain(text)))
+
+
+def names_equation(text: str) -> bool:
+    return bool(re.search(rf"(?<![a-z])({_EQUATIONS})(?![a-z])", _plain(text)))
+
+
+def is_parameter(text: str) -> bool:
+    """Whether it names a result of a fit, such as `KL (L/mg)` or `R²`."""
+    return bool(_PARAMETER.fullmatch(re.sub(r" ?[(\[].*", "", _plain(text))))
+
+
+def mentions_experiment(text: str) -> bool:
+    return bool(_EXPERIMENT.search(_plain(text)))
+
+
+def mentions_coexisting(text: str) -> bool:
+    return bool(_COEXISTING.search(_plain(text)))
+
+
+def mentions_standards(text: str) -> bool:
+    return bool(_STANDARDS.search(_plain(text).replace("_", " ")))
+
+
+def mentions_column_run(text: str) -> bool:
+    return bool(_COLUMN_RUN.search(_plain(text).replace("_", " ")))
+
+
+def replicate_number(text: str) -> int | None:
+    """2 for `Trial 2`, `R2`, `II`, `b` or a bare `2`."""
+    if not (match := _REPLICATE.fullmatch(_plain(text))):
+        return None
+    number = match["number"]
+    return int(number) if number.isdecimal() else len(number) if "i" in number else "abc".index(number) + 1
+
+
+def is_step(text: str) -> bool:
+    return bool(_STEP.fullmatch(_plain(text)))
+
+
+def is_filler(word: str) -> bool:
+    return bool(_FILLER.fullmatch(_plain(word)))
