@@ -162,9 +162,10 @@ def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
 
 def _described(material: str, feedstock: str, modification: str) -> dict[str, str | float | None]:
     kind = descriptions.modification_kind(modification or None, material or None)
-    # The label of an unmodified biochar abbreviates its feedstock, as Ca500 does cassava.
-    texts = (feedstock, modification) if kind == "none" else (material, feedstock, modification)
-    named = {symbol for text in texts for symbol in descriptions.elements(text)}
+    named = descriptions.elements(feedstock) | descriptions.elements(modification)
+    # The label of an unmodified biochar may abbreviate its feedstock, as Ca500 does cassava.
+    initials = {word[:2].capitalize() for word in feedstock.split()} if kind == "none" else set()
+    named |= descriptions.elements(material) - initials
     return {
         "feedstock_family": descriptions.feedstock_family(feedstock) if feedstock else None,
         "modification_kind": kind,

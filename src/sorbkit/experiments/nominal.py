@@ -32,6 +32,8 @@ WIDE = SLIGHT | {
 }
 # Most values must be round, but not all: a design's star points are not.
 _SHARE_ROUND = 0.75
+# Beyond this many decimals a number was not typed, and this share is what floating point loses.
+_MOST_DECIMALS, _FLOATING = 9, 1e-12
 
 
 def nominal(values: pd.Series, scatter: Scatter | None, within: np.ndarray | None = None) -> pd.Series:
@@ -59,6 +61,14 @@ def nominal(values: pd.Series, scatter: Scatter | None, within: np.ndarray | Non
 def with_nominal(frame: pd.DataFrame, scatter: dict[str, Scatter], within: np.ndarray | None = None) -> pd.DataFrame:
     """The frame with its conditions at their nominal values."""
     return frame.assign(**{name: nominal(frame[name], own, within) for name, own in scatter.items() if name in frame})
+
+
+def half_digits(values: np.ndarray) -> np.ndarray:
+    """How far each value may be from the one that it was rounded from: half of its last digit."""
+    half = np.zeros(len(values))
+    for decimals in range(_MOST_DECIMALS, -1, -1):
+        half[np.abs(np.round(values, decimals) - values) <= _FLOATING * np.abs(values)] = 10.0**-decimals / 2
+    return half + 1e3 * _FLOATING * np.abs(values)
 
 
 def are_round(values: pd.Series) -> bool:

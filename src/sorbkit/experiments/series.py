@@ -172,6 +172,7 @@ def _facts(series: Series, descriptors: list[str]) -> dict[str, str]:
     facts = {
         str(name): value if isinstance(value, str) else _setting(str(name), value) for name, value in described.items()
     }
+    facts |= {"study": f"study {facts['study']}"} if facts.get("study", "").isdecimal() else {}
     return facts | {name: _setting(name, value) for name, value in series.held.items()}
 
 
@@ -181,11 +182,16 @@ def _setting(name: str, value: object) -> str:
     return with_unit(name, value).replace(name, words, 1).strip()
 
 
+def _stem(series: Series) -> str:
+    topic, labels = _topic(series), series.labels
+    return ", ".join(
+        [topic, *(labels[n] for n in ("material", "solute") if n in labels and labels[n] not in topic.split())]
+    )
+
+
 def _named(found: list[Series], table: Experiments) -> list[Series]:
     """Each series with a name of its own: its label or kind, its material and solute, and whatever else it takes."""
-    stems = [
-        ", ".join([_topic(one), *(one.labels[n] for n in ("material", "solute") if n in one.labels)]) for one in found
-    ]
+    stems = [_stem(one) for one in found]
     descriptors = table.given(*MATERIAL_ROLES)
     facts = pd.DataFrame([_facts(one, descriptors) for one in found]).fillna("")
     names = pd.Series(stems, dtype=object)

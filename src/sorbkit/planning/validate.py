@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from sorbkit.experiments.source import row_numbers
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.grouping import group_numbers
+from sorbkit.experiments.source import row_numbers
 from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.metrics import Accuracy, accuracy, inside
 from sorbkit.uncertainty.predictor import Predictor

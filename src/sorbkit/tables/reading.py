@@ -21,7 +21,7 @@ from sorbkit.tables.joining.gathering import gather
 from sorbkit.tables.joining.joined import Joined, join
 from sorbkit.tables.joining.lookups import NOT_LOOKED_UP
 from sorbkit.tables.layout.cutting import HIDDEN_ROW, NOT_DATA
-from sorbkit.tables.layout.ledger import BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN
+from sorbkit.tables.layout.ledger import BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN, Kind
 from sorbkit.tables.meaning.column_map import ColumnError
 from sorbkit.tables.meaning.headers import is_measured_afterwards
 from sorbkit.tables.meaning.labels import mended_labels
@@ -56,7 +56,7 @@ def audited(read: Joined, options: Options) -> Experiments:
     said_afterwards = {column.name for column in read.columns if is_measured_afterwards(column.header)}
     columns, leaks = find_outcomes(frame, read.columns, said_afterwards)
     frame = frame.drop(columns=[column.name for column in columns if not column.is_used], errors="ignore")
-    columns = [replace(column, role=column.role or _own_role(frame, column.name)) for column in columns]
+    columns = [replace(column, role=column.role or _own_role(frame, column.name, read)) for column in columns]
     frame = with_descriptions(frame)
     findings += [*found, *leaks, *dragged, *apply_rules(frame)]
     _refuse_wrong_units(frame, columns, findings)
@@ -92,10 +92,14 @@ def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[[name for name in GLOSSARY if name in frame] + sorted(name for name in frame if name not in GLOSSARY)]
 
 
-def _own_role(frame: pd.DataFrame, name: str) -> str:
-    """Preparation is the cautious reading: it keeps rows that share the value in one material."""
-    if "material" not in frame or name not in frame:
-        return "preparation"
+def _own_role(frame: pd.DataFrame, name: str, read: Joined) -> str:
+    """Preparation is the cautious reading: it keeps rows that share the value in one material.
+
+    Without labels, a column that only some blocks have is a condition of those experiments.
+    """
+    if "material" not in frame:
+        blocks = sum(block.kind == Kind.FLASKS.value for block in read.source.blocks)
+        return "condition" if blocks > 1 and frame[name].isna().any() else "preparation"
     varies = frame[name].groupby([label_keys(frame, "study"), frame["material"]]).nunique().gt(1).any()
     return "condition" if varies else "preparation"
 

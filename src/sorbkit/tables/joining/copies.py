@@ -6,23 +6,15 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS
 from sorbkit.experiments.derived import with_derived, with_uptake
 from sorbkit.experiments.grouping import group_numbers, label_keys
+from sorbkit.experiments.nominal import half_digits
 
 # Rounding moves a value by half of its last digit. A copy that is rounded more coarsely than this share is not known.
 _COARSEST = 0.01
-_MOST_DECIMALS = 9
 # Once sorted by their result, a row and its copy lie at most this far apart.
 _FARTHEST = 30
 # One flask is often the control of several series. A copy is at least this many rows, or a whole block, and at least
 # this share of the smaller of the two blocks.
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.5
-
-
-def _half_digits(values: np.ndarray) -> np.ndarray:
-    """How far each value may be from the one that it was rounded from."""
-    half = np.zeros(len(values))
-    for decimals in range(_MOST_DECIMALS, -1, -1):
-        half[np.abs(np.round(values, decimals) - values) <= 1e-12 * np.abs(values)] = 10.0**-decimals / 2
-    return np.minimum(half, _COARSEST * np.abs(values)) + 1e-9 * np.abs(values)
 
 
 def _with_means(rows: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +30,7 @@ def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
     names = [result, *(name for name in rows if name not in (result, "block", "position"))]
     rows = rows[rows[result].notna()].sort_values(names)
     columns = {name: rows[name].to_numpy(float) for name in names}
-    halves = {name: _half_digits(values) for name, values in columns.items()}
+    halves = {name: np.minimum(half_digits(values), _COARSEST * np.abs(values)) for name, values in columns.items()}
     block, position, found = rows["block"].to_numpy(), rows["position"].to_numpy(), []
     for step in range(1, min(_FARTHEST, len(rows))):
         first = np.flatnonzero(block[step:] != block[:-step])
@@ -56,7 +48,7 @@ def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
 def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
     """For each row that is a copy, the block of its original; for the others, -1. `blocks` numbers each row's block.
 
-    The original is in the block that says most: with the most rows, then the most quantities, then the earlier.
+    The original is in the block that says most: with q, then with the most rows, then the most quantities, then the earlier.
     """
     originals = np.full(len(frame), -1)
     if not blocks.any():
@@ -67,7 +59,8 @@ def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
     ]
     rows = pd.DataFrame({name: _comparable(frame, name) for name in names if name != "ceiling"})
     sizes, stated = np.bincount(blocks), rows.notna().groupby(blocks).any().sum(axis=1).to_numpy()
-    rank = np.argsort(np.lexsort((np.arange(len(sizes)), -stated, -sizes)))
+    has_q = rows["q"].notna().groupby(blocks).any().to_numpy()
+    rank = np.argsort(np.lexsort((np.arange(len(sizes)), -stated, -sizes, ~has_q)))
     rows = _with_means(rows.assign(block=blocks, position=np.arange(len(rows))))
     pairs = pd.concat([_pairs(rows, result) for result in MEASUREMENTS if result in rows]).drop_duplicates().astype(int)
     pairs = pairs[(pairs["position"] >= 0) & (rank[pairs["original"]] < rank[pairs["block"]])]

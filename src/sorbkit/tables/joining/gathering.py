@@ -21,7 +21,7 @@ from sorbkit.tables.joining.standards import with_concentrations
 from sorbkit.tables.layout.cutting import Purpose
 from sorbkit.tables.layout.described import described_block
 from sorbkit.tables.layout.headings import Mapped
-from sorbkit.tables.layout.ledger import Kind
+from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened, open_tables
 from sorbkit.tables.layout.piece import Piece
 from sorbkit.tables.layout.sheet import Sheet
@@ -156,6 +156,12 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
     if measured:
         flasks = with_only_labels(flasks, set(map(quantity_of, options.constants)))
     flasks, others = with_lookups(flasks, others, opened)
+    if flasks and not measured:
+        for piece in others:
+            opened.ledger.record(
+                piece.site, Fate(Kind.UNKNOWN, len(piece.cells), "It has no C0, as the other rows do.")
+            )
+        others = []
     if train is None:
         check_headers(stated.columns, [*opened.headers, *(h for piece in flasks + others for h in piece.cells.columns)])
     if not flasks + others:

@@ -11,11 +11,12 @@ from sorbkit.experiments.columns import Column
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
 from sorbkit.experiments.source import Source
-from sorbkit.system.display import counted
+from sorbkit.system.display import counted, listed
 from sorbkit.system.errors import InputError
 from sorbkit.tables.joining.copies import find_copies
 from sorbkit.tables.joining.gathering import Gathered, nothing_to_read
-from sorbkit.tables.layout.ledger import Fate, Kind, Ledger
+from sorbkit.tables.layout.ledger import Fate, Kind
+from sorbkit.tables.layout.opening import Opened
 from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, in_doubt
@@ -103,10 +104,13 @@ def _remark(pieces: list[Piece], copies: int) -> str:
         f" of '{pieces[0].series}'" if len({own.series for own in pieces}) == 1 and pieces[0].series else ""
     )
     remark += f", unfolded from {' and '.join(parts)}." if parts else "."
-    added = list(dict.fromkeys(origin for piece in pieces for origin in piece.added.values()))
-    if added:
-        more = f"; and {len(added) - _MOST_NAMED} more" if len(added) > _MOST_NAMED else ""
-        remark += f" With {'; '.join(added[:_MOST_NAMED])}{more}."
+    added: dict[str, dict[str, None]] = {}
+    for own in (own for piece in pieces for own in piece.added.values()):
+        source = own.source if isinstance(own.source, str) else own.source.seen_from(pieces[0].site)
+        added.setdefault(source, {})[own.what] = None
+    for source, whats in added.items():
+        more = [f"{len(whats) - _MOST_NAMED} more"] if len(whats) > _MOST_NAMED else []
+        remark += f" From {source}: {listed([*list(whats)[:_MOST_NAMED], *more])}."
     return remark + (f" Without {counted(copies, 'row')} that another block has too." if copies else "")
 
 
@@ -127,27 +131,20 @@ def _record(pieces: list[Piece], originals: np.ndarray, gathered: Gathered) -> l
         ledger.record(site, Fate(Kind.FLASKS, int((copied < 0).sum()), remark, used=True))
         keys = np.concatenate([pieces[at].cells.index for at in own])[copied >= 0]
         findings += [COPIED.at(keys, place=place)] if len(keys) else []
-    _record_constants(pieces, gathered, ledger)
+    _record_constants(pieces, gathered.opened)
     return findings
 
 
-def _record_constants(pieces: list[Piece], gathered: Gathered, ledger: Ledger) -> None:
-    taken = {
-        (piece.site.file, piece.site.sheet, *own.rpartition(" from ")[::2])
-        for piece in pieces
-        for own in piece.added.values()
-    }
-    for site, caption in gathered.opened.captions.items():
-        stated = {
-            what: None
-            for file, sheet, what, where in sorted(taken, key=str)
-            if where == str(site) or (where == str(site.area) and (file, sheet) == (site.file, site.sheet))
-        }
+def _record_constants(pieces: list[Piece], opened: Opened) -> None:
+    taken: dict[str | Site, dict[str, None]] = {}
+    for own in (own for piece in pieces for own in piece.added.values()):
+        taken.setdefault(own.source, {})[own.what] = None
+    for site, caption in opened.captions.items():
+        stated = [what for what in taken.get(site, ()) if what != "Ce"]
         if stated and (caption.pairs or caption.strays):
-            unused = f" {counted(caption.strays, 'other number')} not used." if caption.strays else ""
-            ledger.record(
-                site, Fate(Kind.CONSTANTS, len(caption.area.rows), f"{'; '.join(stated)}.{unused}", used=True)
-            )
+            unused = f" Not used: {counted(caption.strays, 'other number')}." if caption.strays else ""
+            remark = f"Constants: {listed(stated)}.{unused}"
+            opened.ledger.record(site, Fate(Kind.CONSTANTS, len(caption.area.rows), remark, used=True))
 
 
 def _with_labels(frame: pd.DataFrame, pieces: list[Piece], *, files_are_studies: bool) -> pd.DataFrame:

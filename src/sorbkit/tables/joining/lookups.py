@@ -14,7 +14,7 @@ from sorbkit.system.text import tidy
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened
-from sorbkit.tables.layout.piece import Piece
+from sorbkit.tables.layout.piece import Added, Piece
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant
@@ -88,7 +88,7 @@ def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
         is_own = header not in table.added and (table.quantity_of(name) or not is_bookkeeping(name))
         if at != keys[0] and is_own and flasks.lacks(name) and any(map(text_of, cells)):
             values = np.where(found, cells.to_numpy(object)[rows.fillna(0).astype(int)], "")
-            piece = piece.with_column(name, values, f"{name} from {table.site}")
+            piece = piece.with_column(name, values, Added(name, table.site))
     if piece is flasks:
         return None
     lacking = ~found & (wanted != "")
@@ -102,7 +102,7 @@ def _as_constants(table: Piece, flasks: Piece) -> Piece | None:
     if len(table.cells) > 1 or {"material"} <= set(table.positions) & set(flasks.positions):
         return None
     stated = {_of_material(str(header), table): text_of(cells.iloc[0]) for header, cells in table.cells.items()}
-    piece = flasks.with_constants({h: v for h, v in stated.items() if v and may_be_constant(h)}, str(table.site))
+    piece = flasks.with_constants({h: v for h, v in stated.items() if v and may_be_constant(h)}, table.site)
     return piece if piece.added != flasks.added else None
 
 
@@ -142,7 +142,7 @@ def with_general_constants(flasks: list[Piece], opened: Opened) -> list[Piece]:
         }
         same_file = any(piece.site.file == site.file for piece in flasks)
         flasks = [
-            piece.with_constants({header: value}, str(site))
+            piece.with_constants({header: value}, site)
             if len(rivals) == 1 and (piece.site.file == site.file or not same_file)
             else piece
             for piece in flasks
@@ -156,21 +156,20 @@ def with_only_labels(flasks: list[Piece], given: set[str | None]) -> list[Piece]
     `given` are the quantities for which the user has stated a constant.
     """
     for quantity in {"solute", "material"} - given:
-        labels: dict[str, dict[str, str]] = {}
-        for piece in (piece for piece in flasks if quantity in piece.positions):
-            cells = piece.column(quantity).drop_duplicates()
-            own = {compared: text_of(cell) for compared, cell in zip(_compared(cells), cells, strict=True) if compared}
-            labels.setdefault(piece.site.file, {}).update(own)
-        flasks = [
-            piece.with_constants({GLOSSARY[quantity].label: next(iter(own.values()))}, "the other blocks")
-            if len(own := labels.get(piece.site.file, {})) == 1 and _names_none(piece)
-            else piece
-            for piece in flasks
-        ]
+        for file in {piece.site.file for piece in flasks}:
+            named = [piece for piece in flasks if piece.site.file == file and quantity in piece.positions]
+            cells = pd.concat([piece.column(quantity) for piece in named]).drop_duplicates() if named else pd.Series()
+            labels = {own: text_of(cell) for own, cell in zip(_compared(cells), cells, strict=True) if own}
+            # The same experiment in a second block is more likely of another material.
+            done = {piece.experiment for piece in named} if quantity == "material" else set()
+            flasks = [
+                piece.with_constants({GLOSSARY[quantity].label: next(iter(labels.values()))}, "the other blocks")
+                if len(labels) == 1 and piece.site.file == file and piece.experiment not in done and _names_none(piece)
+                else piece
+                for piece in flasks
+            ]
     return flasks
 
 
 def _names_none(piece: Piece) -> bool:
-    """Whether neither its headers name a solute, nor its rows describe several materials."""
-    described = any(piece.varies(name) for name in piece.positions if GLOSSARY[name].role in MATERIAL_ROLES)
-    return not described and not any((found := meaning(header)) and found.solute for header in piece.cells.columns)
+    return piece.is_one_material and not piece.has_solute_in_headers

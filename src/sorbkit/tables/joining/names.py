@@ -9,12 +9,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from sorbkit.chemistry.compounds import looks_organic, parse_compound
-from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MATERIAL_ROLES, MEASUREMENTS
+from sorbkit.chemistry.glossary import INORGANIC, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.grouping import label_key
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.piece import Level, Piece
-from sorbkit.tables.meaning.headers import is_weak, meaning, quantity_of
+from sorbkit.tables.meaning.headers import is_weak, quantity_of
 from sorbkit.tables.meaning.vocabulary import (
     is_filler,
     mentions_coexisting,
@@ -30,7 +30,10 @@ _OF_UPTAKE = re.compile(r"sorption|removal|uptake|isotherm|kinetic|adsor|remo[c�
 # Letters and a pyrolysis temperature.
 _LIKE_BC500 = re.compile(r"[A-Za-z-]*[A-Z][A-Za-z]*[- ]?[2-9]\d0[\w-]{0,8}")
 _CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
-_VARIED = ("c0", "ce", "dose", "mass", "time", "ph", "temperature")
+_RAW_DATA = re.compile(r"raw[ _]?(data|results?|values?|readings?)", re.IGNORECASE)
+_FACTOR = re.compile(
+    r"(effects?|influence) of (?!ph |dos\w+ |temperature |time ).+?(?= on | for | by |[,(]|$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,9 @@ def _solute_in(words: list[str], text: str) -> tuple[range, bool] | None:
 
 
 def _parsed(text: str) -> _Name:
-    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)", r" \1 ", text[:_LONGEST_NAME])
+    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)", r" \1 ", _RAW_DATA.sub("data", text[:_LONGEST_NAME]))
+    # In `Effect of NaCl on Pb uptake`, NaCl is neither the material nor the solute.
+    spaced = _FACTOR.sub("effect ", spaced)
     words = _WORD.findall(re.sub(r"\(\d+\)$| [-–+&] |(?<=\w)\+(?=\w)|-(?=[Ii]sotherm|[Kk]inetic)", " ", spaced))
     span, sure = _solute_in(words, text) or (range(0), False)
     rest: list[str] = []
@@ -94,13 +99,6 @@ def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
     return settled
 
 
-def _experiment(piece: Piece) -> tuple[frozenset[str], frozenset[str]]:
-    """What was varied in a piece and what was measured, which two runs of one experiment share."""
-    varied = [name for name in _VARIED if piece.varies(name)]
-    varied = [name for name in varied if name != "ce"] or varied
-    return frozenset(varied), frozenset(MEASUREMENTS).intersection(piece.positions)
-
-
 def _results(piece: Piece) -> tuple[str, ...]:
     return tuple(text_of(cell) for name in MEASUREMENTS if name in piece.positions for cell in piece.column(name)[:20])
 
@@ -116,11 +114,8 @@ def _materials(pieces: list[Piece], level: Level, names: dict[str, _Name], known
             continue
         if name.solute and re.search(r"\+| (on|onto|by) ", name.text):
             found.add(name.label)
-        # In `Effect of NaCl` the word that is left is the factor.
-        if level is Level.TAG or (
-            re.search(r"[^\W\d]", name.label) and not re.search("(?i)effect|influ|影响", name.text)
-        ):
-            runs.setdefault(_experiment(piece) if level is not Level.TAG else None, {})[name.label] = _results(piece)
+        if level is Level.TAG or re.search(r"[^\W\d]", name.label):
+            runs.setdefault(None if level is Level.TAG else piece.experiment, {})[name.label] = _results(piece)
     for by_label in runs.values():
         # The same numbers under two plain words are a copy.
         differ = len(set(by_label.values())) > 1 or not any(label.istitle() and label.isalpha() for label in by_label)
@@ -128,27 +123,22 @@ def _materials(pieces: list[Piece], level: Level, names: dict[str, _Name], known
     return found
 
 
-def _is_one_material(piece: Piece) -> bool:
-    """A title cannot name the material of rows that are described as several."""
-    return not any(piece.varies(name) for name in piece.positions if GLOSSARY[name].role in MATERIAL_ROLES)
-
-
 def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> tuple[Piece, bool]:
     """The piece with what a name states, and whether the name has more to say."""
     stated = {}
-    has_solute = "solute" in piece.positions or any(
-        (found := meaning(header)) and found.solute for header in piece.cells.columns
-    )
+    has_solute = "solute" in piece.positions or piece.has_solute_in_headers
     if level is Level.TAG and (any(map(mentions_coexisting, piece.names.values())) or (has_solute and name.solute)):
         stated["Competing ion"] = name.text
     elif name.solute and not has_solute and not mentions_coexisting(name.text):
         stated["Solute"] = name.solute
     if _CITATION.fullmatch(name.label) and level is not Level.TAG:
         stated["Study"] = name.label
-    elif name.label in materials and _is_one_material(piece) and "Competing ion" not in stated:
+    elif name.label in materials and piece.is_one_material and "Competing ion" not in stated:
         stated["Material"] = name.label
     labelled = piece.with_constants(stated, level.value)
+    typed = {text_of(labelled.column(own).iloc[0]) for own in ("material", "solute") if own in labelled.positions}
     taken = [value for header, value in stated.items() if header in labelled.added and header not in piece.added]
+    taken += [own for own in (name.label, name.solute) if own and own in typed]
     is_spent = taken and not name.names_experiment and (not name.label or name.label in taken or name.text in taken)
     return labelled, not is_spent and not (replicate_number(name.text) and not name.text.isalnum())
 
@@ -156,17 +146,16 @@ def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> t
 def _with_series(pieces: list[Piece], left: list[dict[Level, str]]) -> list[Piece]:
     """Each piece's series: the names that are `left` of it, where they tell it from others or name an experiment."""
     telling = {level for level in Level if len({names.get(level) for names in left}) > 1}
+    kept = [
+        [text for level, text in reversed(own.items()) if level in telling or mentions_experiment(text)] for own in left
+    ]
     series = [
-        ", ".join(
-            dict.fromkeys(
-                text for level, text in reversed(names.items()) if level in telling or mentions_experiment(text)
-            )
-        )
-        for names in left
+        ", ".join(dict.fromkeys(text for text in own if not any(text != other and text in other for other in own)))
+        for own in kept
     ]
     # Two blocks that nothing else tells apart are still two series.
     alike = [
-        (name, piece.site.file, _experiment(piece), *piece.added.values(), *piece.names.values())
+        (name, piece.site.file, piece.experiment, *(own.what for own in piece.added.values()), *piece.names.values())
         for name, piece in zip(series, pieces, strict=True)
     ]
     sites = Counter(own for own, _ in {(own, piece.site) for own, piece in zip(alike, pieces, strict=True)})

@@ -12,13 +12,14 @@ import pandas as pd
 
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.experiments.source import row_number
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.text import tidy
 from sorbkit.tables.layout.canvas import Area, text_of
 from sorbkit.tables.layout.captions import Caption
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened
-from sorbkit.tables.layout.piece import Piece, Site
+from sorbkit.tables.layout.piece import Added, Piece, Site
 from sorbkit.tables.meaning.cells import decimal_marks, parse_cell, parse_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, name_and_unit
 from sorbkit.tables.meaning.vocabulary import mentions_standards
@@ -152,12 +153,14 @@ def _with_ce(piece: Piece, line: _Line) -> Piece:
     only_first = dilution.count() == 1 and dilution.notna().iloc[0]
     dilution = (dilution.ffill() if only_first else dilution).fillna(1)
     ce = ((absorbance - line.intercept) / line.slope * dilution).clip(lower=0)
-    words = f"{line} of {line.site}" + (", times the dilution factor" if "dilution" in piece.positions else "")
+    words = f"{line} of {line.site.seen_from(piece.site)}" + (
+        ", times the dilution factor" if "dilution" in piece.positions else ""
+    )
     findings: list[Finding] = [
         *FROM_ABSORBANCE.where(ce.notna(), "ce", line=words),
         *ABOVE_STANDARDS.where(absorbance > _BEYOND * line.highest, "absorbance"),
     ]
-    piece = piece.with_column(f"Ce ({line.unit})" if line.unit else "Ce", ce, f"Ce from {words}")
+    piece = piece.with_column(f"Ce ({line.unit})" if line.unit else "Ce", ce, Added("Ce", line.site))
     return replace(piece, findings=(*piece.findings, *findings))
 
 
@@ -168,7 +171,9 @@ def with_concentrations(pieces: list[Piece], opened: Opened) -> list[Piece]:
         is_standard = _standard_rows(piece) if "absorbance" in piece.positions else np.zeros(1, bool)
         if is_standard.any() and (line := _fitted_line(replace(piece, cells=piece.cells[is_standard]))):
             # Standards among the samples are listed as a block of their own.
-            lines.append(replace(line, site=replace(piece.site)))
+            rows, area = row_number(piece.cells.index[is_standard]), piece.site.area
+            own = area and not is_standard.all() and Area(range(rows.min() - 1, rows.max()), area.columns)
+            lines.append(replace(line, site=replace(piece.site, area=own or area)))
             remark = f"Standards, which no block needs: {line}."
             opened.ledger.record(lines[-1].site, Fate(Kind.STANDARDS, int(is_standard.sum()), remark))
             piece = replace(piece, cells=piece.cells[~is_standard])

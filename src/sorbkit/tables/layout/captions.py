@@ -1,6 +1,7 @@
 """What lies around a sheet's tables: titles, constants and stray numbers, and the tables that each belongs to."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.units import is_unit
@@ -12,6 +13,20 @@ from sorbkit.tables.meaning.statements import agreed, may_be_constant, statement
 _MOST_ROWS = 60
 # A title stands at most this many rows above its table.
 _FARTHEST_TITLE = 8
+# With at most this many blank rows under it, a caption is nearer to the table below than to one beside it.
+_NEAR = 2
+
+
+class _Stands(IntEnum):
+    """Where a caption stands to a table, from the surest sign that it belongs to it."""
+
+    ON_TOP = auto()
+    UNDER = auto()
+    OVER = auto()
+    BESIDE = auto()
+    FAR_OVER = auto()
+    ASKEW = auto()
+    FAR_UNDER = auto()
 
 
 @dataclass(eq=False)
@@ -94,14 +109,15 @@ def find_captions(canvas: Canvas) -> list[Caption]:
 def owner(caption: Caption, tables: list[Area]) -> int | None:
     """The position of the table that a caption is about: the one it stands over, or beside, or else under."""
     own = caption.area
-    distances: dict[int, tuple[int, int, int]] = {}
+    distances: dict[int, tuple[_Stands, int, int]] = {}
     for at, table in enumerate(tables):
         above, below = table.rows.start - own.rows.stop, own.rows.start - table.rows.stop
         aside = max(table.columns.start - own.columns.stop, own.columns.start - table.columns.stop, -1) + 1
         if overlap(own.rows, table.rows):
-            distances[at] = (1, aside, 0)
+            distances[at] = (_Stands.BESIDE, aside, 0)
         elif 0 <= above <= _FARTHEST_TITLE:
-            distances[at] = (0 if above == 0 == aside else 3 if aside == 0 else 4, above, aside)
+            near = _Stands.ON_TOP if above == 0 else _Stands.OVER if above <= _NEAR else _Stands.FAR_OVER
+            distances[at] = (_Stands.ASKEW if aside else near, above, aside)
         elif below >= 0 == aside:
-            distances[at] = (2 if below == 0 else 5, below, 0)
+            distances[at] = (_Stands.FAR_UNDER if below else _Stands.UNDER, below, 0)
     return min(distances, key=distances.__getitem__, default=None)

@@ -5,6 +5,7 @@ from sorbkit.tables.files.grid import Grid
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.meaning.headers import is_bookkeeping, is_outcome, measurement_headers, quantity_of
+from sorbkit.tables.meaning.vocabulary import statistic
 
 
 def check_lengths(grid: Grid, region: Region, headers: list[str]) -> None:
@@ -40,6 +41,7 @@ def refuse_uncalculated(grid: Grid, region: Region, headers: list[str]) -> None:
     if not grid.uncalculated or not any(map(quantity_of, headers)):
         return
     header_of, rows = dict(zip(region.columns, headers, strict=True)), set(region.rows)
+    rows -= {row for row, _ in grid.uncalculated if any(statistic(text_of(cell)) for cell in grid.cells[row][:2])}
     places = ((column, row) if region.turned else (row, column) for row, column in reversed(grid.uncalculated))
     first_row = {header_of[column]: row + 1 for row, column in places if row in rows and column in header_of}
     measurements = set(measurement_headers(headers))

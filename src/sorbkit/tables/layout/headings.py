@@ -14,7 +14,6 @@ from sorbkit.tables.meaning.vocabulary import Statistic, is_step, mentions_fit, 
 RESULTS = (*MEASUREMENTS, "absorbance")
 # These may stand beside a result in each group of columns.
 _WITH_TAGS = (*RESULTS, "c0", "time", "dose", "mass", "ph")
-_SPREADS = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
 # A longer header is a sentence, and trying every way to cut it would be slow.
 _MOST_WORDS = 16
 _DASHES = ("-", "–", "—", "/")
@@ -47,14 +46,20 @@ class Heading:
         return self.quantity in RESULTS and not self.is_fitted and self.statistic in (None, Statistic.MEAN)
 
 
+def _is_unit_of(upper: str, lower: str) -> bool:
+    """`C` is carbon under a group's name, and a unit under `Temperature`."""
+    if re.fullmatch(r"[(\[][^()\[\]]*[)\]]", tidy(lower)):
+        return True
+    return is_unit(lower) and not lower.isdecimal() and not (meaning(lower) and not meaning(upper) and "/" not in lower)
+
+
 def join(upper: str, lower: str) -> str:
     """Of two header rows, `Pyrolysis` over `Temperature` is one name; `Conditions` over `pH` is only a group."""
     if not upper or not lower or upper == lower or tidy(lower) in _DASHES:
         return upper or lower
-    unit = lower.strip("()[]（）")
-    if unit != lower or (is_unit(unit) and not unit.isdecimal() and not (meaning(lower) and not meaning(upper))):
-        if re.fullmatch(r"[(\[].*[)\]]", tidy(lower)) or is_unit(unit):
-            return upper if name_and_unit(upper)[1] == tidy(unit) else f"{upper} ({unit})"
+    if _is_unit_of(upper, lower):
+        unit = lower.strip("()[]（）")
+        return upper if name_and_unit(upper)[1] == tidy(unit) else f"{upper} ({unit})"
     if re.search(r"pyroly|carboni[sz]|production|preparation|热解|制备", upper, re.IGNORECASE):
         found = meaning(lower)
         joined = [text for text in (f"Pyrolysis {lower}", f"热解{lower}") if meaning(text)]
@@ -64,15 +69,17 @@ def join(upper: str, lower: str) -> str:
         r"(biochar|material|adsorbent).*(propert|charact)|生物炭(理化)?性质", upper, re.IGNORECASE
     ):
         return "Biochar pH"
+    if (found := meaning(f"{upper} {lower}")) and found.solute and not cut(upper) and not cut(lower):
+        return f"{upper} {lower}"
     for both in (f"{upper} {lower}", f"{upper} ({lower})"):
-        if (found := meaning(both)) and not found.strange and not (found.solute and meaning(lower)):
+        if (found := meaning(both)) and found.is_plain:
             return both
     return lower
 
 
 def _plainly(text: str, among: tuple[str, ...]) -> bool:
     found = meaning(text)
-    return bool(found and found.quantity in among and not found.strange and not found.solute)
+    return bool(found and found.quantity in among and found.is_plain)
 
 
 def cut(text: str, among: tuple[str, ...] = _WITH_TAGS) -> tuple[str, list[str]] | None:
@@ -104,40 +111,47 @@ def _with_tag(heading: Heading, tag: str) -> Heading:
         return replace(heading, statistic=kind)
     if (number := replicate_number(tag)) and not (tag.isdecimal() and number > _MOST_WORDS) and tag not in "ABC":
         return replace(heading, replicate=number)
-    if (parts := re.fullmatch(r"(.+?)[ _]+(\S+)", tag)) and heading.core:
-        if statistic(parts[2]) or (re.match("(?i)r", parts[2]) and replicate_number(parts[2])):
-            return _with_tag(_with_tag(heading, parts[1]), parts[2])
+    parts = re.fullmatch(r"(.+?)[ _]+(\S+)", tag) if heading.core else None
+    if parts and (statistic(parts[2]) or (re.match("(?i)r", parts[2]) and replicate_number(parts[2]))):
+        return _with_tag(_with_tag(heading, parts[1]), parts[2])
     return replace(heading, tags=(*heading.tags, tag))
+
+
+def _under_a_result(header: str, above: list[str]) -> tuple[str, list[str]] | None:
+    """The core and the tags of a header such as `BC300` or `Trial 1`, which stands under the name of a result."""
+    for line in reversed(above):
+        if parts := cut(line, RESULTS):
+            others = [own for own in above if own != line]
+            if is_step(header):  # `Exp.` beside `Langmuir` is the result itself
+                return parts[0], others
+            is_tag = _is_variant([header]) or not (is_outcome(header) or is_bookkeeping(header))
+            return (parts[0], [*others, *parts[1], header]) if is_tag else None
+    return None
+
+
+def _core_and_tags(header: str, above: list[str]) -> tuple[str | None, list[str]]:
+    found = meaning(header)
+    is_known = found and not found.strange
+    parts = None if found and found.is_plain else cut(header)
+    if parts and not any(map(is_step, parts[1])) and (_is_variant(parts[1]) or not is_outcome(header)):
+        return parts[0], above + parts[1]
+    if is_known:
+        return header, above
+    return _under_a_result(header, above) or (None, above + [header] * _is_variant([header]))
 
 
 def heading_of(lines: list[str], mapped: Mapped) -> Heading:
     """The heading of a column, from the texts over it, top first."""
-    lines = list(dict.fromkeys(filter(None, lines)))
-    header = reduce(lambda lower, upper: join(upper, lower), reversed(_with_units(lines)), "")
-    lines, said = _with_units(lines), mapped(header)
-    if said == "":
+    lines = _with_units(list(dict.fromkeys(filter(None, lines))))
+    header = reduce(lambda lower, upper: join(upper, lower), reversed(lines), "")
+    if (said := mapped(header)) == "":
         return Heading(header, is_mapped=True)
-    found = meaning(header)
-    parts = None if found and not found.strange and not found.solute else cut(header)
-    heading, tags = Heading(header), [line for line in lines if line not in header]
-    if parts and not any(map(is_step, parts[1])) and (_is_variant(parts[1]) or not is_outcome(header)):
-        heading, tags = replace(heading, core=parts[0]), tags + parts[1]
-    elif said or (found and not found.strange):
-        heading = replace(heading, core=header if found else None)
-        tags += [] if found else [header]
-    elif upper := next(filter(None, (cut(line, RESULTS) for line in reversed(tags))), None):
-        if is_step(header):  # `Exp.` beside `Langmuir` is the result itself
-            return Heading(upper[0], upper[0], tuple(line for line in tags if not cut(line, RESULTS)))
-        if not (is_outcome(header) or is_bookkeeping(header)) or _is_variant([header]):
-            heading = replace(heading, core=upper[0])
-            tags = [*(line for line in tags if not cut(line, RESULTS)), *upper[1], header]
-    elif _is_variant([header]):
-        tags.append(header)
+    above = lines[:-1] if lines[-1:] == [header] else lines[:-2]
+    core, tags = _core_and_tags(header, above)
     if said:
-        heading = replace(heading, core=said, is_mapped=True)
-    heading = reduce(_with_tag, with_axes(tags), heading)
-    is_fitted = any(mentions_fit(tag) for tag in heading.tags if tag in header or tag == lines[-1])
-    return replace(heading, is_fitted=is_fitted and not said)
+        core, tags = said, tags if core or header in tags or meaning(header) else [*tags, header]
+    header = core if core and is_step(header) and not said else header
+    return reduce(_with_tag, with_axes(tags), Heading(header, core, is_mapped=bool(said)))
 
 
 def _is_variant(tags: list[str]) -> bool:
@@ -148,8 +162,8 @@ def _is_variant(tags: list[str]) -> bool:
 
 def _with_units(lines: list[str]) -> list[str]:
     """A unit in a row of its own belongs to the line above it."""
-    if len(lines) > 1 and (joined := join(*lines[-2:])).startswith(lines[-2]) and not joined.endswith(f" {lines[-1]}"):
-        return [*lines[:-2], joined]
+    if len(lines) > 1 and (_is_unit_of(*lines[-2:]) or tidy(lines[-1]) in _DASHES):
+        return [*lines[:-2], join(*lines[-2:])]
     return lines
 
 
@@ -162,10 +176,6 @@ def with_axes(tags: list[str]) -> list[str]:
         else:
             joined.append(tag)
     return joined
-
-
-def is_spread(heading: Heading) -> bool:
-    return heading.statistic in _SPREADS
 
 
 def stacked(rows: list[list[str]]) -> list[list[str]]:

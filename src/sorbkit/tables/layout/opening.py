@@ -88,9 +88,9 @@ def _add_file(
             opened.ledger.record(whole, Fate(Kind.IGNORED, 0, reason))
         elif grid.refusal:
             # A sheet that is too large to look into may be the table, so it is not passed over for a later one.
-            if _may_hold_flasks(grid) or len(visible) == 1 or (not grid.cells and len(opened.pieces) == before):
+            if len(visible) == 1 or (len(opened.pieces) == before and (_may_hold_flasks(grid) or not grid.cells)):
                 raise grid.refusal
-            opened.ledger.record(whole, Fate(Kind.UNREAD, 0, "The sheet is past the limits of size."))
+            opened.ledger.record(whole, Fate(Kind.UNREAD, 0, f"Not read, since {grid.refusal}"))
         else:
             with at_place(f"sheet '{grid.sheet}'" if len(visible) > 1 else ""):
                 scanned = scan(

@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, MEASUREMENTS
 from sorbkit.experiments.findings import Finding
 from sorbkit.tables.layout.canvas import Area, text_of
 from sorbkit.tables.layout.headings import Mapped
 from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_vague_concentration, quantity_of
+from sorbkit.tables.meaning.headers import is_vague_concentration, is_weak, meaning, quantity_of
 
 # Either gives the dose, so a block that has one takes neither from elsewhere.
 _AMOUNT_OF_ADSORBENT = {"dose", "mass"}
+_FACTORS = ("c0", "dose", "mass", "time", "ph", "temperature")
 
 
 class Level(Enum):
@@ -36,15 +37,28 @@ class Site:
     area: Area | None
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.sheet and f"sheet '{self.sheet}',", self.area and str(self.area))))
+        return ", ".join(filter(None, (self.sheet and f"sheet '{self.sheet}'", self.area and str(self.area))))
+
+    def seen_from(self, other: "Site") -> str:
+        """Its place, without the file or the sheet that it shares with another."""
+        if self.file != other.file:
+            return f"{self.file}, {self}"
+        return str(self.area if self.sheet == other.sheet else self)
+
+
+@dataclass(frozen=True)
+class Added:
+    """A column that a block was given: `what` it holds, and its `source` in words or as a block."""
+
+    what: str
+    source: "str | Site"
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
     """`cells` are indexed by their result's row number plus `LANE` times its column, and so are the `findings`.
 
-    Pieces under one header share their `table`. `added` has the columns that are not the block's own, each with the
-    words that say what it holds and where that came from.
+    Pieces under one header share their `table`. `added` has the columns that are not the block's own, by header.
     """
 
     site: Site
@@ -52,7 +66,7 @@ class Piece:
     mapped: Mapped
     table: object = field(default_factory=object)
     names: dict[Level, str] = field(default_factory=dict)
-    added: dict[str, str] = field(default_factory=dict)
+    added: dict[str, Added] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     has_fits: bool = False
     replicates: int = 1
@@ -85,6 +99,22 @@ class Piece:
     def varies(self, quantity: str) -> bool:
         return quantity in self.positions and len(set(map(text_of, self.column(quantity).unique())) - {""}) > 1
 
+    @cached_property
+    def experiment(self) -> frozenset[str]:
+        """What was varied, which two runs of one experiment share. In a plain isotherm, that stands for C0."""
+        varied = frozenset(filter(self.varies, _FACTORS))
+        return varied or frozenset(["c0"] if self.varies("ce") else [])
+
+    @property
+    def is_one_material(self) -> bool:
+        """Whether no column describes its rows as several."""
+        described = (name for name in self.positions if GLOSSARY[name].role in MATERIAL_ROLES)
+        return not any(self.varies(name) and not is_weak(str(self.column(name).name)) for name in described)
+
+    @property
+    def has_solute_in_headers(self) -> bool:
+        return any((found := meaning(header)) and found.solute for header in self.cells.columns)
+
     def lacks(self, header: str) -> bool:
         """Whether the piece says nothing yet of what this header names."""
         quantity = self.quantity_of(header)
@@ -94,12 +124,12 @@ class Piece:
         kindred = _AMOUNT_OF_ADSORBENT if quantity in _AMOUNT_OF_ADSORBENT else {quantity}
         return kindred.isdisjoint(self.positions) if quantity else header not in self.cells.columns
 
-    def with_column(self, header: str, values: object, origin: str) -> "Piece":
+    def with_column(self, header: str, values: object, origin: Added) -> "Piece":
         cells = self.cells.copy(deep=False)
         cells.insert(cells.shape[1], header, pd.Series(values, cells.index, dtype=object), allow_duplicates=True)
         return replace(self, cells=cells, added=self.added | {header: origin})
 
-    def with_constants(self, constants: dict[str, str], source: str) -> "Piece":
+    def with_constants(self, constants: dict[str, str], source: "str | Site") -> "Piece":
         """The piece with those of the constants that it lacks. `source` says where they stand."""
         wanted = {header: value for header, value in constants.items() if self.lacks(header)}
         # Along an isotherm C0 varied, whether or not it is listed.
@@ -107,7 +137,7 @@ class Piece:
         piece = self
         for header, value in wanted.items():
             if not (is_plain_isotherm and self.quantity_of(header) == "c0"):
-                piece = piece.with_column(header, value, f"{header} {value} from {source}")
+                piece = piece.with_column(header, value, Added(f"{header} = {value}", source))
         return piece
 
     def _rise_together(self) -> bool:

@@ -64,9 +64,9 @@ class _Body:
             self._plain.add(pattern)
         words = [text for text, kind in zip(texts, pattern, strict=True) if kind == WORD and not statistic(text)]
         first = len(pattern) - len(pattern.lstrip())
-        if first in self.numeric and pattern[first] == WORD and quantity_of(texts[first]):
-            if self.canvas.kind(row + 1, self.columns[first]) == NUMBER and pattern.count(NUMBER) > 1:
-                return _Row.OTHER_HEADER
+        names_axis = first in self.numeric and pattern[first] == WORD and quantity_of(texts[first])
+        if names_axis and self.canvas.kind(row + 1, self.columns[first]) == NUMBER and pattern.count(NUMBER) > 1:
+            return _Row.OTHER_HEADER
         is_short = apart and len(_numbers_in(pattern)) < len(self.numeric)
         names = [word for word in words if (is_short or word in misplaced) and (is_key(word) or mentions_fit(word))]
         return _Row.CONSTANT if names else _Row.DATA
@@ -75,10 +75,18 @@ class _Body:
         distinct = set(texts) - {""}
         below = self._next_numbers(row)
         heads = len(distinct) > 1 and 2 * sum(pattern[at] in (WORD, VALUE) for at in below) >= len(below) > 0
-        if (heads and (apart or recognised(misplaced))) or (recognised(texts) > 1 and (misplaced or apart)):
+        names_several = recognised(texts) > 1 and (misplaced or apart)
+        goes_on = below == self.numeric and not heads and len(distinct) == 2
+        if (heads and (apart or recognised(misplaced))) or (names_several and not goes_on):
             return _Row.OTHER_HEADER
         first = next(text for text in texts if text)
-        if self.numeric and len(distinct) == 2 and is_key(first) and (apart or first.endswith(":")):
+        states = any(is_key(text) or mentions_fit(text) for text in (first, *misplaced))
+        if (
+            self.numeric
+            and len(distinct) > 1
+            and states
+            and (first.endswith(":") or (apart and (misplaced or len(distinct) == 2)))
+        ):
             return _Row.CONSTANT
         named = max(sum(map(bool, header)) for header in self.headers)
         most_in_note = min(2, named - 1) if self.numeric else int(named > 2 and apart)

@@ -98,12 +98,12 @@ def _titles(part: _Part, first: _Part) -> dict[Level, Caption]:
 
 def _name(caption: Caption) -> str:
     """The last of a caption's texts that says more than its constants."""
-    rests = (statements(text, bare=True).rest.strip(" ,;:()[]") for text in reversed(caption.texts))
+    rests = (statements(text, bare=True).rest for text in reversed(caption.texts))
     return next((rest for rest in rests if any(map(str.isalnum, rest))), "")
 
 
-def _pieces(part: _Part, first: _Part, general: list[Caption], sheet: str | None) -> list[Piece]:
-    titles = _titles(part, first)
+def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
+    titles, sheet = _titles(part, first), part.cutter.canvas.grid.sheet
     texts = [text for caption in titles.values() for text in reversed(caption.texts)]
     # Where each table has its own list of constants, the first one's list is not the sheet's.
     has_own_list = any(caption.pairs and part.is_above(caption) for caption in part.captions)
@@ -118,7 +118,7 @@ def _pieces(part: _Part, first: _Part, general: list[Caption], sheet: str | None
         for caption in dict.fromkeys([*own, *titles.values(), *inherited]):
             # Another table's title is not this one's, though a line that lists the conditions is.
             is_title = caption in titles.values() or (caption in own and part.is_above(caption))
-            piece = piece.with_constants(caption.constants(is_title=is_title), str(caption.area))
+            piece = piece.with_constants(caption.constants(is_title=is_title), sites[caption])
         piece = piece.with_constants(named.constants, Level.SHEET.value)
         names = {level: _name(caption) for level, caption in titles.items()} | {Level.SHEET: named.rest} | piece.names
         pieces.append(
@@ -169,15 +169,14 @@ def scan(
     captions = [*find_captions(canvas), *small.values()]
     general = _give_captions(parts, captions) if parts else []
     first = {part.cutter: part for part in reversed(parts)}
-    pieces = [piece for part in parts for piece in _pieces(part, first[part.cutter], general, grid.sheet)]
-
-    sites = {Site(file, grid.sheet, caption.area): caption for caption in captions}
-    for site, caption in sites.items():
+    sites = {caption: Site(file, grid.sheet, caption.area) for caption in captions}
+    pieces = [piece for part in parts for piece in _pieces(part, first[part.cutter], general, sites)]
+    for caption, site in sites.items():
         if caption.pairs or caption.strays:
             ledger.record(site, _fate(caption))
     return Scanned(
         pieces,
-        sites,
+        {site: caption for caption, site in sites.items()},
         [heading.header for cutter in cutters for heading in cutter.headings],
         [cutter.region.header[-1] + 1 for cutter in cutters if not cutter.region.rows],
     )

@@ -43,6 +43,13 @@ class Sheet:
             return pd.Series(column.constant, self.cells.index, name=column.header)
         return self.cells.iloc[:, self.position(column)]
 
+    def blanks(self, column: Column) -> pd.Series:
+        """Which of a column's cells have nothing in them."""
+        cells = self.cells_of(column)
+        return cells.isna() | cells.isin(
+            [cell for cell in cells.unique() if isinstance(cell, str) and not cell.strip()]
+        )
+
     def numbers(self, column: Column) -> Numbers:
         """A column as numbers. A constant was typed elsewhere, so the table's decimal mark says nothing about it."""
         place = column.label, column.constant

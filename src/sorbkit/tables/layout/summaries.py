@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.experiments.nominal import half_digits
 from sorbkit.system.errors import InputError
 from sorbkit.tables.layout.canvas import text_of
-from sorbkit.tables.meaning.cells import parse_cell
+from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, quantity_of
-from sorbkit.tables.meaning.vocabulary import Statistic, statistic
+from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, statistic
 
 # A summary is of all the rows above it, of those since the last summary, or of up to this many replicates.
 _MOST_REPLICATES = 12
@@ -19,7 +20,8 @@ _MOST_REPLICATES = 12
 _LONGEST_NAME = 30
 # A statistic that was worked out from unrounded values is off by about this share.
 _WITHIN = 0.005
-_SPREADS = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
+# Nobody rounds one by more than this share.
+_COARSEST = 0.1
 # A last row with no name must agree with a longer table than this, or it may do so by chance.
 _FEWEST_FOR_UNNAMED = 4
 _MOST_FOR_UNNAMED = 1000
@@ -42,7 +44,7 @@ def _named_rows(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:
 
 def _values_of(kind: Statistic, values: np.ndarray) -> list[float]:
     """What a row of that name may hold; people use either form of the standard deviation."""
-    if kind in _SPREADS:
+    if kind in SPREADS:
         deviations = [values.std(ddof=1), values.std()]
         share = 1 / np.sqrt(len(values)) if kind is Statistic.ERROR else 1
         relative = [100 * deviations[0] / values.mean(), deviations[0] ** 2] if values.mean() else []
@@ -51,18 +53,13 @@ def _values_of(kind: Statistic, values: np.ndarray) -> list[float]:
     return [others.get(kind, values.min() if kind is Statistic.LEAST else values.max())]
 
 
-def _last_digit(value: float) -> float:
-    decimals = np.format_float_positional(value, trim="-").partition(".")[2]
-    return 10.0 ** -len(decimals)
-
-
 def _sums_up(kind: Statistic, row: np.ndarray, above: np.ndarray) -> bool:
     """Whether the row holds that statistic in at least half of the columns in which the rows above it differ."""
     verdicts = []
-    for value, column in zip(row, above.T, strict=True):
+    for value, half_digit, column in zip(row, half_digits(row), above.T, strict=True):
         values = column[np.isfinite(column)]
         if np.isfinite(value) and len(values) > 1 and (np.ptp(values) or kind is Statistic.SUM):
-            allowed = max(_WITHIN * abs(value), min(_last_digit(value) / 2, 0.1 * abs(value)))
+            allowed = max(_WITHIN * abs(value), min(half_digit, _COARSEST * abs(value)))
             verdicts.append(any(abs(value - own) <= allowed for own in _values_of(kind, values)))
     return 2 * sum(verdicts) >= len(verdicts) > 0
 
@@ -70,9 +67,7 @@ def _sums_up(kind: Statistic, row: np.ndarray, above: np.ndarray) -> bool:
 def _numbers(cells: pd.DataFrame) -> np.ndarray:
     columns = []
     for header, column in cells.items():
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        decimal = "," if any(isinstance(cell, str) and "," in cell and "." not in cell for cell in distinct) else "."
-        values = np.array([parse_cell(cell, decimal).value for cell in distinct])[codes]
+        values = rough_numbers(column, len(column))
         columns.append(np.full(len(cells), np.nan) if is_bookkeeping(str(header)) and header else values)
     return np.column_stack(columns)
 
@@ -120,7 +115,7 @@ def summary_rows(cells: pd.DataFrame, *, has_results: bool) -> np.ndarray:
     experiments: Counter[str] = Counter()
     for position, (kind, text) in named.items():
         start = last_summary + 1 if position - 1 != last_summary else start
-        follows_mean = kind in _SPREADS and position - 1 in named and named[position - 1][0] is Statistic.MEAN
+        follows_mean = kind in SPREADS and position - 1 in named and named[position - 1][0] is Statistic.MEAN
         if follows_mean or (
             experiments[text] < _LABEL_AFTER
             and (

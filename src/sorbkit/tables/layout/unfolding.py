@@ -8,11 +8,12 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
 from sorbkit.chemistry.units import is_unit, parse_unit
-from sorbkit.tables.layout.headings import RESULTS, Heading, cut, is_spread, with_axes
+from sorbkit.experiments.nominal import half_digits
+from sorbkit.tables.layout.headings import RESULTS, Heading, cut, with_axes
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, is_outcome, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import statements
-from sorbkit.tables.meaning.vocabulary import Statistic, mentions_experiment, mentions_fit
+from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, mentions_experiment, mentions_fit
 
 # Columns under one header are replicates if they typically differ by less than this share.
 _ALIKE = 0.3
@@ -42,15 +43,18 @@ class _Table:
     def numbers(self, position: int) -> np.ndarray:
         return rough_numbers(self._cells.iloc[:, position])
 
+    def is_rounded_from(self, position: int, values: np.ndarray) -> bool:
+        own = self.numbers(position)
+        agree = np.abs(own - values) <= np.maximum(half_digits(own), half_digits(values))
+        return bool((agree | (np.isnan(own) & np.isnan(values))).all())
+
     def are_copies(self, one: int, other: int) -> bool:
-        return bool(np.allclose(self.numbers(one), self.numbers(other), rtol=0.01, equal_nan=True))
+        return self.is_rounded_from(one, self.numbers(other))
 
     def are_alike(self, one: int, other: int) -> bool:
         ours, theirs = self.numbers(one), self.numbers(other)
-        apart = (np.abs(ours - theirs) / np.maximum(np.abs(ours) + np.abs(theirs), 1e-300) * 2)[
-            np.isfinite(ours + theirs)
-        ]
-        return bool(len(apart) and np.median(apart) < _ALIKE) and not self.are_copies(one, other)
+        is_close = np.abs(ours - theirs) <= _ALIKE * np.abs(ours + theirs) / 2
+        return 2 * is_close.sum() > np.isfinite(ours + theirs).sum() and not self.are_copies(one, other)
 
     @property
     def results(self) -> list[int]:
@@ -93,18 +97,35 @@ def _with_values(table: _Table, titles: list[str]) -> None:
             table.headings[at] = replace(heading, core=values, tags=tuple(tags))
 
 
+def _with_fits(table: _Table) -> None:
+    """`Langmuir` over q alone makes it a fitted q. Over Ce and q, it is only the title of a plot."""
+    of_settings = {tag for own in table.headings if own.quantity not in ("q", "removal", None) for tag in own.tags}
+    for at, heading in enumerate(table.headings):
+        fits = [tag for tag in heading.tags if mentions_fit(tag) and (tag in heading.header or tag not in of_settings)]
+        table.headings[at] = replace(heading, is_fitted=bool(fits) and not heading.is_mapped)
+
+
+def _unnamed_replicate(table: _Table, at: int) -> None:
+    """A column with no header of its own, beside a result like it, is a further replicate or the mean of those."""
+    left = table.headings[at - 1]
+    count = left.replicate or 1
+    earlier = np.array([table.numbers(own) for own in range(max(at - count, 0), at)])
+    if count > 1 and table.is_rounded_from(at, earlier.mean(axis=0)):
+        table.headings[at] = replace(left, header="Mean", replicate=None, statistic=Statistic.MEAN)
+    elif table.are_alike(at - 1, at):
+        table.headings[at - 1 : at + 1] = replace(left, replicate=count), replace(left, replicate=count + 1)
+
+
 def _with_neighbours(table: _Table) -> None:
-    """`SD`, `Mean` or `Trial 2` alone is of the result on its left; so is a like column with no header of its own."""
+    """`SD`, `Mean` or `Trial 2` alone is of the result on its left."""
     for at, heading in enumerate(table.headings[1:], 1):
         left = table.headings[at - 1]
         if left.quantity not in RESULTS or left.is_fitted or heading.is_mapped:
             continue
         if not heading.core and (heading.statistic or (heading.replicate and left.replicate)):
             table.headings[at] = replace(heading, core=left.core, tags=left.tags)
-        elif left.is_result and not left.statistic and (not heading.header or heading == replace(left, replicate=None)):
-            if table.are_alike(at - 1, at):
-                table.headings[at - 1] = replace(left, replicate=left.replicate or 1)
-                table.headings[at] = replace(left, replicate=(left.replicate or 1) + 1)
+        elif not left.statistic and (not heading.header or heading == replace(left, replicate=None)):
+            _unnamed_replicate(table, at)
 
 
 def _by_tags(table: _Table) -> dict[tuple[str, ...], list[int]]:
@@ -169,11 +190,8 @@ def _replicates(table: _Table, positions: list[int]) -> list[dict[int, int]]:
 
 
 def _header(heading: Heading, is_unfolded: bool) -> str:
-    name, unit = name_and_unit(heading.core or "")
-    in_unit = f" ({unit})" if is_unit(unit) else ""
-    if heading.core and is_spread(heading):
-        spread = "SD" if heading.statistic is Statistic.SD else "error"
-        return heading.header if heading.is_mapped else f"{name if in_unit else heading.core} {spread}{in_unit}"
+    if heading.statistic in SPREADS:
+        return "SD" if is_unfolded and heading.statistic is Statistic.SD else heading.header
     if heading.core and heading.is_fitted and not mentions_fit(heading.header):
         return f"Fitted {heading.core}"
     stands_for_it = heading.statistic is Statistic.MEAN and not quantity_of(heading.header)
@@ -182,7 +200,7 @@ def _header(heading: Heading, is_unfolded: bool) -> str:
     return heading.header
 
 
-def _group(table: _Table, positions: list[int], tags: tuple[str, ...], with_replicates: bool, *, wide: bool) -> Group:
+def _group(table: _Table, positions: list[int], shared: set[int], *, with_replicates: bool, wide: bool) -> Group:
     headings = table.headings
     replicates = _replicates(table, positions) if with_replicates else []
     if replicates:
@@ -195,36 +213,35 @@ def _group(table: _Table, positions: list[int], tags: tuple[str, ...], with_repl
         positions = [
             at for at in positions if at in replicates[0] or not (at in later or headings[at].quantity in redone)
         ]
-    results = [at for at in positions if headings[at].is_result]
-    anchor = min(
-        results,
-        key=lambda at: (not replicates or at not in replicates[0], RESULTS.index(str(headings[at].quantity))),
-        default=positions[0],
-    )
+    # The cell that a row is known by must be the group's own.
+    own = [at for at in (replicates[0] if replicates else positions) if headings[at].is_result and at not in shared]
+    anchor = min(own, key=lambda at: RESULTS.index(str(headings[at].quantity)), default=positions[0])
     headers = [
         _header(headings[at], (wide and bool(headings[at].tags)) or bool(replicates and at in replicates[0]))
         for at in positions
     ]
     fits = any(headings[at].is_fitted for at in positions)
-    return Group(positions, headers, anchor, tags, replicates, has_fits=fits)
+    return Group(positions, headers, anchor, (), replicates, not shared, fits)
 
 
 def unfold(headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, with_replicates: bool) -> list[Group]:
     """The groups of a table's columns; a tidy table is one."""
     table = _Table(headings, cells)
     _with_values(table, titles)
-    retitled = [at for at, heading in enumerate(table.headings) if heading.core != headings[at].core]
+    is_retitled = table.headings != headings
+    _with_fits(table)
     _with_neighbours(table)
     parts = list(_by_tags(table).items()) or [((), own) for own in _by_repeats(table)]
-    if len(parts) < 2:
-        whole = _group(table, list(range(len(headings))), (), with_replicates, wide=bool(retitled))
-        return [replace(whole, tags=_shared_tags(table, ()))]
-    groups = [
-        _group(table, positions, (*tags, *_shared_tags(table, tags)), with_replicates, wide=True)
+    parts = parts if len(parts) > 1 else [((), list(range(len(headings))))]
+    shared = {at for at, uses in Counter(at for _, positions in parts for at in positions).items() if uses > 1}
+    return [
+        replace(
+            _group(table, positions, shared, with_replicates=with_replicates, wide=len(parts) > 1 or is_retitled),
+            tags=(*tags, *_shared_tags(table, tags)),
+        )
         for tags, positions in parts
+        if len(parts) == 1 or set(positions).intersection(table.results) - shared
     ]
-    uses = Counter(at for _, positions in parts for at in positions)
-    return [replace(group, stands_alone=max(uses.values()) == 1) for group in groups]
 
 
 def _shared_tags(table: _Table, own: tuple[str, ...]) -> tuple[str, ...]:

@@ -83,7 +83,9 @@ class _Terms:
             spelled = name_and_unit(column.header)[1]
             unit = parse_unit(spelled, str(GLOSSARY[quantity].dimension))
             # As a percentage, anything but % is a content.
-            if (unit and (quantity != "removal" or unit.factor >= 1)) or not is_unit(spelled):
+            fits = unit and (quantity != "removal" or unit.factor >= 1)
+            # `Ce (mg/g)` is more often a slip of the unit than cerium.
+            if fits or not is_unit(spelled) or (quantity, column.quantity) == ("ce", "cerium"):
                 terms.append(self._term(column, quantity, unit, True))
         return terms
 

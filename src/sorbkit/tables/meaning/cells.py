@@ -25,7 +25,8 @@ _GAP = re.compile(
     re.IGNORECASE,
 )
 _BELOW_DETECTION = re.compile(
-    r"<? ?(b\.?d\.?l?\.?|b?l?o[dq]|m?dl|l[dq]|bql)|< ?(d\.l\.?|limit.*|detect.*)|below .*|not detect\w+|未检出|低于检[出测]限",
+    r"<? ?(b\.?d\.?l?\.?|b?lo[dq]|m?dl|l[dq]|bql)|< ?(d\.l\.?|limit.*|detect.*)|below .*|not detect\w+|"
+    r"未检出|低于检[出测]限",
     re.IGNORECASE,
 )
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
@@ -213,13 +214,14 @@ def parse_numbers(column: pd.Series, table_marks: Counter[str]) -> Numbers:
     return Numbers(*(pd.Series(np.array(part)[codes], column.index) for part in zip(*parsed, strict=True)))
 
 
-def rough_numbers(column: pd.Series) -> np.ndarray:
+def rough_numbers(column: pd.Series, rows: int = _ROWS_FOR_SHAPE) -> np.ndarray:
     """A column's first values, to judge its shape by before the table's decimal mark is known."""
-    first = column.iloc[:_ROWS_FOR_SHAPE]
+    first = column.iloc[:rows]
     if pd.api.types.is_numeric_dtype(first):
         return first.to_numpy(float, na_value=np.nan)
-    decimal = "," if any(isinstance(cell, str) and "," in cell and "." not in cell for cell in first) else "."
-    return np.array([parse_cell(cell, decimal).value for cell in first])
+    codes, distinct = pd.factorize(first, use_na_sentinel=False)
+    decimal = "," if any(isinstance(cell, str) and "," in cell and "." not in cell for cell in distinct) else "."
+    return np.array([parse_cell(cell, decimal).value for cell in distinct], float)[codes]
 
 
 def _label(cell: Any) -> str | None:

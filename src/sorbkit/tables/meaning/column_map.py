@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tomli_w
 
-from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INPUT_ROLES, ROLES, Quantity
+from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INPUT_ROLES, ROLES, Quantity, is_label
 from sorbkit.chemistry.units import parse_unit, unit_symbols
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.system.errors import InputError
@@ -139,7 +139,9 @@ def map_lines(columns: Iterable[Column]) -> str:
     for column in columns:
         entry = map_entry(column)
         if column.asks:
-            entry = {"quantity": column.quantity or "?", "unit": "?"}
+            entry = (
+                {"quantity": "?"} if is_label(column.quantity) else {"quantity": column.quantity or "?", "unit": "?"}
+            )
         value = (
             quoted(entry)
             if isinstance(entry, str)

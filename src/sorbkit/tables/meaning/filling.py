@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES, in_words
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, in_words
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
 from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.source import row_number
 
 # With this share of blanks a value was typed once for each group. With fewer, the blanks may be true gaps.
 _MOSTLY_BLANK = 0.5
 # In a column of studies that are typed once, at most this share repeats the row above.
 _SELDOM = 0.2
+_LABELS = ("study", "material", "solute", "series")
 _SETTINGS = ("c0", "dose", "mass", "time", "ph", "temperature", "ceiling")
 
 FILLED_DOWN = FindingKind(
@@ -66,15 +68,16 @@ def _starts_series(frame: pd.DataFrame, name: str) -> pd.Series:
     return starts
 
 
-def _values(frame: pd.DataFrame, name: str, groups: np.ndarray) -> pd.Series:
-    """A value holds for the rows below it if each one that is typed starts a material, a series or a set of replicates."""
+def _values(frame: pd.DataFrame, name: str, groups: np.ndarray) -> pd.Series | None:
+    """A value holds for the rows below it if each that is typed starts a material, a series or a set of replicates."""
     values, typed = frame[name], frame[name].notna()
     if typed.mean() > _MOSTLY_BLANK or not typed.any():
-        return values
+        return None
     has_settings = frame.reindex(columns=_SETTINGS).notna().any(axis=1)
     starts = (np.diff(groups, prepend=-1) != 0) | _starts_series(frame, name) | ~has_settings.shift(fill_value=True)
     starts |= ~has_settings.shift(-1, fill_value=True) & has_settings
-    return values.groupby(_runs(values, groups)).ffill() if starts[typed].all() else values
+    starts |= np.diff(row_number(frame.index), prepend=0) == 0  # replicates that were typed on one row
+    return values.groupby(_runs(values, groups)).ffill() if starts[typed].all() else None
 
 
 def _changes(frame: pd.DataFrame, tables: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
@@ -86,23 +89,30 @@ def _changes(frame: pd.DataFrame, tables: np.ndarray, names: tuple[str, ...]) ->
 
 
 def fill_down(
-    frame: pd.DataFrame, tables: np.ndarray, trained: pd.DataFrame | None = None
+    frame: pd.DataFrame, tables: np.ndarray, blanks: dict[str, pd.Series], trained: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Labels, conditions and descriptions for the rows below them. `tables` numbers the header of each row.
 
-    A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
+    `blanks` has the empty cells of each column with gaps. A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
     """
-    has_gaps = [name for name in frame if frame[name].isna().any()]
+    has_gaps = list(blanks)
     filled = frame.assign(study=_studies(frame, tables)) if "study" in has_gaps else frame
     for name in (name for name in ("material", "solute", "series") if name in has_gaps):
         filled = filled.assign(**{name: _labels(frame, name, _changes(filled, tables, ("study",)))})
-    materials, groups = (_changes(filled, tables, ("study", "material", *more)) for more in ((), ("solute", "series")))
+    studies, materials, series = (
+        _changes(filled, tables, names) for names in (("study",), ("study", "material"), _LABELS)
+    )
     for name in has_gaps:
         role = GLOSSARY[name].role if name in GLOSSARY else "condition"
-        if role in INPUT_ROLES and role != "solute" and (role == "condition" or "material" in frame):
-            own = _values(frame, name, materials)
-            own = _values(frame, name, groups) if own.equals(frame[name]) else own
-            filled = filled.assign(**{name: own})
+        if role == "condition":
+            # One value at the very top is of all materials, unless others have their own.
+            is_only_one = "study" not in frame and frame[name].groupby(tables).nunique().max() == 1
+            attempts = [*([studies] if is_only_one else []), materials, series]
+        else:
+            attempts = [materials] if role in MATERIAL_ROLES and "material" in frame else []
+        values = next(filter(lambda own: own is not None, (_values(frame, name, groups) for groups in attempts)), None)
+        if values is not None:
+            filled = filled.assign(**{name: values.where(blanks[name], frame[name])})
     findings = (
         OWN_STUDY.where(filled["study"].isna() & frame["study"].ffill().notna(), "study") if "study" in frame else []
     )

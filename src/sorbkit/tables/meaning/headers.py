@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, Quantity, is_label
+from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MEASUREMENTS, Quantity, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
 from sorbkit.system.text import tidy
-from sorbkit.tables.meaning.vocabulary import Statistic, is_parameter, mentions_fit, statistic
+from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, is_parameter, mentions_fit, statistic
 
 # A longer text is a title or a note, and trying each way to split it would be slow.
 _LONGEST_HEADER = 160
@@ -74,7 +74,7 @@ _FINAL_PH = re.compile(
 class Meaning:
     """`unit` is None where the header gives none; `strange` is a unit that the quantity cannot have.
 
-    `solute` is as the header writes it.
+    `solute` is as the header writes it. With `has_other_words`, only a symbol among them was understood.
     """
 
     quantity: str
@@ -82,6 +82,12 @@ class Meaning:
     basis: str | None = None
     strange: str | None = None
     solute: str | None = None
+    has_other_words: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the header says no more and no less than the quantity and its unit."""
+        return not (self.strange or self.solute or self.has_other_words)
 
 
 def _words(name: str) -> list[str]:
@@ -147,8 +153,8 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
     if key(name) in _ALIASES:
         found = _ALIASES[key(name)]
-        if len(_words(name)) > 1 and len(key(name)) <= 2:  # `m (g)` and `m_g` do not spell Mg
-            found = [quantity for quantity in found if quantity.role != "property"]
+        if len(_words(name)) > 1 and key(name).capitalize() in INORGANIC:  # `m (g)` and `m_g` do not spell Mg
+            found = []
         return (found[::-1] if name.strip() == "t" else found), None, None
     named = _IDENTIFIER.fullmatch(key(name))
     identities = [q for q in _ALIASES.get(named[1] if named else "", []) if q.role == "identity"]
@@ -204,13 +210,19 @@ def meaning(header: str) -> Meaning | None:
         return Meaning("dose", parse_unit("g/L", "dose"))
     if key(header) == "r" and "%" in tidy(header):
         return Meaning("removal", parse_unit("%", "percent"))
-    return strange or _by_symbol(header)
+    return strange or _by_symbol(header) or _by_unit_alone(header)
+
+
+def _by_unit_alone(header: str) -> Meaning | None:
+    """A header that is only a unit, as a logger writes it: `Hours`, or `mg/g`."""
+    quantity = {"hours": "time", "minutes": "time", "days": "time", "mg/g": "q"}.get(key(header))
+    return Meaning(quantity, parse_unit(header.strip("() "), str(GLOSSARY[quantity].dimension))) if quantity else None
 
 
 def _by_symbol(header: str) -> Meaning | None:
     """What a symbol and its unit say, among words that are not known: `Capacidade de adsorção qe (mg/g)`."""
     name, spelling = name_and_unit(header)
-    if re.fullmatch("[A-F]|X[1-6]", name):
+    if re.fullmatch("[A-F]|X[1-6]", name) and bracketed(header)[1]:
         quantities = [GLOSSARY[factor] for factor in _FACTORS]
         quantities = quantities[1:] if (unit := parse_unit(spelling, "dose")) and unit.factor < 1 else quantities
     elif (symbol := _SYMBOL.fullmatch(name)) and len(_words(name)) > 2 and not _speaks_of_a_fit_or_spread(name):
@@ -218,7 +230,9 @@ def _by_symbol(header: str) -> Meaning | None:
     else:
         return None
     units = ((quantity.name, parse_unit(spelling, str(quantity.dimension))) for quantity in quantities)
-    return next((Meaning(quantity, unit, unit.basis) for quantity, unit in units if unit), None)
+    return next(
+        (Meaning(quantity, unit, unit.basis, has_other_words=len(name) > 2) for quantity, unit in units if unit), None
+    )
 
 
 def is_vague_concentration(header: str) -> bool:
@@ -259,9 +273,8 @@ def is_final_ph(header: str) -> bool:
 
 
 def _speaks_of_a_fit_or_spread(name: str) -> bool:
-    spreads = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
     words = [name, *re.split(r"[\s_,()]+", name)]
-    return mentions_fit(name) or is_parameter(name) or any(statistic(word) in spreads for word in words)
+    return mentions_fit(name) or is_parameter(name) or any(statistic(word) in SPREADS for word in words)
 
 
 def is_outcome(header: str) -> bool:
@@ -287,6 +300,13 @@ def is_measured_afterwards(header: str) -> bool:
 
 
 def is_weak(header: str) -> bool:
-    """Whether it is a bare symbol of an element, which in a sheet of results is more often a constant such as K or n."""
+    """Whether it is an element's symbol that, in a sheet of results, is more often something else: K, n or Ce."""
     found = meaning(header)
-    return bool(found and GLOSSARY[found.quantity].role == "property" and not found.unit and len(key(header)) == 1)
+    if not found or GLOSSARY[found.quantity].role != "property":
+        return False
+    return key(name_and_unit(header)[0]) == "ce" or (not found.unit and len(key(header)) == 1)
+
+
+def spread_of_q(header: str, before: str | None) -> bool:
+    """Whether a header is a bare `SD`, just after the one of q."""
+    return before == "q" and statistic(name_and_unit(header)[0]) is Statistic.SD

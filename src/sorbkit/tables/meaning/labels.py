@@ -10,12 +10,15 @@ from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import SLIGHT, with_nominal
+from sorbkit.system.messages import Message
+from sorbkit.tables.meaning.column_map import in_doubt
 from sorbkit.tables.meaning.repeated_quantities import is_vague
 
 _CONDITIONS = ("c0", "dose", "time", "ph", "temperature")
-# One step up, as from BC1 to BC2, is how any two materials may be named. With nothing measured to show that the rows
-# are one material, it takes a longer series.
-_FEWEST_STEPS, _FEWEST_UNDESCRIBED = 2, 3
+# One step up, as from BC1 to BC2, is how any two materials may be named.
+_FEWEST_STEPS = 2
+# Fewer sets of conditions than this show no pattern.
+_FEWEST_SETTINGS = 3
 # A real series, such as BC1, BC2, BC3, is compared under the same conditions. A dragged material's conditions change
 # in over this share of its steps.
 _CONDITIONS_CHANGE = 0.5
@@ -62,15 +65,31 @@ def _is_one_series(frame: pd.DataFrame, changed: pd.DataFrame, rows: pd.Index) -
     result = next((frame[name] for name in ("q", "ce", "removal") if name in frame), pd.Series(0.0, frame.index))
     steps = result.diff()[rows]
     is_steady = (steps >= 0).all() or (steps <= 0).all()
-    return len(rows) >= _FEWEST_UNDESCRIBED and changed.loc[rows].any().sum() == 1 and bool(is_steady)
+    return changed.loc[rows].any().sum() == 1 and bool(is_steady)
+
+
+def _ask_if_dragged(columns: list[Column], name: str, first: str, last: str) -> None:
+    """Under a vague header such labels name the flasks, and in the column map they are meant as they stand."""
+    question = Message(
+        "dragged_or_real",
+        "it counts up from '{first}' to '{last}' along one series, as when a cell is dragged down. "
+        "If that is one {name}, type one label; if they are several, say that this column is the {name}",
+        first=first,
+        last=last,
+        name=name,
+    )
+    own = [column for column in columns if column.quantity == name]
+    if not any(column.is_described or (name == "material" and is_vague(column.header)) for column in own):
+        raise in_doubt([column.asking(question) if column in own else column for column in columns])
 
 
 def _undragged(
-    frame: pd.DataFrame, descriptors: list[str], trained: pd.DataFrame | None
+    frame: pd.DataFrame, descriptors: list[str], columns: list[Column], trained: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """Rejoin labels whose last number counts up row by row, if the rows share their measurements or are one series.
+    """Rejoin labels whose last number counts up row by row, where the rows share their measured properties.
 
-    Those of a model's `trained` table are real.
+    Rows that are only one series are asked about, unless they are assays: those are of one new material. The labels
+    of a model's `trained` table are real.
     """
     findings = []
     same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
@@ -94,10 +113,13 @@ def _undragged(
                 dragged = same_description[rows].all() and changed.loc[rows].any(axis=1).mean() > _CONDITIONS_CHANGE
             else:
                 dragged = same_material[rows].mean() > _MATERIAL_STAYS
-            if dragged and (measured[rows].all() or _is_one_series(frame, changed, rows)):
-                first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
+            first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
+            is_series = dragged and _is_one_series(frame, changed, rows)
+            if (dragged and measured[rows].all()) or (is_series and trained is not None):
                 labels[rows] = first
                 findings.append(DRAGGED_LABEL.at(rows, name, name=name, first=first, last=last))
+            elif is_series:
+                _ask_if_dragged(columns, name, first, last)
         frame = frame.assign(**{name: labels})
     return frame, findings
 
@@ -114,7 +136,7 @@ def _quote_a_condition(labels: pd.Series, conditions: pd.DataFrame) -> bool:
         np.mean([np.isclose(own, value, rtol=0.05).any() for own, value in zip(numbers, values, strict=True)])
         >= _NEARLY_ALL
         for _, values in conditions.items()
-        if values.nunique() >= _FEWEST_UNDESCRIBED
+        if values.nunique() >= _FEWEST_SETTINGS
     )
 
 
@@ -128,7 +150,7 @@ def _without_flask_labels(
     """
     conditions, labels = _conditions(frame), frame["material"]
     flasks = group_numbers(conditions, list(conditions))
-    if flasks.max() + 1 < _FEWEST_UNDESCRIBED or not _one_flask_each(label_keys(frame, "study") + labels, flasks):
+    if flasks.max() + 1 < _FEWEST_SETTINGS or not _one_flask_each(label_keys(frame, "study") + labels, flasks):
         return frame, []
     descriptions = group_numbers(frame, [*descriptors, *(["study"] if "study" in frame else [])])
     if 2 * (descriptions.max() + 1) > labels.nunique():
@@ -158,7 +180,7 @@ def mended_labels(
     frame: pd.DataFrame, descriptors: list[str], columns: list[Column], trained: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """The frame without dragged labels or those of flasks. What the column map calls the material is no flask's name."""
-    frame, findings = _undragged(frame, descriptors, trained)
+    frame, findings = _undragged(frame, descriptors, columns, trained)
     own = [column for column in columns if column.quantity == "material"]
     if not own or "material" not in frame or frame["material"].isna().all():
         return frame, findings

@@ -16,7 +16,16 @@ from sorbkit.tables.meaning.arithmetic import by_mass_balance
 from sorbkit.tables.meaning.balanced_units import settle_dose, with_balanced_units, with_borrowed_units
 from sorbkit.tables.meaning.cells import Numbers, parse_labels
 from sorbkit.tables.meaning.column_map import described, map_entry, names_header
-from sorbkit.tables.meaning.headers import is_bookkeeping, is_final_ph, is_outcome, key, meaning, same_header, splits
+from sorbkit.tables.meaning.headers import (
+    is_bookkeeping,
+    is_final_ph,
+    is_outcome,
+    key,
+    meaning,
+    same_header,
+    splits,
+    spread_of_q,
+)
 from sorbkit.tables.meaning.repeated_quantities import one_column_each
 from sorbkit.tables.meaning.text_columns import (
     HEAVY_METAL,
@@ -68,7 +77,7 @@ def recognise(
     if measured:
         columns = with_concentrations_settled(by_mass_balance(columns, constants, sheet), constants, sheet)
     columns = _with_units(columns if trained else without_lone_symbols(columns), sheet, trained, constants)
-    columns = _solute_columns(with_furnace_time(columns, sheet), sheet)
+    columns = _solute_columns(with_furnace_time(_with_spread(columns), sheet), sheet)
     return _without_idle_questions(one_column_each(columns, sheet), sheet)
 
 
@@ -91,6 +100,18 @@ def _with_units(
     columns = list(map(settled, columns if exported else with_borrowed_units(columns, constants, sheet)))
     columns = [settle_dose(column, constants + columns, sheet) for column in columns]
     return with_balanced_units(columns, constants, sheet)
+
+
+def _with_spread(columns: list[Column]) -> list[Column]:
+    """An SD that follows q is its own, and gives the error bars. With no unit, it has that of q."""
+    unit = next((column.unit for column in columns if column.quantity == "q"), None)
+    return [
+        column.holding("q_sd", unit)
+        if not column.is_described
+        and (spread_of_q(column.header, before.quantity) or (column.quantity == "q_sd" and column.reason))
+        else column
+        for before, column in zip([Column(""), *columns], columns, strict=False)
+    ]
 
 
 def _without_idle_questions(columns: list[Column], sheet: Sheet) -> list[Column]:

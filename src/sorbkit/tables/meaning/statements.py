@@ -19,7 +19,7 @@ _COOLEST_FURNACE = 150
 _NUMBER = re.compile(r"(?:(?<![A-Za-z\d.,/^-])|(?<=pH)|(?<=, ))\d+(?:[.,]\d+)?(?![\d])(?: ?± ?[\d.]+)?")
 # One of a list or a range is no constant.
 _MORE_BEFORE = re.compile(r"\d ?([-–~,/]|and|to|or) ?$|[<>≤≥] ?$")
-_MORE_AFTER = re.compile(r" ?([-–~,/]|and|to|or) ?\d")
+_MORE_AFTER = re.compile(r" ?([-–~,/]|and|to|or) ?\d+(\.\d+)?")
 _OF_PYROLYSIS = re.compile(r"pyroly|carboni[sz]|calcin|热解|炭化", re.IGNORECASE)
 # What a value with no name must be, by its unit; the first that fits. A dose is not given in mg/L.
 _BY_UNIT = ("temperature", "time", "c0", "dose", "stirring_speed", "mass", "volume")
@@ -53,13 +53,13 @@ def _named(before: str, unit: str) -> tuple[str, int] | None:
     """The header that the words before a value give it, and where they start."""
     words = re.sub(r"(\s*([:=]|\b(of|was|is)\b))*[\s_]*$", "", before)
     starts = [word.start() for word in re.finditer(r"[^\s,;:=()_|]+", words)][-_NAME_WORDS:]
-    for start in starts:
+    for start in (at for at in starts if words[at:].count("(") == words[at:].count(")")):
         header = f"{words[start:]} ({unit.strip()})" if unit else words[start:]
         found = meaning(header)
         is_set_equal = bool(re.search(r"[:=]\s*$", before))
-        if found and may_be_constant(header) and not is_label(found.quantity):
-            if found.unit or is_set_equal or found.quantity == "ph":
-                return header, start
+        is_number = found and may_be_constant(header) and not is_label(found.quantity)
+        if found and is_number and (found.unit or is_set_equal or found.quantity == "ph"):
+            return header, start
     return None
 
 
@@ -76,6 +76,12 @@ def _by_unit(unit: str) -> str | None:
 def _is_furnace(number: str, unit: str) -> bool:
     parsed = parse_unit(unit, "temperature")
     return bool(parsed and float(number.replace(",", ".")) + parsed.offset >= _COOLEST_FURNACE)
+
+
+def _closed_up(text: str) -> str:
+    """A text without the commas and brackets that its constants have left behind."""
+    text = re.sub(r"[(\[][\s,;=]*[)\]]", " ", text)
+    return re.sub(r"( (at|with|and|for))+$", "", " ".join(text.split()).strip(" ,;:=_-"))
 
 
 @lru_cache(maxsize=_CACHED_TEXTS)
@@ -96,7 +102,10 @@ def statements(text: str, *, bare: bool) -> Statements:
             spans.append(label.span())
     for number in _NUMBER.finditer(text):
         before, after = text[done : number.start()], text[number.end() :]
-        if number.start() < done or _MORE_BEFORE.search(text[: number.start()]) or _MORE_AFTER.match(after):
+        more = _MORE_AFTER.match(after)
+        # A pH has no unit, so one in `pH 5, 25 °C` shows that this is no list.
+        ends_list = more and re.search(r"pH\W*$", before) and _unit_after(after[more.end() :])
+        if number.start() < done or _MORE_BEFORE.search(before) or (more and not ends_list):
             continue
         unit, value = _unit_after(after), number[0].partition("±")[0].strip()
         end = number.end() + len(unit)
@@ -116,7 +125,7 @@ def statements(text: str, *, bare: bool) -> Statements:
     rest = list(text)
     for start, end in spans:
         rest[start:end] = " " * (end - start)
-    return Statements(agreed(named, fallback=unnamed), " ".join("".join(rest).split()))
+    return Statements(agreed(named, fallback=unnamed), _closed_up("".join(rest)))
 
 
 def agreed(stated: list[tuple[str, str]], fallback: list[tuple[str, str]] | None = None) -> dict[str, str]:

@@ -63,8 +63,9 @@ def _kind(column: Column, labels: pd.Series) -> str | None:
     if distinct.map(_is_solute).mean() >= _MOST_LABELS and not is_other_role and not is_bookkeeping(column.header):
         return "solute"
     topics = distinct.map(lambda text: mentions_experiment(text) or quantity_of(text) in ("c0", "dose", "ph", "time"))
+    are_topics = topics.sum() > 1 and topics.mean() >= _MOST_LABELS
     is_source = quantity_of(column.header) == "study" and column.role == "ignored"
-    return "series" if len(distinct) > 1 and (topics.mean() >= _MOST_LABELS or is_source) else None
+    return "series" if len(distinct) > 1 and (are_topics or is_source) else None
 
 
 def by_their_cells(columns: list[Column], constants: list[Column], sheet: Sheet) -> list[Column]:

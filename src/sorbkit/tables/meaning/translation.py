@@ -67,16 +67,19 @@ def translate(
 
     text = frozenset(filter(train.is_text, own)) if train else None
     frame, findings = convert(sheet, columns, text)
-    tables = np.zeros(len(frame), int) if sheet.tables is None else sheet.tables
-    if fills_down:
-        frame, filled = fill_down(frame, tables, train.frame if train else None)
-        findings += filled
     units = {column.name: column.parsed_unit for column in columns if column.quantity}
     for constant in constants:
         table_unit = units.setdefault(constant.name, constant.parsed_unit)
         with at_place(f"{constant.name}={constant.constant}"):
             frame, unused = with_constant(frame, constant, convert(sheet, [constant], text), table_unit)
         findings += unused
+    tables = np.zeros(len(frame), int) if sheet.tables is None else sheet.tables
+    if fills_down:
+        # `n.d.` says that the value is not known, where a blank may say that it is the same.
+        gaps = (own for own in columns if own.is_used and own.name in frame and frame[own.name].isna().any())
+        blanks = {own.name: sheet.blanks(own) for own in gaps}
+        frame, filled = fill_down(frame, tables, blanks, train.frame if train else None)
+        findings += filled
     bases = set(column_or_gaps(train.frame, "basis").dropna()) if train else bases
     frame, weighed = _in_milligrams(frame, columns, units, train, bases)
     frame, impossible = without_impossible(frame)

@@ -14,7 +14,7 @@ class Statistic(Enum):
 
     MEAN = r"mean( value)?s?|averages?|avg\.?|aver?\.?|m[eé]dia|promedio|moyenne|mittel(wert)?|平均值?|均值"
     SD = (
-        r"±? ?(s\.?d\.?|st(an)?d(ard)?\.?( ?dev(iation|\.)?)?|st\.? ?dev(\.[sp]?)?|sigma|σ|desvio( padr[aã]o)?|"
+        r"±? ?(s\.?d\.?|st(an)?d(ard)?\.? ?dev(iation|\.)?|std\.?|st\.? ?dev(\.[sp]?)?|sigma|σ|desvio( padr[aã]o)?|"
         r"desviaci[oó]n( est[aá]ndar)?|[ée]cart.type|stabw|standardabweichung|标准偏?差)|±"
     )
     ERROR = r"±? ?(s\.?e\.?m?|(std\.? |standard )?err(or|o)?s?( bars?)?|uncertainty|fehler|误差|标准误)"
@@ -25,16 +25,19 @@ class Statistic(Enum):
     MOST = r"max(imum)?\.?|最大值"
 
 
+SPREADS = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
 _EQUATIONS = (
     r"langmuir|freundlich|te[mn]p?kin|sips|t[oó]th|hill|redlich|peterson|dubinin|radushkevich|d-r|r-p|elovich|avrami|"
-    r"pseudo|(first|second|1st|2nd)[- ]order|pfo|pso|weber|morris|intra-?particle|van.? ?t.? ?hoff|thomas|yoon"
+    r"pseudo|(first|second|1st|2nd)[- ]order|pfo|pso|weber|morris|intra-?particle|"
+    r"van.? ?t.? ?hoff|thomas|yoon"
 )
 _FITTED = re.compile(
     rf"(?<![a-z])({_EQUATIONS}|fit(s|ted|ting)?|calc?(?!\.? ?t[ei]m)|predicted|pred|model(s|l?ed)?|theor\w*|ajuste|modelo)(?![a-z])|"
     r"拟合|预测|模型|准[一二]级"
 )
 _PARAMETER = re.compile(
-    r"q[ _,]?(m|max|0|s|d|e?[ _,]?calc?)|k[ _]?([lftdsrpch12]|id|ip|int|diff|rp|eq|ads)|(adj\w*\.? ?)?r(\^?2|[ -]squared?)|r[ _]?l|"
+    r"q[ _,]?(m|max|0|s|d|e?[ _,]?calc?)|k[ _]?([lftdsrpch12]|id|ip|int|diff|rp|eq|ads)|"
+    r"(adj\w*\.? ?)?r(\^?2|[ -]squared?)|r[ _]?l|"
     r"1/n|slope|intercept|rmse|sse|aicc?|(χ|chi)\^?2|(δ|∆|d|delta ?)[ghs][°o0]?|斜率|截距"
 )
 _EXPERIMENT = re.compile(
@@ -44,7 +47,8 @@ _EXPERIMENT = re.compile(
 )
 _COEXISTING = re.compile(r"co-?exist|compet|interfer|background|共存|竞争")
 _STANDARDS = re.compile(
-    r"calibra|standards?\b(?! (dev|err))|\bstds?\b|\bcal\b|padr[aãoõ]|patr[oó]n|[ée]talon|kalibr|标准?曲|标准[溶样]|标样|标液"
+    r"calibra|standards?\b(?! (dev|err))|\bstds?\b|\bcal\b|padr[aãoõ]|patr[oó]n|[ée]talon|kalibr|"
+    r"标准?曲|标准[溶样]|标样|标液"
 )
 _COLUMN_RUN = re.compile(r"effluent|outlet|outflow|breakthrough|flow ?rate|bed (height|depth|volume)|穿透|出水")
 _REPLICATE = re.compile(
@@ -53,15 +57,16 @@ _REPLICATE = re.compile(
 )
 # Two columns that differ by such a word are two steps in working out one result, and not two materials.
 _STEP = re.compile(
-    r"initial|before|start|0|blank|final|after|end|eq\w*|measured|observed|obs|exp\w*|raw|corr\w*|(un)?diluted|actual|"
-    r"real|net|total|read\w*|instrument|icp\S*|aas|nominal|adj\w*|norm\w*|ratio|sample|per .*"
+    r"initial|before|start|0|blank|final|after|end|eq\w*|measured|observed|obs|exp\w*|corr\w*|(un)?diluted|actual|"
+    r"real|net|total|read\w*|instrument|icp\S*|aas|nominal|adj\w*|norm\w*|ratio|sample|per .*|"
+    r"low(er)?|high(er)?|upper|\(?input\)?|limit"
 )
 # Words that any title or sheet name may have, and that say nothing of what was tested.
 _FILLER = re.compile(
     r"(sheet|tabelle|hoja|feuil|foglio|planilha|plan|folha|ark|blad|list|лист|table|tab|tabela|tabla|fig|figure|page|"
     r"part|set|batch|block|group|series|exp|experiment|test|run|trial|rep|replicate|day|week|v|version|工作表|表|图)s?"
     r"\.?s?\d*[a-z]?|"
-    r"raw|data|dados|datos|daten|donn[ée]es|dataset|results?|resultados|values?|all|main|new|old|final|copy|c[oó]pia|"
+    r"data|dados|datos|daten|donn[ée]es|dataset|results?|resultados|values?|all|main|new|old|final|copy|c[oó]pia|"
     r"kopie|backup|summary|plots?|graphs?|charts?|calc\w*|work\w*|analys[ie]s|stud(y|ies)|experimental|measured|"
     r"measurements?|train(ing)?|validation|linear\w*|clean\w*|processed|original|supplementary|"
     r"(ad|bio|ab)?so[rp]*tion|removal|uptake|capacity|contact|initial|solution|adsorbent|adsorbate|sample|material|"
