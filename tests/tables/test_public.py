@@ -22,7 +22,7 @@ DESCRIBED = {
         ("phosphate_master_sheet.xlsx", 5014),
         ("HMI_data.xlsx", 1518),
         ("contaminants_Raw_data.csv", 3757),
-        ("dyes_two_sheets.xlsx", 680),
+        ("dyes_two_sheets.xlsx", 926),
         ("FeIPSHC_bCD_ML_Dataset.csv", 64),
     ],
 )

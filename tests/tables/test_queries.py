@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from workbooks import saved
 
 import sorbkit
 from sorbkit.api.suggesting import bench_sheet
@@ -159,11 +160,35 @@ def test_an_own_columns_unit_may_be_joined_in_any_way(small, trained, asked, val
     assert pd.isna(read) if value is None else read == pytest.approx(value)
 
 
-def test_a_sheet_without_results_is_predicted_and_the_other_is_named(model, cases):
+def test_every_sheet_is_answered_and_only_measured_ones_are_assays(model, cases):
     workbook = cases / "predicting/two_sheets.xlsx"
-    query = model.query(workbook)
-    assert query.sheet.sheet == "To predict" and "'Done'" in query.findings[0].message
-    assert model.query(workbook, measured=True).sheet.sheet == "Done"
+    predicted = model.predict(workbook)
+    assert predicted["Sheet"].tolist() == ["To predict", "Done", "Done"] and predicted["q_pred"].notna().all()
+    assays = model.query(workbook, measured=True)
+    assert assays.frame["q"].tolist() == [20, 20]
+    assert [(finding.code, finding.sheet) for finding in assays.findings][0] == ("block_unknown", "To predict")
+
+
+def test_a_total_is_no_question(lab_model, tmp_path):
+    (tmp_path / "rows.csv").write_text("Material,C0 (mg/L),Dose (g/L)\nA,20,1\nB,50,2\nTotal,70,3\n", encoding="utf-8")
+    assert lab_model.predict(tmp_path / "rows.csv")["Material"].tolist() == ["A", "B"]
+
+
+def test_rows_to_predict_take_their_sheets_constants_and_a_refusal_names_the_sheet(lab_model, tmp_path):
+    def asked(dose):
+        return [["Dose (g/L):", dose], ["Red mud/mg:", 2000], [], ["C0 (mg/L)", "pH"], [50, 7], [100, 7]], {}
+
+    query = lab_model.query(saved(tmp_path / "rows.xlsx", {"Low": asked(1), "High": asked(4)}))
+    assert query.frame["dose"].tolist() == [1, 1, 4, 4] and query.frame["Red mud (g)"].tolist() == [2] * 4
+    with pytest.raises(sorbkit.InputError, match="sheet 'High': the table lacks dose"):
+        lab_model.predict(saved(tmp_path / "rows.xlsx", {"Low": asked(1), "High": asked(None)}))
+
+
+def test_assays_may_be_replicates_across_under_a_title(model, tmp_path):
+    rows = [["Pb on BC450 (2 g/L, pH 5)"], ["C0 (mg/L)", "Ce 1", "Ce 2"], [20, 7, 7.4], [100, 62, 63], [400, 352, 350]]
+    assays = model.query(saved(tmp_path / "assays.xlsx", {"Sheet1": (rows, {})}), measured=True).frame
+    assert assays["q"].tolist() == pytest.approx([6.5, 6.3, 19, 18.5, 24, 25])
+    assert set(assays["material"]) == {"BC450"} and set(assays["solute"]) == {"Pb(II)"}
 
 
 def test_average_is_a_name_where_there_is_nothing_to_average(model, cases):

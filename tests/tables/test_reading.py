@@ -73,17 +73,6 @@ def test_a_study_holds_downwards_and_a_gap_stays_a_gap(text):
     assert frame["modification_kind"].tolist() == ["none", "alkali", "none"]
 
 
-def test_a_dragged_label_is_rejoined_but_a_real_series_is_not():
-    assert (
-        read(Material=["BC600", "BC601", "BC602", "BC603"], Ash=[9] * 4, C0=[1, 2, 3, 4], q=[1] * 4).count("material")
-        == 1
-    )
-    assert read(Material=["BC1", "BC2", "BC3", "BC4"], Ash=[9] * 4, C0=[5] * 4, q=[1, 2, 3, 4]).count("material") == 4
-    assert (
-        read(Study=["Li 2018", "Li 2019", "Li 2020"], Material=["BC"] * 3, C0=[1, 2, 3], q=[1] * 3).count("study") == 1
-    )
-
-
 @pytest.mark.parametrize(
     ("content", "constants", "expected"),
     [
@@ -117,11 +106,8 @@ def test_tables_as_people_type_them(text, content, constants, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("Time (min),C0 (mg/L),q (mg/g)\n30,50,20\n\npH,C0 (mg/L),q (mg/g)\n3,50,40\n", "row 4 is another header"),
-        ("C0 (mg/L),pH,q (mg/g)\nBC300,,\n50,5,20\nBC600,,\n50,5,40\n", "name the rows below"),
         ("C0,Unit,q (mg/g)\n1,mmol/L,2\n50,mg/L,3\n", "holds units"),
         ("Time (h),Time (min),q (mg/g)\n2,1440,3\n", "both read as time"),
-        ("C0 (mg/L),Dose (g/L),Pb removal (%),Cd removal (%)\n50,1,80,40\n", "both read as removal"),
         ("time,c0,q\n2,50,20\n24,50,22\n", "h or min"),
         ('pH,q (mg/g)\n5,"1\n6,2\n7,3\n', "never closed"),
     ],

@@ -48,10 +48,12 @@ _KINDS = {
 }
 _METALS = set(INORGANIC) - {"K", "P", "S", "Si"}
 _ELEMENT_WORDS = {symbol: f"{name}|{chinese}" for symbol, (name, chinese) in INORGANIC.items()} | {
-    "Fe": r"\biron(?! ?(wood|bark|weed))|ferr(ic|ous|ite|ate)|(?<!non-)magnet|zvi|h(a)?ematite|goethite|red mud|铁|磁|赤泥",
+    "Fe": r"\biron(?! ?(wood|bark|weed))|ferr(ic|ous|ite|ate)|(?<!non-)magnet|zvi|h(a)?ematite|goethite|"
+    "red mud|铁|磁|赤泥",
     "Mn": "mangan|birnessite|锰",
     "Mg": "magnesi|dolomite|镁",
-    "Ca": r"calcium|calcite|\blime\b(?! (peel|tree|wood|lea[fv]|fruit|juice|residue|waste|seed|pomace))|dolomite|egg.?shell|oyster|apatite|gypsum|钙|蛋壳",
+    "Ca": r"calcium|calcite|\blime\b(?! (peel|tree|wood|lea[fv]|fruit|juice|seed|pomace))|"
+    r"dolomite|egg.?shell|oyster|apatite|gypsum|钙|蛋壳",
     "Al": r"alumin|\balum\b|red mud|铝|赤泥",
     "Si": "silic|硅",
     "P": "phosph|apatite|磷",

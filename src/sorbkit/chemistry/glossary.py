@@ -157,7 +157,7 @@ _QUANTITIES = [
              "m|weight|biochar mass|sorbent mass|mass of adsorbent|mass of biochar|adsorbent weight|adsorbent amount|"
              "w|char mass|mass char|mass biochar|sample mass|massa|masa|masse|einwaage|"
              "质量|吸附剂质量|生物炭质量", log=True),
-    Quantity("volume", "Solution volume", "condition", "volume", 
+    Quantity("volume", "Solution volume", "condition", "volume",
              "v|vol|volumen|volume of solution|体积|溶液体积", log=True),
     Quantity("ceiling", "Ceiling, C0/dose", "condition", "uptake", "c0/dose|ci/dose|c0/m", log=True),
     Quantity("ph", "pH", "condition", "none",

@@ -6,6 +6,7 @@ Each dimension has its own table: a general unit library reads `mg P/g` as poise
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,15 @@ _MOLAR = {
     "concentration": _FACTORS["molarity"],
     "uptake": {"mmol/g|mol/kg": 1, "µmol/g|mmol/kg": 1e-3, "mol/g": 1e3, "cmol/kg": 0.01},
 }
+# Every header is tried as a unit of every dimension.
+_CACHED_SPELLINGS = 4096
 _BASIS = re.compile(
     r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)"
 )
 _PER = re.compile(r"^([munk]?g|[mcu]?molc?|meq|[cm]?m[23]|cc|[mu]l|c|k|r)[.*]?(l|ml|g|kg|dm|m|min|h|s|mol)-([13])$")
 
 
+@lru_cache(maxsize=_CACHED_SPELLINGS)
 def _key(spelling: str) -> str:
     """One spelling for `mg·g−1`, `mg g-1`, `mg_g` and `mg per g`."""
     text = unicodedata.normalize("NFKC", spelling.replace("º", "°").replace("˚", "°")).casefold().strip()

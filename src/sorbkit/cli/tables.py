@@ -40,16 +40,11 @@ def check(
     if json:
         show_json(summary)
         return
-    where = (
-        f"sheet '{summary['sheet']}'" if summary["sheet"] else summary["encoding"] and f"encoding {summary['encoding']}"
-    )
-    typer.echo(
-        "{file}{where}: {usable_rows} of {rows} rows are usable{how}; studies: {studies}, materials: {materials}.\n".format(
-            where=f" ({where})" if where else "",
-            how="" if len(checked.experiments) else ", for their removal",
-            **summary,
-        )
-    )
+    where = f" (encoding {summary['encoding']})" if summary["encoding"] else ""
+    where = f" (sheet '{summary['sheet']}')" if summary["sheet"] else where
+    how = "" if len(checked.experiments) else ", for their removal"
+    counts = "{usable_rows} of {rows} rows are usable{how}; studies: {studies}, materials: {materials}."
+    typer.echo(f"{summary['file']}{where}: {counts.format(how=how, **summary)}\n")
     show(checked.blocks_table(), "Blocks")
     show(checked.columns_table(), "Columns")
     findings = checked.findings_table(_SPANS_SHOWN, on_the_command_line)

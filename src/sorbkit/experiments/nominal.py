@@ -8,7 +8,7 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Scatter:
-    """Values are one setting while each lies within `step` of the next and all within `span`: as shares, or in units."""
+    """Values are one setting while each lies within `step` of the next, and all within `span`."""
 
     step: float
     span: float

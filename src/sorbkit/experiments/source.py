@@ -1,11 +1,11 @@
 """Where a table's rows came from: its files, their blocks, and each row's cell.
 
-A row's *key* is its index in a frame. In a table of one block that is the spreadsheet's row number. Rows of other sheets
-or columns may have the same number, so each further column of results is a *lane*, which adds a million to its keys.
+A row's *key* is its index in a frame. In a table of one block that is the spreadsheet's row number. Rows of other
+sheets or columns may have the same number, so each further column of results is a *lane*, which adds a million.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -123,4 +123,5 @@ class Source:
     @classmethod
     def from_json(cls, saved: JsonObject) -> "Source":
         blocks = tuple(Block(**block) for block in saved.get("blocks", ()))
-        return cls(**saved | {"blocks": blocks, "lanes": tuple(Lane(**lane) for lane in saved.get("lanes", ()))})
+        lanes = tuple(Lane(**lane) for lane in saved.get("lanes", ()))
+        return replace(cls(**saved), blocks=blocks, lanes=lanes)

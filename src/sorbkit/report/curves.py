@@ -12,6 +12,7 @@ from sorbkit.experiments.findings import row_list
 from sorbkit.experiments.series import Series
 from sorbkit.experiments.source import Source
 from sorbkit.report.page import Chart, Page, Section, Table
+from sorbkit.system.display import cell_text
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.tables.writing.marking import blocks_table
 
@@ -43,6 +44,10 @@ def _rows(series: Series, source: Source, spans: int) -> str:
     return "; ".join(", ".join(filter(None, (source.place(lane), row_list(keys, spans)))) for lane, keys in sheets)
 
 
+def _extent(values: pd.Series) -> str:
+    return f"{label(str(values.name))}: {cell_text(values.min())} to {cell_text(values.max())}"
+
+
 def factor_table(series: list[Series], source: Source, first: int) -> pd.DataFrame:
     """The series that have no equation, numbered from `first`."""
     return pd.DataFrame(
@@ -50,8 +55,8 @@ def factor_table(series: list[Series], source: Source, first: int) -> pd.DataFra
             "series": number,
             "name": one.name,
             "rows": _rows(one, source, 3),
-            "varied": f"{label(one.varied)}: {one.x.min():.4g} to {one.x.max():.4g}",
-            "result": f"{label(one.response)}: {one.rows[one.response].min():.3g} to {one.rows[one.response].max():.3g}",
+            "varied": _extent(one.rows[one.varied]),
+            "result": _extent(one.rows[one.response]),
             "conditions": one.conditions,
         }
         for number, one in enumerate(series, first)

@@ -130,14 +130,14 @@ def _judged(column: Column, flasks: _Flasks, says_afterwards: bool) -> Column:
     if not pd.api.types.is_numeric_dtype(values):
         return _judged_text(column, flasks)
     is_all_that_varies = len(np.unique(flasks.settings[values.notna()])) == 1
-    if not (is_all_that_varies and are_round(values)):
-        if outcome := likeness.computed_from(values, flasks.outcomes):
-            return _outcome(column, "mirrors_outcome", "it is computed from {outcome}", outcome=outcome)
-    # With nothing else varied, the one real input must track q.
-    if not is_all_that_varies and (outcome := likeness.mirrored(values, flasks.outcomes)):
-        if not (are_round(values) and flasks.followed_condition(values)):
-            return _outcome(column, "mirrors_outcome", "it mirrors {outcome}", outcome=outcome)
-    if not are_round(values) and likeness.is_capacity(values, flasks.outcomes, pd.factorize(values)[0]):
+    is_round = are_round(values)
+    if not (is_all_that_varies and is_round) and (outcome := likeness.computed_from(values, flasks.outcomes)):
+        return _outcome(column, "mirrors_outcome", "it is computed from {outcome}", outcome=outcome)
+    # With nothing else varied, the one real input must track q; and so must the number of a point.
+    outcome = None if is_all_that_varies else likeness.mirrored(values, flasks.outcomes)
+    if outcome and not (is_round and flasks.followed_condition(values)):
+        return _outcome(column, "mirrors_outcome", "it mirrors {outcome}", outcome=outcome)
+    if not is_round and likeness.is_capacity(values, flasks.outcomes, pd.factorize(values)[0]):
         return _outcome(column, "mirrors_outcome", "it is about the best or the mean result of its material")
     if flasks.describes_subject(values):
         return column
@@ -177,7 +177,8 @@ def find_outcomes(
     for column in columns:
         if column.role == UNDECIDED and column.name in frame:
             column = _judged(column, flasks, column.name in said_afterwards)
-            if column.role == "ignored":
+            # What only restates a condition is no loss.
+            if column.reason == _AFTERWARDS:
                 findings.append(NOT_ADMITTED.at((), column.name, header=column.label, reason=column.note))
         result.append(column)
     if _is_plain_isotherm(frame, result):

@@ -92,12 +92,13 @@ def is_capacity(values: pd.Series, outcomes: pd.DataFrame, groups: np.ndarray) -
         for summed in (outcome.groupby(groups).max(), outcome.groupby(groups).mean()):
             both = pd.DataFrame({"x": own, "y": summed}).where(lambda pair: pair > 0).dropna()
             ratios = both["x"] / both["y"]
+            is_near = ratios.between(_LEAST_CAPACITY, _MOST_CAPACITY).mean() >= _MOST_ROWS
             if (
-                both["x"].nunique() >= _FEWEST_POINTS
-                and ratios.between(_LEAST_CAPACITY, _MOST_CAPACITY).mean() >= _MOST_ROWS
+                len(both) >= _FEWEST_POINTS
+                and is_near
+                and np.log(ratios).std() <= _SPREAD_LEFT * np.log(both["y"]).std()
             ):
-                if np.log(ratios).std() <= _SPREAD_LEFT * np.log(both["y"]).std():
-                    return True
+                return True
     return False
 
 

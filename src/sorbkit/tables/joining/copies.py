@@ -48,7 +48,7 @@ def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
 def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
     """For each row that is a copy, the block of its original; for the others, -1. `blocks` numbers each row's block.
 
-    The original is in the block that says most: with q, then with the most rows, then the most quantities, then the earlier.
+    The original is in the block that says most: by having q, then by its rows, then by its quantities. Or it is first.
     """
     originals = np.full(len(frame), -1)
     if not blocks.any():

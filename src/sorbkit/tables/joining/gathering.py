@@ -23,7 +23,7 @@ from sorbkit.tables.layout.described import described_block
 from sorbkit.tables.layout.headings import Mapped
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened, open_tables
-from sorbkit.tables.layout.piece import Piece
+from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import LIKELY_COMMA, decimal_marks
 from sorbkit.tables.meaning.column_map import check_headers, described, entry_for, load_map
@@ -38,6 +38,12 @@ class Gathered:
     pieces: list[Piece]
     lanes: tuple[Lane, ...]
     opened: Opened
+
+    def place_of(self, site: Site) -> str:
+        """The words that tell a block from the others, if there are any."""
+        if all(piece.site is site for piece in self.pieces):
+            return ""
+        return f"{site.file}, {site}" if any(piece.site.file != site.file for piece in self.pieces) else str(site)
 
     def sheets(self) -> dict[Sheet, list[Piece]]:
         """Pieces of one file that have the same headers are read together, so that all their values are evidence."""
@@ -79,7 +85,7 @@ def _mapped(stated: ColumnMap, trained: Sequence[Column]) -> Mapped:
         entry = entry_for(header, stated)
         column = unusual.get(header) if entry is None else described(Column(header), entry)
         if column is None or column.quantity is None:
-            return column and ""
+            return None if column is None else ""
         return (
             f"{column.quantity} ({column.unit})" if column.unit and GLOSSARY[column.quantity].unit else column.quantity
         )

@@ -85,7 +85,7 @@ def _parsed(text: str) -> _Name:
 
 def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
     """Names at one level are of one kind: among solutes, a misspelt or unknown word is a solute too."""
-    sure = [name for name in names.values() if name.sure]
+    sure = [name for name in names.values() if name.sure and not name.names_experiment]
     all_solutes = len(names) > 1 and all(name.solute and name.solute not in INORGANIC for name in names.values())
     settled = {}
     for text, name in names.items():
@@ -93,7 +93,11 @@ def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
             name = replace(name, solute="", label=name.text if not name.names_experiment else name.label)
         elif not name.solute and 2 * len(sure) >= len(names) and len({own.label for own in sure}) == 1:
             extra = name.label.removeprefix(sure[0].label).strip()
-            if name.label.startswith(sure[0].label) and extra and not name.names_experiment:
+            if (
+                name.label.startswith(sure[0].label)
+                and extra
+                and not (name.names_experiment or _LIKE_BC500.fullmatch(extra))
+            ):
                 name = replace(name, solute=extra, label=sure[0].label)
         settled[text] = name
     return settled
@@ -166,7 +170,7 @@ def _with_series(pieces: list[Piece], left: list[dict[Level, str]]) -> list[Piec
 
 
 def with_names(pieces: list[Piece], known_materials: set[str]) -> list[Piece]:
-    """The pieces, labelled from their names. `known_materials` are the labels in use elsewhere, as they are compared."""
+    """The pieces, labelled from their names. `known_materials` has the keys of the labels in use elsewhere."""
     left: list[dict[Level, str]] = [{} for _ in pieces]
     pieces = list(pieces)
     for level in Level:

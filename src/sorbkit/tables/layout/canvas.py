@@ -4,7 +4,6 @@ import datetime
 import math
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -19,14 +18,13 @@ from sorbkit.tables.meaning.vocabulary import is_parameter
 # A cell's kind is one character, so that a row is a short text, and rows of the same pattern are judged once.
 # A VALUE is a number with its unit, which may be a cell of data or a header. A GAP is a dash, `n.d.` or the like.
 BLANK, NUMBER, VALUE, WORD, GAP, TAKEN = " ", "n", "v", "w", "-", "#"
-_CACHED_TEXTS = 16384
+_REMEMBERED_CELLS = 200_000
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 # A range, a bound or a clock stands where a number would.
 _LIKE_A_NUMBER = re.compile(r"[<>≤≥~]? ?[\d.,]+( ?[-–~:,;] ?[\d.,]+)*")
 _RUN = re.compile(rf"[^{BLANK}{TAKEN}]+")
 
 
-@lru_cache(maxsize=_CACHED_TEXTS)
 def _kind_of_text(text: str) -> str:
     if not text.strip():
         return BLANK
@@ -40,12 +38,22 @@ def _kind_of_text(text: str) -> str:
     return VALUE if re.match(r"[^\W\d_]|[°º]", cell.unit) and is_unit(cell.unit) else WORD
 
 
-def kind_of(cell: Any) -> str:
+def _kind_of(cell: Any) -> str:
     if isinstance(cell, str):
         return NUMBER if _PLAIN_NUMBER.fullmatch(cell) else _kind_of_text(cell)
     if cell is None:
         return BLANK
     return GAP if isinstance(cell, datetime.date) else NUMBER
+
+
+class _Kinds(dict[Any, str]):
+    """Most cells of a long table repeat another, and looking their kind up is far quicker than working it out."""
+
+    def __missing__(self, cell: Any) -> str:
+        kind = _kind_of(cell)
+        if len(self) < _REMEMBERED_CELLS:
+            self[cell] = kind
+        return kind
 
 
 def text_of(cell: Any) -> str:
@@ -87,6 +95,7 @@ class Canvas:
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
+        kind_of = _Kinds().__getitem__
         self._kinds = ["".join(map(kind_of, row)) for row in grid.cells]
 
     def __len__(self) -> int:
@@ -101,7 +110,7 @@ class Canvas:
 
     def cells(self, row: int, columns: range) -> list[Any]:
         own = self.grid.cells[row][columns.start : columns.stop] if 0 <= row < len(self._kinds) else []
-        return own + [""] * (len(columns) - len(own))
+        return own if len(own) == len(columns) else own + [""] * (len(columns) - len(own))
 
     def texts(self, row: int, columns: range) -> list[str]:
         return [text_of(cell) for cell in self.cells(row, columns)]
@@ -111,7 +120,8 @@ class Canvas:
 
     def runs(self, row: int) -> list[range]:
         """A row's stretches of filled cells that are still free."""
-        return [range(*run.span()) for run in _RUN.finditer(self._kinds[row])] if 0 <= row < len(self._kinds) else []
+        kinds = self._kinds[row] if 0 <= row < len(self._kinds) else ""
+        return [range(*run.span()) for run in _RUN.finditer(kinds)] if kinds.strip(BLANK + TAKEN) else []
 
     def widened(self, columns: range, rows: list[int]) -> range:
         """The columns, and all that these rows join to them without a blank column."""

@@ -33,8 +33,7 @@ class _Stands(IntEnum):
 class Caption:
     """Cells that touch each other, and are in no table.
 
-    `texts` are those that stand alone, `pairs` are names with their values, and `strays` counts the numbers that state no
-    constant.
+    `texts` stand alone, `pairs` are names with their values, and `strays` counts the numbers that state no constant.
     """
 
     area: Area

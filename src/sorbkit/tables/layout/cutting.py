@@ -77,14 +77,14 @@ def pieces_of(
             [NOT_DATA.at(keys_of(summaries, np.array(group.anchor)))] if len(summaries) and group is groups[0] else []
         )
         piece = Piece(site_of(group), own, purpose.mapped, findings=tuple(skipped), has_fits=group.has_fits)
-        rests = []
+        rests: list[str] = []
         for tag in group.tags:
             constants, rest = _tag_constants(tag, across if len(groups) > 1 else None)
             piece, rests = piece.with_constants(constants, Level.TAG.value), [*rests, rest]
         level = Level.TITLE if group.stands_alone and piece.site.area and _are_titles(groups) else Level.TAG
         names = {level: " ".join(filter(None, rests))} if any(rests) else {}
         if len(own):
-            yield replace(piece, names=names, replicates=len(group.replicates) or 1)
+            yield replace(piece, names=names, replicates=len(group.replicates) or 1, set_aside=group.set_aside)
 
 
 def _are_titles(groups: list[Group]) -> bool:
@@ -103,6 +103,7 @@ class Cutter:
 
     def __init__(self, canvas: Canvas, region: Region, file: str, purpose: Purpose, said: Described | None) -> None:
         self.canvas, self.region, self.file, self.purpose, self.said = canvas, region, file, purpose, said
+        self._span = region.span
         rows = [[text_of(cell) for cell in self._line(row)] for row in region.header]
         self.lines = [[header] for header in said.headers] if said and said.headers else stacked(rows)
         if region.turned and not quantity_of(self.lines[0][0]) and any(self._line(region.rows[0])[:1]):
@@ -119,10 +120,10 @@ class Cutter:
         region = self.region
         if region.turned:
             return [self.canvas.cells(row, range(at, at + 1))[0] for row in region.columns]
-        cells = self.canvas.cells(at, region.span)
+        cells = self.canvas.cells(at, self._span)
         if len(cells) == len(region.columns):
             return cells
-        return list(itemgetter(*(column - region.span.start for column in region.columns))(cells))
+        return list(itemgetter(*(column - self._span.start for column in region.columns))(cells))
 
     def _label(self, section: Section) -> str:
         return "" if section.label is None else next(filter(None, map(text_of, self._line(section.label))), "")

@@ -37,7 +37,7 @@ class Site:
     area: Area | None
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.sheet and f"sheet '{self.sheet}'", self.area and str(self.area))))
+        return ", ".join([f"sheet '{self.sheet}'"] * bool(self.sheet) + [str(self.area)] * bool(self.area))
 
     def seen_from(self, other: "Site") -> str:
         """Its place, without the file or the sheet that it shares with another."""
@@ -58,7 +58,8 @@ class Added:
 class Piece:
     """`cells` are indexed by their result's row number plus `LANE` times its column, and so are the `findings`.
 
-    Pieces under one header share their `table`. `added` has the columns that are not the block's own, by header.
+    Pieces under one header share their `table`. `added` has the columns that are not the block's own, by header;
+    `set_aside` has the headers of those that only summed up its `replicates`.
     """
 
     site: Site
@@ -70,6 +71,7 @@ class Piece:
     findings: tuple[Finding, ...] = ()
     has_fits: bool = False
     replicates: int = 1
+    set_aside: tuple[str, ...] = ()
     series: str | None = None
 
     def quantity_of(self, header: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Find a sheet's tables. Each starts at a row of numbers with a header above it, and goes on while its rows are alike."""
+"""Find a sheet's tables. Each starts at a row of numbers under a header, and goes on while its rows are alike."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

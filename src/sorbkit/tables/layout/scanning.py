@@ -56,8 +56,9 @@ class _Part:
 def _as_caption(part: _Part, parts: list[_Part], canvas: Canvas) -> Caption | None:
     """A header over one row, with no result, holds the constants of another table that lacks them."""
     region, own = part.cutter.region, part.quantities
-    others = [other for other in parts if len(other.section.rows) > 1 and own.isdisjoint(other.quantities)]
-    if len(region.rows) != 1 or region.turned or not own or not own.isdisjoint(MEASUREMENTS) or not others:
+    if len(region.rows) != 1 or region.turned or not own or not own.isdisjoint(MEASUREMENTS):
+        return None
+    if not any(len(other.section.rows) > 1 and own.isdisjoint(other.quantities) for other in parts):
         return None
     values = (canvas.text(region.rows[0], column) for column in region.columns)
     pairs = [(heading.header, value) for heading, value in zip(part.cutter.headings, values, strict=True) if value]
@@ -123,7 +124,9 @@ def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Capti
         names = {level: _name(caption) for level, caption in titles.items()} | {Level.SHEET: named.rest} | piece.names
         pieces.append(
             replace(
-                piece, names={level: names[level] for level in Level if names.get(level)}, series=said and said.name
+                piece,
+                names={level: names[level] for level in Level if names.get(level)},
+                series=said.name if said else None,
             )
         )
     return pieces

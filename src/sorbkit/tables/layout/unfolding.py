@@ -34,6 +34,7 @@ class Group:
     replicates: list[dict[int, int]] = field(default_factory=list)
     stands_alone: bool = True
     has_fits: bool = False
+    set_aside: tuple[str, ...] = ()
 
 
 class _Table:
@@ -200,19 +201,21 @@ def _header(heading: Heading, is_unfolded: bool) -> str:
     return heading.header
 
 
+def _summed_up(headings: list[Heading], positions: list[int], replicates: list[dict[int, int]]) -> list[int]:
+    """The columns that were worked out from the replicates' mean, and can be worked out again for each."""
+    of_replicates = {at for own in replicates for at in own.values()}
+    replicated = {headings[at].quantity for at in of_replicates}
+    if replicated and {"dose", "mass"} & {headings[at].quantity for at in positions}:
+        replicated |= set(RESULTS)
+    return [at for at in positions if at not in of_replicates and headings[at].quantity in replicated]
+
+
 def _group(table: _Table, positions: list[int], shared: set[int], *, with_replicates: bool, wide: bool) -> Group:
     headings = table.headings
     replicates = _replicates(table, positions) if with_replicates else []
-    if replicates:
-        firsts = {headings[at].quantity for at in replicates[0]}
-        later = {at for own in replicates[1:] for at in own.values()}
-        given = {headings[at].quantity for at in positions}
-        # What was worked out from the replicates' mean is worked out again for each, if that can be done.
-        redone = set(RESULTS) if "q" in firsts or {"dose", "mass"} & given else firsts
-        redone -= {"ce"} if firsts == {"q"} and not {"dose", "mass"} & given else set()
-        positions = [
-            at for at in positions if at in replicates[0] or not (at in later or headings[at].quantity in redone)
-        ]
+    set_aside = _summed_up(headings, positions, replicates)
+    later = {at for own in replicates[1:] for at in own.values()}
+    positions = [at for at in positions if at not in later and at not in set_aside]
     # The cell that a row is known by must be the group's own.
     own = [at for at in (replicates[0] if replicates else positions) if headings[at].is_result and at not in shared]
     anchor = min(own, key=lambda at: RESULTS.index(str(headings[at].quantity)), default=positions[0])
@@ -221,7 +224,9 @@ def _group(table: _Table, positions: list[int], shared: set[int], *, with_replic
         for at in positions
     ]
     fits = any(headings[at].is_fitted for at in positions)
-    return Group(positions, headers, anchor, (), replicates, not shared, fits)
+    return Group(
+        positions, headers, anchor, (), replicates, not shared, fits, tuple(headings[at].header for at in set_aside)
+    )
 
 
 def unfold(headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, with_replicates: bool) -> list[Group]:

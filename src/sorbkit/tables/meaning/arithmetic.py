@@ -34,7 +34,7 @@ _SAME_DOSE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class _Term:
-    """A column in the place of a `quantity`. `values` are in the glossary's unit if the `unit` is known, else as typed."""
+    """A column in the place of a `quantity`. `values` are in the glossary's unit, or with no `unit` as typed."""
 
     column: Column
     quantity: str
@@ -236,7 +236,7 @@ def by_mass_balance(columns: list[Column], constants: list[Column], sheet: Sheet
 
 
 def _as_found(term: _Term, found: _Balance) -> Column:
-    column = term.column.holding(term.quantity, term.unit and term.unit.symbol, BY_BALANCE)
+    column = term.column.holding(term.quantity, term.unit.symbol if term.unit else None, BY_BALANCE)
     if term.quantity == "dose" and not term.unit:
         return column.in_unit("g/L")
     if term.quantity == "q" and not term.unit and not {"dose", "mass"} & set(found):

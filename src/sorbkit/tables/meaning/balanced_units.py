@@ -47,7 +47,7 @@ def with_borrowed_units(columns: list[Column], constants: list[Column], sheet: S
             if other.unit != "mg/L":
                 return column.asking(Message("which_unit", "in {unit} or {other}?", unit=other.unit, other="mg/L"))
         if unit := sheet.units.get(key(name_and_unit(column.header)[0])):
-            reason = Message("unit_borrowed", "no unit given; {unit} is taken, as in another block", unit=unit)
+            reason = Message("unit_borrowed", "{unit} is taken, as in another block", unit=unit)
             return replace(column.in_unit(unit, reason), asks=None)
         return column
 
@@ -77,9 +77,9 @@ def with_balanced_units(columns: list[Column], constants: list[Column], sheet: S
         # q is in moles if the concentrations are, and the reverse.
         molar = units["c0" if names == ("q",) else "q"].molar and names[0] in ("q", "c0")
         is_moot = names[0] in ("mass", "volume") and "dose" in given
-        if own and all(map(is_unit_open, own)) and not is_moot:
-            if unit := _unit_with(own[0], units[names[0]].factor / factor**power, molar):
-                cures.append({column.label: unit.symbol for column in own})
+        is_open = own and all(map(is_unit_open, own)) and not is_moot
+        if is_open and (unit := _unit_with(own[0], units[names[0]].factor / factor**power, molar)):
+            cures.append({column.label: unit.symbol for column in own})
     is_right = abs(factor - 1) < _BALANCED_WITHIN
     cure = {label: unit for own in cures for label, unit in own.items()} if is_right or len(cures) == 1 else {}
     return [

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
@@ -36,7 +37,7 @@ def load_map(source: str | Path | ColumnMap | None) -> Map:
     return Map(entries["columns"] if is_nested else entries, blocks)
 
 
-def _from_file(source: str | Path) -> ColumnMap:
+def _from_file(source: str | Path) -> dict[str, Any]:
     try:
         return tomllib.loads(resolved(source).read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:

@@ -10,7 +10,7 @@ from sorbkit.experiments.source import row_number
 
 # With this share of blanks a value was typed once for each group. With fewer, the blanks may be true gaps.
 _MOSTLY_BLANK = 0.5
-# In a column of studies that are typed once, at most this share repeats the row above.
+# Studies are typed on every row if at most this share of them has blanks below it.
 _SELDOM = 0.2
 _LABELS = ("study", "material", "solute", "series")
 _SETTINGS = ("c0", "dose", "mass", "time", "ph", "temperature", "ceiling")
@@ -43,7 +43,9 @@ def _studies(frame: pd.DataFrame, tables: np.ndarray) -> pd.Series:
     study, runs = frame["study"], _runs(frame["study"], tables)
     repeats = study.notna() & (study == study.shift())
     typed_on_each = repeats.groupby(runs).transform("first")
-    typed_on_each |= (runs == runs[-1]) & (repeats.sum() > _SELDOM * study.count())
+    # Under the last study, blanks are the user's own rows if the studies above it have hardly any.
+    run_sizes = np.bincount(runs)[1:-1]
+    typed_on_each |= (runs == runs[-1]) & (len(run_sizes) > 0 and (run_sizes > 1).mean() <= _SELDOM)
     material = label_keys(frame, "material")
     is_other = (material != "") & (material != material.groupby(runs).transform("first"))
     is_other = (is_other | _contradicts(frame, runs)).groupby(runs).cummax()
@@ -88,37 +90,46 @@ def _changes(frame: pd.DataFrame, tables: np.ndarray, names: tuple[str, ...]) ->
     return np.cumsum(changed)
 
 
-def fill_down(
-    frame: pd.DataFrame, tables: np.ndarray, blanks: dict[str, pd.Series], trained: pd.DataFrame | None = None
-) -> tuple[pd.DataFrame, list[Finding]]:
-    """Labels, conditions and descriptions for the rows below them. `tables` numbers the header of each row.
+def _with_labels(frame: pd.DataFrame, tables: np.ndarray, gaps: list[str]) -> pd.DataFrame:
+    filled = frame.assign(study=_studies(frame, tables)) if "study" in gaps else frame
+    studies = _changes(filled, tables, ("study",))
+    return filled.assign(**{name: _labels(frame, name, studies) for name in _LABELS[1:] if name in gaps})
 
-    `blanks` has the empty cells of each column with gaps. A study of a model's `trained` table does not take in other materials, such as the user's own on the next row.
-    """
-    has_gaps = list(blanks)
-    filled = frame.assign(study=_studies(frame, tables)) if "study" in has_gaps else frame
-    for name in (name for name in ("material", "solute", "series") if name in has_gaps):
-        filled = filled.assign(**{name: _labels(frame, name, _changes(filled, tables, ("study",)))})
-    studies, materials, series = (
-        _changes(filled, tables, names) for names in (("study",), ("study", "material"), _LABELS)
-    )
-    for name in has_gaps:
+
+def _with_values(frame: pd.DataFrame, tables: np.ndarray, blanks: dict[str, pd.Series]) -> pd.DataFrame:
+    materials, series = _changes(frame, tables, ("study", "material")), _changes(frame, tables, _LABELS)
+    filled = {}
+    for name, is_blank in blanks.items():
         role = GLOSSARY[name].role if name in GLOSSARY else "condition"
         if role == "condition":
             # One value at the very top is of all materials, unless others have their own.
             is_only_one = "study" not in frame and frame[name].groupby(tables).nunique().max() == 1
-            attempts = [*([studies] if is_only_one else []), materials, series]
+            attempts = [*([tables] if is_only_one else []), materials, series]
         else:
             attempts = [materials] if role in MATERIAL_ROLES and "material" in frame else []
-        values = next(filter(lambda own: own is not None, (_values(frame, name, groups) for groups in attempts)), None)
-        if values is not None:
-            filled = filled.assign(**{name: values.where(blanks[name], frame[name])})
-    findings = (
-        OWN_STUDY.where(filled["study"].isna() & frame["study"].ffill().notna(), "study") if "study" in frame else []
-    )
-    if trained is not None and "study" in frame:
-        filled = filled.assign(study=filled["study"].mask(_strangers(filled, frame["study"].notna(), trained)))
-    for name in has_gaps:
+        for groups in attempts:
+            if (values := _values(frame, name, groups)) is not None:
+                filled[name] = values.where(is_blank, frame[name])
+                break
+    return frame.assign(**filled)
+
+
+def fill_down(
+    frame: pd.DataFrame, tables: np.ndarray, blanks: dict[str, pd.Series], trained: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Labels, conditions and descriptions for the rows below them.
+
+    `tables` numbers the header of each row, and `blanks` has the empty cells of each column with gaps. A study of a
+    model's `trained` table does not take in other materials, such as the user's own on the next row.
+    """
+    if not blanks:
+        return frame, []
+    filled, findings = _with_values(_with_labels(frame, tables, list(blanks)), tables, blanks), []
+    if "study" in blanks:
+        findings += OWN_STUDY.where(filled["study"].isna() & frame["study"].groupby(tables).ffill().notna(), "study")
+        if trained is not None:
+            filled = filled.assign(study=filled["study"].mask(_strangers(filled, frame["study"].notna(), trained)))
+    for name in blanks:
         findings += FILLED_DOWN.where(filled[name].notna() & frame[name].isna(), name, name=in_words(name))
     return filled, findings
 

@@ -1,4 +1,4 @@
-"""Labels that would split one material into many: those dragged down in a spreadsheet, and those that name each flask."""
+"""Labels that would split one material into many: those that were dragged down, and those that name each flask."""
 
 import re
 
@@ -27,8 +27,11 @@ _CONDITIONS_CHANGE = 0.5
 _MATERIAL_STAYS = 0.6
 # Labels name flasks if this share of them stands for one set of conditions, and there are at least this many.
 _NEARLY_ALL, _FEWEST_FLASKS = 0.9, 4
+# A flask's label stands on at most this many rows: its replicates, or its solutes.
+_MOST_REPLICATES = 8
 # A flask's label adds at most this many parts to its material's, as in BC500-pH5-25-2.
 _MOST_PARTS = 3
+_LAST_NUMBER = re.compile(r"^(.*?)(\d{1,15})(\D*)$")
 _LAST_PART = re.compile(r"[-_ /.]+[^-_ /]*$")
 
 DRAGGED_LABEL = FindingKind(
@@ -68,6 +71,17 @@ def _is_one_series(frame: pd.DataFrame, changed: pd.DataFrame, rows: pd.Index) -
     return changed.loc[rows].any().sum() == 1 and bool(is_steady)
 
 
+def _counting_up(frame: pd.DataFrame, name: str, trained: pd.DataFrame | None) -> list[pd.Index]:
+    """The stretches of rows whose label is the one above plus one. A dragged label stands on one row only."""
+    is_lone = ~frame[name].duplicated(keep=False)
+    if trained is not None:
+        is_lone &= ~label_keys(frame, name).isin(set(label_keys(trained, name)))
+    parts = frame[name].where(is_lone | is_lone.shift(-1, fill_value=False)).dropna().str.extract(_LAST_NUMBER)
+    parts = parts.reindex(frame.index)
+    step = is_lone & (parts[1].astype(float).diff() == 1) & (parts[[0, 2]] == parts[[0, 2]].shift()).all(axis=1)
+    return [own.index for _, own in step[step].groupby((~step).cumsum()) if len(own) >= _FEWEST_STEPS]
+
+
 def _ask_if_dragged(columns: list[Column], name: str, first: str, last: str) -> None:
     """Under a vague header such labels name the flasks, and in the column map they are meant as they stand."""
     question = Message(
@@ -91,29 +105,21 @@ def _undragged(
     Rows that are only one series are asked about, unless they are assays: those are of one new material. The labels
     of a model's `trained` table are real.
     """
-    findings = []
-    same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
-    changed, measured = _changed(_conditions(frame)), _measured(frame, descriptors)
+    findings: list[Finding] = []
     for name in ("material", "study"):
-        if name not in frame:
+        stretches = _counting_up(frame, name, trained) if name in frame else []
+        if not stretches:
             continue
-        parts = frame[name].str.extract(re.compile(r"^(.*?)(\d{1,15})(\D*)$"))
-        before, number, after = parts[0], parts[1].astype(float), parts[2]
-        step = (number.diff() == 1) & (before == before.shift()) & (after == after.shift())
-        labels, counts = frame[name].copy(), frame[name].map(frame[name].value_counts())
-        real = label_keys(frame, name).isin(set() if trained is None else set(label_keys(trained, name)))
-        materials = label_keys(frame, "material")
+        same_description = pd.Series(group_numbers(frame, descriptors), frame.index).diff() == 0
+        changed, measured = _changed(_conditions(frame)), _measured(frame, descriptors)
+        labels, before, materials = frame[name].copy(), frame[name].shift(), label_keys(frame, "material")
         same_material = same_description & (materials == materials.shift())
-        for _, block in step[step].groupby((~step).cumsum()):
-            rows = block.index
-            # A dragged label stands on one row only.
-            if len(rows) < _FEWEST_STEPS or real[rows].any() or (counts[rows] > 1).any():
-                continue
+        for rows in stretches:
             if name == "material":
                 dragged = same_description[rows].all() and changed.loc[rows].any(axis=1).mean() > _CONDITIONS_CHANGE
             else:
                 dragged = same_material[rows].mean() > _MATERIAL_STAYS
-            first, last = frame[name].shift()[rows[0]], frame[name][rows[-1]]
+            first, last = before[rows[0]], frame[name][rows[-1]]
             is_series = dragged and _is_one_series(frame, changed, rows)
             if (dragged and measured[rows].all()) or (is_series and trained is not None):
                 labels[rows] = first
@@ -148,7 +154,10 @@ def _without_flask_labels(
     A table of one row for each material has labels that do not recur either. So it takes evidence: labels that share
     their measured properties, that quote a condition, or that count along one series under a vague header.
     """
-    conditions, labels = _conditions(frame), frame["material"]
+    labels = frame["material"]
+    if labels.nunique() * _MOST_REPLICATES < labels.count():
+        return frame, []
+    conditions = _conditions(frame)
     flasks = group_numbers(conditions, list(conditions))
     if flasks.max() + 1 < _FEWEST_SETTINGS or not _one_flask_each(label_keys(frame, "study") + labels, flasks):
         return frame, []
@@ -179,7 +188,7 @@ def _without_flask_labels(
 def mended_labels(
     frame: pd.DataFrame, descriptors: list[str], columns: list[Column], trained: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """The frame without dragged labels or those of flasks. What the column map calls the material is no flask's name."""
+    """The frame without dragged labels or those of flasks. What the column map calls the material stands."""
     frame, findings = _undragged(frame, descriptors, columns, trained)
     own = [column for column in columns if column.quantity == "material"]
     if not own or "material" not in frame or frame["material"].isna().all():

@@ -91,10 +91,10 @@ def _with_units(
             return column
         if exported and column.header == column.quantity:
             return column.in_unit(GLOSSARY[column.quantity].unit)
-        if len(columns) == 2 and column.quantity == "time" and column.unit is None and trained is None:
-            # A bare curve: its fit is the same in any unit, and only the rate's label depends on it.
-            if (sheet.numbers(column).units == "").all():
-                return with_assumed_unit(column, "min")
+        is_bare_curve = len(columns) == 2 and column.quantity == "time" and column.unit is None and trained is None
+        if is_bare_curve and (sheet.numbers(column).units == "").all():
+            # Its fit is the same in any unit, and only the rate's label depends on it.
+            return with_assumed_unit(column, "min")
         return settle_as_trained(column, sheet.numbers(column), trained or ())
 
     columns = list(map(settled, columns if exported else with_borrowed_units(columns, constants, sheet)))

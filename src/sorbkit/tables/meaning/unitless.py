@@ -40,6 +40,7 @@ _SHARE_OFF_STEP = 0.5
 # A model's table may well have had these in another unit than the glossary's, and their values would not show it.
 _EASILY_MISREAD = ("c0", "ceiling", "dose", "time", "pyrolysis_time", "q")
 DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
+TOO_HOT = Message("too_hot", "too hot for a solution")
 _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
 
 
@@ -177,9 +178,7 @@ def _temperature(column: Column, values: pd.Series) -> Column:
         return _suited(column, "K")
     may_be_kelvin = liquid_in_kelvin and (values % _FINEST_FURNACE_STEP != 0).any()
     if low >= _COOLEST_FURNACE and (unit or values.max() > _BOILING_KELVIN) and not may_be_kelvin:
-        return column.holding(
-            "pyrolysis_temperature", column.unit or "°C", Message("too_hot", "too hot for a solution")
-        )
+        return column.holding("pyrolysis_temperature", column.unit or "°C", TOO_HOT)
     return column.asking(
         Message("which_temperature", "the solution's temperature in K, or the pyrolysis temperature in °C?")
     )

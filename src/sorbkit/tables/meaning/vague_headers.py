@@ -11,6 +11,7 @@ from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.arithmetic import BY_BALANCE
 from sorbkit.tables.meaning.cells import parse_labels
 from sorbkit.tables.meaning.headers import is_vague_concentration, is_weak, key, name_and_unit
+from sorbkit.tables.meaning.unitless import TOO_HOT
 
 _BEFORE_OR_AFTER = Message("which_concentration", "the initial concentration (c0), or the one that was left (ce)?")
 _WHICH_TIME = Message("which_time", "the contact time (time), or the time in the furnace (pyrolysis_time)?")
@@ -77,7 +78,7 @@ def with_furnace_time(columns: list[Column], sheet: Sheet) -> list[Column]:
         if sheet.numbers(column).values.groupby(group_numbers(cells, list(cells))).nunique().max() > 1:
             continue
         # Beside a bare `Temperature` that is the furnace's, a bare `Time` is too.
-        if column.unit and columns[at].reason and columns[at].reason.code == "too_hot":
+        if column.unit and columns[at].reason == TOO_HOT:
             reason = Message("beside_furnace", "it stands with the pyrolysis temperature")
             result[position] = column.holding("pyrolysis_time", column.unit, reason)
         elif quantities.count("time") == 1 and position < min(_conditions(columns, position), default=len(columns)):

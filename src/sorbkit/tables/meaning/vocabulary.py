@@ -32,7 +32,8 @@ _EQUATIONS = (
     r"van.? ?t.? ?hoff|thomas|yoon"
 )
 _FITTED = re.compile(
-    rf"(?<![a-z])({_EQUATIONS}|fit(s|ted|ting)?|calc?(?!\.? ?t[ei]m)|predicted|pred|model(s|l?ed)?|theor\w*|ajuste|modelo)(?![a-z])|"
+    rf"(?<![a-z])({_EQUATIONS}|fit(s|ted|ting)?|calc?(?!\.? ?t[ei]m)|predicted|pred|"
+    r"model(s|l?ed)?|theor\w*|ajuste|modelo)(?![a-z])|"
     r"拟合|预测|模型|准[一二]级"
 )
 _PARAMETER = re.compile(

@@ -1,0 +1,77 @@
+"""`control.csv` has random capacities, so whatever predicts a new material there is a leak."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sorbkit
+
+C0, Q = "C0 (mg/L)", "qe (mg/g)"
+
+
+@pytest.fixture
+def control(cases):
+    return pd.read_csv(cases / "leaks/control.csv")
+
+
+def own_inputs(table):
+    return [column.header for column in table.columns if column.name in table.inputs and not column.quantity]
+
+
+@pytest.mark.parametrize("file", ["langmuir_qmax", "portuguese", "standard_deviation", "flask_ids"])
+def test_a_leak_leaves_the_controls_table(cases, file):
+    control, leaky = (sorbkit.read(cases / f"leaks/{name}.csv") for name in ("control", file))
+    assert leaky.inputs == control.inputs and (leaky.groups["material"] == control.groups["material"]).all()
+
+
+@pytest.mark.parametrize("rows", [3, None])
+@pytest.mark.parametrize(
+    "file", ["adsorption_percent_no_dose", "linear_plot_columns", "sigma_columns", "ce_and_kd_become_inputs"]
+)
+def test_computed_columns_are_outcomes_at_any_number_of_rows(cases, file, rows):
+    table = sorbkit.read(pd.read_csv(cases / f"leaks/{file}.csv", nrows=rows))
+    assert set(table.inputs) <= {"c0", "mass", "surface_area"}
+    assert all(column.role == "outcome" for column in table.columns if not column.quantity)
+
+
+LEAKS = {
+    "a noisy share of q": lambda table, rng: (table[Q] * rng.uniform(0.02, 0.06, len(table))).round(2),
+    "a coarse copy": lambda table, rng: (table[Q] * 0.03).round(1),
+    "a logarithm of Kd": lambda table, rng: np.log10(table[Q] / (table[C0] - 2 * table[Q])).round(3),
+    "a fitted capacity": lambda table, rng: (1.05 * table.groupby("Biochar")[Q].transform("max")).round(1),
+    "a class": lambda table, rng: np.where(table[Q] > 20, "gut", "schlecht"),
+    "a reading": lambda table, rng: rng.normal(300, 20, len(table)).round(),
+}
+INPUTS = {
+    "a property": lambda table, rng: table["Biochar"].map(
+        dict(zip(table["Biochar"], rng.normal(-20, 5, len(table)), strict=True))
+    ),
+    "a setting at round levels": lambda table, rng: rng.choice([0, 5, 20], len(table)),
+    "a water": lambda table, rng: rng.choice(["tap", "river"], len(table)),
+}
+
+
+@pytest.mark.parametrize("with_dose", [True, False])
+@pytest.mark.parametrize("kind", [*LEAKS, *INPUTS])
+def test_an_unknown_name_is_judged_by_its_values(control, kind, with_dose):
+    table = control.assign(Wert=(LEAKS | INPUTS)[kind](control, np.random.default_rng(0)))
+    read = sorbkit.read(table if with_dose else table.drop(columns="Dose (g/L)"))
+    assert own_inputs(read) == (["Wert"] if kind in INPUTS else [])
+
+
+def test_a_doubtful_column_says_how_to_put_it_in(control):
+    table = control.assign(Wert=np.random.default_rng(0).normal(300, 20, len(control)))
+    [message] = [finding.message for finding in sorbkit.read(table).findings if finding.code == "not_an_input"]
+    assert "{'Wert': {'role': 'condition'}}" in message
+    assert own_inputs(sorbkit.read(table, columns={"Wert": {"role": "condition"}})) == ["Wert"]
+
+
+def test_the_one_thing_that_was_varied_is_an_input_though_q_follows_it():
+    table = pd.DataFrame({C0: 50, "Humic acid (mg/L)": [0, 5, 10, 20, 40, 80], Q: [20, 19, 18, 16, 12, 4]})
+    assert own_inputs(sorbkit.read(table)) == ["Humic acid (mg/L)"]
+
+
+@pytest.mark.slow
+def test_the_verdict_is_the_controls(cases):
+    control, leaky = (sorbkit.evaluate(cases / f"leaks/{name}.csv") for name in ("control", "flask_ids"))
+    assert leaky.verdict == control.verdict and control.scores["material"]["r2"] < 0.2

@@ -1,0 +1,74 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from workbooks import fitted
+
+import sorbkit
+from sorbkit.experiments.series import find_series
+
+TIMES = [5, 10, 20, 40, 80]
+
+
+@pytest.mark.parametrize(
+    ("file", "curves"),
+    [
+        ("weighed_masses", {"isotherm": (40, 0.1)}),
+        ("masses_within_half_a_percent", {"isotherm": (40, 0.1)}),
+        ("kinetics_measured_c0", {"kinetics": (20, 0.004)}),
+        ("point_number", {"isotherm, P450": (25, 0.1), "isotherm, P650": (60, 0.1)}),
+        ("series_without_names", {"isotherm, atrazine": (25, 0.1), "isotherm, diuron": (60, 0.1)}),
+    ],
+)
+def test_series_are_what_was_meant(cases, file, curves):
+    assert fitted(cases / f"series/{file}.csv") == {name: pytest.approx(own, rel=1e-3) for name, own in curves.items()}
+
+
+def kinetics(c0, dose, **more):
+    time = np.resize(TIMES, len(c0))
+    return sorbkit.read(
+        pd.DataFrame({"t (min)": time, "C0 (mg/L)": c0, "Dose (g/L)": dose, "q (mg/g)": time**0.5, **more})
+    )
+
+
+@settings(max_examples=settings().max_examples // 4)
+@given(st.integers(0, 999), st.floats(0.001, 0.04))
+def test_scatter_of_a_few_percent_neither_splits_nor_joins_series(seed, scatter):
+    rng = np.random.default_rng(seed)
+    c0, dose = np.repeat([50, 50, 100], 5), np.repeat([1, 2, 1], 5)
+    found = find_series(kinetics(*(own * rng.uniform(1 - scatter, 1 + scatter, 15) for own in (c0, dose))))
+    assert [series.rows.index.tolist() for series in found] == [list(range(first, first + 5)) for first in (2, 7, 12)]
+
+
+def test_close_settings_that_are_each_a_series_stay_apart():
+    assert [one.name for one in find_series(kinetics([95] * 5 + [100] * 5, 1))] == [
+        "kinetics, C0 95 mg/L",
+        "kinetics, C0 100 mg/L",
+    ]
+
+
+def test_labelled_series_stay_apart_but_a_label_for_each_day_does_not_hide_one():
+    assert [one.name for one in find_series(kinetics([50] * 10, 1, Series=["May"] * 5 + ["June"] * 5))] == [
+        "May",
+        "June",
+    ]
+    assert len(find_series(kinetics([50] * 10, 1, Series=list("abcde") * 2))) == 1
+
+
+def test_one_c0_at_five_temperatures_is_a_series_with_no_free_energy(cli, cases):
+    result = json.loads(cli("curves", cases / "series/one_c0_five_temperatures.csv", "--json").out)
+    [series] = result["series"]
+    assert (series["kind"], series["rows"], result["thermodynamics"]) == ("temperature", [2, 3, 4, 5, 6], [])
+    assert "no true ΔG°" in series["note"] and series["y"] == pytest.approx([48.8, 55.1, 60.5, 64.6, 67.9])
+
+
+def test_a_source_column_keeps_its_series_apart(cli, data):
+    result = json.loads(cli("curves", data / "raw/FeIPSHC_bCD_ML_Dataset.csv", "--json").out)
+    assert {series["name"]: series["points"] for series in result["series"]} == {
+        **{"Dosage": 6, "Kinetics": 15, "LowConc": 5, "pH": 8},
+        **{f"Thermo, {degrees} °C": 10 for degrees in (25, 35, 45)},
+    }
+    assert len(result["thermodynamics"]) == 1
