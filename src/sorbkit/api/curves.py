@@ -13,6 +13,7 @@ from sorbkit.api.fitting import FEW_ROWS
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
+from sorbkit.experiments.findings import FindingKind, on_their_sheets
 from sorbkit.experiments.series import FEWEST_POINTS, Series, find_factor_series, find_series
 from sorbkit.experiments.table import Experiments
 from sorbkit.report.curves import (
@@ -36,6 +37,9 @@ from sorbkit.tables.reading import LEFT_OUT, read_experiments
 
 # Findings on the reading that change what a curve means.
 _ANNOUNCED = (*LEFT_OUT, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+_IN_NO_SERIES = FindingKind(
+    "in_no_series", "These flasks are in no series, since too few others differ in just one thing."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +90,10 @@ def fit_curves(table: Experiments, model: Model | None, runner: Runner) -> Curve
             log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
     for finding in table.findings:
         if finding.kind in _ANNOUNCED:
+            log.info(finding.with_rows())
+    in_series = [key for one in (*found, *factors) for key in one.rows.index]
+    if len(idle := table.without_assays.frame.index.difference(in_series)):
+        for finding in on_their_sheets([_IN_NO_SERIES.at(idle)], table.source):
             log.info(finding.with_rows())
     series = runner.run("Fitting curves", [partial(fitted, one) for one in found])
     drawn = [with_prediction(one, model.predictor) for one in series] if model else series

@@ -147,6 +147,8 @@ _QUANTITIES = [
     Quantity("pzc", "Point of zero charge", "property", "none", "phpzc|phzpc|零电荷点", high=14),
     Quantity("c0", "Initial concentration", "condition", "concentration",
              "ci|co|cin|c initial|initial c|starting concentration|start concentration|concentration|"
+             "concentração inicial|concentración inicial|concentration initiale|anfangskonzentration|"
+             "concentração|concentración|konzentration|"
              "初始浓度|起始浓度|初始质量浓度|初浓度|浓度", 0, 1e6, True),
     Quantity("dose", "Dose", "condition", "dose",
              "adsorbent dose|biochar dose|bc dose|sorbent dose|m/v|s/l|solid liquid ratio|solid to liquid ratio|"
@@ -181,18 +183,21 @@ _QUANTITIES = [
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",
              "qe|qt|qeq|qe exp|qt exp|q exp|cs|uptake|capacity|adsorption capacity|sorption capacity|adsorbed amount|"
-             "amount adsorbed|adsorption amount|equilibrium adsorption capacity|吸附量|吸附容量|平衡吸附量", -inf, 1e4),
+             "beladung|amount adsorbed|adsorption amount|"
+             "equilibrium adsorption capacity|吸附量|吸附容量|平衡吸附量", -inf, 1e4),
     Quantity("q_sd", "Standard deviation of q", "outcome", "uptake",
              "qe sd|qt sd|sd q|sd qe|sd qt|q std|qe std|qt std|q stdev|qe stdev|qt stdev"),
     Quantity("ce", "Final concentration", "outcome", "concentration",
-             "cf|ct|ceq|cw|caq|c final|equilibrium concentration|residual concentration|remaining concentration|"
+             "cf|ct|ceq|cw|caq|ce measured|measured ce|residual|c final|"
+             "equilibrium concentration|residual concentration|remaining concentration|"
              "平衡浓度|剩余浓度|残余浓度|最终浓度", -inf),
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
              "去除率|去除效率|吸附率|吸附效率", -inf, 105),
     Quantity("absorbance", "Absorbance", "outcome", "none",
-             "abs|optical density|od|absorbância|absorbancia|extinktion|吸光度|吸光值", -inf),
-    Quantity("dilution", "Dilution factor", "outcome", "none", "df|diluição|dilución|verdünnung|稀释倍数"),
+             "abs|final abs|abs final|final absorbance|ae|optical density|od|"
+             "absorbância|absorbancia|extinktion|吸光度|吸光值", -inf),
+    Quantity("dilution", "Dilution factor", "outcome", "none", "稀释倍数"),
 ]
 # fmt: on
 GLOSSARY = {quantity.name: quantity for quantity in _QUANTITIES}

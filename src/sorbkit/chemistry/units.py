@@ -58,6 +58,17 @@ _MOLAR = {
 }
 # Every header is tried as a unit of every dimension.
 _CACHED_SPELLINGS = 4096
+_CYRILLIC = {
+    "мкг": "ug",
+    "мг": "mg",
+    "г": "g",
+    "кг": "kg",
+    "мл": "ml",
+    "л": "l",
+    "мин": "min",
+    "ч": "h",
+    "ммоль": "mmol",
+}
 _BASIS = re.compile(
     r"(?:(?<=g)|(?<=mol)|(?<=ppm)|as)-?(po4-?p|no3-?n|nh[34]-?n|po4|no3|nh4|p|n)(?:3-|[-+])?(?=/|$|l-1|g-1)"
 )
@@ -69,6 +80,7 @@ def _key(spelling: str) -> str:
     """One spelling for `mg·g−1`, `mg g-1`, `mg_g` and `mg per g`."""
     text = unicodedata.normalize("NFKC", spelling.replace("º", "°").replace("˚", "°")).casefold().strip()
     text = re.sub(r"[−–—‐‑¯]", "-", text).replace("μ", "u").replace("∕", "/")
+    text = re.sub("[а-я]+", lambda word: _CYRILLIC.get(word[0], word[0]), text)
     text = re.sub(r"(°|deg(rees?)?|\bo)[\s_]*(?=[ckf]($|[^a-z]|min))", "", text)
     text = re.sub(r"[\s_]per[\s_]|_", "/", text)
     text = re.sub(r"^(mg|ug|g|[mu]?mol|m2|cm3|c) (l|g|kg|min)$", r"\1/\2", text)
@@ -125,8 +137,8 @@ def unit_between(given: str, wanted: str) -> Unit | None:
     """What turns a value in one unit into another, for a column whose quantity is not in the glossary."""
     if _key(given) == _key(wanted):
         return Unit(wanted)
-    for dimension in ("mass", "volume", "time", "dose", "molarity"):
+    for dimension in ("mass", "volume", "time", "dose", "molarity", "concentration"):
         given_unit, wanted_unit = parse_unit(given, dimension), parse_unit(wanted, dimension)
-        if given_unit and wanted_unit:
+        if given_unit and wanted_unit and given_unit.molar == wanted_unit.molar:
             return Unit(wanted, given_unit.factor / wanted_unit.factor)
     return None

@@ -1,6 +1,7 @@
 """How one column of a user's table was understood."""
 
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.units import Unit, parse_unit
@@ -9,6 +10,14 @@ from sorbkit.system.text import tidy
 
 # The role of a user's own input, until the rows have shown whether it describes the material or the flask.
 UNDECIDED = ""
+
+
+class Said(Enum):
+    """What the words of an unknown header say of its values."""
+
+    SET = auto()
+    PROPERTY = auto()
+    AFTERWARDS = auto()
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,12 @@ class _Flasks:
         self.conditions = [name for name in table.named("condition") if name != "ce"]
         labels = ["series"] if by_label and "series" in self.frame else []
         self.within = group_numbers(self.frame, [*table.named("solute"), *labels], self.material)
-        self.slight = with_nominal(self.frame[self.conditions], SLIGHT, self.within)
-        self.wide = with_nominal(self.frame[self.conditions], WIDE, self.within)
+        # A competing ion or an additive is weighed out like the solute.
+        others = [name for name in self.conditions if name not in WIDE and not table.is_text(name)]
+        self.slight, self.wide = (
+            with_nominal(self.frame[self.conditions], scatter | dict.fromkeys(others, scatter["c0"]), self.within)
+            for scatter in (SLIGHT, WIDE)
+        )
 
     def held(self, varied: str) -> list[str]:
         along = (varied, *_ALONG.get(varied, ()), *(["ceiling"] if "c0" in self.frame else []))
@@ -166,14 +170,14 @@ def _topic(series: Series) -> str:
     return f"{in_words(series.varied)} series"
 
 
-def _facts(series: Series, descriptors: list[str]) -> dict[str, str]:
+def _facts(series: Series, held: pd.Series, descriptors: list[str]) -> dict[str, str]:
     """In words, all that may tell a series from another of its name."""
     described = series.rows.iloc[0].reindex(["study", *descriptors]).dropna()
     facts = {
         str(name): value if isinstance(value, str) else _setting(str(name), value) for name, value in described.items()
     }
     facts |= {"study": f"study {facts['study']}"} if facts.get("study", "").isdecimal() else {}
-    return facts | {name: _setting(name, value) for name, value in series.held.items()}
+    return facts | {name: _setting(name, value) for name, value in held.dropna().items()}
 
 
 def _setting(name: str, value: object) -> str:
@@ -193,7 +197,12 @@ def _named(found: list[Series], table: Experiments) -> list[Series]:
     """Each series with a name of its own: its label or kind, its material and solute, and whatever else it takes."""
     stems = [_stem(one) for one in found]
     descriptors = table.given(*MATERIAL_ROLES)
-    facts = pd.DataFrame([_facts(one, descriptors) for one in found]).fillna("")
+    held = with_nominal(pd.DataFrame([one.held for one in found], range(len(found))), SLIGHT)
+    # A temperature or a pH says more than an amount, in which some scatter may be left.
+    held = held[sorted(held, key=lambda name: name in ("c0", "dose", "mass"))]
+    facts = pd.DataFrame(
+        [_facts(one, own, descriptors) for one, (_, own) in zip(found, held.iterrows(), strict=True)]
+    ).fillna("")
     names = pd.Series(stems, dtype=object)
     for _, fact in facts.items():
         tells = (fact.groupby(names).transform("nunique") > 1) & (fact != "")

@@ -60,7 +60,7 @@ class Block:
     used : bool
     kind : str
         What it was taken for: flasks, properties, constants, standards, copy, fitted_parameters, model_curves,
-        column_run, ignored, unread or unknown.
+        column_run, desorption, ignored, unread or unknown.
     remark : str
         The same in words, with the reason.
 

@@ -183,12 +183,17 @@ def _unused(read: Joined, train: Experiments) -> list[Column]:
     ]
 
 
+def _stem(name: str) -> str:
+    """`Humic acids` and `Humic acid conc.` are `Humic acid`."""
+    return key(name).removesuffix("concentration").removesuffix("s")
+
+
 def _respelled(header: str, trained: str) -> str | None:
     """If a header is another spelling of a `trained` one of the user's own: its unit, empty if it adds none."""
     (name, unit), (trained_name, trained_unit) = name_and_unit(header), name_and_unit(trained)
     # `Fe (%)` is the glossary's iron, though an own `Fe/Mg` looks like Fe in mg.
     in_glossary = (found := meaning(header)) and found.unit
-    if key(name) == key(trained_name) and not (in_glossary and not unit_between(unit, trained_unit)):
+    if _stem(name) == _stem(trained_name) and not (in_glossary and not unit_between(unit, trained_unit)):
         return unit
     # A unit that sorbkit does not know, as in `Ratio/v:v`, is told by being the trained one.
     same = (key(part) == key(trained_name) and key(rest) == key(trained_unit) for part, rest in splits(header))

@@ -11,7 +11,7 @@ from sorbkit.experiments.audit.rules import MASS_BALANCE, REMOVAL_ONLY, apply_ru
 from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, contradicted_ratios
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import stated_removal, with_derived, with_descriptions, with_uptake
+from sorbkit.experiments.derived import column_or_gaps, stated_removal, with_derived, with_descriptions, with_uptake
 from sorbkit.experiments.findings import Finding, on_their_sheets
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
@@ -23,9 +23,9 @@ from sorbkit.tables.joining.lookups import NOT_LOOKED_UP
 from sorbkit.tables.layout.cutting import HIDDEN_ROW, NOT_DATA
 from sorbkit.tables.layout.ledger import BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN, Kind
 from sorbkit.tables.meaning.column_map import ColumnError
-from sorbkit.tables.meaning.headers import is_measured_afterwards
 from sorbkit.tables.meaning.labels import mended_labels
 from sorbkit.tables.meaning.translation import translate
+from sorbkit.tables.meaning.vocabulary import says_of_values
 from sorbkit.tables.options import Options, Tables, table_name
 
 # Findings that say which of the user's numbers were not used. Every command that reads a table tells of these.
@@ -53,9 +53,10 @@ def audited(read: Joined, options: Options) -> Experiments:
     frame, found = with_uptake(with_derived(read.frame))
     descriptors = [column.name for column in read.columns if column.role in MATERIAL_ROLES and column.name in frame]
     frame, dragged = mended_labels(frame, descriptors, read.columns)
-    said_afterwards = {column.name for column in read.columns if is_measured_afterwards(column.header)}
-    columns, leaks = find_outcomes(frame, read.columns, said_afterwards)
-    frame = frame.drop(columns=[column.name for column in columns if not column.is_used], errors="ignore")
+    said = {column.name: says_of_values(column.header) for column in read.columns if not column.quantity}
+    columns, leaks = find_outcomes(frame, read.columns, said)
+    unused = {column.name for column in read.columns} - {column.name for column in columns if column.is_used}
+    frame = frame.drop(columns=list(unused), errors="ignore")
     columns = [replace(column, role=column.role or _own_role(frame, column.name, read)) for column in columns]
     frame = with_descriptions(frame)
     findings += [*found, *leaks, *dragged, *apply_rules(frame)]
@@ -119,6 +120,10 @@ def _refuse_wrong_units(frame: pd.DataFrame, columns: list[Column], findings: li
                 Remedy.DESCRIBE_COLUMN,
                 column=headers.get(name, name),
             )
+    if frame["q"].count() > _MOST_SLIPS and "ce" in frame and (frame["ce"] > column_or_gaps(frame, "c0")).all():
+        template = "{ce} is above {c0} in every row, so a unit is wrong or the two are swapped."
+        values = {name: headers.get(name, name) for name in ("c0", "ce")}
+        raise ColumnError(columns, "ce_above_c0", template, Remedy.DESCRIBE_COLUMN, **values)
     over = [row for finding in findings if finding.kind == MASS_BALANCE for row in finding.keys]
     if len(over) > _MOST_ABOVE_CEILING * frame["q"].count():
         raise ColumnError(

@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, in_words
+from sorbkit.chemistry.glossary import INORGANIC, INPUT_ROLES, MATERIAL_ROLES, in_words
 from sorbkit.experiments.audit import likeness
-from sorbkit.experiments.columns import UNDECIDED, Column
+from sorbkit.experiments.columns import UNDECIDED, Column, Said
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.materials import material_numbers
-from sorbkit.experiments.nominal import SLIGHT, are_round, with_nominal
+from sorbkit.experiments.nominal import SLIGHT, WIDE, are_round, nominal, with_nominal
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 
@@ -28,11 +28,19 @@ _FEWEST_POINTS = 3
 _NEARLY_ALL = 0.8
 # A column that was never varied on its own, and follows an outcome this closely in rank, may as well be its effect.
 _SUSPICIOUS = 0.7
+# A value for each material that ranks them this closely by their result may as well be that result, or a score of it.
+_RANKS_MATERIALS = 0.9
 # A design has at most this many levels of a factor.
 _MOST_LEVELS = 7
 _AFTERWARDS = Message(
     "measured_afterwards", "it changes from flask to flask like a measurement, and not like a setting"
 )
+
+
+_LIKE_A_SCORE = Message("like_a_score", "it ranks the materials just as their results do, and may be a result itself")
+_SAID_AFTERWARDS = Message("said_afterwards", "its header speaks of the end of the experiment")
+_DOUBTS = (_AFTERWARDS, _LIKE_A_SCORE, _SAID_AFTERWARDS)
+_CONTENTS = ("carbon", "hydrogen", "oxygen", "nitrogen", *(name for name, _ in INORGANIC.values()))
 
 
 class _Flasks:
@@ -85,17 +93,19 @@ class _Flasks:
 
     def was_set(self, values: pd.Series) -> bool:
         """Settings are round numbers or come back, and are varied on their own or else do not follow the result."""
-        flasks = pd.DataFrame({"setting": self.settings, "x": values}).dropna().drop_duplicates()
-        is_varied_alone = flasks["setting"].duplicated().any()
+        meant = nominal(values, WIDE["dose"])  # an additive is weighed, too
+        flasks = pd.DataFrame({"setting": self.settings, "x": meant}).dropna().drop_duplicates()
+        is_varied_alone, levels = flasks["setting"].duplicated().any(), flasks["x"].nunique()
         if flasks["setting"].nunique() == 1:  # nothing else was varied
             return True
         if are_round(values):
             return is_varied_alone or likeness.closeness(values, self.outcomes) < _SUSPICIOUS
         # Rounded measurements come back too, but seldom on the next row.
         stays = (values.diff() == 0) & (np.diff(self.settings, prepend=-1) != 0)
-        levels = flasks["x"].nunique()
-        comes_back = stays.sum() >= levels or (is_varied_alone and levels <= min(_MOST_LEVELS, len(flasks) / 2))
-        return bool(comes_back) or (self._has_no_design and likeness.closeness(values, self.outcomes) < _SUSPICIOUS)
+        has_levels = is_varied_alone and 1 < levels <= min(_MOST_LEVELS, values.count() / _FEWEST_POINTS)
+        if stays.sum() >= values.nunique() or has_levels:
+            return True
+        return self._has_no_design and likeness.closeness(values, self.outcomes) < _SUSPICIOUS
 
     @cached_property
     def _has_no_design(self) -> bool:
@@ -122,14 +132,9 @@ def _judged_text(column: Column, flasks: _Flasks) -> Column:
     return column
 
 
-def _judged(column: Column, flasks: _Flasks, says_afterwards: bool) -> Column:
-    """An own column, still undecided if it is an input."""
+def _mirroring(column: Column, flasks: _Flasks, said: Said | None, *, is_all_that_varies: bool) -> Column | None:
+    """The column as an outcome, if arithmetic shows it to be one."""
     values = flasks.frame[column.name]
-    if values.nunique() < 2:
-        return column
-    if not pd.api.types.is_numeric_dtype(values):
-        return _judged_text(column, flasks)
-    is_all_that_varies = len(np.unique(flasks.settings[values.notna()])) == 1
     is_round = are_round(values)
     if not (is_all_that_varies and is_round) and (outcome := likeness.computed_from(values, flasks.outcomes)):
         return _outcome(column, "mirrors_outcome", "it is computed from {outcome}", outcome=outcome)
@@ -137,16 +142,53 @@ def _judged(column: Column, flasks: _Flasks, says_afterwards: bool) -> Column:
     outcome = None if is_all_that_varies else likeness.mirrored(values, flasks.outcomes)
     if outcome and not (is_round and flasks.followed_condition(values)):
         return _outcome(column, "mirrors_outcome", "it mirrors {outcome}", outcome=outcome)
-    if not is_round and likeness.is_capacity(values, flasks.outcomes, pd.factorize(values)[0]):
+    if not is_round and said not in (Said.PROPERTY, Said.SET) and likeness.is_capacity(values, flasks.outcomes):
         return _outcome(column, "mirrors_outcome", "it is about the best or the mean result of its material")
+    return None
+
+
+def _doubt(values: pd.Series, flasks: _Flasks, said: Said | None, *, is_all_that_varies: bool) -> Message | None:
+    """Why a numeric column has not earned its place; None if it has."""
+    if said is Said.AFTERWARDS and not is_all_that_varies:
+        return _SAID_AFTERWARDS
+    if said is Said.SET:
+        return None
     if flasks.describes_subject(values):
-        return column
+        is_rank = set(values.dropna()) == set(range(1, values.nunique() + 1))
+        may_be_score = said is None and (is_rank or not are_round(values))
+        return _LIKE_A_SCORE if may_be_score and likeness.ranks(values, flasks.outcomes) >= _RANKS_MATERIALS else None
     if condition := flasks.followed_condition(values):
-        reason = Message("restates", "it only follows the {condition}", condition=in_words(condition))
-        return replace(column, role="ignored", reason=reason)
-    if flasks.was_set(values) and not (says_afterwards and not is_all_that_varies):
+        return Message("restates", "it only follows the {condition}", condition=in_words(condition))
+    return None if flasks.was_set(values) else _AFTERWARDS
+
+
+def _judged(column: Column, flasks: _Flasks, said: Said | None) -> Column:
+    """An own column, still undecided if it is an input."""
+    values = flasks.frame[column.name]
+    if values.nunique() < 2:
         return column
-    return replace(column, role="ignored", reason=_AFTERWARDS)
+    if not pd.api.types.is_numeric_dtype(values):
+        if said is Said.AFTERWARDS:
+            return replace(column, role="ignored", reason=_SAID_AFTERWARDS)
+        return _judged_text(column, flasks)
+    alone = len(np.unique(flasks.settings[values.notna()])) == 1
+    if outcome := _mirroring(column, flasks, said, is_all_that_varies=alone):
+        return outcome
+    doubt = _doubt(values, flasks, said, is_all_that_varies=alone)
+    return replace(column, role="ignored", reason=doubt) if doubt else column
+
+
+def _without_disguise(column: Column, frame: pd.DataFrame) -> Column:
+    """`H (%)` is a removal in Vietnamese, and `P (mg/g)` may be the uptake of phosphorus."""
+    unit = column.parsed_unit
+    if column.quantity not in _CONTENTS or column.is_described or column.name not in frame or not unit:
+        return column
+    outcome = likeness.equals(frame[column.name] / unit.factor, frame)
+    return (
+        column.as_own("outcome", Message("mirrors_outcome", "it equals {outcome}", outcome=outcome))
+        if outcome
+        else column
+    )
 
 
 def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
@@ -167,18 +209,19 @@ def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
 
 
 def find_outcomes(
-    frame: pd.DataFrame, columns: list[Column], said_afterwards: set[str]
+    frame: pd.DataFrame, columns: list[Column], said: dict[str, Said | None]
 ) -> tuple[list[Column], list[Finding]]:
     """The columns, with the role `outcome` or `ignored` for those that are no inputs, and a finding on each such one.
 
-    `said_afterwards` names the columns whose headers speak of the end of the experiment.
+    `said` has what each own column's header says of its values.
     """
+    columns = [_without_disguise(column, frame) for column in columns]
     flasks, result, findings = _Flasks(frame, columns), [], []
     for column in columns:
         if column.role == UNDECIDED and column.name in frame:
-            column = _judged(column, flasks, column.name in said_afterwards)
+            column = _judged(column, flasks, said.get(column.name))
             # What only restates a condition is no loss.
-            if column.reason == _AFTERWARDS:
+            if column.reason in _DOUBTS:
                 findings.append(NOT_ADMITTED.at((), column.name, header=column.label, reason=column.note))
         result.append(column)
     if _is_plain_isotherm(frame, result):

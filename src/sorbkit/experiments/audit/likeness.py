@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
-from sorbkit.experiments.derived import column_or_gaps, stated_ce
+from sorbkit.experiments.derived import column_or_gaps, stated_ce, stated_removal
 
 # With fewer distinct values than this, a true input may well rise in step with an outcome.
 _FEWEST_VALUES = 6
@@ -85,8 +85,9 @@ def closeness(values: pd.Series, outcomes: pd.DataFrame) -> float:
     return max((abs(pair.corr("spearman").iat[0, 1]) for pair in pairs), default=0.0)
 
 
-def is_capacity(values: pd.Series, outcomes: pd.DataFrame, groups: np.ndarray) -> bool:
-    """Whether the value of each group of rows is about its highest or mean q or removal, as a fitted capacity is."""
+def is_capacity(values: pd.Series, outcomes: pd.DataFrame) -> bool:
+    """Whether each value is about the highest or the mean q or removal of its rows, as a fitted capacity is."""
+    groups = pd.factorize(values)[0]
     own = values.groupby(groups).first()
     for outcome in (outcomes["q"], 100 * outcomes["the removal"]):
         for summed in (outcome.groupby(groups).max(), outcome.groupby(groups).mean()):
@@ -102,11 +103,29 @@ def is_capacity(values: pd.Series, outcomes: pd.DataFrame, groups: np.ndarray) -
     return False
 
 
+def ranks(values: pd.Series, outcomes: pd.DataFrame) -> float:
+    """The rank correlation of each value with the highest or the mean q of its rows; zero if there are few values."""
+    by_value = outcomes["q"].groupby(values).agg(["max", "mean"]).dropna()
+    if len(by_value) < _FEWEST_VALUES or by_value.nunique().min() < 2:
+        return 0.0
+    return float(by_value.reset_index(names="value").corr("spearman")["value"].iloc[1:].abs().max())
+
+
+def equals(values: pd.Series, frame: pd.DataFrame) -> str | None:
+    """Whether the values are q (mg/g) or the removal (%) itself, but for rounding."""
+    removal = 100 * frame["q"] / column_or_gaps(frame, "ceiling")
+    for name, outcome in {"q": frame["q"], "the removal": stated_removal(frame).fillna(removal)}.items():
+        off = (values / outcome - 1).abs().dropna()
+        if len(off) and (off <= _ROUNDING).mean() >= _MOST_ROWS and values.nunique() >= _FEWEST_POINTS:
+            return name
+    return None
+
+
 def sorts_outcome(labels: pd.Series, outcomes: pd.DataFrame) -> str | None:
     """The outcome of which the labels are classes, such as low, medium and high."""
-    for name in ("q", "the removal", "Ce"):
+    for name in ("q", "the removal", "Ce", "q/C0"):
         ranges = outcomes[name].groupby(labels).agg(["min", "max", "nunique"]).dropna().sort_values("min")
         are_apart = (ranges["min"].to_numpy()[1:] >= ranges["max"].to_numpy()[:-1]).all()
-        if len(ranges) > 1 and are_apart and ranges["nunique"].sum() >= _FEWEST_VALUES * len(ranges):
+        if len(ranges) > 1 and are_apart and ranges["nunique"].sum() >= _FEWEST_VALUES + 2 * len(ranges):
             return name
     return None

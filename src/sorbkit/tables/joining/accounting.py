@@ -37,7 +37,7 @@ def _record_constants(pieces: list[Piece], opened: Opened) -> None:
     for own in (own for piece in pieces for own in piece.added.values()):
         taken.setdefault(own.source, {})[own.what] = None
     for site, caption in opened.captions.items():
-        stated = [what for what in taken.get(site, ()) if what != "Ce"]
+        stated = [what for what in taken.get(site, ()) if "=" in what]
         if stated and (caption.pairs or caption.strays):
             unused = f" Not used: {counted(caption.strays, 'other number')}." if caption.strays else ""
             remark = f"Constants: {listed(stated)}.{unused}"

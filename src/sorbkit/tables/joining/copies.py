@@ -3,18 +3,31 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_label
 from sorbkit.experiments.derived import with_derived, with_uptake
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import half_digits
 
 # Rounding moves a value by half of its last digit. A copy that is rounded more coarsely than this share is not known.
 _COARSEST = 0.01
+# A result that went through a logarithm or a molar mass, and a condition in another unit, may be this far off.
+_CONVERTED, _SAME_CONDITION = 0.01, 0.05
 # Once sorted by their result, a row and its copy lie at most this far apart.
 _FARTHEST = 30
 # One flask is often the control of several series. A copy is at least this many rows, or a whole block, and at least
 # this share of the smaller of the two blocks.
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.5
+
+
+def _allowed(name: str, values: np.ndarray, is_converted: np.ndarray) -> np.ndarray:
+    """How far each value may be from its copy."""
+    if is_label(name):
+        return np.zeros(len(values))
+    if name not in MEASUREMENTS:
+        return _SAME_CONDITION * np.abs(values)
+    return np.where(
+        is_converted, _CONVERTED * np.abs(values), np.minimum(half_digits(values), _COARSEST * np.abs(values))
+    )
 
 
 def _with_means(rows: pd.DataFrame) -> pd.DataFrame:
@@ -25,13 +38,14 @@ def _with_means(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([rows, means[sets.size() > 1]], ignore_index=True)
 
 
-def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
+def _pairs(rows: pd.DataFrame, result: str, converted: np.ndarray) -> pd.DataFrame:
     """Rows of different blocks that agree in all that both state, which is this result and something more."""
     names = [result, *(name for name in rows if name not in (result, "block", "position"))]
     rows = rows[rows[result].notna()].sort_values(names)
     columns = {name: rows[name].to_numpy(float) for name in names}
-    halves = {name: np.minimum(half_digits(values), _COARSEST * np.abs(values)) for name, values in columns.items()}
     block, position, found = rows["block"].to_numpy(), rows["position"].to_numpy(), []
+    halves = {name: _allowed(name, values, converted[block]) for name, values in columns.items()}
+    stated = rows[[name for name in names if not is_label(name)]].count(axis=1).to_numpy()
     for step in range(1, min(_FARTHEST, len(rows))):
         first = np.flatnonzero(block[step:] != block[:-step])
         shared = np.zeros(len(first), int)
@@ -39,15 +53,17 @@ def _pairs(rows: pd.DataFrame, result: str) -> pd.DataFrame:
             apart = np.abs(values[first] - values[first + step])
             agree = ~(apart > np.maximum(halves[name][first], halves[name][first + step]))
             first, shared = first[agree], (shared + np.isfinite(apart))[agree]
-        first = first[shared > 1]
+        # A plot's own column, with nothing known beside it, agrees in all that it states.
+        first = first[(shared > 1) | (np.minimum(stated[first], stated[first + step]) == 1)]
         for one, other in ((first, first + step), (first + step, first)):
             found.append(pd.DataFrame({"position": position[one], "block": block[one], "original": block[other]}))
     return pd.concat(found) if found else pd.DataFrame(columns=["position", "block", "original"])
 
 
-def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
+def find_copies(frame: pd.DataFrame, blocks: np.ndarray, converted: np.ndarray) -> np.ndarray:
     """For each row that is a copy, the block of its original; for the others, -1. `blocks` numbers each row's block.
 
+    `converted` marks the blocks whose results were worked out from rounded numbers.
     The original is in the block that says most: by having q, then by its rows, then by its quantities. Or it is first.
     """
     originals = np.full(len(frame), -1)
@@ -60,9 +76,13 @@ def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
     rows = pd.DataFrame({name: _comparable(frame, name) for name in names if name != "ceiling"})
     sizes, stated = np.bincount(blocks), rows.notna().groupby(blocks).any().sum(axis=1).to_numpy()
     has_q = rows["q"].notna().groupby(blocks).any().to_numpy()
-    rank = np.argsort(np.lexsort((np.arange(len(sizes)), -stated, -sizes, ~has_q)))
+    rank = np.argsort(np.lexsort((np.arange(len(sizes)), converted, -stated, -sizes, ~has_q)))
     rows = _with_means(rows.assign(block=blocks, position=np.arange(len(rows))))
-    pairs = pd.concat([_pairs(rows, result) for result in MEASUREMENTS if result in rows]).drop_duplicates().astype(int)
+    pairs = (
+        pd.concat([_pairs(rows, result, converted) for result in MEASUREMENTS if result in rows])
+        .drop_duplicates()
+        .astype(int)
+    )
     pairs = pairs[(pairs["position"] >= 0) & (rank[pairs["original"]] < rank[pairs["block"]])]
     for (block, original), own in pairs.groupby(["block", "original"]):
         is_whole = len(own) == sizes[block] > 1
@@ -72,7 +92,7 @@ def find_copies(frame: pd.DataFrame, blocks: np.ndarray) -> np.ndarray:
 
 
 def _comparable(frame: pd.DataFrame, name: str) -> np.ndarray:
-    """A column as numbers. Labels are counted, which puts any two further apart than rounding does."""
+    """A column as numbers, with one for each label."""
     if pd.api.types.is_numeric_dtype(frame[name]):
         return frame[name].to_numpy(float)
     codes = pd.factorize(label_keys(frame, name).replace("", None))[0]

@@ -14,6 +14,7 @@ from sorbkit.experiments.source import LANE, Lane, row_number
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
+from sorbkit.tables.joining.linearised import with_plain_quantities
 from sorbkit.tables.joining.lookups import known_materials, with_general_constants, with_lookups, with_only_labels
 from sorbkit.tables.joining.names import with_names
 from sorbkit.tables.joining.sorting import no_flasks
@@ -129,10 +130,8 @@ def nothing_to_read(opened: Opened) -> InputError:
             return InputError(kind.value, template, place=str(site)[0].upper() + str(site)[1:], remark=fate.remark)
     in_workbook = None if opened.texts else Remedy.CHOOSE_SHEET
     if opened.empty_headers:
-        template = (
-            "there are no rows of data below the header in row {row}. Add some, unless they are on another sheet."
-        )
-        return InputError("no_rows", template, in_workbook, row=opened.empty_headers[0])
+        template = "there are no rows of data below the header in row {row}, nor below any other. Add some."
+        return InputError("no_rows", template, row=opened.empty_headers[0])
     if opened.captions:
         template = "no table was found: there is no row of headers with numbers below it."
         return InputError("no_table", template, Remedy.NAME_ENCODING if opened.texts else Remedy.DESCRIBE_BLOCK)
@@ -147,16 +146,15 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
     stated = load_map(options.columns)
     purpose = Purpose(_mapped(stated.columns, train.columns if train else ()), measured)
     opened = open_tables(named_tables(tables), options, list(map(described_block, stated.blocks)), purpose)
-    pieces = []
+    pieces, with_results = [], [piece for piece in opened.pieces if piece.has_results]
     for piece in opened.pieces:
-        is_alone = sum(other.has_results for other in opened.pieces) <= piece.has_results or len(opened.pieces) == 1
-        if fate := no_flasks(piece, is_alone=is_alone):
+        if fate := no_flasks(piece, with_results):
             opened.ledger.record(piece.site, fate)
         else:
             pieces.append(piece)
     known = known_materials(pieces) | (set(label_keys(train.frame, "material")) if train else set())
     pieces = with_names(with_general_constants(pieces, opened), known)
-    pieces = with_concentrations(pieces, opened) if measured else pieces
+    pieces = list(map(with_plain_quantities, with_concentrations(pieces, opened))) if measured else pieces
     flasks = [piece for piece in pieces if (piece.has_results if measured else _is_question(piece))]
     others = [piece for piece in pieces if piece not in flasks]
     if measured:

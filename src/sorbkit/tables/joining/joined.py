@@ -97,11 +97,12 @@ def _translated(gathered: Gathered, translator: Translator) -> list[_Read]:
         raise max(refused, key=lambda own: (len(own.pieces[0].positions), len(own.pieces[0].cells))).error
     for own in refused:
         what = "an input of the model" if own.error.code == "no_inputs" else "q, Ce or removal"
+        nor = ", and no flask is of a material that it describes" if "material" in own.pieces[0].positions else ""
         rows: Counter[Site] = Counter()
         for piece in own.pieces:
             rows[piece.site] += len(piece.cells)
         for site, count in rows.items():
-            ledger.record(site, Fate(Kind.UNKNOWN, count, f"No column was recognised as {what}."))
+            ledger.record(site, Fate(Kind.UNKNOWN, count, f"No column was recognised as {what}{nor}."))
     return read
 
 
@@ -110,6 +111,17 @@ def _one_frame(frames: list[pd.DataFrame], pieces: list[Piece]) -> pd.DataFrame:
     texts = {name for frame in frames for name in frame if not pd.api.types.is_numeric_dtype(frame[name])}
     alike = [frame.astype(dict.fromkeys(texts.intersection(frame), "str")) for frame in frames]
     return pd.concat(alike).loc[np.concatenate([piece.cells.index for piece in pieces])]
+
+
+def _are_converted(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
+    """Which pieces have amounts that were worked out from rounded ones, so that their digits no longer tell."""
+    in_moles = {
+        piece
+        for own in read
+        if any((unit := column.parsed_unit) and unit.molar for column in own.translation.columns)
+        for piece in own.pieces
+    }
+    return np.array([piece in in_moles or any(own.is_worked_out for own in piece.added.values()) for piece in pieces])
 
 
 def _with_label(frame: pd.DataFrame, name: str, labels: np.ndarray) -> pd.DataFrame:
@@ -149,7 +161,7 @@ def join(
     frame, sizes = _one_frame([own.translation.frame for own in read], pieces), [len(own.cells) for own in pieces]
     piece_of_row = np.repeat(np.arange(len(pieces)), sizes)
 
-    originals = find_copies(frame, piece_of_row) if measured else np.full(len(frame), -1)
+    originals = find_copies(frame, piece_of_row, _are_converted(read, pieces)) if measured else np.full(len(frame), -1)
     on_copies = record_flasks(pieces, np.split(originals, np.cumsum(sizes)[:-1]), gathered.opened)
     copied = set(frame.index[originals >= 0])
     frame, piece_of_row = frame[originals < 0], piece_of_row[originals < 0]

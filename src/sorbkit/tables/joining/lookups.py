@@ -7,6 +7,7 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, is_label
 from sorbkit.chemistry.ions import parse_solute
+from sorbkit.experiments.columns import Said
 from sorbkit.experiments.findings import FindingKind
 from sorbkit.experiments.grouping import label_key
 from sorbkit.system.display import listed
@@ -18,6 +19,7 @@ from sorbkit.tables.layout.piece import Added, Piece
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant
+from sorbkit.tables.meaning.vocabulary import says_of_values
 
 NOT_LOOKED_UP = FindingKind(
     "not_looked_up", "The table of properties ({place}) has no row for {labels}, so these rows lack what it gives."
@@ -83,9 +85,15 @@ def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
     wanted = _compared(typed)
     rows = wanted.map(dict(zip(labels, range(len(labels)), strict=True)) | {"": np.nan})
     found, piece = rows.notna().to_numpy(), flasks
+    describes_materials = any(GLOSSARY[name].role in MATERIAL_ROLES for name in table.positions) or any(
+        says_of_values(header) is Said.PROPERTY for header in table.cells.columns if not table.quantity_of(header)
+    )
     for at, (header, cells) in enumerate(table.cells.items()):
         name = _of_material(str(header), table)
-        is_own = header not in table.added and (table.quantity_of(name) or not is_bookkeeping(name))
+        quantity = table.quantity_of(name)
+        # Beside a yield or an area, a mass is what was made and not what went into the flask.
+        is_setting = quantity and GLOSSARY[quantity].role == "condition" and describes_materials
+        is_own = header not in table.added and not is_setting and (quantity or not is_bookkeeping(name))
         if at != keys[0] and is_own and flasks.lacks(name) and any(map(text_of, cells)):
             values = np.where(found, cells.to_numpy(object)[rows.fillna(0).astype(int)], "")
             piece = piece.with_column(name, values, Added(name, table.site))
@@ -135,7 +143,7 @@ def with_general_constants(flasks: list[Piece], opened: Opened) -> list[Piece]:
     sheets = {(piece.site.file, piece.site.sheet) for piece in opened.pieces if piece.has_results or piece.has_fits}
     sheets |= {(piece.site.file, piece.site.sheet) for piece in flasks}
     general = {site: own for site, own in opened.captions.items() if (site.file, site.sheet) not in sheets}
-    stated = [(site, item) for site, own in general.items() for item in own.constants(is_title=False).items()]
+    stated = [(site, item) for site, own in general.items() for item in own.constants.items()]
     for site, (header, value) in stated:
         rivals = {
             own for other, (its, own) in stated if other.file == site.file and quantity_of(its) == quantity_of(header)

@@ -9,30 +9,30 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from sorbkit.chemistry.compounds import looks_organic, parse_compound
-from sorbkit.chemistry.glossary import INORGANIC, MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.grouping import label_key
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.piece import Level, Piece
-from sorbkit.tables.meaning.headers import is_weak, quantity_of
+from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.vocabulary import (
+    LIKE_BC500,
     is_filler,
+    is_replicate,
     mentions_coexisting,
     mentions_experiment,
     mentions_fit,
-    replicate_number,
 )
 
 # A longer name is a sentence.
 _MOST_WORDS, _LONGEST_NAME = 5, 200
 _WORD = re.compile(r"(?:[^\s_,;:()]|(?<=\w)\([IV]+\))+")
 _OF_UPTAKE = re.compile(r"sorption|removal|uptake|isotherm|kinetic|adsor|remo[cç]|吸附|去除", re.IGNORECASE)
-# Letters and a pyrolysis temperature.
-_LIKE_BC500 = re.compile(r"[A-Za-z-]*[A-Z][A-Za-z]*[- ]?[2-9]\d0[\w-]{0,8}")
 _CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
 _RAW_DATA = re.compile(r"raw[ _]?(data|results?|values?|readings?)", re.IGNORECASE)
 _FACTOR = re.compile(
-    r"(effects?|influence) of (?!ph |dos\w+ |temperature |time ).+?(?= on | for | by |[,(]|$)", re.IGNORECASE
+    r"(effects?|influence|(in the )?presence) of (?!ph |dos\w+ |temperature |time ).+?(?= on | for | by |[,(]|$)",
+    re.IGNORECASE,
 )
 
 
@@ -64,21 +64,45 @@ def _solute_in(words: list[str], text: str) -> tuple[range, bool] | None:
     return (sure or found)[0] if len(sure or found) == 1 else None
 
 
+def _is_topic(word: str) -> bool:
+    """Whether a word says which experiment this is. Capitals alone, such as RE or T, may be a biochar's initials."""
+    quantity = quantity_of(word)
+    is_quantity = quantity and GLOSSARY[quantity].role in ("condition", "target", "outcome") and not word.isupper()
+    return bool(is_quantity or mentions_experiment(word) or mentions_fit(word))
+
+
+def _unhyphenated(word: str) -> list[str]:
+    """`BC300-Pb` and `BC300-kinetics` are two things, but `Zn-BC` and `BC-Mg` are one."""
+    start, _, end = word.rpartition("-")
+    is_solute = parse_solute(end)[0] and end.istitle() and end not in INORGANIC
+    return (
+        [start, end]
+        if start and not mentions_fit(word) and (is_solute or parse_compound(end) or mentions_experiment(end))
+        else [word]
+    )
+
+
 def _parsed(text: str) -> _Name:
-    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)", r" \1 ", _RAW_DATA.sub("data", text[:_LONGEST_NAME]))
+    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)|[对的]", r" \1 ", _RAW_DATA.sub("data", text[:_LONGEST_NAME]))
     # In `Effect of NaCl on Pb uptake`, NaCl is neither the material nor the solute.
-    spaced = _FACTOR.sub("effect ", spaced)
-    words = _WORD.findall(re.sub(r"\(\d+\)$| [-–+&] |(?<=\w)\+(?=\w)|-(?=[Ii]sotherm|[Kk]inetic)", " ", spaced))
+    spaced = re.sub(r"\(\d+\)$| [-–+&] |(?<=\w)\+(?=[A-Za-z])", " ", _FACTOR.sub("effect ", spaced))
+    words = [part for word in _WORD.findall(spaced) for part in _unhyphenated(word)]
     span, sure = _solute_in(words, text) or (range(0), False)
-    rest: list[str] = []
+    is_label: list[bool] = []
     about_experiment, after_filler = False, False
     for at, word in enumerate(words):
-        is_topic = mentions_experiment(word) or mentions_fit(word) or bool(quantity_of(word) and not is_weak(word))
-        is_topic &= word.casefold() not in ("biochar", "char") and word not in INORGANIC and not word.isupper()
+        is_topic = _is_topic(word)
         about_experiment |= is_topic and not is_filler(word)
         # The 2 of `Table 2` goes with its word.
         after_filler = is_topic or is_filler(word) or (after_filler and bool(re.fullmatch(r"S?\d{1,2}\.?", word)))
-        rest += [] if at in span or after_filler else [word]
+        is_label.append(not (at in span or after_filler))
+    # The `de` of `casca de arroz` is part of the name.
+    rest = [
+        word
+        for at, word in enumerate(words)
+        if is_label[at]
+        or (at not in span and word.islower() and 0 < at < len(words) - 1 and is_label[at - 1] and is_label[at + 1])
+    ]
     label = "" if [word.casefold() for word in rest] == ["biochar"] and len(words) > 1 else " ".join(rest)
     return _Name(text, " ".join(words[span.start : span.stop]), sure, label, about_experiment)
 
@@ -96,7 +120,7 @@ def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
             if (
                 name.label.startswith(sure[0].label)
                 and extra
-                and not (name.names_experiment or _LIKE_BC500.fullmatch(extra))
+                and not (name.names_experiment or LIKE_BC500.fullmatch(extra))
             ):
                 name = replace(name, solute=extra, label=sure[0].label)
         settled[text] = name
@@ -110,7 +134,7 @@ def _results(piece: Piece) -> tuple[str, ...]:
 def _materials(pieces: list[Piece], level: Level, names: dict[str, _Name], known: set[str]) -> set[str]:
     """Those of a level's labels that are materials."""
     labels = {name.label for name in names.values() if name.label}
-    found = {label for label in labels if label_key(label) in known or _LIKE_BC500.fullmatch(label)}
+    found = {label for label in labels if label_key(label) in known or LIKE_BC500.fullmatch(label)}
     runs: dict[object, dict[str, tuple[str, ...]]] = {}
     for piece in pieces:
         name = names.get(piece.names.get(level, ""))
@@ -144,7 +168,7 @@ def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> t
     taken = [value for header, value in stated.items() if header in labelled.added and header not in piece.added]
     taken += [own for own in (name.label, name.solute) if own and own in typed]
     is_spent = taken and not name.names_experiment and (not name.label or name.label in taken or name.text in taken)
-    return labelled, not is_spent and not (replicate_number(name.text) and not name.text.isalnum())
+    return labelled, not is_spent and not is_replicate(name.text)
 
 
 def _with_series(pieces: list[Piece], left: list[dict[Level, str]]) -> list[Piece]:

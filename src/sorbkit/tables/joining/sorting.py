@@ -1,5 +1,7 @@
 """Blocks that look like flasks and are not: fitted parameters, a model's curves, and a column's outlet."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -19,6 +21,8 @@ _OF_A_WHOLE_FIT = ("r2", "rsquared", "adjr2", "k1", "k2", "rmse", "slope")
 # An outlet starts below this share of its highest concentration, and rises with this rank correlation or more.
 _CLEAN_START, _STEADY_RISE = 0.25, 0.9
 _FEWEST_AT_OUTLET = 5
+_DESORPTION = re.compile(r"(\w+ )?de[s]+or[pç]\w*|解吸", re.IGNORECASE)
+_COMPARISON = re.compile(r"compar|literature|other (adsorbents|studies)|对比", re.IGNORECASE)
 
 
 def _is_even(values: np.ndarray) -> bool:
@@ -86,15 +90,45 @@ def _column_run(piece: Piece, outlet: pd.Series) -> Fate:
     return Fate(Kind.COLUMN_RUN, len(piece.cells), remark + ".")
 
 
-def no_flasks(piece: Piece, *, is_alone: bool) -> Fate | None:
-    """What a piece is, if it holds no measured flasks. One that `is_alone` is what the user meant to be read."""
+def _is_fit_of(piece: Piece, others: list[Piece]) -> bool:
+    """Under an equation's name, other values of q at the very same Ce or times as a measured block are the equation's."""
+    axis = "ce" if "ce" in piece.positions else "time"
+    if (
+        not {axis, "q"} <= set(piece.positions)
+        or piece.varies("c0")
+        or not any(map(names_equation, piece.names.values()))
+    ):
+        return False
+    return any(
+        np.array_equal(piece.numbers(axis), other.numbers(axis))
+        and (axis == "ce" or re.search("(?i)fit|predict|calc", " ".join(piece.names.values())))
+        and not ("q" in other.positions and np.allclose(piece.numbers("q"), other.numbers("q"), rtol=_EVEN_WITHIN / 4))
+        for other in others
+        if axis in other.positions and not any(map(names_equation, other.names.values()))
+    )
+
+
+def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
+    """What a piece is, if it holds no measured flasks. `measured` are all the pieces that have results.
+
+    One that has no such other beside it is what the user meant to be read.
+    """
     rows = len(piece.cells)
     if (outlet := _outlet(piece)) is not None:
         return _column_run(piece, outlet)
-    if is_alone:
+    if all(other is piece for other in measured):
         return None
+    title = next(iter(piece.names.values()), "")
+    if _DESORPTION.match(title) and "sorption" not in _DESORPTION.sub("", title) and piece.varies("time"):
+        return Fate(Kind.DESORPTION, rows, "Desorption, which is no uptake.")
+    if (
+        _COMPARISON.search(title)
+        and piece.has_results
+        and not (piece.experiment or "ce" in piece.positions or "c0" in piece.positions)
+    ):
+        return Fate(Kind.FITTED_PARAMETERS, rows, "Capacities to compare with, which are no flasks.")
     only_fits = piece.has_fits and not {"q", "removal", "c0"} & set(piece.positions)
-    if only_fits and not _lists_fits(piece):
+    if (only_fits and not _lists_fits(piece)) or _is_fit_of(piece, measured):
         return Fate(Kind.MODEL_CURVES, rows, "Curves of fitted equations, which are no measurements.")
     if _is_drawn(piece):
         return Fate(Kind.MODEL_CURVES, rows, "A smooth curve in even steps, so a model's and no measurement.")

@@ -18,6 +18,7 @@ from sorbkit.system.text import tidy
 from sorbkit.tables.layout.canvas import Area, text_of
 from sorbkit.tables.layout.captions import Caption
 from sorbkit.tables.layout.ledger import Fate, Kind
+from sorbkit.tables.layout.neighbours import paired
 from sorbkit.tables.layout.opening import Opened
 from sorbkit.tables.layout.piece import Added, Piece, Site
 from sorbkit.tables.meaning.cells import decimal_marks, parse_cell, parse_numbers
@@ -39,6 +40,11 @@ _EQUATION = re.compile(
     rf"(?:y|a|abs\w*) ?= ?(?P<slope>{_NUMBER}) ?[*·×]? ?(?:x|c\w*)(?: ?(?P<sign>[-+−]) ?(?P<intercept>{_NUMBER}))?",
     re.IGNORECASE,
 )
+_INVERSE = re.compile(
+    rf"c\w* ?= ?(?P<slope>{_NUMBER}) ?[*·×]? ?a\w*(?: ?(?P<sign>[-+−]) ?(?P<intercept>{_NUMBER}))?", re.IGNORECASE
+)
+_RATIO = re.compile(rf"1 ?(?:[:/]|in) ?({_NUMBER})|[x×] ?({_NUMBER})")
+_INITIAL = ("a0", "abs0", "ai", "absinitial", "initialabs", "initialabsorbance", "absorbanceinitial")
 # A flask has one of these, and a standard has none.
 _OF_A_FLASK = ("dose", "mass", "time", "q", "removal", "material")
 
@@ -108,23 +114,29 @@ def _stated_line(site: Site, caption: Caption) -> _Line | None:
     pairs = {key(name): parse_cell(value.replace(",", "."), ".").value for name, value in caption.pairs}
     slope, intercept = pairs.get("slope", pairs.get("斜率")), pairs.get("intercept", pairs.get("截距", 0))
     for text in caption.texts:
-        if match := _EQUATION.search(tidy(text)):
+        if match := _EQUATION.search(tidy(text)) or _INVERSE.search(tidy(text)):
             slope, size = (float((match[part] or "0").replace(",", ".")) for part in ("slope", "intercept"))
             intercept = size if match["sign"] == "+" else -size
+            if match.re is _INVERSE and slope:
+                slope, intercept = 1 / slope, -intercept / slope
     return _Line(site, slope, intercept) if slope and slope > 0 else None
 
 
-def _distance(one: Area | None, other: Area | None) -> int:
-    return abs(one.rows.start - other.rows.start) + abs(one.columns.start - other.columns.start) if one and other else 0
-
-
-def _line_for(piece: Piece, lines: list[_Line]) -> _Line:
-    """The line of its solute, else of its sheet, else of its file. On its own sheet the nearest is its own."""
+def _line_for(piece: Piece, samples: list[Piece], lines: list[_Line]) -> _Line:
+    """The line of its solute, else of its sheet, else of its file. Several on one sheet go by where they stand."""
     site = piece.site
     lines = [line for line in lines if not (line.solute and _solute(piece)) or line.solute == _solute(piece)]
     on_sheet = [line for line in lines if (line.site.file, line.site.sheet) == (site.file, site.sheet)]
-    if on_sheet:
-        return min(on_sheet, key=lambda line: (line.r2 is None, _distance(line.site.area, site.area)))
+    on_sheet = [line for line in on_sheet if line.r2] or on_sheet
+    inside = [line for line in on_sheet if line.site.area and site.area and line.site.area.overlaps(site.area)]
+    if len(inside) == 1:
+        return inside[0]
+    if len(on_sheet) > 1:
+        areas = list({own.site.area: None for own in samples if own.site.area and own.site.sheet == site.sheet})
+        pairs = paired([line.site.area for line in on_sheet if line.site.area], areas) or {}
+        if site.area and (own := pairs.get(areas.index(site.area))) is not None:
+            return on_sheet[own]
+    lines = on_sheet or lines
     lines = [line for line in lines if line.site.file == site.file] or lines
     lines = [line for line in lines if line.r2] or lines
     if len(lines) == 1:
@@ -143,24 +155,43 @@ def _line_for(piece: Piece, lines: list[_Line]) -> _Line:
     )
 
 
+def _column(piece: Piece, names: tuple[str, ...]) -> pd.Series | None:
+    found = (cells for header, cells in piece.cells.items() if key(name_and_unit(str(header))[0]) in names)
+    return next(map(_values, found), None)
+
+
+def _dilution(piece: Piece) -> pd.Series | None:
+    """Each row's factor: 10 for `10`, `10x`, `1:10`, 0.1, or 1 mL made up to 10 mL. A blank is an undiluted sample."""
+    if "dilution" not in piece.positions:
+        aliquot, made_up = _column(piece, ("aliquot", "aliquotvolume")), _column(piece, ("finalvolume", "madeupto"))
+        return None if aliquot is None or made_up is None else made_up / aliquot
+    typed = piece.column("dilution").map(text_of)
+    factors = _values(typed.str.replace(_RATIO, r"\1\2", regex=True))
+    if (unread := typed[~(factors > 0) & typed.str.contains(r"\d")]).size:
+        template = "row {row}: the dilution '{cell}' is not understood. Type the factor, such as 10."
+        raise InputError("unreadable_dilution", template, row=row_number(unread.index[0]), cell=unread.iloc[0])
+    # A factor that is given once, on the first row, holds for all.
+    factors = (factors.ffill() if factors.count() == 1 and factors.notna().iloc[0] else factors).fillna(1)
+    return 1 / factors if factors.max() <= 1 else factors
+
+
 def _with_ce(piece: Piece, line: _Line) -> Piece:
     if line.r2 and (line.r2 < _LEAST_R2 or line.slope <= 0):
         template = "the standards ({place}) do not lie on a rising line: {line}. Check them."
         raise InputError("poor_standards", template, place=str(line.site), line=str(line))
     absorbance = _values(piece.column("absorbance"))
-    dilution = _values(piece.column("dilution")) if "dilution" in piece.positions else pd.Series(1.0, absorbance.index)
-    # A factor that is given once holds for all; otherwise a blank is an undiluted sample.
-    only_first = dilution.count() == 1 and dilution.notna().iloc[0]
-    dilution = (dilution.ffill() if only_first else dilution).fillna(1)
-    ce = ((absorbance - line.intercept) / line.slope * dilution).clip(lower=0)
-    words = f"{line} of {line.site.seen_from(piece.site)}" + (
-        ", times the dilution factor" if "dilution" in piece.positions else ""
-    )
+    dilution = _dilution(piece)
+    ce = ((absorbance - line.intercept) / line.slope * (1 if dilution is None else dilution)).clip(lower=0)
+    words = f"{line} of {line.site.seen_from(piece.site)}" + ("" if dilution is None else ", times the dilution factor")
     findings: list[Finding] = [
         *FROM_ABSORBANCE.where(ce.notna(), "ce", line=words),
         *ABOVE_STANDARDS.where(absorbance > _BEYOND * line.highest, "absorbance"),
     ]
-    piece = piece.with_column(f"Ce ({line.unit})" if line.unit else "Ce", ce, Added("Ce", line.site))
+    unit = f" ({line.unit})" if line.unit else ""
+    piece = piece.with_column(f"Ce{unit}", ce, Added("Ce", line.site, is_worked_out=True))
+    if "c0" not in piece.positions and (initial := _column(piece, _INITIAL)) is not None:
+        c0 = (initial - line.intercept) / line.slope * (1 if dilution is None else dilution)
+        piece = piece.with_column(f"C0{unit}", c0, Added("C0", line.site, is_worked_out=True))
     return replace(piece, findings=(*piece.findings, *findings))
 
 
@@ -186,7 +217,7 @@ def with_concentrations(pieces: list[Piece], opened: Opened) -> list[Piece]:
     rows = {site: fate.rows for site, fate in opened.ledger.of_kind(Kind.STANDARDS).items()}
     for piece in wanting:
         with at_place(str(piece.site) if len(others) > 1 else ""):
-            line = _line_for(piece, lines)
+            line = _line_for(piece, wanting, lines)
             others[others.index(piece)] = _with_ce(piece, line)
         opened.ledger.record(line.site, Fate(Kind.STANDARDS, rows.get(line.site, 1), f"Standards: {line}.", used=True))
     return others

@@ -1,7 +1,7 @@
 """What lies around a sheet's tables: titles, constants and stray numbers, and the tables that each belongs to."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum, auto
+from functools import cached_property
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.units import is_unit
@@ -11,22 +11,6 @@ from sorbkit.tables.meaning.statements import agreed, may_be_constant, statement
 
 # Past this many rows a heap of cells is no caption, and is only listed.
 _MOST_ROWS = 60
-# A title stands at most this many rows above its table.
-_FARTHEST_TITLE = 8
-# With at most this many blank rows under it, a caption is nearer to the table below than to one beside it.
-_NEAR = 2
-
-
-class _Stands(IntEnum):
-    """Where a caption stands to a table, from the surest sign that it belongs to it."""
-
-    ON_TOP = auto()
-    UNDER = auto()
-    OVER = auto()
-    BESIDE = auto()
-    FAR_OVER = auto()
-    ASKEW = auto()
-    FAR_UNDER = auto()
 
 
 @dataclass(eq=False)
@@ -41,8 +25,10 @@ class Caption:
     pairs: list[tuple[str, str]] = field(default_factory=list)
     strays: int = 0
 
-    def constants(self, *, is_title: bool) -> dict[str, str]:
-        in_texts = [item for text in self.texts for item in statements(text, bare=is_title).constants.items()]
+    @cached_property
+    def constants(self) -> dict[str, str]:
+        """Those that it names. A title may state more."""
+        in_texts = [item for text in self.texts for item in statements(text, bare=False).constants.items()]
         return agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
 
 
@@ -103,20 +89,3 @@ def find_captions(canvas: Canvas) -> list[Caption]:
                 _read_run(canvas, row, run, caption)
         captions.append(caption)
     return captions
-
-
-def owner(caption: Caption, tables: list[Area]) -> int | None:
-    """The position of the table that a caption is about: the one it stands over, or beside, or else under."""
-    own = caption.area
-    distances: dict[int, tuple[_Stands, int, int]] = {}
-    for at, table in enumerate(tables):
-        above, below = table.rows.start - own.rows.stop, own.rows.start - table.rows.stop
-        aside = max(table.columns.start - own.columns.stop, own.columns.start - table.columns.stop, -1) + 1
-        if overlap(own.rows, table.rows):
-            distances[at] = (_Stands.BESIDE, aside, 0)
-        elif 0 <= above <= _FARTHEST_TITLE:
-            near = _Stands.ON_TOP if above == 0 else _Stands.OVER if above <= _NEAR else _Stands.FAR_OVER
-            distances[at] = (_Stands.ASKEW if aside else near, above, aside)
-        elif below >= 0 == aside:
-            distances[at] = (_Stands.FAR_UNDER if below else _Stands.UNDER, below, 0)
-    return min(distances, key=distances.__getitem__, default=None)

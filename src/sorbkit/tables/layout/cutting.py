@@ -19,6 +19,7 @@ from sorbkit.tables.layout.headings import RESULTS, Heading, Mapped, heading_of,
 from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.layout.rows import Section
+from sorbkit.tables.layout.siblings import refined
 from sorbkit.tables.layout.summaries import summary_rows
 from sorbkit.tables.layout.unfolding import Group, unfold, unfolded_cells
 from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
@@ -30,6 +31,7 @@ NOT_DATA = FindingKind(
 HIDDEN_ROW = FindingKind(
     "hidden_row", "These rows are hidden or filtered out, so they were left out. Unhide any that count."
 )
+_DITTOS = ('"', "''", "”", "〃", "同上", "idem", "Idem", "ditto", "Ditto", "-do-", "same", "as above", "same as above")
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,15 @@ def _tag_constants(tag: str, across: str | None) -> tuple[dict[str, str], str]:
     return ({across: tag}, "") if across else (stated.constants, stated.rest)
 
 
+def _without_dittos(cells: pd.DataFrame) -> pd.DataFrame:
+    marks = {at: is_ditto for at, own in cells.items() if own.dtype != float and (is_ditto := own.isin(_DITTOS)).any()}
+    if marks:
+        cells = cells.copy()
+        for at, is_ditto in marks.items():
+            cells[at] = cells[at].to_numpy(object)[np.maximum.accumulate(np.arange(len(cells)) * ~is_ditto.to_numpy())]
+    return cells
+
+
 def pieces_of(
     headings: list[Heading],
     cells: pd.DataFrame,
@@ -59,10 +70,11 @@ def pieces_of(
     across: str | None = None,
 ) -> Iterator[Piece]:
     """The pieces of a table whose index is its row numbers. `keys_of` takes those, and the positions of columns."""
+    cells = _without_dittos(cells)
     has_results = purpose.measured or any(heading.quantity in RESULTS for heading in headings)
     is_summary = summary_rows(cells.set_axis([own.header for own in headings], axis=1), has_results=has_results)
     summaries, cells = cells.index[is_summary].to_numpy(), cells[~is_summary] if is_summary.any() else cells
-    groups = unfold(headings, cells, titles, with_replicates=purpose.measured)
+    groups = unfold(refined(headings, cells, titles, has_axis=bool(across)), with_replicates=purpose.measured)
     check_size(len(cells) * sum(len(group.replicates) or 1 for group in groups), 1)
     for group in groups:
         own, anchors = unfolded_cells(cells, group)

@@ -5,11 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from sorbkit.chemistry.glossary import MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
 from sorbkit.chemistry.units import is_unit
 from sorbkit.system.text import tidy
-from sorbkit.tables.meaning.headers import is_bookkeeping, is_outcome, meaning, name_and_unit, quantity_of
-from sorbkit.tables.meaning.vocabulary import Statistic, is_step, mentions_fit, replicate_number, statistic
+from sorbkit.tables.meaning.headers import (
+    bracketed,
+    is_bookkeeping,
+    is_outcome,
+    key,
+    meaning,
+    name_and_unit,
+    quantity_of,
+)
+from sorbkit.tables.meaning.statements import statements
+from sorbkit.tables.meaning.vocabulary import Statistic, is_blank, is_step, mentions_fit, numbered, statistic
 
 RESULTS = (*MEASUREMENTS, "absorbance")
 # These may stand beside a result in each group of columns.
@@ -17,6 +26,8 @@ _WITH_TAGS = (*RESULTS, "c0", "time", "dose", "mass", "ph")
 # A longer header is a sentence, and trying every way to cut it would be slow.
 _MOST_WORDS = 16
 _DASHES = ("-", "–", "—", "/")
+# Origin puts these over its columns.
+_DESIGNATION = re.compile(r"[A-Z]{1,2}\d* ?\([XYZ]\w*(Er±)?\)")
 # What the column map says of a header: a header that means the same, "" for no quantity, or None if it says nothing.
 Mapped = Callable[[str], str | None]
 
@@ -50,6 +61,8 @@ def _is_unit_of(upper: str, lower: str) -> bool:
     """`C` is carbon under a group's name, and a unit under `Temperature`."""
     if re.fullmatch(r"[(\[][^()\[\]]*[)\]]", tidy(lower)):
         return True
+    if is_unit(own := bracketed(upper)[1]):
+        return key(own) == key(lower)
     return is_unit(lower) and not lower.isdecimal() and not (meaning(lower) and not meaning(upper) and "/" not in lower)
 
 
@@ -72,7 +85,7 @@ def join(upper: str, lower: str) -> str:
     if (found := meaning(f"{upper} {lower}")) and found.solute and not cut(upper) and not cut(lower):
         return f"{upper} {lower}"
     for both in (f"{upper} {lower}", f"{upper} ({lower})"):
-        if (found := meaning(both)) and found.is_plain:
+        if (found := meaning(both)) and found.is_plain and not bracketed(upper)[1]:
             return both
     return lower
 
@@ -105,16 +118,28 @@ def _trimmed(text: str) -> str:
     return text.strip("()") if text.count("(") != text.count(")") else text
 
 
-def _with_tag(heading: Heading, tag: str) -> Heading:
-    """A tag may turn out to be a statistic, a replicate's number or a fit, or to end in one."""
+def with_tag(heading: Heading, tag: str) -> Heading:
+    """A tag may turn out to be a statistic, or to end in one."""
     if kind := statistic(tag):
         return replace(heading, statistic=kind)
-    if (number := replicate_number(tag)) and not (tag.isdecimal() and number > _MOST_WORDS) and tag not in "ABC":
-        return replace(heading, replicate=number)
     parts = re.fullmatch(r"(.+?)[ _]+(\S+)", tag) if heading.core else None
-    if parts and (statistic(parts[2]) or (re.match("(?i)r", parts[2]) and replicate_number(parts[2]))):
-        return _with_tag(_with_tag(heading, parts[1]), parts[2])
+    if parts and statistic(parts[2]):
+        return with_tag(with_tag(heading, parts[1]), parts[2])
     return replace(heading, tags=(*heading.tags, tag))
+
+
+def is_setting(text: str) -> bool:
+    """Whether a header is all constants, as `pH 5` or `25 °C` is."""
+    stated = statements(text, bare=True)
+    return bool(stated.constants) and not stated.rest
+
+
+def may_be_label(header: str) -> bool:
+    """Over results, `Biochar` or `Mg` names a material, though alone it would name a quantity."""
+    found = meaning(header)
+    if not found or found.strange:
+        return not (is_outcome(header) or is_blank(header)) or _is_variant([header])
+    return is_label(found.quantity) or (GLOSSARY[found.quantity].role == "property" and not found.unit)
 
 
 def _under_a_result(header: str, above: list[str]) -> tuple[str, list[str]] | None:
@@ -124,54 +149,56 @@ def _under_a_result(header: str, above: list[str]) -> tuple[str, list[str]] | No
             others = [own for own in above if own != line]
             if is_step(header):  # `Exp.` beside `Langmuir` is the result itself
                 return parts[0], others
-            is_tag = _is_variant([header]) or not (is_outcome(header) or is_bookkeeping(header))
+            is_tag = may_be_label(header) and (numbered(header) or not is_bookkeeping(header))
             return (parts[0], [*others, *parts[1], header]) if is_tag else None
     return None
 
 
 def _core_and_tags(header: str, above: list[str]) -> tuple[str | None, list[str]]:
     found = meaning(header)
-    is_known = found and not found.strange
-    parts = None if found and found.is_plain else cut(header)
+    parts = None if (found and found.is_plain) or is_setting(header) else cut(header)
     if parts and not any(map(is_step, parts[1])) and (_is_variant(parts[1]) or not is_outcome(header)):
         return parts[0], above + parts[1]
-    if is_known:
+    if under := _under_a_result(header, above):
+        return under
+    if found and not found.strange and not is_setting(header):
         return header, above
-    return _under_a_result(header, above) or (None, above + [header] * _is_variant([header]))
+    return None, above + [header] * bool(statistic(header))
 
 
 def heading_of(lines: list[str], mapped: Mapped) -> Heading:
     """The heading of a column, from the texts over it, top first."""
-    lines = _with_units(list(dict.fromkeys(filter(None, lines))))
+    lines = _with_units([line for line in dict.fromkeys(lines) if line and not _DESIGNATION.fullmatch(line)])
     header = reduce(lambda lower, upper: join(upper, lower), reversed(lines), "")
     if (said := mapped(header)) == "":
         return Heading(header, is_mapped=True)
-    above = lines[:-1] if lines[-1:] == [header] else lines[:-2]
-    core, tags = _core_and_tags(header, above)
+    core, tags = _core_and_tags(header, lines[:-1] if lines[-1:] == [header] else lines[:-2])
     if said:
         core, tags = said, tags if core or header in tags or meaning(header) else [*tags, header]
     header = core if core and is_step(header) and not said else header
-    return reduce(_with_tag, with_axes(tags), Heading(header, core, is_mapped=bool(said)))
+    return reduce(with_tag, with_axes(tags), Heading(header, core, is_mapped=bool(said)))
 
 
 def _is_variant(tags: list[str]) -> bool:
     """Whether these make a result a fitted one, a statistic or a replicate, rather than part of a formula."""
     words = [word for tag in tags for word in (tag, *re.split("[ _]", tag)[-1:])]
-    return any(statistic(word) or mentions_fit(word) or replicate_number(word) for word in words)
+    return any(statistic(word) or mentions_fit(word) or numbered(word) for word in words)
 
 
 def _with_units(lines: list[str]) -> list[str]:
     """A unit in a row of its own belongs to the line above it."""
-    if len(lines) > 1 and (_is_unit_of(*lines[-2:]) or tidy(lines[-1]) in _DASHES):
-        return [*lines[:-2], join(*lines[-2:])]
-    return lines
+    joined: list[str] = []
+    for line in lines:
+        is_unit_row = joined and (_is_unit_of(joined[-1], line) or tidy(line) in _DASHES)
+        joined[-1:] = [join(joined[-1], line)] if is_unit_row else [*joined[-1:], line]
+    return joined
 
 
 def with_axes(tags: list[str]) -> list[str]:
     """`Temperature (°C)` over `25` is one tag."""
     joined: list[str] = []
     for tag in tags:
-        if joined and quantity_of(joined[-1]) and not quantity_of(tag):
+        if joined and quantity_of(joined[-1]) not in (None, *RESULTS) and not quantity_of(tag):
             joined[-1] += f" = {tag}"
         else:
             joined.append(tag)

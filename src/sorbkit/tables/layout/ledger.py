@@ -29,6 +29,7 @@ class Kind(Enum):
     FITTED_PARAMETERS = "fitted_parameters"
     MODEL_CURVES = "model_curves"
     COLUMN_RUN = "column_run"
+    DESORPTION = "desorption"
     IGNORED = "ignored"
     UNREAD = "unread"
     UNKNOWN = "unknown"

@@ -23,8 +23,9 @@ class Level(Enum):
     """Where a name stands, from the nearest to the farthest."""
 
     TAG = "its header"
-    SECTION = "the row above it"
     TITLE = "its title"
+    HEADING = "the heading above its title"
+    TOP = "a heading further up"
     SHEET = "the sheet's name"
 
 
@@ -52,6 +53,7 @@ class Added:
 
     what: str
     source: "str | Site"
+    is_worked_out: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.units import is_unit
@@ -16,6 +17,8 @@ MAX_TABLES = 2000
 _FARTHEST_HEADER = 6
 # Materials, over temperatures, over quantities, over units.
 _MOST_HEADER_ROWS = 4
+# A list of constants shows itself by a known name within this many rows.
+_LONGEST_LIST = 12
 # Fewer numbers in a row beside a name are a constant and its error, and not a table on its side.
 _FEWEST_ACROSS = 3
 
@@ -174,9 +177,12 @@ def _table_at(canvas: Canvas, row: int, run: range) -> Region | None:
     region = None if lowest is None else _with_upper_rows(canvas, lowest, run, row)
     if region and _names_numbers(canvas, region, row):
         return region
-    side = [canvas.text(own, run.start) for own in (row, row + 1) if canvas.kind(own, run.start) == WORD]
+    below = takewhile(lambda own: canvas.kind(own, run.start) == WORD, range(row, row + _LONGEST_LIST))
+    side = [canvas.text(own, run.start) for own in below]
     if any(map(is_key, side)):
-        return _turned(canvas, row, run, lowest)
+        turned = _turned(canvas, row, run, lowest)
+        if turned or any(map(is_key, side[:2])) or pattern.count(NUMBER) == 1:
+            return turned
     return None if region and _distinct(canvas, region.header[-1], region.span)[0].endswith(":") else region
 
 
@@ -184,7 +190,8 @@ def _of_words(canvas: Canvas, row: int, run: range) -> Region | None:
     """A known header with no numbers near it: over labels alone, or over nothing yet."""
     texts = canvas.texts(row, run)
     soon = range(row, row + _FARTHEST_HEADER + 1)
-    if recognised(texts) < 2 or any({NUMBER, VALUE} & set(canvas.pattern(own, run)) for own in soon):
+    is_header = recognised(texts) > 1 or (is_label(quantity_of(texts[0])) and len(set(texts)) > _FEWEST_ACROSS)
+    if not is_header or any({NUMBER, VALUE} & set(canvas.pattern(own, run)) for own in soon):
         return None
     return None if _is_pair(canvas, row, run) else Region([row], list(run))
 

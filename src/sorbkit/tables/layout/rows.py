@@ -5,6 +5,7 @@ from enum import Enum, auto
 from statistics import median
 
 from sorbkit.tables.layout.canvas import BLANK, NUMBER, TAKEN, VALUE, WORD, Canvas, is_key
+from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import quantity_of, recognised
 from sorbkit.tables.meaning.vocabulary import mentions_fit, statistic
 
@@ -71,6 +72,16 @@ class _Body:
         names = [word for word in words if (is_short or word in misplaced) and (is_key(word) or mentions_fit(word))]
         return _Row.CONSTANT if names else _Row.DATA
 
+    def starts_again(self, rows: list[int], row: int) -> bool:
+        """Whether a column that rose through these rows falls back at the next, as when a new series begins."""
+        for column in (self.columns[at] for at in self.numeric):
+            first, last, new = (
+                parse_cell(self.canvas.text(own, column), ".").value for own in (rows[0], rows[-1], row)
+            )
+            if last > first and new < (first + last) / 2:
+                return True
+        return False
+
     def _of_words(self, row: int, pattern: str, texts: list[str], misplaced: list[str], apart: bool) -> _Row:
         distinct = set(texts) - {""}
         below = self._next_numbers(row)
@@ -96,8 +107,8 @@ class _Body:
 def sections_below(canvas: Canvas, header: list[int], columns: range) -> list[Section]:
     """The rows under a header.
 
-    A lone text names the rows below it if it comes first, after a blank row, or in a table that has such names.
-    Otherwise it is a note. Whatever follows the last row of data is left for others.
+    A lone text names the rows below it if it comes first or after a blank row, if the table has such names, or if the
+    series starts again. Otherwise it is a note. Whatever follows the last row of data is left for others.
     """
     body, sections = _Body(canvas, header, columns), [Section()]
     waiting: list[int] = []
@@ -110,7 +121,7 @@ def sections_below(canvas: Canvas, header: list[int], columns: range) -> list[Se
             after_blank = True
             continue
         kind = body.judge(row, pattern, apart=bool(section.rows) and (after_blank or bool(waiting)))
-        if kind is _Row.OTHER_HEADER or (kind is _Row.SAME_HEADER and waiting):
+        if kind is _Row.OTHER_HEADER or (kind is _Row.SAME_HEADER and (waiting or after_blank)):
             break
         if kind is _Row.SAME_HEADER:
             section.skipped.append(row)
@@ -120,7 +131,7 @@ def sections_below(canvas: Canvas, header: list[int], columns: range) -> list[Se
         elif row in canvas.grid.hidden_rows:
             section.hidden.append(row)
         else:
-            if waiting and starts_section:
+            if waiting and (starts_section or body.starts_again(section.rows, row)):
                 sections = [*(own for own in sections if own.rows), Section(label=waiting[0])]
             else:
                 section.skipped += waiting

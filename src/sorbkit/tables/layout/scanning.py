@@ -1,23 +1,29 @@
 """From one sheet to its pieces, each with the titles and constants that belong to it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sorbkit.chemistry.glossary import MEASUREMENTS
 from sorbkit.tables.files.grid import Grid
 from sorbkit.tables.layout.canvas import Area, Canvas, overlap
-from sorbkit.tables.layout.captions import Caption, find_captions, owner
+from sorbkit.tables.layout.captions import Caption, find_captions
 from sorbkit.tables.layout.cutting import Cutter, Purpose
 from sorbkit.tables.layout.described import Described
 from sorbkit.tables.layout.ledger import Fate, Kind, Ledger
 from sorbkit.tables.layout.margins import joined_across_spacers, take_text_columns
+from sorbkit.tables.layout.neighbours import owner, paired
 from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import find_regions
 from sorbkit.tables.layout.rows import Section
+from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.statements import statements
 from sorbkit.tables.meaning.vocabulary import is_parameter, mentions_fit
 
 # Beside a table, a remark that starts lower than this many rows is on its own row, and not on the whole table.
 _LOWEST_REMARK = 10
+_TITLE_LEVELS = (Level.TITLE, Level.HEADING, Level.TOP)
+# Pairing lists with tables takes the product of their numbers; beyond this, each goes to its nearest.
+_MOST_PAIRINGS = 40_000
 
 
 @dataclass(frozen=True)
@@ -32,13 +38,14 @@ class Scanned:
 
 @dataclass(eq=False)
 class _Part:
-    """A section of a table, and the captions that are its own."""
+    """A section of a table, the captions that are its own, and its lines of `titles`, from the top."""
 
     cutter: Cutter
     section: Section
     captions: list[Caption] = field(default_factory=list)
+    titles: list[tuple[Caption, str]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def area(self) -> Area:
         return self.cutter.region.area(self.section)
 
@@ -65,70 +72,83 @@ def _as_caption(part: _Part, parts: list[_Part], canvas: Canvas) -> Caption | No
     return Caption(part.area, pairs=pairs)
 
 
+def _give_lists(parts: list[_Part], captions: list[Caption]) -> set[Caption]:
+    """Where the same list of constants comes several times, give each to its tables. Returns those lists."""
+    alike: dict[frozenset[str | None], list[Caption]] = {}
+    for caption in (own for own in captions if own.pairs and own.constants):
+        alike.setdefault(frozenset(map(quantity_of, caption.constants)), []).append(caption)
+    given: set[Caption] = set()
+    for lists in alike.values():
+        is_worth_it = len(lists) > 1 and len(lists) * len(parts) <= _MOST_PAIRINGS
+        if is_worth_it and (pairs := paired([own.area for own in lists], [part.area for part in parts])):
+            given.update(lists)
+            for part, own in pairs.items():
+                parts[part].captions.append(lists[own])
+    return given
+
+
 def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]:
     """Give each caption to its table. Returns those that also hold for the tables which have no such statement."""
-    areas = [part.area for part in parts]
+    areas, given = [part.area for part in parts], _give_lists(parts, captions)
     labelled = {part.section.label: part for part in parts if part.section.label is not None}
-    general = []
-    for caption in captions:
+    bottom, general = max(area.rows.stop for area in areas), []
+    for caption in (own for own in captions if own not in given):
         part = labelled.get(caption.area.rows.start)
         if not (part and overlap(caption.area.columns, part.area.columns)):
-            at = owner(caption, areas)
+            at = owner(caption.area, areas)
             part = None if at is None else parts[at]
         if part and not caption.pairs and caption.area.rows.start in part.area.rows[_LOWEST_REMARK:]:
             continue
         if part:
             part.captions.append(caption)
         is_first = part is None or part.area.rows.start == areas[0].rows.start
-        is_footnote = caption.area.rows.start >= max(area.rows.stop for area in areas) and len(areas) > 1
-        if (is_first and not (part and part.is_label(caption))) or is_footnote:
+        if (is_first and not (part and part.is_label(caption))) or caption.area.rows.start >= bottom:
             general.append(caption)
     return general
 
 
-def _titles(part: _Part, first: _Part) -> dict[Level, Caption]:
-    """The captions that name a part. `first` is its table's first section, whose title may be of the whole table."""
-    label = next((own for own in part.captions if part.is_label(own) and own.texts), None)
-    above = [own for own in first.captions if first.is_above(own) and own.texts]
-    title = max(above, key=lambda own: own.area.rows.stop, default=None)
-    if first.section.label is None and len(part.cutter.region.sections) > 1:  # the title is the first section's label
-        label, title = title if part is first else label, None
-    label = None if part.cutter.has_factors else label
-    return {level: caption for level, caption in ((Level.SECTION, label), (Level.TITLE, title)) if caption}
-
-
-def _name(caption: Caption) -> str:
-    """The last of a caption's texts that says more than its constants."""
-    rests = (statements(text, bare=True).rest for text in reversed(caption.texts))
-    return next((rest for rest in rests if any(map(str.isalnum, rest))), "")
-
-
-def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
-    titles, sheet = _titles(part, first), part.cutter.canvas.grid.sheet
-    texts = [text for caption in titles.values() for text in reversed(caption.texts)]
-    # Where each table has its own list of constants, the first one's list is not the sheet's.
-    has_own_list = any(caption.pairs and part.is_above(caption) for caption in part.captions)
-    inherited = [
-        own for own in general if not (has_own_list and own.pairs and own.area.columns.start in part.area.columns)
-    ]
-    own = sorted(part.captions, key=lambda caption: (not part.is_label(caption), not caption.pairs))
-    named = statements(sheet or "", bare=True)
-    said, pieces = part.cutter.said, []
-    for piece in part.cutter.pieces(part.section, [*texts, *filter(None, [sheet])]):
-        piece = piece.with_constants(said.constants, "the column map") if said else piece
-        for caption in dict.fromkeys([*own, *titles.values(), *inherited]):
-            # Another table's title is not this one's, though a line that lists the conditions is.
-            is_title = caption in titles.values() or (caption in own and part.is_above(caption))
-            piece = piece.with_constants(caption.constants(is_title=is_title), sites[caption])
-        piece = piece.with_constants(named.constants, Level.SHEET.value)
-        names = {level: _name(caption) for level, caption in titles.items()} | {Level.SHEET: named.rest} | piece.names
-        pieces.append(
-            replace(
-                piece,
-                names={level: names[level] for level in Level if names.get(level)},
-                series=said.name if said else None,
-            )
+def _give_titles(parts: list[_Part]) -> None:
+    """A table's own lines take the place of the last ones of the table before it, so a heading holds until the next."""
+    seen: set[Caption] = set()
+    for at, part in enumerate(parts):
+        over = [own for own in part.captions if own not in seen and (part.is_above(own) or part.is_label(own))]
+        seen.update(over)
+        lines = [
+            (caption, text)
+            for caption in sorted(over, key=lambda own: own.area.rows.start)
+            for text in caption.texts
+            if not (part.cutter.has_factors and part.is_label(caption))
+        ]
+        in_column = (own for own in reversed(parts[:at]) if overlap(own.area.columns, part.area.columns))
+        before = next(
+            in_column, parts[at - 1] if at and parts[at - 1].area.rows.start == part.area.rows.start else None
         )
+        is_same_table = before and before.cutter is part.cutter and not lines
+        kept = before.titles[: None if is_same_table else -max(len(lines), 1)] if before else []
+        part.titles = kept + lines
+
+
+def _pieces(part: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
+    sheet, said = part.cutter.canvas.grid.sheet or "", part.cutter.said
+    own = sorted(part.captions, key=lambda caption: (not part.is_label(caption), not caption.pairs))
+    stated: list[tuple[dict[str, str], str | Site]] = [
+        (said.constants if said else {}, "the column map"),
+        *((caption.constants, sites[caption]) for caption in own),
+        *((statements(text, bare=True).constants, sites[caption]) for caption, text in reversed(part.titles)),
+        *((caption.constants, sites[caption]) for caption in general),
+        (statements(sheet, bare=True).constants, Level.SHEET.value),
+    ]
+    texts = [text for _, text in reversed(part.titles)]
+    rests = [rest for text in texts if any(map(str.isalnum, rest := statements(text, bare=True).rest))]
+    names = dict(zip(_TITLE_LEVELS, rests, strict=False)) | {Level.SHEET: statements(sheet, bare=True).rest}
+    pieces = []
+    for piece in part.cutter.pieces(part.section, [*texts, sheet]):
+        for constants, source in stated:
+            piece = piece.with_constants(constants, source) if constants else piece
+        # A title among the headers is nearer than those above them.
+        shifted = dict(zip(_TITLE_LEVELS[1:], rests, strict=False)) if Level.TITLE in piece.names else {}
+        in_order = {level: text for level in Level if (text := (names | shifted | piece.names).get(level))}
+        pieces.append(replace(piece, names=in_order, series=said.name if said else None))
     return pieces
 
 
@@ -171,9 +191,9 @@ def scan(
     parts = sorted((part for part in parts if part not in small), key=lambda part: part.area.rows.start)
     captions = [*find_captions(canvas), *small.values()]
     general = _give_captions(parts, captions) if parts else []
-    first = {part.cutter: part for part in reversed(parts)}
+    _give_titles(parts)
     sites = {caption: Site(file, grid.sheet, caption.area) for caption in captions}
-    pieces = [piece for part in parts for piece in _pieces(part, first[part.cutter], general, sites)]
+    pieces = [piece for part in parts for piece in _pieces(part, general, sites)]
     for caption, site in sites.items():
         if caption.pairs or caption.strays:
             ledger.record(site, _fate(caption))

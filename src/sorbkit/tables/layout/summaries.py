@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
 from sorbkit.experiments.nominal import half_digits
 from sorbkit.system.errors import InputError
 from sorbkit.tables.layout.canvas import text_of
@@ -25,6 +25,7 @@ _COARSEST = 0.1
 # A last row with no name must agree with a longer table than this, or it may do so by chance.
 _FEWEST_FOR_UNNAMED = 4
 _MOST_FOR_UNNAMED = 1000
+_USUAL_REPLICATES = (2, 3, 4, 5)
 # A word that has named this many experiments is a label, and its further rows need no checking.
 _LABEL_AFTER = 3
 
@@ -40,6 +41,21 @@ def _named_rows(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:
         for position in np.flatnonzero(column.isin(kinds)) if kinds else ():
             named.setdefault(int(position), (kinds[column.iloc[position]], column.iloc[position]))
     return dict(sorted(named.items()))
+
+
+def _unnamed_pairs(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:
+    """A mean and then a standard deviation of the rows just above are that, whatever they are called."""
+    pairs: dict[int, tuple[Statistic, str]] = {}
+    results = [cells.iloc[:, at] for at, header in enumerate(cells) if quantity_of(header) in MEASUREMENTS]
+    values = pd.Series(rough_numbers(results[0], _MOST_FOR_UNNAMED) if results else [], dtype=float)
+    allowed = pd.Series(half_digits(values.to_numpy()))
+    for count in _USUAL_REPLICATES:
+        window = values.shift().rolling(count)
+        is_mean = ((values - window.mean()).abs() <= allowed) & (window.std() > 0)
+        is_spread = ((values.shift(-1) - window.std()).abs() <= allowed.shift(-1)) & (values.shift(-1) < values / 2)
+        for position in np.flatnonzero(is_mean & is_spread & (allowed.shift(-1) < values.shift(-1) / 2)):
+            pairs |= {int(position): (Statistic.MEAN, ""), int(position) + 1: (Statistic.SD, "")}
+    return pairs
 
 
 def _values_of(kind: Statistic, values: np.ndarray) -> list[float]:
@@ -94,6 +110,12 @@ class _Rows:
             yield self.numbers[:position][self.is_data[:position] & (column[:position] == column[position])]
         yield self.above(position)
 
+    def may_be_material(self, position: int, kind: Statistic) -> bool:
+        """SD or Max, with some settings of its own, is more likely a biochar with a gap."""
+        return kind not in (Statistic.MEAN, Statistic.SUM) and bool(
+            np.isfinite(self.numbers[position])[self._settings].any()
+        )
+
     def lacks_setting(self, position: int, start: int) -> bool:
         """Whether it has no value for a setting that all the rows above it have, and so can be no flask."""
         above = self.above(position, start)
@@ -107,7 +129,8 @@ def summary_rows(cells: pd.DataFrame, *, has_results: bool) -> np.ndarray:
     A row of such a name is one if it holds that statistic of rows above it, if it lacks a setting that they all have,
     or if it is the error of the row before it. A mean that stands for no rows of the table is a measurement.
     """
-    named, is_summary = _named_rows(cells), np.zeros(len(cells), bool)
+    named = dict(sorted((_unnamed_pairs(cells) | _named_rows(cells)).items()))
+    is_summary = np.zeros(len(cells), bool)
     ends_unnamed = _FEWEST_FOR_UNNAMED < len(cells) < _MOST_FOR_UNNAMED and not text_of(cells.iloc[-1, 0])
     if not named and not (ends_unnamed and has_results):
         return is_summary
@@ -119,7 +142,7 @@ def summary_rows(cells: pd.DataFrame, *, has_results: bool) -> np.ndarray:
         if follows_mean or (
             experiments[text] < _LABEL_AFTER
             and (
-                (has_results and rows.lacks_setting(position, start))
+                (has_results and rows.lacks_setting(position, start) and not rows.may_be_material(position, kind))
                 or any(_sums_up(kind, rows.numbers[position], window) for window in rows.windows(position, start))
             )
         ):
@@ -127,7 +150,7 @@ def summary_rows(cells: pd.DataFrame, *, has_results: bool) -> np.ndarray:
             continue
         rows.is_data[position] = True
         experiments[text] += 1
-        if has_results and kind in (Statistic.MEAN, Statistic.SUM) and _is_lone(position, named, start):
+        if has_results and text and kind in (Statistic.MEAN, Statistic.SUM) and _is_lone(position, named, start):
             raise InputError(
                 "doubtful_summary",
                 "row {row} is called '{name}', but its numbers do not sum up the rows above it. "

@@ -6,17 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
-from sorbkit.chemistry.units import is_unit, parse_unit
-from sorbkit.experiments.nominal import half_digits
-from sorbkit.tables.layout.headings import RESULTS, Heading, cut, with_axes
-from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_bookkeeping, is_outcome, name_and_unit, quantity_of
-from sorbkit.tables.meaning.statements import statements
+from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.tables.layout.headings import RESULTS, Heading, cut
+from sorbkit.tables.layout.siblings import Columns
+from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, mentions_experiment, mentions_fit
-
-# Columns under one header are replicates if they typically differ by less than this share.
-_ALIKE = 0.3
 
 
 @dataclass(frozen=True)
@@ -37,99 +31,17 @@ class Group:
     set_aside: tuple[str, ...] = ()
 
 
-class _Table:
-    def __init__(self, headings: list[Heading], cells: pd.DataFrame) -> None:
-        self.headings, self._cells = list(headings), cells
-
-    def numbers(self, position: int) -> np.ndarray:
-        return rough_numbers(self._cells.iloc[:, position])
-
-    def is_rounded_from(self, position: int, values: np.ndarray) -> bool:
-        own = self.numbers(position)
-        agree = np.abs(own - values) <= np.maximum(half_digits(own), half_digits(values))
-        return bool((agree | (np.isnan(own) & np.isnan(values))).all())
-
-    def are_copies(self, one: int, other: int) -> bool:
-        return self.is_rounded_from(one, self.numbers(other))
-
-    def are_alike(self, one: int, other: int) -> bool:
-        ours, theirs = self.numbers(one), self.numbers(other)
-        is_close = np.abs(ours - theirs) <= _ALIKE * np.abs(ours + theirs) / 2
-        return 2 * is_close.sum() > np.isfinite(ours + theirs).sum() and not self.are_copies(one, other)
-
-    @property
-    def results(self) -> list[int]:
-        """Where the column map names a quantity's columns, no others count."""
-        mapped = {heading.quantity for heading in self.headings if heading.is_mapped}
-        return [
-            at
-            for at, heading in enumerate(self.headings)
-            if heading.is_result and (heading.is_mapped or heading.quantity not in mapped)
-            if np.isfinite(self.numbers(at)).any()
-        ]
+def _with_partners(table: Columns) -> None:
+    """Where only each q has a name, as in an export from Origin, the Ce or the time before it is its own."""
+    headings = table.headings
+    counts = Counter(heading.header for heading in headings)
+    for at in reversed(range(len(headings) - 1)):
+        own, after = headings[at], headings[at + 1]
+        if own.core and not own.tags and counts[own.header] > 1 and after.is_result and after.quantity != own.quantity:
+            headings[at] = replace(own, tags=after.tags)
 
 
-def _by_unit(headings: list[Heading]) -> str | None:
-    """`BC300 (mg/g)` and `BC500 (mg/g)` beside a condition are uptakes."""
-    units = Counter(name_and_unit(heading.header)[1] for heading in headings[1:] if not heading.core)
-    first = headings[0].quantity
-    if first and GLOSSARY[first].role == "condition" and len(units) == 1 and units.total() > 1:
-        unit = next(iter(units))
-        return f"q ({unit})" if parse_unit(unit, "uptake") else "Removal (%)" if unit == "%" else None
-    return None
-
-
-def _with_values(table: _Table, titles: list[str]) -> None:
-    """In a table that names no result, its title or their unit may say what the unknown columns hold."""
-    in_titles = (parts[0] for title in titles if (parts := cut(title, MEASUREMENTS)))
-    values = next(in_titles, None) or _by_unit(table.headings)
-    if not values or any(heading.quantity in RESULTS for heading in table.headings):
-        return
-    dimension = str(GLOSSARY[str(quantity_of(values))].dimension)
-    for at, heading in enumerate(table.headings[1:], 1):
-        name, unit = name_and_unit(heading.header)
-        is_setting = bool(statements(heading.header, bare=True).constants)
-        has_other_unit = is_unit(unit) and not parse_unit(unit, dimension) and not is_setting
-        has_meaning = heading.quantity or heading.is_mapped or is_outcome(heading.header) or has_other_unit
-        is_variant = heading.replicate or heading.statistic
-        if (is_variant or not (has_meaning or is_bookkeeping(heading.header))) and np.isfinite(table.numbers(at)).any():
-            label = name if parse_unit(unit, dimension) and not is_setting else heading.header
-            tags = heading.tags if is_variant else with_axes([*heading.tags, label])
-            table.headings[at] = replace(heading, core=values, tags=tuple(tags))
-
-
-def _with_fits(table: _Table) -> None:
-    """`Langmuir` over q alone makes it a fitted q. Over Ce and q, it is only the title of a plot."""
-    of_settings = {tag for own in table.headings if own.quantity not in ("q", "removal", None) for tag in own.tags}
-    for at, heading in enumerate(table.headings):
-        fits = [tag for tag in heading.tags if mentions_fit(tag) and (tag in heading.header or tag not in of_settings)]
-        table.headings[at] = replace(heading, is_fitted=bool(fits) and not heading.is_mapped)
-
-
-def _unnamed_replicate(table: _Table, at: int) -> None:
-    """A column with no header of its own, beside a result like it, is a further replicate or the mean of those."""
-    left = table.headings[at - 1]
-    count = left.replicate or 1
-    earlier = np.array([table.numbers(own) for own in range(max(at - count, 0), at)])
-    if count > 1 and table.is_rounded_from(at, earlier.mean(axis=0)):
-        table.headings[at] = replace(left, header="Mean", replicate=None, statistic=Statistic.MEAN)
-    elif table.are_alike(at - 1, at):
-        table.headings[at - 1 : at + 1] = replace(left, replicate=count), replace(left, replicate=count + 1)
-
-
-def _with_neighbours(table: _Table) -> None:
-    """`SD`, `Mean` or `Trial 2` alone is of the result on its left."""
-    for at, heading in enumerate(table.headings[1:], 1):
-        left = table.headings[at - 1]
-        if left.quantity not in RESULTS or left.is_fitted or heading.is_mapped:
-            continue
-        if not heading.core and (heading.statistic or (heading.replicate and left.replicate)):
-            table.headings[at] = replace(heading, core=left.core, tags=left.tags)
-        elif not left.statistic and (not heading.header or heading == replace(left, replicate=None)):
-            _unnamed_replicate(table, at)
-
-
-def _by_tags(table: _Table) -> dict[tuple[str, ...], list[int]]:
+def _by_tags(table: Columns) -> dict[tuple[str, ...], list[int]]:
     """The columns of each group that tags tell apart, if the same result stands in several or each is an experiment."""
     headings, results = table.headings, [table.headings[at] for at in table.results]
     tagged = [heading for heading in results if heading.tags]
@@ -152,7 +64,7 @@ def _by_tags(table: _Table) -> dict[tuple[str, ...], list[int]]:
     return {key: sorted({*own, *beyond}) for key, own in groups.items()}
 
 
-def _by_repeats(table: _Table) -> list[list[int]]:
+def _by_repeats(table: Columns) -> list[list[int]]:
     """The columns of each group, where the same headers simply come round again."""
     headings = table.headings
     results = [at for at in table.results if not (headings[at].replicate or headings[at].statistic)]
@@ -178,7 +90,7 @@ def _by_repeats(table: _Table) -> list[list[int]]:
     return [[*range(start), *own] for own in groups]
 
 
-def _replicates(table: _Table, positions: list[int]) -> list[dict[int, int]]:
+def _replicates(table: Columns, positions: list[int]) -> list[dict[int, int]]:
     """For each replicate, its columns, by those of the first."""
     by_quantity: dict[str | None, list[int]] = {}
     for at in positions:
@@ -195,7 +107,9 @@ def _header(heading: Heading, is_unfolded: bool) -> str:
         return "SD" if is_unfolded and heading.statistic is Statistic.SD else heading.header
     if heading.core and heading.is_fitted and not mentions_fit(heading.header):
         return f"Fitted {heading.core}"
-    stands_for_it = heading.statistic is Statistic.MEAN and not quantity_of(heading.header)
+    # `Mean` or `BC300`, under the name of the result.
+    stands_for_it = heading.is_result and not heading.is_mapped and quantity_of(heading.header) != heading.quantity
+    stands_for_it &= bool(heading.statistic) or not cut(heading.header)
     if heading.core and not heading.is_fitted and (is_unfolded or stands_for_it):
         return heading.core
     return heading.header
@@ -210,7 +124,7 @@ def _summed_up(headings: list[Heading], positions: list[int], replicates: list[d
     return [at for at in positions if at not in of_replicates and headings[at].quantity in replicated]
 
 
-def _group(table: _Table, positions: list[int], shared: set[int], *, with_replicates: bool, wide: bool) -> Group:
+def _group(table: Columns, positions: list[int], shared: set[int], *, with_replicates: bool, wide: bool) -> Group:
     headings = table.headings
     replicates = _replicates(table, positions) if with_replicates else []
     set_aside = _summed_up(headings, positions, replicates)
@@ -229,19 +143,16 @@ def _group(table: _Table, positions: list[int], shared: set[int], *, with_replic
     )
 
 
-def unfold(headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, with_replicates: bool) -> list[Group]:
+def unfold(table: Columns, *, with_replicates: bool) -> list[Group]:
     """The groups of a table's columns; a tidy table is one."""
-    table = _Table(headings, cells)
-    _with_values(table, titles)
-    is_retitled = table.headings != headings
-    _with_fits(table)
-    _with_neighbours(table)
+    headings = table.headings
+    _with_partners(table)
     parts = list(_by_tags(table).items()) or [((), own) for own in _by_repeats(table)]
     parts = parts if len(parts) > 1 else [((), list(range(len(headings))))]
     shared = {at for at, uses in Counter(at for _, positions in parts for at in positions).items() if uses > 1}
     return [
         replace(
-            _group(table, positions, shared, with_replicates=with_replicates, wide=len(parts) > 1 or is_retitled),
+            _group(table, positions, shared, with_replicates=with_replicates, wide=len(parts) > 1),
             tags=(*tags, *_shared_tags(table, tags)),
         )
         for tags, positions in parts
@@ -249,7 +160,7 @@ def unfold(headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, w
     ]
 
 
-def _shared_tags(table: _Table, own: tuple[str, ...]) -> tuple[str, ...]:
+def _shared_tags(table: Columns, own: tuple[str, ...]) -> tuple[str, ...]:
     """Tags that every result has, such as the solute in `Pb removal (%)` over its trials."""
     results = [table.headings[at] for at in table.results]
     return tuple(

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INPUT_ROLES, ROLES, Quantity, is_label
+from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INPUT_ROLES, ROLES, Quantity
 from sorbkit.chemistry.units import parse_unit, unit_symbols
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.system.errors import InputError
@@ -141,7 +141,9 @@ def map_lines(columns: Iterable[Column]) -> str:
         entry = map_entry(column)
         if column.asks:
             entry = (
-                {"quantity": "?"} if is_label(column.quantity) else {"quantity": column.quantity or "?", "unit": "?"}
+                {"quantity": "?"}
+                if column.quantity and not GLOSSARY[column.quantity].unit
+                else {"quantity": column.quantity or "?", "unit": "?"}
             )
         value = (
             quoted(entry)

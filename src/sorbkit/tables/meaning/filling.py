@@ -17,7 +17,7 @@ _SETTINGS = ("c0", "dose", "mass", "time", "ph", "temperature", "ceiling")
 
 FILLED_DOWN = FindingKind(
     "filled_down",
-    "The {name} is given on its first row only, and was taken to hold for the rows below.",
+    "The {name} is given once for several rows, and was taken to hold for these too.",
     Severity.REMARK,
 )
 OWN_STUDY = FindingKind(
@@ -75,7 +75,8 @@ def _values(frame: pd.DataFrame, name: str, groups: np.ndarray) -> pd.Series | N
     values, typed = frame[name], frame[name].notna()
     if typed.mean() > _MOSTLY_BLANK or not typed.any():
         return None
-    has_settings = frame.reindex(columns=_SETTINGS).notna().any(axis=1)
+    varied = [own for own in _SETTINGS if own in frame and (frame[own].nunique() > 1 or own == name)]
+    has_settings = frame[varied].notna().any(axis=1) | (not varied)
     starts = (np.diff(groups, prepend=-1) != 0) | _starts_series(frame, name) | ~has_settings.shift(fill_value=True)
     starts |= ~has_settings.shift(-1, fill_value=True) & has_settings
     starts |= np.diff(row_number(frame.index), prepend=0) == 0  # replicates that were typed on one row
@@ -90,10 +91,34 @@ def _changes(frame: pd.DataFrame, tables: np.ndarray, names: tuple[str, ...]) ->
     return np.cumsum(changed)
 
 
+def _centred(labels: pd.Series, groups: np.ndarray) -> pd.Series | None:
+    """Labels that stand in the middle or at the end of their groups hold for those; None if they stand at the start.
+
+    Then the first row is blank, and filling down would give each group's first rows the label of the one before.
+    """
+    is_start = np.diff(groups, prepend=-1) != 0
+    if labels.notna().iloc[0] or is_start[labels.notna()].all() or labels.isna().mean() < _MOSTLY_BLANK:
+        return None
+    by_group = labels.groupby(groups)
+    return by_group.transform("first") if by_group.count().max() == 1 else labels
+
+
 def _with_labels(frame: pd.DataFrame, tables: np.ndarray, gaps: list[str]) -> pd.DataFrame:
-    filled = frame.assign(study=_studies(frame, tables)) if "study" in gaps else frame
-    studies = _changes(filled, tables, ("study",))
-    return filled.assign(**{name: _labels(frame, name, studies) for name in _LABELS[1:] if name in gaps})
+    series = np.cumsum(_starts_series(frame, "").to_numpy()) + _changes(frame, tables, ())
+    filled = frame
+    for name in (name for name in _LABELS if name in gaps):
+        by_material = name == "study" and "material" in frame and "material" not in gaps
+        labels = _centred(frame[name], _changes(frame, tables, ("material",)) if by_material else series)
+        if labels is None:
+            studies = _changes(filled, tables, ("study",))
+            labels = _studies(frame, tables) if name == "study" else _labels(frame, name, studies)
+        filled = filled.assign(**{name: labels})
+    if (
+        "competing_ion" in gaps and "competing_concentration" in frame and "study" not in frame
+    ):  # a concentration is of the ion named last
+        named = frame["competing_ion"].groupby(tables).ffill()
+        filled = filled.assign(competing_ion=named.where(frame["competing_concentration"] > 0, frame["competing_ion"]))
+    return filled
 
 
 def _with_values(frame: pd.DataFrame, tables: np.ndarray, blanks: dict[str, pd.Series]) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from functools import lru_cache
 from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MEASUREMENTS, Quantity, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit
+from sorbkit.experiments.columns import Said
 from sorbkit.system.text import tidy
-from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, is_parameter, mentions_fit, statistic
+from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, is_parameter, mentions_fit, says_of_values, statistic
 
 # A longer text is a title or a note, and trying each way to split it would be slow.
 _LONGEST_HEADER = 160
@@ -40,15 +41,16 @@ _OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
 _ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
 # With a unit of another kind, these are something else: cobalt, total phosphorus, a pore volume.
-_LOOSE = ("co", "ct", "cs", "tp", "pt", "v", "loading", "concentration")
+_LOOSE = ("co", "ct", "cs", "residual", "tp", "pt", "v", "loading", "concentration")
 # These mean a quantity only beside a unit of it: otherwise Cs is caesium, and W anything.
-_NEEDS_UNIT = ("cs", "w")
+_NEEDS_UNIT = ("cs", "w", "residual")
 # Symbols that mean the same in every language, whatever words stand beside them.
 _SYMBOL = re.compile(r"[\w ]+?[ ,(]+(q[et]|C[0oeif]|Ct)\)?")
 # `Adsorbent code` and `Article number` say which adsorbent, and which article.
 _IDENTIFIER = re.compile(r"(.+?)(id|code|no|nr|number|name|label|key|title|link|url|编号|代号)")
 # A unit alone says what a factor is, under a letter such as those of a designed experiment.
 _FACTORS = ("dose", "c0", "time", "temperature")
+_DILUTION = re.compile(r"(fa[ck]?tor|facteur)?(de|of)?(dil|dilu\w{2,5}|verdünnungs?)(fa[ck]?tor|ratio|times|x)?|df|fd")
 _WAVELENGTH = re.compile(r"(abs\w*|od|a|吸光度) ?(at|@)?[ _(]*(λ ?=? ?)?[2-9]\d\d(\.\d)? ?(nm)?\)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
@@ -62,9 +64,8 @@ _OUTCOME = re.compile(
 # The symbols of results, as they stand in a formula such as `ln(qe-qt)`, `C0-Ce` or `logKd`.
 _RESULT_SYMBOL = re.compile(r"(ln|log(10)?)?(q[etm]?|qmax|c[etfw]|k[dlfc])|lnk|logk")
 _IN_FORMULA = re.compile(r"[/+\d]+|ln|log(10)?|sqrt|c[0oi]?|[a-z]|t\d*|δ\w*|delta")
-_AFTERWARDS = re.compile(
-    r"\b(final|after (ad)?sorption|residual|remaining|released?|leached|desor\w+|removed|sorbed)\b"
-)
+# The units of an affinity, a distribution coefficient or a rate of uptake, without their punctuation.
+_OF_A_FIT = re.compile(r"m?l/?(mg|g|kg|m?mol)1?|mg/?g1?/?(min|h)\d*|g/?mg1?/?(min|h)1?")
 _FINAL_PH = re.compile(
     r"(final|equilibrium|end|最终|平衡|终点)ph值?|ph(final|f|eq|e|equilibrium|end|after(adsorption)?)"
 )
@@ -191,6 +192,8 @@ def meaning(header: str) -> Meaning | None:
     strange = None
     if _WAVELENGTH.fullmatch(tidy(header)):
         return Meaning("absorbance")
+    if _DILUTION.fullmatch(key(header)):
+        return Meaning("dilution")
     for name, spelling in splits(header):
         quantities, solute, basis = _named(name)
         if key(name) == "c" and parse_unit(spelling, "concentration"):  # nobody gives a biochar's carbon in ppm
@@ -204,7 +207,8 @@ def meaning(header: str) -> Meaning | None:
             if unit:
                 return Meaning(quantity.name, unit, unit.basis or basis, solute=solute)
         if spelling and quantities and quantities[0].name in _ESSENTIAL and key(name) not in _LOOSE:
-            doubtful = spelling == bracketed(header)[1] or is_unit(spelling)
+            doubtful = spelling == bracketed(header)[1] or (is_unit(spelling) and not spelling.isdecimal())
+            doubtful &= name.count("(") == name.count(")") or bool(re.search(r"\(\w+$", name) and "," in header)
             strange = strange or (Meaning(quantities[0].name, strange=spelling) if doubtful else None)
     if key(header) in ("g/l", "biocharg/l", "adsorbentg/l", "bcg/l"):
         return Meaning("dose", parse_unit("g/L", "dose"))
@@ -238,7 +242,7 @@ def _by_symbol(header: str) -> Meaning | None:
 def is_vague_concentration(header: str) -> bool:
     """Whether the header leaves open if its concentration is the one before or after."""
     return quantity_of(header) == "c0" and not re.search(
-        r"init|start|[c_ ](0|o|i|in)(?![a-z])|[初起]|^[a-fx]\d?(?<!c) ", tidy(header).casefold()
+        r"ini[tc]|start|anfang|[c_ ](0|o|i|in)(?![a-z])|[初起]|^[a-fx]\d?(?<!c) ", tidy(header).casefold()
     )
 
 
@@ -277,6 +281,11 @@ def _speaks_of_a_fit_or_spread(name: str) -> bool:
     return mentions_fit(name) or is_parameter(name) or any(statistic(word) in SPREADS for word in words)
 
 
+def _is_of_a_fit(name: str, unit: str) -> bool:
+    is_ratio = key(name) in ("l/s", "v/m")
+    return _speaks_of_a_fit_or_spread(name) or (bool(_OF_A_FIT.fullmatch(key(unit))) and not is_ratio)
+
+
 def is_outcome(header: str) -> bool:
     """Whether a header that names no quantity speaks of what follows from the result: qmax, ln Ce, an error, a fit."""
     if (found := meaning(header)) and not found.strange:
@@ -288,15 +297,11 @@ def is_outcome(header: str) -> bool:
     is_formula = len(key(name)) > 2 and all(word in symbols or _IN_FORMULA.fullmatch(word) for word in _words(name))
     return bool(
         _OUTCOME.fullmatch(key(name))
-        or _speaks_of_a_fit_or_spread(name)
+        or any(statistic(word) in SPREADS for word in _words(name))
+        or (says_of_values(name) not in (Said.PROPERTY, Said.SET) and _is_of_a_fit(name, unit))
         or (symbols and (is_formula or any(word.startswith(("qm", "k")) for word in symbols)))
         or re.fullmatch(r"(ln|log)?(c/c[0oi]|c[0oi]/c)", key(name))
     )
-
-
-def is_measured_afterwards(header: str) -> bool:
-    """`Final conductivity`, or `Ca released`."""
-    return bool(_AFTERWARDS.search(" ".join(_words(header))))
 
 
 def is_weak(header: str) -> bool:

@@ -9,7 +9,7 @@ from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers, label_keys
-from sorbkit.experiments.nominal import SLIGHT, with_nominal
+from sorbkit.experiments.nominal import SLIGHT, are_round, with_nominal
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.column_map import in_doubt
 from sorbkit.tables.meaning.repeated_quantities import is_vague
@@ -29,10 +29,14 @@ _MATERIAL_STAYS = 0.6
 _NEARLY_ALL, _FEWEST_FLASKS = 0.9, 4
 # A flask's label stands on at most this many rows: its replicates, or its solutes.
 _MOST_REPLICATES = 8
-# A flask's label adds at most this many parts to its material's, as in BC500-pH5-25-2.
-_MOST_PARTS = 3
 _LAST_NUMBER = re.compile(r"^(.*?)(\d{1,15})(\D*)$")
-_LAST_PART = re.compile(r"[-_ /.]+[^-_ /]*$")
+# What a flask's label adds to its material's: up to three parts at the end, as in BC500-pH5-25-2, one at the start, or a
+# number, as in A1.
+_FLASK_PARTS = [
+    *(re.compile(rf"(?:[-_ /]+[^-_ /]+){{{count}}}$") for count in (1, 2, 3)),
+    re.compile(r"^[^-_ /]+[-_ /]+"),
+    re.compile(r"\d{1,2}$"),
+]
 
 DRAGGED_LABEL = FindingKind(
     "dragged_label",
@@ -46,7 +50,8 @@ FLASK_LABELS = FindingKind(
 
 
 def _conditions(frame: pd.DataFrame) -> pd.DataFrame:
-    names = [name for name in _CONDITIONS if name in frame]
+    # A pH such as 7.8 beside each label was measured, and says nothing of how the flasks were set up.
+    names = [name for name in _CONDITIONS if name in frame and (name != "ph" or are_round(frame[name]))]
     return with_nominal(frame[names + (["ceiling"] if "ceiling" in frame and "c0" not in frame else [])], SLIGHT)
 
 
@@ -146,6 +151,16 @@ def _quote_a_condition(labels: pd.Series, conditions: pd.DataFrame) -> bool:
     )
 
 
+def _stems(labels: pd.Series, flasks: np.ndarray, descriptions: np.ndarray) -> pd.Series | None:
+    """The labels without the part that names the flask: what is left recurs, and goes with one description."""
+    for part in _FLASK_PARTS:
+        stems = labels.str.replace(part, "", regex=True)
+        counts = pd.DataFrame({"flasks": flasks, "descriptions": descriptions}, labels.index).groupby(stems).nunique()
+        if (counts["flasks"] > 1).all() and (counts["descriptions"] == 1).all() and "" not in counts.index:
+            return stems
+    return None
+
+
 def _without_flask_labels(
     frame: pd.DataFrame, descriptors: list[str], *, under_vague_header: bool
 ) -> tuple[pd.DataFrame, list[Finding]]:
@@ -170,19 +185,13 @@ def _without_flask_labels(
         and labels.str.contains(r"\d[a-c]?$").all()
         and (steps[steps > 0] == 1).mean() > _CONDITIONS_CHANGE
     )
-    if not (_measured(frame, descriptors).all() or counts_along or _quote_a_condition(labels, conditions)):
+    stems = _stems(labels, flasks, descriptions)
+    has_stems = under_vague_header and stems is not None and stems.nunique() > 1
+    if not (_measured(frame, descriptors).all() or counts_along or has_stems or _quote_a_condition(labels, conditions)):
         return frame, []
-    stems, example = labels, labels.dropna().iloc[0]
-    for _ in range(_MOST_PARTS):
-        stems = stems.str.replace(_LAST_PART, "", regex=True)
-        if (pd.Series(flasks, frame.index).groupby(stems).nunique() > 1).all():
-            if (pd.Series(descriptions, frame.index).groupby(stems).nunique() == 1).all():
-                instead = f"the labels' start, as in '{stems.dropna().iloc[0]}'"
-                return frame.assign(material=stems), [FLASK_LABELS.at((), "material", example=example, instead=instead)]
-            break
-    return frame.drop(columns="material"), [
-        FLASK_LABELS.at((), "material", example=example, instead="their description")
-    ]
+    instead = "their description" if stems is None else f"what their labels share, as in '{stems.dropna().iloc[0]}'"
+    finding = FLASK_LABELS.at((), "material", example=labels.dropna().iloc[0], instead=instead)
+    return frame.drop(columns="material") if stems is None else frame.assign(material=stems), [finding]
 
 
 def mended_labels(

@@ -1,6 +1,7 @@
 """Decide what each column is, from its header and, where that leaves doubt, its values."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from sorbkit.tables.meaning.headers import (
     is_outcome,
     key,
     meaning,
+    name_and_unit,
     same_header,
     splits,
     spread_of_q,
@@ -143,6 +145,10 @@ def _as_trained(column: Column, sheet: Sheet, trained: tuple[Column, ...]) -> li
         namesakes = [] if place and len(namesakes) == 1 else namesakes
     if len(namesakes) > 1:
         return namesakes
+    if not namesakes and not meaning(column.header):  # the same unknown name, in another unit
+        name, unit = name_and_unit(column.header)
+        same = [old for old in trained if old.unit and old.quantity and key(name_and_unit(old.header)[0]) == key(name)]
+        return [replace(old, unit=unit) for old in same[:1] if parse_unit(unit, str(GLOSSARY[old.name].dimension))]
     # A fraction was a guess from the values, and is guessed again.
     return [old for old in namesakes if old.reason != EMPTY and old.unit != "fraction"]
 

@@ -8,6 +8,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, is_label
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import is_weak, key, meaning, name_and_unit
+from sorbkit.tables.meaning.vocabulary import mentions_other_step
 
 # A longer text is prose, in which a number may be anything.
 _LONGEST = 300
@@ -18,11 +19,14 @@ _NAME_WORDS, _UNIT_WORDS = 4, 3
 _COOLEST_FURNACE = 150
 _NUMBER = re.compile(r"(?:(?<![A-Za-z\d.,/^-])|(?<=pH)|(?<=, ))\d+(?:[.,]\d+)?(?![\d])(?: ?± ?[\d.]+)?")
 # One of a list or a range is no constant.
-_MORE_BEFORE = re.compile(r"\d ?([-–~,/]|and|to|or) ?$|[<>≤≥] ?$")
+_MORE_BEFORE = re.compile(r"(?<![A-Za-z\d])[\d.]+ ?([-–~,/]|and|to|or) ?$|[<>≤≥] ?$")
 _MORE_AFTER = re.compile(r" ?([-–~,/]|and|to|or) ?\d+(\.\d+)?")
 _OF_PYROLYSIS = re.compile(r"pyroly|carboni[sz]|calcin|热解|炭化", re.IGNORECASE)
 # What a value with no name must be, by its unit; the first that fits. A dose is not given in mg/L.
 _BY_UNIT = ("temperature", "time", "c0", "dose", "stirring_speed", "mass", "volume")
+_DILUTED = re.compile(
+    r"(?i)(?P<before>\d+)[- ]?(fold|times|[x×]) dilut\w+|(diluted|稀释) ?(1 ?: ?)?(?P<after>\d+) ?(-?fold|times|[x×倍])?"
+)
 _LABEL = re.compile(r"(?:^|[;,|]) ?(?P<name>[^;,|:=]+?) ?[:=] ?(?P<value>[^;,|:=]+)(?=$|[;,|])")
 
 
@@ -100,6 +104,9 @@ def statements(text: str, *, bare: bool) -> Statements:
         if may_be_constant(label["name"]) and (found := meaning(label["name"])) and is_label(found.quantity):
             named.append((label["name"], label["value"].strip()))
             spans.append(label.span())
+    if diluted := _DILUTED.search(text):
+        named.append(("Dilution factor", diluted["before"] or diluted["after"]))
+        spans.append(diluted.span())
     for number in _NUMBER.finditer(text):
         before, after = text[done : number.start()], text[number.end() :]
         more = _MORE_AFTER.match(after)
@@ -112,7 +119,7 @@ def statements(text: str, *, bare: bool) -> Statements:
         if found_name := _named(before, unit):
             named.append((found_name[0], value))
             spans.append((done + found_name[1], end))
-        elif bare and unit and (quantity := _by_unit(unit)) and "stock" not in text.casefold():
+        elif bare and unit and (quantity := _by_unit(unit)) and not mentions_other_step(text):
             of_furnace |= _is_furnace(value, unit)
             if _is_furnace(value, unit) or (of_furnace and quantity == "time"):
                 quantity = f"pyrolysis_{quantity}"  # and it stays in the text, as part of a material's name

@@ -10,11 +10,12 @@ from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.experiments.columns import UNDECIDED, Column
+from sorbkit.experiments.series import FEWEST_POINTS
 from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import parse_labels
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
-from sorbkit.tables.meaning.vocabulary import mentions_coexisting, mentions_experiment, names_equation
+from sorbkit.tables.meaning.vocabulary import LIKE_BC500, mentions_coexisting, mentions_experiment, names_equation
 
 # A column's texts are judged from its first rows, which bounds the time on a very long table.
 _ROWS_JUDGED = 20000
@@ -27,6 +28,9 @@ _MOST_LABELS = 0.5
 HEAVY_METAL = 50
 # No unit's spelling is longer.
 _LONGEST_UNIT = 16
+# Under these a column usually numbers the rows. Where its labels recur, they name the materials or the series.
+_NAMES_MATERIAL = re.compile(r"(sample)?(id|code|label)|name|编号")
+_NAMES_SERIES = re.compile(r"(run|exp|experiment|test)(no|id|number)?|fig.{0,6}|实验号")
 _BY_CELLS = Message("by_cells", "by what its cells hold")
 _SAYS_UNIT = re.compile(r"\bunit|\buom\b|单位|einheit|unidad", re.IGNORECASE)
 
@@ -57,8 +61,22 @@ def _kind(column: Column, labels: pd.Series) -> str | None:
     distinct = pd.Series(labels.unique())
     if distinct.str.contains(r"\b10\.\d{4,9}/").mean() > _MOST_LABELS:
         return "study"
+    if (
+        distinct.str.contains(r"et al|[^\W\d]{2}.{0,3}\b(?:19|20)\d\d[a-z]?\)?$").mean() > _MOST_LABELS
+        and column.role == UNDECIDED
+    ):
+        return "study"
     if is_free_text(labels):
         return None
+    runs = (labels != labels.shift()).sum()
+    is_grouped = len(distinct) > 1 and len(labels) >= FEWEST_POINTS * runs
+    if is_grouped and _NAMES_SERIES.fullmatch(key(column.header)):
+        return "series"
+    like_biochars = column.role == UNDECIDED and distinct.str.fullmatch(LIKE_BC500).mean() > _MOST_LABELS
+    if like_biochars or (
+        len(distinct) > 1 and 2 * len(distinct) <= len(labels) and _NAMES_MATERIAL.fullmatch(key(column.header))
+    ):
+        return "material"
     is_other_role = mentions_coexisting(column.header) or re.search("(?i)dop|load|modif|impreg|second", column.header)
     if distinct.map(_is_solute).mean() >= _MOST_LABELS and not is_other_role and not is_bookkeeping(column.header):
         return "solute"
@@ -74,7 +92,8 @@ def by_their_cells(columns: list[Column], constants: list[Column], sheet: Sheet)
     taken |= {"solute"} if any((found := meaning(column.header)) and found.solute for column in columns) else set()
     for column in columns:
         is_unknown = not (column.quantity or column.is_described or column.asks) and column.role != "outcome"
-        if is_unknown and not (labels := first_labels(column, sheet)).empty and sheet.numbers(column).mostly_text:
+        may_name = is_unknown and (_NAMES_SERIES.fullmatch(key(column.header)) or sheet.numbers(column).mostly_text)
+        if may_name and not (labels := first_labels(column, sheet)).empty:
             if column.role == UNDECIDED and labels.drop_duplicates().map(names_equation).all():
                 column = column.as_own("outcome", Message("computed", "computed from the measurement"))
             elif (kind := _kind(column, labels)) and kind not in taken and not key(column.header).startswith("note"):

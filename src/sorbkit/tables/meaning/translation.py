@@ -8,28 +8,24 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import Unit
-from sorbkit.experiments.audit.slips import balance_factor, explaining_factor
 from sorbkit.experiments.audit.typed_values import unusual_molar_masses, without_impossible
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import column_or_gaps, with_derived, with_dose, with_initial
+from sorbkit.experiments.derived import column_or_gaps, with_dose, with_initial
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import at_place
-from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning import solutes
 from sorbkit.tables.meaning.column_map import in_doubt, load_map
 from sorbkit.tables.meaning.constants import constant_columns, with_constant
 from sorbkit.tables.meaning.conversion import convert, to_milligrams
+from sorbkit.tables.meaning.disagreements import ask_about_disagreement, with_dilution
 from sorbkit.tables.meaning.filling import fill_down
 from sorbkit.tables.meaning.headers import meaning
 from sorbkit.tables.meaning.missing_result import no_result
 from sorbkit.tables.meaning.recognition import recognise
 from sorbkit.tables.meaning.text_columns import with_cell_units
 from sorbkit.tables.options import Options
-
-# q may disagree with Ce by this share throughout, as when a nominal mass was used for it.
-_NEARLY_ONE = 0.08
 
 
 @dataclass(frozen=True)
@@ -84,27 +80,10 @@ def translate(
     frame, weighed = _in_milligrams(frame, columns, units, train, bases)
     frame, impossible = without_impossible(frame)
     frame, dosed = with_dose(frame)
+    frame = with_dilution(frame, columns)
     frame, initial = with_initial(frame, tables) if needs_q else (frame, [])
-    _ask_about_one_factor(frame, columns)
+    ask_about_disagreement(frame, columns)
     return Translation(frame, columns, [*findings, *weighed, *impossible, *dosed, *initial])
-
-
-def _ask_about_one_factor(frame: pd.DataFrame, columns: list[Column]) -> None:
-    """Where q disagrees with Ce by one factor throughout, a unit is wrong, and only the user knows which."""
-    factor, uptake = balance_factor(frame), next((column for column in columns if column.quantity == "q"), None)
-    if factor is None or abs(factor - 1) <= _NEARLY_ONE or uptake is None or uptake.is_described:
-        return
-    others = [f"'{own.label}'" for own in columns if own.quantity in ("c0", "ce", "removal", "dose", "mass", "volume")]
-    question = Message(
-        "one_factor",
-        "in {unit}, it is {factor:.4g} times (C0 − Ce)/dose throughout. {cause}Which unit is it in, unless that of "
-        "one of {others} is wrong? To work q out from those, ignore it",
-        unit=uptake.unit,
-        factor=factor,
-        cause=f"{cause} " if (cause := explaining_factor(with_derived(frame))) else "",
-        others=others,
-    )
-    raise in_doubt([column.asking(question) if column is uptake else column for column in columns])
 
 
 def _in_milligrams(

@@ -40,6 +40,7 @@ _SHARE_OFF_STEP = 0.5
 # A model's table may well have had these in another unit than the glossary's, and their values would not show it.
 _EASILY_MISREAD = ("c0", "ceiling", "dose", "time", "pyrolysis_time", "q")
 DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
+_OPEN_UNITS = ("unit_assumed", "implausible", "follows_balance", "grams_or_milligrams")
 TOO_HOT = Message("too_hot", "too hot for a solution")
 _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
 
@@ -47,7 +48,7 @@ _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
 def is_unit_open(column: Column) -> bool:
     """Whether its unit was only assumed, or is what is being asked."""
     said = column.asks or column.reason
-    return bool(said and said.code in ("unit_assumed", "implausible", "follows_balance") and not column.is_described)
+    return bool(said and said.code in _OPEN_UNITS and not column.is_described)
 
 
 def with_assumed_unit(column: Column, unit: str | None) -> Column:
@@ -95,7 +96,7 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
     if name == "pyrolysis_time" and middle < _SHORTEST_PYROLYSIS:
         return _either(column, "h", "min")
     if name == "mass" and middle > _MOST_GRAMS:
-        return _either(column, "g", "mg")
+        return column.asking(Message("grams_or_milligrams", "in g or mg?"))
     if name == "volume" and high > _MOST_LITRES:
         return _suited(column, "mL") if low >= _FEWEST_MILLILITRES else _either(column, "L", "mL")
     if name == "competing_concentration" and 0 < values.max() < _LEAST_MILLIMOLAR:

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from sorbkit.experiments.columns import Said
 from sorbkit.system.text import tidy
 
 # A longer text is a sentence, and none of these.
@@ -12,10 +13,10 @@ _LONGEST = 200
 class Statistic(Enum):
     """What a summary row or column holds. Each value is the pattern of its names."""
 
-    MEAN = r"mean( value)?s?|averages?|avg\.?|aver?\.?|m[eé]dia|promedio|moyenne|mittel(wert)?|平均值?|均值"
+    MEAN = r"mean( value)?s?|averages?|avg\.?|aver?\.?|m[eé]dia|promedio|moyenne|mittel(wert)?|平均值?|均值|x̄"
     SD = (
         r"±? ?(s\.?d\.?|st(an)?d(ard)?\.? ?dev(iation|\.)?|std\.?|st\.? ?dev(\.[sp]?)?|sigma|σ|desvio( padr[aã]o)?|"
-        r"desviaci[oó]n( est[aá]ndar)?|[ée]cart.type|stabw|standardabweichung|标准偏?差)|±"
+        r"desviaci[oó]n( est[aá]ndar)?|[ée]cart.type|stabw\.?|standardabweichung|标准偏?差)|±"
     )
     ERROR = r"±? ?(s\.?e\.?m?|(std\.? |standard )?err(or|o)?s?( bars?)?|uncertainty|fehler|误差|标准误)"
     SPREAD = r"%? ?(rsd|cv) ?(\(?%\)?)?|variance"
@@ -28,13 +29,13 @@ class Statistic(Enum):
 SPREADS = (Statistic.SD, Statistic.ERROR, Statistic.SPREAD)
 _EQUATIONS = (
     r"langmuir|freundlich|te[mn]p?kin|sips|t[oó]th|hill|redlich|peterson|dubinin|radushkevich|d-r|r-p|elovich|avrami|"
-    r"pseudo|(first|second|1st|2nd)[- ]order|pfo|pso|weber|morris|intra-?particle|"
+    r"pseudo|(first|second|1st|2nd)[- ]order|pfo|pso|准[一二]级|weber|morris|intra-?particle|"
     r"van.? ?t.? ?hoff|thomas|yoon"
 )
 _FITTED = re.compile(
     rf"(?<![a-z])({_EQUATIONS}|fit(s|ted|ting)?|calc?(?!\.? ?t[ei]m)|predicted|pred|"
     r"model(s|l?ed)?|theor\w*|ajuste|modelo)(?![a-z])|"
-    r"拟合|预测|模型|准[一二]级"
+    r"拟合|预测|模型"
 )
 _PARAMETER = re.compile(
     r"q[ _,]?(m|max|0|s|d|e?[ _,]?calc?)|k[ _]?([lftdsrpch12]|id|ip|int|diff|rp|eq|ads)|"
@@ -42,7 +43,7 @@ _PARAMETER = re.compile(
     r"1/n|slope|intercept|rmse|sse|aicc?|(χ|chi)\^?2|(δ|∆|d|delta ?)[ghs][°o0]?|斜率|截距"
 )
 _EXPERIMENT = re.compile(
-    r"isot[h]?[eé]rm|[kc]in[eé]ti[ckq]|equilibri|thermo|termodin|effect|efeito|efecto|effet|einfluss|influence|"
+    r"isot[h]?[eé]rm|\b(iso|kin)\b|[kc]in[eé]ti[ckq]|equilibri|thermo|termodin|effect|efeito|efecto|effet|einfluss|influence|"
     r"regenera|re-?use|recycl|\bcycles?\b|desorption|co-?exist|compet|\bions\b|\bedge\b|\bvs\b|versus|variation|"
     r"等温|动力学|热力学|影响|再生|循环|共存"
 )
@@ -53,15 +54,31 @@ _STANDARDS = re.compile(
 )
 _COLUMN_RUN = re.compile(r"effluent|outlet|outflow|breakthrough|flow ?rate|bed (height|depth|volume)|穿透|出水")
 _REPLICATE = re.compile(
-    r"(?:r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|trip\w*|no|#|平行|重复)?"
-    r"[ ._#-]*(?P<number>\d{1,2}|i{1,3}|[abc])(?:st|nd|rd|th)?(?: (?:run|trial|rep\w*))?"
+    r"r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|no|#|平行|重复"
+)
+_NUMBERED = re.compile(r"(?P<stem>.*?)[ ._#-]*(?:(?P<digits>\d{1,2})|\b(?P<letters>i{1,3}|[a-f]))")
+_BLANK = re.compile(r"blanks?|branco|blanco|blanc|blindwert|空白|(no|without) (adsorbent|biochar|char)")
+# What was done to the biochar or to a solution, and not in the flask: `dried at 80 °C`, `a 1000 mg/L stock`.
+_OTHER_STEP = re.compile(
+    r"\b(dried|drying|washed|oven|centrifug|stored|soak|impregn|activated (at|with|for)|stock|presence|elu[et])|烘干|离心"
+)
+_DESCRIBES_MATERIAL = re.compile(
+    r"area|pore|porosity|content|loading|groups?\b|carboxyl|phenol|lactone|acidi|basic|alkalin|exchangeable|yield|zeta|"
+    r"volatile|moisture|density|magneti|conductiv|fixed carbon|number\b|ratio|size|含量|产率|孔"
+)
+_SET = re.compile(r"\b(initial|added|dos(e|age)|c0|nominal|set|background)\b|初始|添加")
+_AFTERWARDS = re.compile(
+    r"\b(final(?! (pyrol|heat|carbon|temp))|after(?! (activ|modif|pyrol|wash|treat|dry))|post|spent|residual|remaining|"
+    r"released?|leached|desor\w+|removed|sorbed|equilibrium|eq|filtrate|supernatant)\b|吸附后|最终"
 )
 # Two columns that differ by such a word are two steps in working out one result, and not two materials.
 _STEP = re.compile(
-    r"initial|before|start|0|blank|final|after|end|eq\w*|measured|observed|obs|exp\w*|corr\w*|(un)?diluted|actual|"
+    r"initial|before|start|0|final|实[验测]值?|after|end|eq\w*|measured|observed|obs|exp\w*|corr\w*|(un)?diluted|actual|"
     r"real|net|total|read\w*|instrument|icp\S*|aas|nominal|adj\w*|norm\w*|ratio|sample|per .*|"
     r"low(er)?|high(er)?|upper|\(?input\)?|limit"
 )
+# Letters and a pyrolysis temperature, as most biochars are named.
+LIKE_BC500 = re.compile(r"[A-Za-z-]*[A-Z][A-Za-z]*[- ]?[2-9]\d0[\w-]{0,8}")
 # Words that any title or sheet name may have, and that say nothing of what was tested.
 _FILLER = re.compile(
     r"(sheet|tabelle|hoja|feuil|foglio|planilha|plan|folha|ark|blad|list|лист|table|tab|tabela|tabla|fig|figure|page|"
@@ -82,7 +99,7 @@ def _plain(text: str) -> str:
 
 def statistic(text: str) -> Statistic | None:
     """The statistic that the whole text names."""
-    plain = _plain(text)
+    plain = re.sub(r"(?<=\w) ?\((n ?= ?\d+|%)\)$", "", _plain(text))
     return next((kind for kind in Statistic if re.fullmatch(kind.value, plain)), None)
 
 
@@ -116,12 +133,36 @@ def mentions_column_run(text: str) -> bool:
     return bool(_COLUMN_RUN.search(_plain(text).replace("_", " ")))
 
 
-def replicate_number(text: str) -> int | None:
-    """2 for `Trial 2`, `R2`, `II`, `b` or a bare `2`."""
-    if not (match := _REPLICATE.fullmatch(_plain(text))):
+def numbered(text: str) -> tuple[str, int] | None:
+    """`Trial 2`, `R2`, `II` and `b` are each a stem, which may be empty, and the number 2."""
+    if not (match := _NUMBERED.fullmatch(_plain(text))):
         return None
-    number = match["number"]
-    return int(number) if number.isdecimal() else len(number) if "i" in number else "abc".index(number) + 1
+    letters = match["letters"] or ""
+    number = (
+        int(match["digits"]) if match["digits"] else len(letters) if "i" in letters else ord(letters) - ord("a") + 1
+    )
+    return match["stem"], number
+
+
+def is_replicate(text: str) -> bool:
+    """Whether it is a numbered word for a replicate."""
+    return bool((found := numbered(text)) and _REPLICATE.fullmatch(found[0]))
+
+
+def is_blank(text: str) -> bool:
+    """Whether it names a flask with no adsorbent."""
+    return bool(_BLANK.fullmatch(_plain(text)))
+
+
+def mentions_other_step(text: str) -> bool:
+    return bool(_OTHER_STEP.search(_plain(text)))
+
+
+def says_of_values(header: str) -> Said | None:
+    plain = _plain(header).replace("_", " ")
+    if _AFTERWARDS.search(plain):
+        return Said.AFTERWARDS
+    return Said.SET if _SET.search(plain) else Said.PROPERTY if _DESCRIBES_MATERIAL.search(plain) else None
 
 
 def is_step(text: str) -> bool:
