@@ -30,7 +30,7 @@ def test_a_leak_leaves_the_controls_table(cases, file):
 )
 def test_computed_columns_are_outcomes_at_any_number_of_rows(cases, file, rows):
     table = sorbkit.read(pd.read_csv(cases / f"leaks/{file}.csv", nrows=rows))
-    assert set(table.inputs) <= {"c0", "mass", "surface_area"}
+    assert {name for name in table.inputs if "has_" not in name} <= {"c0", "mass", "surface_area"}
     assert all(column.role == "outcome" for column in table.columns if not column.quantity)
 
 
@@ -39,6 +39,7 @@ LEAKS = {
     "a coarse copy": lambda table, rng: (table[Q] * 0.03).round(1),
     "a logarithm of Kd": lambda table, rng: np.log10(table[Q] / (table[C0] - 2 * table[Q])).round(3),
     "a fitted capacity": lambda table, rng: (1.05 * table.groupby("Biochar")[Q].transform("max")).round(1),
+    "a score of each material": lambda table, rng: table.groupby("Biochar")[Q].transform("max") ** 0.5 * 31.7,
     "a class": lambda table, rng: np.where(table[Q] > 20, "gut", "schlecht"),
     "a reading": lambda table, rng: rng.normal(300, 20, len(table)).round(),
 }
@@ -57,6 +58,20 @@ def test_an_unknown_name_is_judged_by_its_values(control, kind, with_dose):
     table = control.assign(Wert=(LEAKS | INPUTS)[kind](control, np.random.default_rng(0)))
     read = sorbkit.read(table if with_dose else table.drop(columns="Dose (g/L)"))
     assert own_inputs(read) == (["Wert"] if kind in INPUTS else [])
+
+
+@pytest.mark.parametrize(
+    ("header", "is_input"), [("Final pH", False), ("Ca released", False), ("Carboxyl groups", True)]
+)
+def test_with_one_flask_for_each_material_the_header_must_speak(control, header, is_input):
+    table = control[control[C0] == 100]
+    noisy = (table[Q] * np.random.default_rng(0).uniform(0.12, 0.3, len(table))).round(2)
+    assert own_inputs(sorbkit.read(table.assign(**{header: noisy}))) == [header] * is_input
+
+
+def test_a_removal_under_an_elements_symbol_is_no_property(control):
+    table = sorbkit.read(control.assign(**{"H (%)": (200 * control[Q] / control[C0]).round(1)}))
+    assert "hydrogen" not in table.frame and table.columns[-1].role == "outcome"
 
 
 def test_a_doubtful_column_says_how_to_put_it_in(control):

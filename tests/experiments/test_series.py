@@ -58,6 +58,10 @@ def test_labelled_series_stay_apart_but_a_label_for_each_day_does_not_hide_one()
     assert len(find_series(kinetics([50] * 10, 1, Series=list("abcde") * 2))) == 1
 
 
+def test_a_run_number_that_covers_whole_series_names_them():
+    assert [one.name for one in find_series(kinetics([50] * 10, 1, Run=[1] * 5 + [2] * 5))] == ["series 1", "series 2"]
+
+
 def test_one_c0_at_five_temperatures_is_a_series_with_no_free_energy(cli, cases):
     result = json.loads(cli("curves", cases / "series/one_c0_five_temperatures.csv", "--json").out)
     [series] = result["series"]

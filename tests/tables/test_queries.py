@@ -166,7 +166,7 @@ def test_every_sheet_is_answered_and_only_measured_ones_are_assays(model, cases)
     assert predicted["Sheet"].tolist() == ["To predict", "Done", "Done"] and predicted["q_pred"].notna().all()
     assays = model.query(workbook, measured=True)
     assert assays.frame["q"].tolist() == [20, 20]
-    assert [(finding.code, finding.sheet) for finding in assays.findings][0] == ("block_unknown", "To predict")
+    assert ("block_unknown", "To predict") in [(finding.code, finding.sheet) for finding in assays.findings]
 
 
 def test_a_total_is_no_question(lab_model, tmp_path):

@@ -164,7 +164,7 @@ def _factor_series(table: Experiments, on_curves: pd.Index) -> Iterator[Series]:
 
 def _topic(series: Series) -> str:
     if series.label:
-        return series.label
+        return f"series {series.label}" if series.label.isdecimal() else series.label
     if series.kind in _CURVES.values():
         return "dose series" if series.varied == "dose" else series.kind
     return f"{in_words(series.varied)} series"

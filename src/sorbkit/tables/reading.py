@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
+from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.audit.leaks import NOT_ADMITTED, find_outcomes
 from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute, undescribed_differences
 from sorbkit.experiments.audit.rules import MASS_BALANCE, REMOVAL_ONLY, apply_rules
@@ -23,6 +24,7 @@ from sorbkit.tables.joining.lookups import NOT_LOOKED_UP
 from sorbkit.tables.layout.cutting import HIDDEN_ROW, NOT_DATA
 from sorbkit.tables.layout.ledger import BLOCKS_LEFT_OUT, BLOCKS_UNKNOWN, Kind
 from sorbkit.tables.meaning.column_map import ColumnError
+from sorbkit.tables.meaning.headers import name_and_unit
 from sorbkit.tables.meaning.labels import mended_labels
 from sorbkit.tables.meaning.translation import translate
 from sorbkit.tables.meaning.vocabulary import says_of_values
@@ -96,11 +98,12 @@ def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
 def _own_role(frame: pd.DataFrame, name: str, read: Joined) -> str:
     """Preparation is the cautious reading: it keeps rows that share the value in one material.
 
-    Without labels, a column that only some blocks have is a condition of those experiments.
+    Without labels, a concentration is a condition, and so is a column that only some blocks have.
     """
     if "material" not in frame:
         blocks = sum(block.kind == Kind.FLASKS.value for block in read.source.blocks)
-        return "condition" if blocks > 1 and frame[name].isna().any() else "preparation"
+        is_dissolved = parse_unit(name_and_unit(name)[1], "concentration") and "ppm" not in name
+        return "condition" if is_dissolved or (blocks > 1 and frame[name].isna().any()) else "preparation"
     varies = frame[name].groupby([label_keys(frame, "study"), frame["material"]]).nunique().gt(1).any()
     return "condition" if varies else "preparation"
 

@@ -110,6 +110,35 @@ def test_absorbances_without_one_good_line_are_refused(book, others, cause):
         book(Samples=[[C0, DOSE, "Absorbance"], [20, 2, 0.42], [40, 2, 0.9]], **others)
 
 
+@pytest.mark.parametrize(("header", "factor"), [("Dilution", "1:10"), ("Fator de diluição", "10x"), ("DF", 0.1)])
+def test_a_dilution_however_it_is_typed(book, header, factor):
+    table = book(Standards=STANDARDS, Samples=[[C0, DOSE, "Abs", header], [20, 2, 0.42, 1], [100, 2, 0.62, factor]])
+    assert table.frame["ce"].tolist() == pytest.approx([4, 60])
+
+
+def test_each_day_has_the_standards_above_it(book):
+    samples, weaker = [[C0, DOSE, "Abs"], [20, 2, 0.42]], [STANDARDS[0], [0, 0.02], [5, 0.27], [10, 0.52]]
+    rows = [["Standards"], *STANDARDS, [], [], [], *samples, [], ["Standards"], *weaker, [], [], [], *samples]
+    assert book(Data=rows).frame["ce"].tolist() == pytest.approx([4, 8])
+
+
+def test_a_linearised_block_is_undone_and_is_a_copy_beside_its_source(book):
+    plot = [
+        ["ln Ce", "Ce/qe"],
+        *([round(np.log(ce), 3), round(ce * dose / (c0 - ce), 4)] for c0, dose, ce in FLASKS[1:]),
+    ]
+    assert book(Plot=plot).q == pytest.approx(book(Data=FLASKS).q, rel=0.002)
+    assert kinds(book(Plot=plot, Data=FLASKS)) == ["copy", "flasks"]
+
+
+def test_the_mass_that_was_made_is_not_the_flasks(book):
+    table = book(
+        Yield=[["Biochar", "Mass (g)", "Yield (%)"], ["A", 9.1, 45], ["B", 6.6, 33]],
+        Data=[["Biochar", C0, Q], ["A", 10, 2], ["B", 10, 3]],
+    )
+    assert "mass" not in table.frame and table.frame["Yield (%)"].tolist() == [45, 33]
+
+
 def test_a_drawn_curve_and_a_table_of_fits_are_no_flasks(book):
     curve = [[CE, Q], *([ce, 40 * ce / (20 + ce)] for ce in np.linspace(1, 50, 30))]
     fits = [[C0, "qe,exp (mg/g)", "k2", "R2"], [10, 3.9, 0.01, 0.99], [25, 9.4, 0.004, 0.98]]

@@ -96,13 +96,64 @@ def test_a_wide_block_asks_what_its_values_are_and_then_has_materials(cases):
         ("qt (mg/g),,\nTime (min),20 mg/L,50 mg/L\n5,4,7\n10,5,8\n", {"c0": [20, 20, 50, 50]}),
         (f"{Q},,\n,Temperature (°C),\n{C0},25,35\n10,4,5\n20,7,8\n", {"temperature": [25, 25, 35, 35]}),
         (f"{C0},qe_25C,qe_298.15K_x,qe (pH 3)\n10,4,5,6\n", {"q": [4, 5, 6]}),
+        ("Removal (%),,\nBiochar,pH 2,pH 3\nA,15,34\n", {"ph": [2, 3], "removal": [15, 34]}),
+        ("Ce,qe,Ce,qe\nmg/L,mg/g,mg/L,mg/g\n,Husk,,Pine\n1,4,2,5\n", {"material": ["Husk", "Pine"], "ce": [1, 2]}),
         ("Time (min),5,10,20\nqt (mg/g),2,3,4\n", {"time": [5, 10, 20], "q": [2, 3, 4]}),
-        (f"{C0},{Q},,,\n10,4,4.2,3.8,4\n20,7,7.3,7.3,7.2\n", {"q": [4, 4.2, 3.8, 7, 7.3, 7.3]}),
+        (f"{C0},{Q},,,\n10,4.1,4.2,3.7,4\n20,7,7.3,7.3,7.2\n", {"q": [4.1, 4.2, 3.7, 7, 7.3, 7.3]}),
         (f",{Q},\n{CE},Exp.,Langmuir\n1,4,4.1\n5,9,8.8\n", {"q": [4, 9]}),
     ],
 )
 def test_wide_and_turned_blocks(text, content, expected):
     assert text(content).responses[list(expected)].to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "materials"),
+    [
+        ("Biochar,Fe-biochar,Mg", ["Biochar", "Fe-biochar", "Mg"]),
+        ("RH,SD,CS", ["RH", "SD", "CS"]),
+        ("Sample 1,Sample 2,Sample 3", ["Sample 1", "Sample 2", "Sample 3"]),
+        ("Blank,BC500,BC700", ["BC500", "BC700"]),
+    ],
+)
+def test_any_name_under_a_result_is_a_material(text, names, materials):
+    table = text(f"{C0},{Q},,\n,{names}\n10,1.1,2.3,3.2\n20,2.1,3.9,5.5\n")
+    assert table.frame["material"].unique().tolist() == materials
+
+
+@pytest.mark.parametrize("names", ["A,B,C,", "Messung 1,Messung 2,Messung 3,MW"])
+def test_numbered_columns_that_agree_are_replicates_in_any_language(text, names):
+    mean = ",4.10", ",7.20"
+    rows = [
+        row + (mean[at] if names[-1] != "," else ",") for at, row in enumerate(["10,4.1,4.2,4.0", "20,7.0,7.3,7.3"])
+    ]
+    table = text(f"{C0},{Q},,,\n,{names}\n" + "\n".join(rows))
+    assert table.q.tolist() == [4.1, 4.2, 4.0, 7.0, 7.3, 7.3] and list(table.inputs) == ["c0"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{a}\n\n{first}\n\n{b}\n\n{second}",
+        "{first}\n\n{a}\n\n\n\n{second}\n\n{b}",
+    ],
+)
+def test_each_table_takes_its_own_list_of_constants_whether_above_or_below(text, content):
+    first, second = f"{C0},{CE}\n10,2\n20,6", f"{C0},{CE}\n10,4\n20,9"
+    table = text(content.format(first=first, second=second, a="m (g),0.1\nV (mL),50", b="m (g),0.05\nV (mL),50"))
+    assert table.frame["dose"].tolist() == [2, 2, 1, 1]
+
+
+def test_a_heading_holds_until_the_next_and_a_label_needs_no_blank_row(text):
+    def isotherm(q):
+        return f"10,{q}\n20,{q + 1}\n"
+
+    content = f"Pb,\nBC300,\n{C0},{Q}\n{isotherm(1)}BC500,\n{isotherm(3)},\nCd,\nBC300,\n{C0},{Q}\n{isotherm(5)}"
+    assert text(content).frame[["solute", "material"]].drop_duplicates().to_numpy().tolist() == [
+        ["Pb(II)", "BC300"],
+        ["Pb(II)", "BC500"],
+        ["Cd(II)", "BC300"],
+    ]
 
 
 def test_a_data_frame_is_unfolded_too(cases):
@@ -117,6 +168,9 @@ def test_a_data_frame_is_unfolded_too(cases):
         ("Pb on BC300 at 25 °C for 24 h", {"solute": "Pb(II)", "material": "BC300", "temperature": 25, "time": 1440}),
         ("Husk pyrolysed at 500 °C for 2 h", {"pyrolysis_temperature": 500, "pyrolysis_time": 120}),
         ("Table 2. Isotherms at 25 and 35 °C; pH 2-10; from a 1000 mg/L stock", {}),
+        ("Washed, and dried at 80 °C for 12 h", {}),
+        ("Pb kinetics in the presence of 20 mg/L Cd", {"solute": "Pb(II)"}),
+        ("BC300对Pb2+的吸附等温线", {"solute": "Pb(II)", "material": "BC300"}),
         ("Effect of Ca on uptake by Fe-modified biochar", {}),
     ],
 )

@@ -97,6 +97,9 @@ def test_c0_is_the_concentration_at_time_zero(text):
     [
         ("Concentration (mg/L),q (mg/g)\n1.83,6\n3.86,11\n26.09,29\n", "Concentration (mg/L)"),
         ("pH,Bound (mg/g),Shaker,Day,Lot\n3,4.17,1,3,2\n4,6.92,2,3,7\n", "Bound (mg/g)"),
+        ("C0 (mg/L),Dose (g/L),Ce (mg/L),Removal (%)\n10,2,0.2,80\n50,2,1.5,70\n99,2,4.95,50\n", "Ce (mg/L)"),
+        ("C0 (mg/L),Dose (g/L),q (mg/g),Ce (mg/L)\n10,2,2,4\n50,2,15,17.5\n90,2,50,20\n", "q (mg/g)"),
+        ("C0 (mg/L),Dose (g/L),Ce (mg/L),Dilution\n10,2,2,1\n90,2,5,10\n", "Dilution"),
         ("Time,q (mg/g),pH\n30,1,5\n2 h,3,5\n5,2,5\n", "Time"),
     ],
 )

@@ -74,3 +74,29 @@ def test_a_mean_that_is_none_is_asked_about_and_means_alone_are_flasks(text):
         10,
         12,
     ]
+
+
+def test_a_mean_and_its_error_are_known_by_their_numbers(text):
+    table = text(f"Sample,C0 (mg/L),{Q}\nA,25,10.70\nA,25,10.58\nA,25,10.50\nRata-rata,25,10.59\nSimpangan,25,0.101\n")
+    assert table.q.tolist() == [10.7, 10.58, 10.5]
+
+
+@pytest.mark.parametrize(
+    "labels", [["A", "", "", "B", "", ""], ["", "A", "", "", "B", ""], ["A", "同上", "同上", "B", "idem", "idem"]]
+)
+def test_a_label_that_is_typed_once_goes_to_its_own_series(text, labels):
+    rows = (f"{label},{c0},{q}" for label, c0, q in zip(labels, [10, 20, 40] * 2, range(1, 7), strict=True))
+    assert text(f"Biochar,C0,{Q}\n" + "\n".join(rows)).frame["material"].tolist() == list("AAABBB")
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"),
+    [
+        ("Sample ID", "RS RS RS WS WS WS"),
+        ("Sample", "A1 A2 A3 B1 B2 B3"),
+        ("Sample", "10-RS 20-RS 40-RS 10-WS 20-WS 40-WS"),
+    ],
+)
+def test_materials_under_a_vague_header_stay_apart(header, labels):
+    table = sorbkit.read(pd.DataFrame({header: labels.split(), "C0": [10, 20, 40] * 2, Q: [1, 2, 3, 2, 4, 5]}))
+    assert table.groups["material"].tolist() == [0, 0, 0, 1, 1, 1]

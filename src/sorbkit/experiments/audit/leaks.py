@@ -129,6 +129,10 @@ def _judged_text(column: Column, flasks: _Flasks) -> Column:
     is_varied_alone = (by_setting.nunique() > 1).mean() >= _NEARLY_ALL
     if not is_varied_alone and (outcome := likeness.sorts_outcome(labels, flasks.outcomes)):
         return _outcome(column, "mirrors_outcome", "it sorts the rows by {outcome}", outcome=outcome)
+    if labels.nunique() == 2 and by_setting.nunique().max() == 1:
+        codes = pd.Series(pd.factorize(labels)[0], labels.index).where(labels.notna())
+        if likeness.closeness(codes, flasks.outcomes) >= _SUSPICIOUS:
+            return replace(column, role="ignored", reason=_AFTERWARDS)
     return column
 
 

@@ -38,8 +38,10 @@ def _record_constants(pieces: list[Piece], opened: Opened) -> None:
         taken.setdefault(own.source, {})[own.what] = None
     for site, caption in opened.captions.items():
         stated = [what for what in taken.get(site, ()) if "=" in what]
-        if stated and (caption.pairs or caption.strays):
-            unused = f" Not used: {counted(caption.strays, 'other number')}." if caption.strays else ""
+        if stated and caption.has_numbers:
+            names = [f"'{name}'" for name, value in caption.pairs if f"{name} = {value}" not in stated]
+            names += [counted(caption.loose, "other number")] if caption.loose else []
+            unused = f" Not used: {listed(names)}." if names else ""
             remark = f"Constants: {listed(stated)}.{unused}"
             opened.ledger.record(site, Fate(Kind.CONSTANTS, len(caption.area.rows), remark, used=True))
 

@@ -144,7 +144,8 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
     With `train`, a model's table, its headers and labels keep their meaning.
     """
     stated = load_map(options.columns)
-    purpose = Purpose(_mapped(stated.columns, train.columns if train else ()), measured)
+    own = frozenset(key(name_and_unit(name)[0]) for name in (train.inputs if train else ()) if name not in GLOSSARY)
+    purpose = Purpose(_mapped(stated.columns, train.columns if train else ()), measured, own)
     opened = open_tables(named_tables(tables), options, list(map(described_block, stated.blocks)), purpose)
     pieces, with_results = [], [piece for piece in opened.pieces if piece.has_results]
     for piece in opened.pieces:

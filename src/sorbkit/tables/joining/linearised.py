@@ -19,7 +19,7 @@ _HEADERS = {"time": "Time", "ce": "Ce", "q": "q", "removal": "Removal (%)"}
 
 @dataclass(frozen=True)
 class _Form:
-    """A header, without spaces or brackets, from which a `quantity` follows: by `undo`, of the column and its `partner`."""
+    """A header, without spaces or brackets, whose column and `partner` give a `quantity` by `undo`."""
 
     quantity: str
     pattern: str

@@ -106,8 +106,11 @@ def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
 
 
 def _as_constants(table: Piece, flasks: Piece) -> Piece | None:
-    """A table of one row, and of no other material, describes them all."""
-    if len(table.cells) > 1 or {"material"} <= set(table.positions) & set(flasks.positions):
+    """A table of one row describes them all, if it is about other things than they are."""
+    own = {table.quantity_of(header) for header in table.cells.columns if header not in table.added} - {"solute"}
+    if len(table.cells) > 1 or (table.site.sheet != flasks.site.sheet and len(own & set(flasks.positions)) > 1):
+        return None
+    if {"material"} <= own & set(flasks.positions):
         return None
     stated = {_of_material(str(header), table): text_of(cells.iloc[0]) for header, cells in table.cells.items()}
     piece = flasks.with_constants({h: v for h, v in stated.items() if v and may_be_constant(h)}, table.site)

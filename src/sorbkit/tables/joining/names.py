@@ -199,6 +199,10 @@ def with_names(pieces: list[Piece], known_materials: set[str]) -> list[Piece]:
     pieces = list(pieces)
     for level in Level:
         names = _settled({text: _parsed(text) for piece in pieces if (text := piece.names.get(level))})
+        if level is Level.TAG:  # `Sample 2` over a column is a name, though in a title it would be filler
+            names = {
+                t: n if n.label or n.solute or n.names_experiment else replace(n, label=t) for t, n in names.items()
+            }
         materials = _materials(pieces, level, names, known_materials)
         for at, piece in enumerate(pieces):
             if name := names.get(piece.names.get(level, "")):

@@ -91,7 +91,7 @@ def _column_run(piece: Piece, outlet: pd.Series) -> Fate:
 
 
 def _is_fit_of(piece: Piece, others: list[Piece]) -> bool:
-    """Under an equation's name, other values of q at the very same Ce or times as a measured block are the equation's."""
+    """Under an equation's name, other values of q at the Ce or the times of a measured block are the equation's."""
     axis = "ce" if "ce" in piece.positions else "time"
     if (
         not {axis, "q"} <= set(piece.positions)
@@ -123,8 +123,8 @@ def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
         return Fate(Kind.DESORPTION, rows, "Desorption, which is no uptake.")
     if (
         _COMPARISON.search(title)
-        and piece.has_results
-        and not (piece.experiment or "ce" in piece.positions or "c0" in piece.positions)
+        and "q" in piece.positions
+        and {"c0", "ce", "dose", "time"}.isdisjoint(piece.positions)
     ):
         return Fate(Kind.FITTED_PARAMETERS, rows, "Capacities to compare with, which are no flasks.")
     only_fits = piece.has_fits and not {"q", "removal", "c0"} & set(piece.positions)

@@ -17,13 +17,21 @@ _MOST_ROWS = 60
 class Caption:
     """Cells that touch each other, and are in no table.
 
-    `texts` stand alone, `pairs` are names with their values, and `strays` counts the numbers that state no constant.
+    `texts` stand alone, `pairs` are names with their values, and `loose` counts the numbers that have no name.
     """
 
     area: Area
     texts: list[str] = field(default_factory=list)
     pairs: list[tuple[str, str]] = field(default_factory=list)
-    strays: int = 0
+    loose: int = 0
+
+    @property
+    def has_numbers(self) -> bool:
+        return bool(self.pairs or self.loose)
+
+    @property
+    def is_understood(self) -> bool:
+        return not self.loose and all(_is_constant(*pair) for pair in self.pairs)
 
     @cached_property
     def constants(self) -> dict[str, str]:
@@ -62,7 +70,7 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
         name, (value, value_kind) = text.rstrip(":=： "), cells[0] if cells else ("", "")
         quantity = quantity_of(name)
         if kind == NUMBER:
-            caption.strays += 1
+            caption.loose += 1
         elif kind == WORD and is_unit(value) and cells[1:] and cells[1][1] == NUMBER:
             cells[0] = (f"{name} ({value})", WORD)
         elif kind == WORD and value and (is_label(quantity) or value_kind in (NUMBER, VALUE)):
@@ -72,7 +80,6 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
             elif value_kind == VALUE and quantity and GLOSSARY[quantity].unit:
                 name, value = next(iter(statements(f"{name} = {value}", bare=False).constants.items()), (name, value))
             caption.pairs.append((name, value))
-            caption.strays += not _is_constant(name, value)
         elif not text.endswith((":", "=", "：")):
             caption.texts.append(text)
 
@@ -83,7 +90,7 @@ def find_captions(canvas: Canvas) -> list[Caption]:
     for cluster in _clusters(canvas):
         caption = Caption(Area(range(cluster[0][0], cluster[-1][0] + 1), spanning(*(run for _, run in cluster))))
         if len(caption.area.rows) > _MOST_ROWS:
-            caption.strays = sum(canvas.pattern(row, run).count(NUMBER) for row, run in cluster)
+            caption.loose = sum(canvas.pattern(row, run).count(NUMBER) for row, run in cluster)
         else:
             for row, run in cluster:
                 _read_run(canvas, row, run, caption)

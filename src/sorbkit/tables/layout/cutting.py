@@ -36,10 +36,14 @@ _DITTOS = ('"', "''", "”", "〃", "同上", "idem", "Idem", "ditto", "Ditto", 
 
 @dataclass(frozen=True)
 class Purpose:
-    """What the reading is for. Rows that are not `measured` are questions, whose replicates need only one answer."""
+    """What the reading is for. Rows that are not `measured` are questions, whose replicates need only one answer.
+
+    `own_inputs` are the keys of a model's inputs that are not in the glossary, which a sheet may state as constants.
+    """
 
     mapped: Mapped
     measured: bool = True
+    own_inputs: frozenset[str] = frozenset()
 
 
 def _tag_constants(tag: str, across: str | None) -> tuple[dict[str, str], str]:

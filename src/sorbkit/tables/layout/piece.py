@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, MEASUREMENTS, is_label
 from sorbkit.experiments.findings import Finding
 from sorbkit.tables.layout.canvas import Area, text_of
 from sorbkit.tables.layout.headings import Mapped
@@ -129,8 +129,12 @@ class Piece:
         return kindred.isdisjoint(self.positions) if quantity else header not in self.cells.columns
 
     def with_column(self, header: str, values: object, origin: Added) -> "Piece":
-        cells = self.cells.copy(deep=False)
-        cells.insert(cells.shape[1], header, pd.Series(values, cells.index, dtype=object), allow_duplicates=True)
+        cells, column = self.cells.copy(deep=False), pd.Series(values, self.cells.index, dtype=object)
+        is_foreign = isinstance(origin.source, Site) and origin.source.file != self.site.file
+        if is_foreign and not is_label(self.quantity_of(header)):  # another file may have another decimal mark
+            is_plain = column.map(text_of).str.fullmatch(r"-?[\d.,]+")
+            column = column.mask(is_plain, rough_numbers(column, len(column)))
+        cells.insert(cells.shape[1], header, column, allow_duplicates=True)
         return replace(self, cells=cells, added=self.added | {header: origin})
 
     def with_constants(self, constants: dict[str, str], source: "str | Site") -> "Piece":

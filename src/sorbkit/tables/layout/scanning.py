@@ -15,7 +15,7 @@ from sorbkit.tables.layout.neighbours import owner, paired
 from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import find_regions
 from sorbkit.tables.layout.rows import Section
-from sorbkit.tables.meaning.headers import quantity_of
+from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import statements
 from sorbkit.tables.meaning.vocabulary import is_parameter, mentions_fit
 
@@ -44,6 +44,8 @@ class _Part:
     section: Section
     captions: list[Caption] = field(default_factory=list)
     titles: list[tuple[Caption, str]] = field(default_factory=list)
+    own_titles: int = 0
+    follows_left: bool = False
 
     @cached_property
     def area(self) -> Area:
@@ -119,23 +121,31 @@ def _give_titles(parts: list[_Part]) -> None:
             for text in caption.texts
             if not (part.cutter.has_factors and part.is_label(caption))
         ]
-        in_column = (own for own in reversed(parts[:at]) if overlap(own.area.columns, part.area.columns))
-        before = next(
-            in_column, parts[at - 1] if at and parts[at - 1].area.rows.start == part.area.rows.start else None
-        )
+        above = next((own for own in reversed(parts[:at]) if overlap(own.area.columns, part.area.columns)), None)
+        left = parts[at - 1] if at and parts[at - 1].area.rows.start == part.area.rows.start else None
+        # A heading is typed once, over the first of a row of tables.
+        before = left if left and (above is None or left.own_titles > len(lines) or left.follows_left) else above
+        part.follows_left = before is left is not None
         is_same_table = before and before.cutter is part.cutter and not lines
         kept = before.titles[: None if is_same_table else -max(len(lines), 1)] if before else []
-        part.titles = kept + lines
+        part.titles, part.own_titles = kept + lines, len(lines)
 
 
 def _pieces(part: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
     sheet, said = part.cutter.canvas.grid.sheet or "", part.cutter.said
     own = sorted(part.captions, key=lambda caption: (not part.is_label(caption), not caption.pairs))
+
+    def constants_of(caption: Caption) -> dict[str, str]:
+        wanted = part.cutter.purpose.own_inputs
+        return caption.constants | {
+            name: value for name, value in caption.pairs if key(name_and_unit(name)[0]) in wanted
+        }
+
     stated: list[tuple[dict[str, str], str | Site]] = [
         (said.constants if said else {}, "the column map"),
-        *((caption.constants, sites[caption]) for caption in own),
+        *((constants_of(caption), sites[caption]) for caption in own),
         *((statements(text, bare=True).constants, sites[caption]) for caption, text in reversed(part.titles)),
-        *((caption.constants, sites[caption]) for caption in general),
+        *((constants_of(caption), sites[caption]) for caption in general),
         (statements(sheet, bare=True).constants, Level.SHEET.value),
     ]
     texts = [text for _, text in reversed(part.titles)]
@@ -158,7 +168,7 @@ def _fate(caption: Caption) -> Fate:
     rows = len(caption.area.rows)
     if any(is_parameter(word) or mentions_fit(word) for word in words):
         return Fate(Kind.FITTED_PARAMETERS, rows, "Fitted parameters, which are no measurements.")
-    if caption.strays:
+    if not caption.is_understood:
         return Fate(Kind.UNKNOWN, rows, "Numbers under no header, or beside a name that is no quantity.")
     return Fate(Kind.CONSTANTS, rows, "Constants that no block needs.")
 
@@ -195,7 +205,7 @@ def scan(
     sites = {caption: Site(file, grid.sheet, caption.area) for caption in captions}
     pieces = [piece for part in parts for piece in _pieces(part, general, sites)]
     for caption, site in sites.items():
-        if caption.pairs or caption.strays:
+        if caption.has_numbers:
             ledger.record(site, _fate(caption))
     return Scanned(
         pieces,

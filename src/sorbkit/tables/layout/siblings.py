@@ -44,7 +44,8 @@ class Columns:
 
     def is_rounded_from(self, position: int, values: np.ndarray) -> bool:
         own = self.numbers(position)
-        agree = np.abs(own - values) <= np.maximum(half_digits(own), half_digits(values))
+        finest = (np.min(half_digits(each), where=np.isfinite(each), initial=1) for each in (own, values))
+        agree = np.abs(own - values) <= max(finest) * (1 + 1e-6)
         return bool((agree | (np.isnan(own) & np.isnan(values))).all())
 
     def are_copies(self, one: int, other: int) -> bool:
@@ -129,7 +130,7 @@ def _are_replicates(table: Columns, positions: list[int]) -> bool:
     if tags[0].isdecimal() or is_replicate(tags[0].split()[-1]) or is_replicate(tags[0]):
         return True
     mean, after = np.mean([table.numbers(at) for at in positions], axis=0), positions[-1] + 1
-    is_code = tags[0][:2].isupper() and tags[0][:2].isalpha()
+    is_code = re.match("[A-Z]{2}", tags[0])
     agree = not is_code and all(table.are_alike(positions[0], at, _VERY_ALIKE) for at in positions[1:])
     return agree or (after < len(table.headings) and table.is_rounded_from(after, mean))
 

@@ -53,7 +53,7 @@ def _unnamed_pairs(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:
         window = values.shift().rolling(count)
         is_mean = ((values - window.mean()).abs() <= allowed) & (window.std() > 0)
         is_spread = ((values.shift(-1) - window.std()).abs() <= allowed.shift(-1)) & (values.shift(-1) < values / 2)
-        for position in np.flatnonzero(is_mean & is_spread & (allowed.shift(-1) < values.shift(-1) / 2)):
+        for position in np.flatnonzero(is_mean & is_spread & (allowed.shift(-1) < values.shift(-1))):
             pairs |= {int(position): (Statistic.MEAN, ""), int(position) + 1: (Statistic.SD, "")}
     return pairs
 

@@ -80,6 +80,9 @@ def with_balanced_units(columns: list[Column], constants: list[Column], sheet: S
         is_open = own and all(map(is_unit_open, own)) and not is_moot
         if is_open and (unit := _unit_with(own[0], units[names[0]].factor / factor**power, molar)):
             cures.append({column.label: unit.symbol for column in own})
+    # A unit that could not be assumed is the likelier one to be other than the usual.
+    asked = [cure for cure in cures if any(column.asks and column.label in cure for column in columns)]
+    cures = asked if asked and abs(factor - 1) >= _BALANCED_WITHIN else cures
     is_right = abs(factor - 1) < _BALANCED_WITHIN
     cure = {label: unit for own in cures for label, unit in own.items()} if is_right or len(cures) == 1 else {}
     return [

@@ -34,7 +34,7 @@ def _about_q(frame: pd.DataFrame, columns: list[Column], unit: str | None) -> Me
             return _SWAPPED
         taken = (column_or_gaps(frame, "c0") - column_or_gaps(frame, "ce")) / column_or_gaps(frame, "dose")
         is_fixed = frame["q"].nunique() == 1 and taken.count() >= _FEWEST_ROWS and taken.max() > 2 * taken.min() > 0
-        return _NOT_BY_FLASK if is_fixed else None
+        return _NOT_BY_FLASK if is_fixed and frame["c0"].nunique() > 1 else None
     if not _is_off(factor):
         return None
     in_moles = not _is_off(factor * molar_masses(frame).fillna(0).median())

@@ -146,7 +146,7 @@ def name_and_unit(header: str) -> tuple[str, str]:
     if bracketed(header)[1]:
         return bracketed(header)
     # The longest unit, since the L of `Salt, g/L` is a unit too.
-    with_unit = [(name.rstrip(" ,"), unit) for name, unit in splits(header) if unit and is_unit(unit)]
+    with_unit = [(name.rstrip(" ,"), unit) for name, unit in splits(header) if is_unit(unit) and not unit.isdecimal()]
     return with_unit[-1] if with_unit else bracketed(header)
 
 
@@ -199,7 +199,7 @@ def meaning(header: str) -> Meaning | None:
         if key(name) == "c" and parse_unit(spelling, "concentration"):  # nobody gives a biochar's carbon in ppm
             quantities = [GLOSSARY["c0"]]
         for quantity in quantities:
-            if name == "CS" or (not spelling and ("%" in tidy(header) or key(name) in _NEEDS_UNIT)):
+            if name.strip() == "CS" or (not spelling and ("%" in tidy(header) or key(name) in _NEEDS_UNIT)):
                 continue  # CS is corn straw; and a percent sign is a unit, though it has no letters
             if not spelling:
                 return Meaning(quantity.name, None, basis, solute=solute)

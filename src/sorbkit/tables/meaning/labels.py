@@ -30,8 +30,8 @@ _NEARLY_ALL, _FEWEST_FLASKS = 0.9, 4
 # A flask's label stands on at most this many rows: its replicates, or its solutes.
 _MOST_REPLICATES = 8
 _LAST_NUMBER = re.compile(r"^(.*?)(\d{1,15})(\D*)$")
-# What a flask's label adds to its material's: up to three parts at the end, as in BC500-pH5-25-2, one at the start, or a
-# number, as in A1.
+# What a flask's label adds to its material's: up to three parts at the end, as in BC500-pH5-25-2, one at the start,
+# or a number, as in A1.
 _FLASK_PARTS = [
     *(re.compile(rf"(?:[-_ /]+[^-_ /]+){{{count}}}$") for count in (1, 2, 3)),
     re.compile(r"^[^-_ /]+[-_ /]+"),

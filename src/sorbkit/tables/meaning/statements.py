@@ -25,7 +25,8 @@ _OF_PYROLYSIS = re.compile(r"pyroly|carboni[sz]|calcin|热解|炭化", re.IGNORE
 # What a value with no name must be, by its unit; the first that fits. A dose is not given in mg/L.
 _BY_UNIT = ("temperature", "time", "c0", "dose", "stirring_speed", "mass", "volume")
 _DILUTED = re.compile(
-    r"(?i)(?P<before>\d+)[- ]?(fold|times|[x×]) dilut\w+|(diluted|稀释) ?(1 ?: ?)?(?P<after>\d+) ?(-?fold|times|[x×倍])?"
+    r"(?i)(?P<before>\d+)[- ]?(fold|times|[x×]) dilut\w+|"
+    r"(diluted|稀释) ?(1 ?: ?)?(?P<after>\d+) ?(-?fold|times|[x×倍])?"
 )
 _LABEL = re.compile(r"(?:^|[;,|]) ?(?P<name>[^;,|:=]+?) ?[:=] ?(?P<value>[^;,|:=]+)(?=$|[;,|])")
 

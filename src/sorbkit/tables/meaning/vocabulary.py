@@ -60,7 +60,8 @@ _NUMBERED = re.compile(r"(?P<stem>.*?)[ ._#-]*(?:(?P<digits>\d{1,2})|\b(?P<lette
 _BLANK = re.compile(r"blanks?|branco|blanco|blanc|blindwert|空白|(no|without) (adsorbent|biochar|char)")
 # What was done to the biochar or to a solution, and not in the flask: `dried at 80 °C`, `a 1000 mg/L stock`.
 _OTHER_STEP = re.compile(
-    r"\b(dried|drying|washed|oven|centrifug|stored|soak|impregn|activated (at|with|for)|stock|presence|elu[et])|烘干|离心"
+    r"\b(dried|drying|washed|oven|centrifug|stored|soak|impregn|activated (at|with|for)|stock|"
+    r"presence|elu[et])|烘干|离心"
 )
 _DESCRIBES_MATERIAL = re.compile(
     r"area|pore|porosity|content|loading|groups?\b|carboxyl|phenol|lactone|acidi|basic|alkalin|exchangeable|yield|zeta|"
@@ -166,7 +167,7 @@ def says_of_values(header: str) -> Said | None:
 
 
 def is_step(text: str) -> bool:
-    return bool(_STEP.fullmatch(_plain(text)))
+    return bool(_STEP.fullmatch(_plain(text).rstrip(".")))
 
 
 def is_filler(word: str) -> bool:
