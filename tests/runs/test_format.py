@@ -74,9 +74,9 @@ def test_runs_of_format_1_open_whole(run, tmp_path, caplog):
     again, data, recipe = sorbkit.load(tmp_path / "again"), saved(run, "data.json"), saved(run, "recipe.json")["recipe"]
     assert not again.notices and again.predict(rows).equals(result)
     train, spec = again.predictor.train, again.predictor.spec
-    assert all(
-        saved(tmp_path / "again", "data.json")[part] == data[part] for part in ("table", "assays", "inputs", "source")
-    )
+    kept = saved(tmp_path / "again", "data.json")
+    assert all(kept[part] == data[part] for part in ("table", "assays", "inputs"))
+    assert kept["source"] == data["source"] | {"blocks": [], "lanes": []}
     assert (spec.regressor, spec.parameters, spec.imputer) == (regressor, recipe["parameters"], recipe["forest"])
     assert (spec.seed, list(again.predictor.train.inputs)) == (recipe["seed"], list(data["inputs"]))
     assert saved(tmp_path / "again", "spec.json")["settings"] == saved(run, "recipe.json")["settings"]

@@ -177,7 +177,11 @@ def _facts(series: Series, held: pd.Series, descriptors: list[str]) -> dict[str,
         str(name): value if isinstance(value, str) else _setting(str(name), value) for name, value in described.items()
     }
     facts |= {"study": f"study {facts['study']}"} if facts.get("study", "").isdecimal() else {}
-    return facts | {name: _setting(name, value) for name, value in held.dropna().items()}
+    return (
+        {"varied": in_words(series.varied)}
+        | facts
+        | {name: _setting(name, value) for name, value in held.dropna().items()}
+    )
 
 
 def _setting(name: str, value: object) -> str:

@@ -242,3 +242,4 @@ def test_the_three_laboratories_workbooks(data):
     assert {block.kind for block in antibiotics.source.blocks if block.sheet != "Raw data"} == {"model_curves"}
     lead = sorbkit.read(data / "raw/lead_blocks.xlsx")
     assert (len(lead), len(lead.removals), list(lead.inputs)) == (15, 75, ["solute", "c0", "temperature", "time"])
+    assert lead.frame.groupby("series")["time"].count().tolist() == [0, 5, 0]  # 1/T is no time

@@ -73,7 +73,7 @@ def one_factor(series: Series) -> Figure:
     ax.plot(means.index, means, color=BLUE)
     _points(ax, series)
     ax.set(xlabel=short(label(series.varied), 60), ylabel=label(series.response))
-    ax.set_ylim(min(0, means.min()), None)
+    ax.set_ylim(min(0, means.min()), 1.08 * ax.get_ylim()[1])
     ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
     return figure
 

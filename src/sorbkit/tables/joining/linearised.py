@@ -56,7 +56,7 @@ def _bare(header: str) -> str:
 def _is_needed(quantity: str, piece: Piece) -> bool:
     has = set(piece.positions)
     if quantity == "time":
-        return "time" not in has
+        return not piece.experiment - {"c0"} and "time" not in has
     gives_q = bool({"q", "removal"} & has) or {"c0", "ce"} <= has
     return not gives_q or (quantity == "ce" and not {"c0", "ce", "time"} & has)
 
@@ -66,6 +66,7 @@ def with_plain_quantities(piece: Piece) -> Piece:
     for form in _FORMS:
         for header, cells in piece.cells.items():
             is_form = re.fullmatch(form.pattern, _bare(str(header))) and piece.mapped(str(header)) is None
+            is_form = is_form and (form.quantity != "time" or "T" not in str(header))  # that is the temperature
             has_partner = form.partner is None or form.partner in piece.positions
             if is_form and has_partner and form.quantity not in piece.positions and _is_needed(form.quantity, piece):
                 partner = rough_numbers(piece.column(form.partner) if form.partner else cells, len(cells))

@@ -146,7 +146,7 @@ def with_general_constants(flasks: list[Piece], opened: Opened) -> list[Piece]:
     sheets = {(piece.site.file, piece.site.sheet) for piece in opened.pieces if piece.has_results or piece.has_fits}
     sheets |= {(piece.site.file, piece.site.sheet) for piece in flasks}
     general = {site: own for site, own in opened.captions.items() if (site.file, site.sheet) not in sheets}
-    stated = [(site, item) for site, own in general.items() for item in own.constants.items()]
+    stated = [(site, item) for site, own in general.items() for item in own.general_constants.items()]
     for site, (header, value) in stated:
         rivals = {
             own for other, (its, own) in stated if other.file == site.file and quantity_of(its) == quantity_of(header)

@@ -1,5 +1,6 @@
 """What lies around a sheet's tables: titles, constants and stray numbers, and the tables that each belongs to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from sorbkit.chemistry.units import is_unit
 from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
 from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import agreed, may_be_constant, statements
+from sorbkit.tables.meaning.vocabulary import mentions_experiment
 
 # Past this many rows a heap of cells is no caption, and is only listed.
 _MOST_ROWS = 60
@@ -33,11 +35,19 @@ class Caption:
     def is_understood(self) -> bool:
         return not self.loose and all(_is_constant(*pair) for pair in self.pairs)
 
+    def _stated(self, texts: Iterable[str]) -> dict[str, str]:
+        in_texts = [item for text in texts for item in statements(text, bare=False).constants.items()]
+        return agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
+
     @cached_property
     def constants(self) -> dict[str, str]:
         """Those that it names. A title may state more."""
-        in_texts = [item for text in self.texts for item in statements(text, bare=False).constants.items()]
-        return agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
+        return self._stated(self.texts)
+
+    @cached_property
+    def general_constants(self) -> dict[str, str]:
+        """Those that may hold for other tables than its own: not the pH in `Kinetics (pH 5)`."""
+        return self._stated(text for text in self.texts if not mentions_experiment(text))
 
 
 def _is_constant(name: str, value: str) -> bool:

@@ -9,6 +9,7 @@ from sorbkit.tables.layout.canvas import Area, Canvas, overlap
 from sorbkit.tables.layout.captions import Caption, find_captions
 from sorbkit.tables.layout.cutting import Cutter, Purpose
 from sorbkit.tables.layout.described import Described
+from sorbkit.tables.layout.headings import RESULTS
 from sorbkit.tables.layout.ledger import Fate, Kind, Ledger
 from sorbkit.tables.layout.margins import joined_across_spacers, take_text_columns
 from sorbkit.tables.layout.neighbours import owner, paired
@@ -94,6 +95,7 @@ def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]
     areas, given = [part.area for part in parts], _give_lists(parts, captions)
     labelled = {part.section.label: part for part in parts if part.section.label is not None}
     bottom, general = max(area.rows.stop for area in areas), []
+    top = min((part.area.rows.start for part in parts if part.quantities & set(RESULTS)), default=areas[0].rows.start)
     for caption in (own for own in captions if own not in given):
         part = labelled.get(caption.area.rows.start)
         if not (part and overlap(caption.area.columns, part.area.columns)):
@@ -103,7 +105,7 @@ def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]
             continue
         if part:
             part.captions.append(caption)
-        is_first = part is None or part.area.rows.start == areas[0].rows.start
+        is_first = part is None or part.area.rows.start <= top
         if (is_first and not (part and part.is_label(caption))) or caption.area.rows.start >= bottom:
             general.append(caption)
     return general
@@ -131,13 +133,16 @@ def _give_titles(parts: list[_Part]) -> None:
         part.titles, part.own_titles = kept + lines, len(lines)
 
 
-def _pieces(part: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
+def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
+    """`first` is the first section under the same header, whose constants hold for the later ones too."""
     sheet, said = part.cutter.canvas.grid.sheet or "", part.cutter.said
     own = sorted(part.captions, key=lambda caption: (not part.is_label(caption), not caption.pairs))
 
-    def constants_of(caption: Caption) -> dict[str, str]:
+    of_table = [caption for caption in first.captions if not first.is_label(caption)]
+
+    def constants_of(caption: Caption, *, is_own: bool = True) -> dict[str, str]:
         wanted = part.cutter.purpose.own_inputs
-        return caption.constants | {
+        return (caption.constants if is_own else caption.general_constants) | {
             name: value for name, value in caption.pairs if key(name_and_unit(name)[0]) in wanted
         }
 
@@ -145,7 +150,7 @@ def _pieces(part: _Part, general: list[Caption], sites: dict[Caption, Site]) -> 
         (said.constants if said else {}, "the column map"),
         *((constants_of(caption), sites[caption]) for caption in own),
         *((statements(text, bare=True).constants, sites[caption]) for caption, text in reversed(part.titles)),
-        *((constants_of(caption), sites[caption]) for caption in general),
+        *((constants_of(caption, is_own=False), sites[caption]) for caption in (*of_table, *general)),
         (statements(sheet, bare=True).constants, Level.SHEET.value),
     ]
     texts = [text for _, text in reversed(part.titles)]
@@ -202,8 +207,9 @@ def scan(
     captions = [*find_captions(canvas), *small.values()]
     general = _give_captions(parts, captions) if parts else []
     _give_titles(parts)
+    first = {part.cutter: part for part in reversed(parts)}
     sites = {caption: Site(file, grid.sheet, caption.area) for caption in captions}
-    pieces = [piece for part in parts for piece in _pieces(part, general, sites)]
+    pieces = [piece for part in parts for piece in _pieces(part, first[part.cutter], general, sites)]
     for caption, site in sites.items():
         if caption.has_numbers:
             ledger.record(site, _fate(caption))

@@ -16,15 +16,15 @@ _PROPERTIES = (
 )  # fmt: skip
 # Enough ruled rows to show where the values go; more can be added below.
 _RULED_ROWS = 24
-_WIDTH = 21
+_WIDTH, _ADVICE_WIDTH = 21, 110
 _ADVICE = (
     "Fill in the sheets that you need, and leave the others blank.",
     "On each sheet, type what stayed the same in the shaded cells at the top, and one row for each setting below.",
     "If something at the top did change, leave it blank there and add it as a column, under the same name.",
     "The three Ce columns are for replicates; the first is enough. sorbkit works out q and the removal.",
     "A biochar's name may be typed on its first row only. Use the same names on the sheet Biochars.",
-    "If you read absorbances, rename the Ce columns to Absorbance 1, 2 and 3, and fill in the sheet Standards. "
-    "Add a column Dilution factor if you diluted.",
+    "If you read absorbances, rename the Ce columns to Absorbance 1, 2 and 3, and fill in the sheet Standards.",
+    "If you diluted the samples, add a column Dilution factor.",
     "To use another unit, change it in the header.",
     "Then run sorbkit check on this file to see how it is read, and sorbkit curves for its fits and figures.",
 )
@@ -65,7 +65,7 @@ def _add_table(book: Any, name: str, headers: tuple[str, ...], constants: tuple[
 def write_template(path: Path) -> None:
     with workbook(path) as book:
         advice = book.add_worksheet("Read me")
-        advice.set_column(0, 0, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+        advice.set_column(0, 0, _ADVICE_WIDTH)
         advice.fit_to_pages(1, 0)
         advice.write_column(0, 0, _ADVICE)
         _add_table(book, "Biochars", _PROPERTIES)
