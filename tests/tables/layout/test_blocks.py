@@ -98,6 +98,7 @@ def test_a_wide_block_asks_what_its_values_are_and_then_has_materials(cases):
         (f"{C0},qe_25C,qe_298.15K_x,qe (pH 3)\n10,4,5,6\n", {"q": [4, 5, 6]}),
         ("Removal (%),,\nBiochar,pH 2,pH 3\nA,15,34\n", {"ph": [2, 3], "removal": [15, 34]}),
         ("Ce,qe,Ce,qe\nmg/L,mg/g,mg/L,mg/g\n,Husk,,Pine\n1,4,2,5\n", {"material": ["Husk", "Pine"], "ce": [1, 2]}),
+        (f"{C0},q3,q1\n10,4.1,4.2\n", {"q": [4.1, 4.2], "c0": [10, 10]}),
         ("Time (min),5,10,20\nqt (mg/g),2,3,4\n", {"time": [5, 10, 20], "q": [2, 3, 4]}),
         (f"{C0},{Q},,,\n10,4.1,4.2,3.7,4\n20,7,7.3,7.3,7.2\n", {"q": [4.1, 4.2, 3.7, 7, 7.3, 7.3]}),
         (f",{Q},\n{CE},Exp.,Langmuir\n1,4,4.1\n5,9,8.8\n", {"q": [4, 9]}),

@@ -123,7 +123,9 @@ def _stem(heading: Heading) -> tuple[object, ...] | None:
 def _are_replicates(table: Columns, positions: list[int]) -> bool:
     """Columns numbered from 1 are replicates if a word says so, if their mean follows, or if they agree closely."""
     tags = [table.headings[at].tags[-1] for at in positions]
-    if len(tags) < 2 or [own[1] for tag in tags if (own := numbered(tag))] != list(range(1, len(tags) + 1)):
+    numbers = sorted(own[1] for tag in tags if (own := numbered(tag)))
+    # One may have been lost, or moved.
+    if len(tags) < 2 or numbers[0] != 1 or numbers[-1] > len(tags) + 1 or len(set(numbers)) < len(tags):
         return False
     if "=" in tags[0] or is_setting(tags[0]):
         return False
