@@ -21,6 +21,7 @@ from sorbkit.system.remedies import Wording
 from sorbkit.tables.joining.gathering import gather
 from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, column_map_text
+from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.recognition import EXPORT_SIGNS
 from sorbkit.tables.options import ColumnMap, Options, Tables, each_table, table_name
 from sorbkit.tables.reading import audited, read_experiments, read_joined
@@ -159,6 +160,13 @@ def _read_or_asked(table: Tables, options: Options) -> Checked | ColumnError:
         return error
 
 
+def _map_text(read: Checked | ColumnError) -> str:
+    if isinstance(read, ColumnError):
+        return column_map_text(read.columns)
+    name_flasks = any(finding.kind == FLASK_LABELS for finding in read.experiments.findings)
+    return column_map_text(read.experiments.columns, labels_name_flasks=name_flasks)
+
+
 def _exported(frame: pd.DataFrame) -> pd.DataFrame:
     """Without a derived column to mark it as an export, a bare `time` would be asked about when it is read back."""
     marked = any(name in frame for name in EXPORT_SIGNS)
@@ -187,9 +195,8 @@ def check(
     map_file = claimed(column_map, (".toml",)) if column_map else None
     read = _read_or_asked(table, options)
     if map_file:
-        columns = read.columns if isinstance(read, ColumnError) else read.experiments.columns
         with map_file.draft() as draft:
-            draft.write_text(column_map_text(columns), encoding="utf-8")
+            draft.write_text(_map_text(read), encoding="utf-8")
     if isinstance(read, ColumnError):
         raise read
     if export_file:

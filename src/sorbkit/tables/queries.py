@@ -42,6 +42,8 @@ BLANK_ASSAY = FindingKind(
 )
 # Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
 _ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+# Either says how much solute a flask held.
+_OF_THE_SOLUTION = ("c0", "ceiling")
 # Findings on an input's cells become notes on their rows.
 _NOTED = {
     UNREADABLE_CELL: Code.UNREADABLE_CELL,
@@ -129,7 +131,20 @@ def _translated(sheet: Sheet, train: Experiments, options: Options, *, measured:
     frame = read.frame.assign(**{name: read.frame[name] * factor for name, factor in factors.items()})
     if not set(frame) & {*_usable(train), "material"} - (set() if partial else {"solute"}):
         raise InputError("no_inputs", "none of its headers is an input of this model.", Remedy.NAME_ENCODING)
+    needed = [name for name in train.required() if name in _OF_THE_SOLUTION]
+    if has_results and not partial and needed and set(frame).isdisjoint(_OF_THE_SOLUTION):
+        frame = frame.assign(c0=_implied_c0(replace(sheet, cells=cells), train, options))
+        if frame["c0"].isna().all():  # this sheet is passed over, if there are others
+            check_stated(train.with_all_inputs(frame), needed)
     return replace(read, frame=frame)
+
+
+def _implied_c0(sheet: Sheet, train: Experiments, options: Options) -> pd.Series | float:
+    """C0 as the sheet's results give it, such as the concentration at time zero."""
+    try:
+        return column_or_gaps(translate(sheet, options, set(), train).frame, "c0")
+    except InputError:
+        return np.nan
 
 
 def _check_solutes(frame: pd.DataFrame, table: Experiments) -> None:

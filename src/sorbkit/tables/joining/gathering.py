@@ -18,7 +18,7 @@ from sorbkit.tables.joining.linearised import with_plain_quantities
 from sorbkit.tables.joining.lookups import known_materials, with_general_constants, with_lookups, with_only_labels
 from sorbkit.tables.joining.names import with_names
 from sorbkit.tables.joining.sorting import no_flasks
-from sorbkit.tables.joining.standards import with_concentrations
+from sorbkit.tables.joining.standards import with_concentrations, without_standards
 from sorbkit.tables.layout.cutting import Purpose
 from sorbkit.tables.layout.described import described_block
 from sorbkit.tables.layout.headings import Mapped
@@ -155,7 +155,10 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
             pieces.append(piece)
     known = known_materials(pieces) | (set(label_keys(train.frame, "material")) if train else set())
     pieces = with_names(with_general_constants(pieces, opened), known)
-    pieces = list(map(with_plain_quantities, with_concentrations(pieces, opened))) if measured else pieces
+    if measured:
+        pieces = list(map(with_plain_quantities, with_concentrations(pieces, opened)))
+    else:
+        pieces = without_standards(pieces, opened)
     flasks = [piece for piece in pieces if (piece.has_results if measured else _is_question(piece))]
     others = [piece for piece in pieces if piece not in flasks]
     if measured:

@@ -21,8 +21,12 @@ from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, in_doubt
 from sorbkit.tables.meaning.translation import Translation
 
-# The refusals which only say that a block is not what is being looked for.
-_NO_FLASKS = ("no_uptake_column", "no_inputs")
+# The refusals which only say that a block is not what is being looked for, and what no column of it is.
+_NO_FLASKS = {
+    "no_uptake_column": "q, Ce or removal",
+    "no_inputs": "an input of the model",
+    "input_lacking": "C0, which the model needs",
+}
 # Translates a sheet. The second argument has the bases (P or PO4) of those before it.
 Translator = Callable[[Sheet, set[str]], Translation]
 
@@ -96,8 +100,9 @@ def _translated(gathered: Gathered, translator: Translator) -> list[_Read]:
     if not read:
         raise max(refused, key=lambda own: (len(own.pieces[0].positions), len(own.pieces[0].cells))).error
     for own in refused:
-        what = "an input of the model" if own.error.code == "no_inputs" else "q, Ce or removal"
-        nor = ", and no flask is of a material that it describes" if "material" in own.pieces[0].positions else ""
+        what, first = _NO_FLASKS.get(own.error.code, _NO_FLASKS["no_uptake_column"]), own.pieces[0]
+        describes = "material" in first.positions and not first.has_results
+        nor = ", and no flask is of a material that it describes" if describes else ""
         rows: Counter[Site] = Counter()
         for piece in own.pieces:
             rows[piece.site] += len(piece.cells)

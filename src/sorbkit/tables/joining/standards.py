@@ -195,8 +195,7 @@ def _with_ce(piece: Piece, line: _Line) -> Piece:
     return replace(piece, findings=(*piece.findings, *findings))
 
 
-def with_concentrations(pieces: list[Piece], opened: Opened) -> list[Piece]:
-    """The pieces without their standards, and with Ce wherever there was only an absorbance."""
+def _apart_from_standards(pieces: list[Piece], opened: Opened) -> tuple[list[Piece], list[_Line]]:
     lines, others = [], []
     for piece in pieces:
         is_standard = _standard_rows(piece) if "absorbance" in piece.positions else np.zeros(1, bool)
@@ -209,6 +208,17 @@ def with_concentrations(pieces: list[Piece], opened: Opened) -> list[Piece]:
             opened.ledger.record(lines[-1].site, Fate(Kind.STANDARDS, int(is_standard.sum()), remark))
             piece = replace(piece, cells=piece.cells[~is_standard])
         others += [piece] if len(piece.cells) else []
+    return others, lines
+
+
+def without_standards(pieces: list[Piece], opened: Opened) -> list[Piece]:
+    """The pieces without their standards, which are no flasks."""
+    return _apart_from_standards(pieces, opened)[0]
+
+
+def with_concentrations(pieces: list[Piece], opened: Opened) -> list[Piece]:
+    """The pieces without their standards, and with Ce wherever there was only an absorbance."""
+    others, lines = _apart_from_standards(pieces, opened)
     wanting = [piece for piece in others if "absorbance" in piece.positions and not piece.has_results]
     if wanting:
         lines += filter(None, (_stated_line(site, caption) for site, caption in opened.captions.items()))

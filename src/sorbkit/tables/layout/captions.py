@@ -7,12 +7,14 @@ from functools import cached_property
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.units import is_unit
 from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
-from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_bookkeeping, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import agreed, may_be_constant, statements
 from sorbkit.tables.meaning.vocabulary import mentions_experiment
 
 # Past this many rows a heap of cells is no caption, and is only listed.
 _MOST_ROWS = 60
+# A first row of this many words and no name with its value heads a table of words.
+_FEWEST_HEADERS = 3
 
 
 @dataclass(eq=False)
@@ -51,7 +53,9 @@ class Caption:
 
 
 def _is_constant(name: str, value: str) -> bool:
-    return may_be_constant(name) and (is_label(quantity_of(name)) or value[0].isdigit() or value[0] in ".,")
+    if is_label(quantity_of(name)):  # `Sample` beside `Description` are two headers
+        return may_be_constant(name) and not is_bookkeeping(value)
+    return may_be_constant(name) and (value[0].isdigit() or value[0] in ".,")
 
 
 def _clusters(canvas: Canvas) -> list[list[tuple[int, range]]]:
@@ -94,6 +98,13 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
             caption.texts.append(text)
 
 
+def _is_table_of_words(canvas: Canvas, cluster: list[tuple[int, range]]) -> bool:
+    """In such a table a cell's neighbour is no value of it, though the cell may read `solute` or `material`."""
+    first = Caption(Area(range(0), range(0)))
+    _read_run(canvas, *cluster[0], first)
+    return len(cluster) > 1 and len(first.texts) >= _FEWEST_HEADERS and not first.has_numbers
+
+
 def find_captions(canvas: Canvas) -> list[Caption]:
     """All that is left on the canvas."""
     captions = []
@@ -104,5 +115,7 @@ def find_captions(canvas: Canvas) -> list[Caption]:
         else:
             for row, run in cluster:
                 _read_run(canvas, row, run, caption)
+            if _is_table_of_words(canvas, cluster):
+                caption.pairs = [(name, value) for name, value in caption.pairs if not is_label(quantity_of(name))]
         captions.append(caption)
     return captions

@@ -155,13 +155,18 @@ def map_lines(columns: Iterable[Column]) -> str:
     return "\n".join(lines)
 
 
-def column_map_text(columns: Iterable[Column]) -> str:
-    """A whole column map, ready to edit."""
+def column_map_text(columns: Iterable[Column], *, labels_name_flasks: bool = False) -> str:
+    """A whole column map, ready to edit. Labels of flasks are a comment in it: an entry would make each a material."""
+    lines = [
+        ("# " if labels_name_flasks and column.quantity == "material" else "") + map_lines([column])
+        for column in {column.label: column for column in columns}.values()
+    ]
+    entries = "\n".join(lines)
     return (
         '# Each header is "ignore", { quantity = "...", unit = "..." }, or, for an input of your own,\n'
         '# { role = "preparation" }, "property" or "condition". Give this file when the table is read.\n'
         f"# Quantities: {', '.join(name for name in GLOSSARY if name not in FLAGS.values())}\n\n"
-        f"[columns]\n{map_lines({column.label: column for column in columns}.values())}\n\n"
+        f"[columns]\n{entries}\n\n"
         "# A block that is not found, or is misread, can be described too:\n"
         '# [[blocks]]\n# sheet = "Sheet1"\n# range = "B4:C12"\n# headers = ["Time (min)", "Ce (mg/L)"]\n'
         '# constants = { c0 = "50 mg/L", dose = "2 g/L", material = "BC500" }\n'

@@ -10,6 +10,7 @@ from sorbkit.experiments.source import Source, row_number
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.tables.layout.sheet import Sheet
+from sorbkit.tables.meaning.headers import name_and_unit
 from sorbkit.tables.writing.spreadsheets import add_sheet, workbook
 
 # Excel crawls with more; the last column has them all.
@@ -61,9 +62,30 @@ def columns_table(experiments: Experiments) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Header", "Quantity", "Role", "Unit", "Note"])
 
 
+def _one_column_each(experiments: Experiments, sheet: Sheet) -> tuple[pd.DataFrame, dict[int, int]]:
+    """The cells, with what several blocks give in one unit under one header, such as qe and qt; and the new position
+    of each column.
+    """
+    cells = sheet.cells_to_write(experiments.columns)
+    alike: dict[tuple[str, str | None], list[int]] = {}
+    # A header that states its unit speaks for the others.
+    for column in sorted(experiments.columns, key=lambda column: not name_and_unit(column.header)[1]):
+        if column.quantity and column.is_used:
+            alike.setdefault((column.quantity, column.unit), []).append(sheet.position(column))
+    moved: dict[int, int] = {}
+    for kept, *others in alike.values():
+        for other in (other for other in others if other != kept):
+            is_free = cells.iloc[:, kept] == ""
+            if (is_free | (cells.iloc[:, other] == "")).all():
+                cells.isetitem(kept, cells.iloc[:, kept].mask(is_free, cells.iloc[:, other]))
+                moved[other] = kept
+    stay = [at for at in range(cells.shape[1]) if at not in moved]
+    return cells.iloc[:, stay], {at: stay.index(moved.get(at, at)) for at in range(cells.shape[1])}
+
+
 def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
     """Red cells keep their row out of training; yellow ones deserve a look."""
-    marked, cells = marks(experiments, sheet), sheet.cells_to_write(experiments.columns)
+    marked, (cells, positions) = marks(experiments, sheet), _one_column_each(experiments, sheet)
     remarks: dict[int, dict[str, None]] = {}
     for (row, _), findings in marked.items():
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.worded(plainly) for finding in findings))
@@ -73,7 +95,7 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
             "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index],
         }
     )
-    placed = {(cells.index.get_loc(row) + 1, position): found for (row, position), found in marked.items()}
+    placed = {(cells.index.get_loc(row) + 1, positions[at]): found for (row, at), found in marked.items()}
     with workbook(path) as book:
         colours = {at: _RED if any(f.excludes for f in found) else _YELLOW for at, found in placed.items()}
         comments = {
