@@ -125,7 +125,7 @@ _QUANTITIES = [
              "calcination time|热解时间|炭化时间|碳化时间|停留时间|保温时间", 0, 20160, True),
     Quantity("heating_rate", "Heating rate", "preparation", "heating", "ramp rate|升温速率|加热速率", 0, 1e5, True),
     Quantity("surface_area", "Surface area", "property", "area",
-             "sa|ssa|bet|sbet|bet area|"
+             "sa|ssa|bet|sbet|bet area|área bet|área superficial|bet-oberfläche|"
              "bet surface area|specific surface area|比表面积|表面积|bet比表面积", 0, 5000, True),
     Quantity("pore_volume", "Pore volume", "property", "pore_volume",
              "pv|tpv|vp|vt|vtotal|total pore volume|孔容|孔体积|总孔容|总孔体积", 0, 10, True),
@@ -163,7 +163,7 @@ _QUANTITIES = [
              "v|vol|volumen|volume of solution|体积|溶液体积", log=True),
     Quantity("ceiling", "Ceiling, C0/dose", "condition", "uptake", "c0/dose|ci/dose|c0/m", log=True),
     Quantity("ph", "pH", "condition", "none",
-             "solution ph|ph solution|ph sol|ph of solution|initial ph|initial solution ph|ph0|ph value|"
+             "solution ph|ph solution|ph sol|ph of solution|initial ph|initial solution ph|ph0|ph value|ph-wert|"
              "溶液ph|初始ph|ph值|溶液ph值|初始ph值", high=14),
     Quantity("temperature", "Temperature", "condition", "temperature",
              "t|adsorption temperature|solution temperature|reaction temperature|sorption temperature|"

@@ -22,6 +22,8 @@ def _remark(pieces: list[Piece], copies: int) -> str:
     remark = f"Flasks{name}" + (f", unfolded from {listed(parts)}." if parts else ".")
     if set_aside := dict.fromkeys(f"'{header}'" for piece in pieces for header in piece.set_aside):
         remark += f" The replicates are used in place of {listed(set_aside)}."
+    if first.averaged:
+        remark += " Its replicates are averaged, since they share one result."
     added: dict[str, dict[str, None]] = {}
     for own in (own for piece in pieces for own in piece.added.values()):
         source = own.source if isinstance(own.source, str) else own.source.seen_from(pieces[0].site)

@@ -9,7 +9,7 @@ from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import half_digits
 
 # Rounding moves a value by half of its last digit. A copy that is rounded more coarsely than this share is not known.
-_COARSEST = 0.01
+_COARSEST = 0.05
 # A result that went through a logarithm or a molar mass, and a condition in another unit, may be this far off.
 _CONVERTED, _SAME_CONDITION = 0.01, 0.05
 # Once sorted by their result, a row and its copy lie at most this far apart.
@@ -84,8 +84,10 @@ def find_copies(frame: pd.DataFrame, blocks: np.ndarray, converted: np.ndarray) 
         .astype(int)
     )
     pairs = pairs[(pairs["position"] >= 0) & (rank[pairs["original"]] < rank[pairs["block"]])]
+    copied = pairs.groupby("block")["position"].nunique()
     for (block, original), own in pairs.groupby(["block", "original"]):
-        is_whole = len(own) == sizes[block] > 1
+        # A van 't Hoff table takes one row from each isotherm.
+        is_whole = copied[block] == sizes[block] > 1
         if is_whole or len(own) >= max(_FEWEST_ROWS, _LEAST_SHARE * min(sizes[block], sizes[original])):
             originals[own["position"]] = original
     return originals

@@ -15,8 +15,15 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.joining.linearised import with_plain_quantities
-from sorbkit.tables.joining.lookups import known_materials, with_general_constants, with_lookups, with_only_labels
+from sorbkit.tables.joining.lookups import (
+    general_constants,
+    known_materials,
+    with_general_constants,
+    with_lookups,
+    with_only_labels,
+)
 from sorbkit.tables.joining.names import with_names
+from sorbkit.tables.joining.replicates import with_own_results
 from sorbkit.tables.joining.sorting import no_flasks
 from sorbkit.tables.joining.standards import with_concentrations, without_standards
 from sorbkit.tables.layout.cutting import Purpose
@@ -154,9 +161,12 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
         else:
             pieces.append(piece)
     known = known_materials(pieces) | (set(label_keys(train.frame, "material")) if train else set())
-    pieces = with_names(with_general_constants(pieces, opened), known)
+    general = general_constants(pieces, opened)
+    has_material = any(quantity_of(header) == "material" for constants in general.values() for header in constants)
+    pieces = with_general_constants(with_names(pieces, known, has_general_material=has_material), general)
     if measured:
-        pieces = list(map(with_plain_quantities, with_concentrations(pieces, opened)))
+        pieces = with_concentrations(list(map(with_own_results, pieces)), opened)
+        pieces = list(map(with_plain_quantities, pieces))
     else:
         pieces = without_standards(pieces, opened)
     flasks = [piece for piece in pieces if (piece.has_results if measured else _is_question(piece))]

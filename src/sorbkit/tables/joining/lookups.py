@@ -13,13 +13,14 @@ from sorbkit.experiments.grouping import label_key
 from sorbkit.system.display import listed
 from sorbkit.system.text import tidy
 from sorbkit.tables.layout.canvas import text_of
+from sorbkit.tables.layout.captions import of_the_material
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened
-from sorbkit.tables.layout.piece import Added, Piece
+from sorbkit.tables.layout.piece import Added, Piece, Site
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant
-from sorbkit.tables.meaning.vocabulary import says_of_values
+from sorbkit.tables.meaning.vocabulary import mentions_characterisation, says_of_values
 
 NOT_LOOKED_UP = FindingKind(
     "not_looked_up", "The table of properties ({place}) has no row for {labels}, so these rows lack what it gives."
@@ -69,13 +70,13 @@ def _of_material(header: str, table: Piece) -> str:
     roles = {GLOSSARY[name].role for name in table.positions}
     heat = table.numbers("temperature") if "temperature" in table.positions else np.zeros(1)
     is_furnace = np.nanmax(heat, initial=0) >= _COOLEST_FURNACE or "pyrolysis_temperature" in table.positions
-    if table.mapped(header) is not None:
-        return header
+    own = header
     if key(header) == "ph" and (is_furnace or roles & set(MATERIAL_ROLES)):
-        return "Biochar pH"
-    if quantity_of(header) in ("temperature", "time") and is_furnace and meaning(f"Pyrolysis {header}"):
-        return f"Pyrolysis {header}"
-    return header
+        own = "Biochar pH"
+    elif quantity_of(header) in ("temperature", "time") and is_furnace and meaning(f"Pyrolysis {header}"):
+        own = f"Pyrolysis {header}"
+    # The column map's `pH` is this one, unless it has an entry for each.
+    return header if table.mapped(header) is not None and table.mapped(own) is None else own
 
 
 def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
@@ -112,7 +113,8 @@ def _as_constants(table: Piece, flasks: Piece) -> Piece | None:
         return None
     if {"material"} <= own & set(flasks.positions):
         return None
-    stated = {_of_material(str(header), table): text_of(cells.iloc[0]) for header, cells in table.cells.items()}
+    typed = table.cells.drop(columns=list(table.added), errors="ignore")
+    stated = {_of_material(str(header), table): text_of(cells.iloc[0]) for header, cells in typed.items()}
     piece = flasks.with_constants({h: v for h, v in stated.items() if v and may_be_constant(h)}, table.site)
     return piece if piece.added != flasks.added else None
 
@@ -141,24 +143,47 @@ def with_lookups(flasks: list[Piece], tables: list[Piece], opened: Opened) -> tu
     return flasks, idle
 
 
-def with_general_constants(flasks: list[Piece], opened: Opened) -> list[Piece]:
-    """Named values on a sheet with no flasks, such as one of conditions, hold for all of their file."""
+def general_constants(flasks: list[Piece], opened: Opened) -> dict[Site, dict[str, str]]:
+    """The named values on each sheet with no flasks, such as one of conditions."""
     sheets = {(piece.site.file, piece.site.sheet) for piece in opened.pieces if piece.has_results or piece.has_fits}
     sheets |= {(piece.site.file, piece.site.sheet) for piece in flasks}
-    general = {site: own for site, own in opened.captions.items() if (site.file, site.sheet) not in sheets}
-    stated = [(site, item) for site, own in general.items() for item in own.general_constants.items()]
-    for site, (header, value) in stated:
-        rivals = {
-            own for other, (its, own) in stated if other.file == site.file and quantity_of(its) == quantity_of(header)
+    return {
+        site: of_the_material(own.general_constants)
+        if mentions_characterisation(site.sheet or "")
+        else own.general_constants
+        for site, own in opened.captions.items()
+        if (site.file, site.sheet) not in sheets and own.general_constants
+    }
+
+
+def _is_about(constants: dict[str, str], piece: Piece) -> bool:
+    """A list that names another material or solute than a block's says nothing of that block."""
+    labels = {quantity_of(header): value for header, value in constants.items()}
+    return all(
+        _compared(pd.Series([labels[name]]))[0] in set(_compared(piece.column(name)))
+        for name in ("material", "solute")
+        if name in labels and name in piece.positions
+    )
+
+
+def with_general_constants(flasks: list[Piece], general: dict[Site, dict[str, str]]) -> list[Piece]:
+    """General constants hold for the flasks of their file, or for all if it has none; but not where they disagree."""
+    files = {piece.site.file for piece in flasks}
+
+    def served(piece: Piece) -> Piece:
+        lists = {
+            site: own
+            for site, own in general.items()
+            if (site.file == piece.site.file or site.file not in files) and _is_about(own, piece)
         }
-        same_file = any(piece.site.file == site.file for piece in flasks)
-        flasks = [
-            piece.with_constants({header: value}, site)
-            if len(rivals) == 1 and (piece.site.file == site.file or not same_file)
-            else piece
-            for piece in flasks
-        ]
-    return flasks
+        values: dict[str | None, set[str]] = {}
+        for header, value in (item for own in lists.values() for item in own.items()):
+            values.setdefault(quantity_of(header), set()).add(value)
+        for site, own in lists.items():
+            piece = piece.with_constants({h: v for h, v in own.items() if len(values[quantity_of(h)]) == 1}, site)
+        return piece
+
+    return list(map(served, flasks))
 
 
 def with_only_labels(flasks: list[Piece], given: set[str | None]) -> list[Piece]:

@@ -8,6 +8,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from sorbkit.chemistry.compounds import looks_organic, parse_compound
 from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
@@ -26,9 +28,13 @@ from sorbkit.tables.meaning.vocabulary import (
 
 # A longer name is a sentence.
 _MOST_WORDS, _LONGEST_NAME = 5, 200
+# A copy that was rounded for a plot is within this share.
+_ROUNDING = 0.005
 _WORD = re.compile(r"(?:[^\s_,;:()]|(?<=\w)\([IV]+\))+")
 _OF_UPTAKE = re.compile(r"sorption|removal|uptake|isotherm|kinetic|adsor|remo[cç]|吸附|去除", re.IGNORECASE)
 _CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
+# An element's symbol has one capital: `as`, `CU` and the `al.` of a citation are words or initials.
+_NO_SYMBOL = re.compile(r"([a-z]{1,2}|[A-Z]{2})\.?")
 _RAW_DATA = re.compile(r"raw[ _]?(data|results?|values?|readings?)", re.IGNORECASE)
 _FACTOR = re.compile(
     r"(effects?|influence|(in the )?presence) of (?!ph |dos\w+ |temperature |time ).+?(?= on | for | by |[,(]|$)",
@@ -56,7 +62,7 @@ def _solute_in(words: list[str], text: str) -> tuple[range, bool] | None:
     for size in (3, 2, 1):
         for at in range(len(words) - size + 1):
             own, phrase = range(at, at + size), " ".join(words[at : at + size])
-            is_ion = parse_solute(phrase)[0] and not (phrase.isalpha() and len(phrase) < 3 and not phrase.istitle())
+            is_ion = parse_solute(phrase)[0] and not _NO_SYMBOL.fullmatch(phrase)
             if (is_ion or looks_organic(phrase)) and not any(at in span for span, _ in found):
                 is_full = bool(parse_compound(phrase)) or bool(is_ion and phrase not in (*INORGANIC, "F", "Co", "Cs"))
                 found.append((own, is_full or bool(_OF_UPTAKE.search(text) and (is_ion and phrase == "P"))))
@@ -85,7 +91,7 @@ def _unhyphenated(word: str) -> list[str]:
 def _parsed(text: str) -> _Name:
     spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)|[对的]", r" \1 ", _RAW_DATA.sub("data", text[:_LONGEST_NAME]))
     # In `Effect of NaCl on Pb uptake`, NaCl is neither the material nor the solute.
-    spaced = re.sub(r"\(\d+\)$| [-–+&] |(?<=\w)\+(?=[A-Za-z])", " ", _FACTOR.sub("effect ", spaced))
+    spaced = re.sub(r"\(\d{1,2}\)$| [-–+&] |(?<=\w)\+(?=[A-Za-z])", " ", _FACTOR.sub("effect ", spaced))
     words = [part for word in _WORD.findall(spaced) for part in _unhyphenated(word)]
     span, sure = _solute_in(words, text) or (range(0), False)
     is_label: list[bool] = []
@@ -127,28 +133,41 @@ def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
     return settled
 
 
-def _results(piece: Piece) -> tuple[str, ...]:
-    return tuple(text_of(cell) for name in MEASUREMENTS if name in piece.positions for cell in piece.column(name)[:20])
+def _same_results(one: Piece, other: Piece) -> bool:
+    shared = [name for name in MEASUREMENTS if name in one.positions and name in other.positions]
+    return (
+        bool(shared)
+        and len(one.cells) == len(other.cells)
+        and all(np.allclose(one.numbers(name), other.numbers(name), rtol=_ROUNDING, equal_nan=True) for name in shared)
+    )
 
 
-def _materials(pieces: list[Piece], level: Level, names: dict[str, _Name], known: set[str]) -> set[str]:
-    """Those of a level's labels that are materials."""
-    labels = {name.label for name in names.values() if name.label}
-    found = {label for label in labels if label_key(label) in known or LIKE_BC500.fullmatch(label)}
-    runs: dict[object, dict[str, tuple[str, ...]]] = {}
+def _compared_materials(pieces: list[Piece], level: Level, names: dict[str, _Name]) -> set[str]:
+    """The labels under which the same experiment was done."""
+    runs: dict[object, dict[str, Piece]] = {}
     for piece in pieces:
         name = names.get(piece.names.get(level, ""))
-        if not name or not name.label or len(name.label.split()) > _MOST_WORDS:
-            continue
-        if name.solute and re.search(r"\+| (on|onto|by) ", name.text):
-            found.add(name.label)
-        if level is Level.TAG or re.search(r"[^\W\d]", name.label):
-            runs.setdefault(None if level is Level.TAG else piece.experiment, {})[name.label] = _results(piece)
+        is_short = name and name.label and len(name.label.split()) <= _MOST_WORDS
+        if name and is_short and (level is Level.TAG or re.search(r"[^\W\d]", name.label)):
+            runs.setdefault(None if level is Level.TAG else piece.experiment, {})[name.label] = piece
+    found: set[str] = set()
     for by_label in runs.values():
-        # The same numbers under two plain words are a copy.
-        differ = len(set(by_label.values())) > 1 or not any(label.istitle() and label.isalpha() for label in by_label)
-        found |= set(by_label) if len(by_label) > 1 and differ else set()
+        first, *others = by_label.values()
+        has_plain_word = any(label.istitle() and label.isalpha() for label in by_label)
+        is_copy = has_plain_word and all(_same_results(first, other) for other in others)
+        found |= set(by_label) if others and not is_copy else set()
     return found
+
+
+def _evident_materials(names: dict[str, _Name], known: set[str]) -> set[str]:
+    """The labels that are materials elsewhere, that look like one, or that a solute is said to be on."""
+    return {
+        name.label
+        for name in names.values()
+        if label_key(name.label) in known
+        or LIKE_BC500.fullmatch(name.label)
+        or (name.solute and len(name.label.split()) <= _MOST_WORDS and re.search(r"\+| (on|onto|by) ", name.text))
+    } - {""}
 
 
 def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> tuple[Piece, bool]:
@@ -193,8 +212,11 @@ def _with_series(pieces: list[Piece], left: list[dict[Level, str]]) -> list[Piec
     ]
 
 
-def with_names(pieces: list[Piece], known_materials: set[str]) -> list[Piece]:
-    """The pieces, labelled from their names. `known_materials` has the keys of the labels in use elsewhere."""
+def with_names(pieces: list[Piece], known_materials: set[str], *, has_general_material: bool) -> list[Piece]:
+    """The pieces, labelled from their names. `known_materials` has the keys of the labels in use elsewhere.
+
+    Where a sheet of constants names the material, two names for one experiment are no evidence of two materials.
+    """
     left: list[dict[Level, str]] = [{} for _ in pieces]
     pieces = list(pieces)
     for level in Level:
@@ -203,7 +225,9 @@ def with_names(pieces: list[Piece], known_materials: set[str]) -> list[Piece]:
             names = {
                 t: n if n.label or n.solute or n.names_experiment else replace(n, label=t) for t, n in names.items()
             }
-        materials = _materials(pieces, level, names, known_materials)
+        materials = _evident_materials(names, known_materials)
+        if level is Level.TAG or not has_general_material:
+            materials |= _compared_materials(pieces, level, names)
         for at, piece in enumerate(pieces):
             if name := names.get(piece.names.get(level, "")):
                 pieces[at], has_more = _labelled(piece, level, name, materials)

@@ -10,7 +10,15 @@ from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.piece import Piece
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import key, meaning
-from sorbkit.tables.meaning.vocabulary import is_parameter, mentions_column_run, mentions_fit, names_equation
+from sorbkit.tables.meaning.vocabulary import (
+    Statistic,
+    is_parameter,
+    is_pivot_header,
+    mentions_column_run,
+    mentions_fit,
+    names_equation,
+    statistic,
+)
 
 # A curve is drawn through at least this many points; with no word of a fit, it takes more to be sure of one.
 _FEWEST_ON_CURVE, _FEWEST_UNNAMED = 12, 20
@@ -108,6 +116,13 @@ def _is_fit_of(piece: Piece, others: list[Piece]) -> bool:
     )
 
 
+def _is_summary(piece: Piece) -> bool:
+    """A pivot table, or a table whose rows are the mean, the least and the most of another."""
+    kinds = {statistic(text_of(cell)) for cell in piece.cells.iloc[:_FEWEST_ON_CURVE, 0]}
+    describes = {Statistic.MEAN, Statistic.LEAST, Statistic.MOST} <= kinds
+    return describes or any(map(is_pivot_header, piece.cells.columns))
+
+
 def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
     """What a piece is, if it holds no measured flasks. `measured` are all the pieces that have results.
 
@@ -118,6 +133,8 @@ def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
         return _column_run(piece, outlet)
     if all(other is piece for other in measured):
         return None
+    if _is_summary(piece):
+        return Fate(Kind.SUMMARY, rows, "Statistics of other rows, which are no flasks.")
     title = next(iter(piece.names.values()), "")
     if _DESORPTION.match(title) and "sorption" not in _DESORPTION.sub("", title) and piece.varies("time"):
         return Fate(Kind.DESORPTION, rows, "Desorption, which is no uptake.")

@@ -94,6 +94,10 @@ def _fitted_line(piece: Piece) -> _Line | None:
     return None
 
 
+def _typed_line(text: str) -> re.Match[str] | None:
+    return _EQUATION.search(tidy(text)) or _INVERSE.search(tidy(text))
+
+
 def _standard_rows(piece: Piece) -> np.ndarray:
     """The rows of a piece with absorbances that are standards: those that are called so, or all, or none."""
     for _, cells in piece.cells.items():
@@ -104,7 +108,8 @@ def _standard_rows(piece: Piece) -> np.ndarray:
     could_be = set(own.positions).isdisjoint(_OF_A_FLASK) and not {"c0", "ce"} <= set(own.positions)
     line = _fitted_line(own) if could_be else None
     # The sheet's name may speak of standards while it has the samples too.
-    is_called = any(map(mentions_standards, [*list(piece.names.values())[:1], *piece.cells.columns]))
+    titles = [name for name in list(piece.names.values())[:1] if not _typed_line(name)]
+    is_called = any(map(mentions_standards, [*titles, *piece.cells.columns]))
     is_called &= "dilution" not in own.positions
     return np.full(len(piece.cells), bool(line and (is_called or (line.r2 or 0) >= _UNNAMED_R2)))
 
@@ -114,7 +119,7 @@ def _stated_line(site: Site, caption: Caption) -> _Line | None:
     pairs = {key(name): parse_cell(value.replace(",", "."), ".").value for name, value in caption.pairs}
     slope, intercept = pairs.get("slope", pairs.get("斜率")), pairs.get("intercept", pairs.get("截距", 0))
     for text in caption.texts:
-        if match := _EQUATION.search(tidy(text)) or _INVERSE.search(tidy(text)):
+        if match := _typed_line(text):
             slope, size = (float((match[part] or "0").replace(",", ".")) for part in ("slope", "intercept"))
             intercept = size if match["sign"] == "+" else -size
             if match.re is _INVERSE and slope:

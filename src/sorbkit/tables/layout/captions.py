@@ -5,16 +5,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit
 from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
-from sorbkit.tables.meaning.headers import is_bookkeeping, name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_bookkeeping, key, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import agreed, may_be_constant, statements
-from sorbkit.tables.meaning.vocabulary import mentions_experiment
+from sorbkit.tables.meaning.vocabulary import LIKE_BC500, mentions_characterisation, mentions_experiment
 
 # Past this many rows a heap of cells is no caption, and is only listed.
 _MOST_ROWS = 60
 # A first row of this many words and no name with its value heads a table of words.
 _FEWEST_HEADERS = 3
+# Two words are a name and its value if a name and a number stand this many rows above or below them.
+_LIST_NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
 
 
 @dataclass(eq=False)
@@ -39,7 +42,9 @@ class Caption:
 
     def _stated(self, texts: Iterable[str]) -> dict[str, str]:
         in_texts = [item for text in texts for item in statements(text, bare=False).constants.items()]
-        return agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
+        constants = agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
+        is_a_method = any(map(mentions_characterisation, self.texts))
+        return of_the_material(constants) if is_a_method or _lists_properties(constants) else constants
 
     @cached_property
     def constants(self) -> dict[str, str]:
@@ -50,6 +55,22 @@ class Caption:
     def general_constants(self) -> dict[str, str]:
         """Those that may hold for other tables than its own: not the pH in `Kinetics (pH 5)`."""
         return self._stated(text for text in self.texts if not mentions_experiment(text))
+
+
+def _role(header: str) -> str:
+    return GLOSSARY[str(quantity_of(header))].role
+
+
+def _lists_properties(constants: dict[str, str]) -> bool:
+    """Whether they are measured properties, and no condition but a pH."""
+    roles = {_role(header) for header in constants if key(header) != "ph"}
+    return "property" in roles and "condition" not in roles
+
+
+def of_the_material(constants: dict[str, str]) -> dict[str, str]:
+    """Constants that come with a biochar's characterisation: the pH is its own, and no condition is the flasks'."""
+    own = {"Biochar pH" if key(header) == "ph" else header: value for header, value in constants.items()}
+    return {header: value for header, value in own.items() if _role(header) != "condition"}
 
 
 def _is_constant(name: str, value: str) -> bool:
@@ -76,13 +97,23 @@ def _clusters(canvas: Canvas) -> list[list[tuple[int, range]]]:
     return clusters
 
 
+def _may_be_title(text: str) -> bool:
+    return bool(
+        mentions_experiment(text)
+        or statements(text, bare=True).constants
+        or any(LIKE_BC500.fullmatch(word) or parse_solute(word)[0] for word in text.split())
+    )
+
+
 def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
     cells = [cell for cell in zip(canvas.texts(row, run), canvas.pattern(row, run), strict=True) if cell[0]]
     cells = [cell for at, cell in enumerate(cells) if at == 0 or cell != cells[at - 1] or cell[1] == NUMBER]  # merged
+    is_in_list = len(cells) == 2 and any(canvas.pattern(row + step, run) == WORD + NUMBER for step in _LIST_NEIGHBOURS)
     while cells:
         text, kind = cells.pop(0)
         name, (value, value_kind) = text.rstrip(":=： "), cells[0] if cells else ("", "")
         quantity = quantity_of(name)
+        is_item = text != name or (is_in_list and not _may_be_title(text))
         if kind == NUMBER:
             caption.loose += 1
         elif kind == WORD and is_unit(value) and cells[1:] and cells[1][1] == NUMBER:
@@ -94,6 +125,10 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
             elif value_kind == VALUE and quantity and GLOSSARY[quantity].unit:
                 name, value = next(iter(statements(f"{name} = {value}", bare=False).constants.items()), (name, value))
             caption.pairs.append((name, value))
+        elif is_bookkeeping(name.partition(":")[0]) or (is_item and value):
+            # Who did it, when and with what, is no title.
+            said = cells.pop(0)[0] if value else text
+            caption.texts += [said] if _may_be_title(said) else []
         elif not text.endswith((":", "=", "：")):
             caption.texts.append(text)
 

@@ -78,7 +78,8 @@ def pieces_of(
     has_results = purpose.measured or any(heading.quantity in RESULTS for heading in headings)
     is_summary = summary_rows(cells.set_axis([own.header for own in headings], axis=1), has_results=has_results)
     summaries, cells = cells.index[is_summary].to_numpy(), cells[~is_summary] if is_summary.any() else cells
-    groups = unfold(refined(headings, cells, titles, has_axis=bool(across)), with_replicates=purpose.measured)
+    table = refined(headings, cells, titles, has_axis=bool(across), measured=purpose.measured)
+    groups = unfold(table, with_replicates=purpose.measured)
     check_size(len(cells) * sum(len(group.replicates) or 1 for group in groups), 1)
     for group in groups:
         own, anchors = unfolded_cells(cells, group)
@@ -88,7 +89,8 @@ def pieces_of(
         )
         if len(groups) > 1 or group.replicates:  # a group may be shorter than its neighbours
             is_own = [name in RESULTS for name in map(quantity_of, own.columns)]
-            own = own[own.loc[:, is_own].map(text_of).ne("").any(axis=1)] if any(is_own) else own
+            has_result = own.loc[:, is_own].map(text_of).ne("").any(axis=1)
+            own = own[has_result] if has_result.any() or (purpose.measured and any(is_own)) else own
         skipped = (
             [NOT_DATA.at(keys_of(summaries, np.array(group.anchor)))] if len(summaries) and group is groups[0] else []
         )
@@ -100,7 +102,9 @@ def pieces_of(
         level = Level.TITLE if group.stands_alone and piece.site.area and _are_titles(groups) else Level.TAG
         names = {level: " ".join(filter(None, rests))} if any(rests) else {}
         if len(own):
-            yield replace(piece, names=names, replicates=len(group.replicates) or 1, set_aside=group.set_aside)
+            replicated = frozenset(table.headings[at].quantity for own in group.replicates for at in own)
+            piece = replace(piece, replicates=len(group.replicates) or 1, replicated=replicated)
+            yield replace(piece, names=names, set_aside=group.set_aside)
 
 
 def _are_titles(groups: list[Group]) -> bool:

@@ -101,7 +101,7 @@ def cut(text: str, among: tuple[str, ...] = _WITH_TAGS) -> tuple[str, list[str]]
     if not is_unit(unit):
         inner = next((part for part in re.finditer(r"[(\[]([^()\[\]]+)[)\]]", tidy(text)) if is_unit(part[1])), None)
         name, unit = (tidy(text).replace(inner[0], " "), inner[1]) if inner else (tidy(text), "")
-    name = re.sub(r"(?i)\b(c[eft]|q[et]?|abs)(?=[1-9]\b)", r"\1 ", name)
+    name = re.sub(r"(?i)\b(c[eft]|q[et]?|abs|^m)(?=[1-9]\b)", r"\1 ", name)
     words = list(re.finditer(r"(?:[^\s_,()\[\]]|(?<=\w)\([IV]+\))+", name))
     spans = [(first, last) for first in range(len(words)) for last in range(first, len(words))]
     for first, last in sorted(spans if len(words) <= _MOST_WORDS else [], key=lambda span: span[0] - span[1]):

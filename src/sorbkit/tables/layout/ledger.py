@@ -26,6 +26,7 @@ class Kind(Enum):
     CONSTANTS = "constants"
     STANDARDS = "standards"
     COPY = "copy"
+    SUMMARY = "summary"
     FITTED_PARAMETERS = "fitted_parameters"
     MODEL_CURVES = "model_curves"
     COLUMN_RUN = "column_run"

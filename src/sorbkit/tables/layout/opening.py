@@ -15,6 +15,7 @@ from sorbkit.system.files import resolved
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.files import read_grids
 from sorbkit.tables.files.grid import Grid, check_size
+from sorbkit.tables.layout.annexes import is_annex
 from sorbkit.tables.layout.canvas import Area
 from sorbkit.tables.layout.captions import Caption
 from sorbkit.tables.layout.cutting import Purpose, pieces_of
@@ -86,6 +87,8 @@ def _add_file(
         if grid.is_hidden or any(own.ignore and not own.area for own in said):
             reason = "The sheet is hidden." if grid.is_hidden else "As the column map says."
             opened.ledger.record(whole, Fate(Kind.IGNORED, 0, reason))
+        elif is_annex(grid):
+            opened.ledger.record(whole, Fate(Kind.IGNORED, 0, "sorbkit's own notes on the table."))
         elif grid.refusal:
             # A sheet that is too large to look into may be the table, so it is not passed over for a later one.
             if len(visible) == 1 or (len(opened.pieces) == before and (_may_hold_flasks(grid) or not grid.cells)):

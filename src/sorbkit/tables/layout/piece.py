@@ -61,7 +61,8 @@ class Piece:
     """`cells` are indexed by their result's row number plus `LANE` times its column, and so are the `findings`.
 
     Pieces under one header share their `table`. `added` has the columns that are not the block's own, by header;
-    `set_aside` has the headers of those that only summed up its `replicates`.
+    `set_aside` has the headers of those that only summed up its `replicates`, which each have their own value of the
+    `replicated` quantities unless they were `averaged`.
     """
 
     site: Site
@@ -73,6 +74,8 @@ class Piece:
     findings: tuple[Finding, ...] = ()
     has_fits: bool = False
     replicates: int = 1
+    replicated: frozenset[str | None] = frozenset()
+    averaged: bool = False
     set_aside: tuple[str, ...] = ()
     series: str | None = None
 

@@ -108,7 +108,7 @@ def sections_below(canvas: Canvas, header: list[int], columns: range) -> list[Se
     """The rows under a header.
 
     A lone text names the rows below it if it comes first or after a blank row, if the table has such names, or if the
-    series starts again. Otherwise it is a note. Whatever follows the last row of data is left for others.
+    series starts again right under it. Otherwise it is a note. What follows the last row of data is left for others.
     """
     body, sections = _Body(canvas, header, columns), [Section()]
     waiting: list[int] = []
@@ -131,7 +131,8 @@ def sections_below(canvas: Canvas, header: list[int], columns: range) -> list[Se
         elif row in canvas.grid.hidden_rows:
             section.hidden.append(row)
         else:
-            if waiting and (starts_section or body.starts_again(section.rows, row)):
+            is_footnote = after_blank and bool(section.rows) and waiting == [section.rows[-1] + 1]
+            if waiting and (starts_section or (not is_footnote and body.starts_again(section.rows, row))):
                 sections = [*(own for own in sections if own.rows), Section(label=waiting[0])]
             else:
                 section.skipped += waiting

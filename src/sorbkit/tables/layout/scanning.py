@@ -59,6 +59,11 @@ class _Part:
     def is_above(self, caption: Caption) -> bool:
         return caption.area.rows.stop <= self.area.rows.start
 
+    def has_as_remark(self, caption: Caption) -> bool:
+        """Whether a text beside it is on its own row: it stands low, or the rows are of several studies."""
+        first = self.section.rows[0] if "study" in self.quantities else self.area.rows.start + _LOWEST_REMARK
+        return not caption.pairs and first <= caption.area.rows.start < self.area.rows.stop
+
     def is_label(self, caption: Caption) -> bool:
         return self.section.label is not None and self.section.label <= caption.area.rows.start < self.section.rows[0]
 
@@ -101,7 +106,7 @@ def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]
         if not (part and overlap(caption.area.columns, part.area.columns)):
             at = owner(caption.area, areas)
             part = None if at is None else parts[at]
-        if part and not caption.pairs and caption.area.rows.start in part.area.rows[_LOWEST_REMARK:]:
+        if part and part.has_as_remark(caption):
             continue
         if part:
             part.captions.append(caption)

@@ -10,24 +10,36 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.experiments.nominal import half_digits
+from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.headings import RESULTS, Heading, cut, is_setting, may_be_label, with_axes
 from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_bookkeeping, name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_bookkeeping, is_vague_concentration, key, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import statements
-from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, is_replicate, mentions_fit, numbered
+from sorbkit.tables.meaning.vocabulary import (
+    SPREADS,
+    Statistic,
+    is_replicate,
+    mentions_coexisting,
+    mentions_fit,
+    numbered,
+)
 
 # Columns under one header are replicates if they typically differ by less than this share. Those that have names of
 # their own, such as A, B and C, must agree better.
 _ALIKE, _VERY_ALIKE = 0.3, 0.08
 # An error is typically below this share of its value.
 _LARGEST_SPREAD = 0.35
+_COMPETING_ION = GLOSSARY["competing_ion"].label
 
 
 class Columns:
-    """A table's headings, which the functions below refine, and its first numbers."""
+    """A table's headings, which the functions below refine, and its first numbers.
 
-    def __init__(self, headings: list[Heading], cells: pd.DataFrame) -> None:
-        self.headings, self._cells = list(headings), cells
+    In one that is not `measured`, an empty column of results waits for its answers.
+    """
+
+    def __init__(self, headings: list[Heading], cells: pd.DataFrame, *, measured: bool) -> None:
+        self.headings, self._cells, self._measured = list(headings), cells, measured
         self._numbers: dict[int, np.ndarray] = {}
 
     def numbers(self, position: int) -> np.ndarray:
@@ -37,6 +49,12 @@ class Columns:
 
     def has_numbers(self, position: int) -> bool:
         return bool(np.isfinite(self.numbers(position)).any())
+
+    def may_hold_results(self, position: int) -> bool:
+        return self.has_numbers(position) or (not self._measured and self.is_empty(position))
+
+    def is_empty(self, position: int) -> bool:
+        return not any(map(text_of, self._cells.iloc[:, position]))
 
     def is_small_beside(self, position: int, other: int) -> bool:
         own, theirs = np.abs(self.numbers(position)), np.abs(self.numbers(other))
@@ -64,7 +82,7 @@ class Columns:
             at
             for at, heading in enumerate(self.headings)
             if heading.is_result and (heading.is_mapped or heading.quantity not in mapped)
-            if self.has_numbers(at)
+            if self.may_hold_results(at)
         ]
 
 
@@ -102,7 +120,7 @@ def _with_values(table: Columns, titles: list[str]) -> None:
 def _without_text(table: Columns) -> None:
     """A result's name was taken to hold to its right, but not over a column of text."""
     for at, heading in enumerate(table.headings):
-        if heading.tags and heading.tags[-1] == heading.header and heading.core and not table.has_numbers(at):
+        if heading.tags and heading.tags[-1] == heading.header and heading.core and not table.may_hold_results(at):
             table.headings[at] = Heading(heading.header, heading.header if quantity_of(heading.header) else None)
 
 
@@ -112,6 +130,26 @@ def _with_fits(table: Columns) -> None:
     for at, heading in enumerate(table.headings):
         fits = [tag for tag in heading.tags if mentions_fit(tag) and (tag in heading.header or tag not in of_settings)]
         table.headings[at] = replace(heading, is_fitted=bool(fits) and not heading.is_mapped)
+
+
+def _with_corner(table: Columns) -> None:
+    """A name in the first cell of the header, over an empty column, is the table's."""
+    corner = table.headings[0]
+    if corner.header and not (corner.core or corner.is_mapped or is_bookkeeping(corner.header)) and table.is_empty(0):
+        table.headings[1:] = [replace(own, tags=(corner.header, *own.tags)) for own in table.headings[1:]]
+
+
+def _with_coexisting_ions(table: Columns, titles: list[str]) -> None:
+    """Under a title that speaks of coexisting ions, `Ion` is not the solute, nor `Concentration (mM)` its C0."""
+    for at, heading in enumerate(table.headings if any(map(mentions_coexisting, titles)) else ()):
+        name, unit = name_and_unit(heading.header)
+        if heading.is_mapped:
+            continue
+        if key(name) in ("ion", "ions", "cation", "cations", "anion", "anions", "salt"):
+            table.headings[at] = Heading(_COMPETING_ION, _COMPETING_ION)
+        elif is_vague_concentration(heading.header) and parse_unit(unit, "molarity"):
+            header = f"{_COMPETING_ION} concentration ({unit})"
+            table.headings[at] = Heading(header, header)
 
 
 def _stem(heading: Heading) -> tuple[object, ...] | None:
@@ -167,16 +205,24 @@ def _as_statistic(table: Columns, at: int) -> Statistic | None:
     return None
 
 
+def _has_other_unit(heading: Heading, result: Heading) -> bool:
+    """A mean under `Remoção (%)` is not that of the q on its left, though the name is not known."""
+    dimension = str(GLOSSARY[str(result.quantity)].dimension)
+    units = (name_and_unit(tag)[1] for tag in heading.tags if not heading.core)
+    return any(is_unit(unit) and not parse_unit(unit, dimension) for unit in units)
+
+
 def _with_neighbours(table: Columns) -> None:
     """A mean or an error is of the result on its left; a like column with no header of its own is a replicate."""
     repeats = Counter(heading.header for heading in table.headings)
     for at, heading in enumerate(table.headings[1:], 1):
         left = table.headings[at - 1]
-        if left.quantity not in RESULTS or left.is_fitted or heading.is_mapped:
+        if left.quantity not in RESULTS or left.is_fitted or heading.is_mapped or _has_other_unit(heading, left):
             continue
         is_its_own = heading.core in (None, left.core) or not name_and_unit(heading.header)[1]
         # A small column that comes again after each material is its error, in whatever language.
         comes_again = repeats[heading.header] > 1 and heading.core == left.core and heading.tags != left.tags
+        comes_again &= not heading.replicate
         kind = (is_its_own and _as_statistic(table, at)) or heading.statistic
         kind = kind or (
             Statistic.SD if comes_again and not left.statistic and table.is_small_beside(at, at - 1) else None
@@ -199,13 +245,17 @@ def _with_neighbours(table: Columns) -> None:
                 table.headings[at - 1 : at + 1] = replace(left, replicate=count), replace(left, replicate=count + 1)
 
 
-def refined(headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, has_axis: bool) -> Columns:
+def refined(
+    headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, has_axis: bool, measured: bool
+) -> Columns:
     """With `has_axis`, the user has said what the headers across are, so numbers there count no replicates."""
-    table = Columns(headings, cells)
+    table = Columns(headings, cells, measured=measured)
     _without_text(table)
+    _with_coexisting_ions(table, titles)
     _with_values(table, titles)
     _with_fits(table)
     if not has_axis:
         _with_numbered_replicates(table)
     _with_neighbours(table)
+    _with_corner(table)
     return table

@@ -12,7 +12,7 @@ from sorbkit.system.errors import InputError
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, quantity_of
-from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, statistic
+from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, is_pivot_header, statistic
 
 # A summary is of all the rows above it, of those since the last summary, or of up to this many replicates.
 _MOST_REPLICATES = 12
@@ -129,8 +129,10 @@ def summary_rows(cells: pd.DataFrame, *, has_results: bool) -> np.ndarray:
     A row of such a name is one if it holds that statistic of rows above it, if it lacks a setting that they all have,
     or if it is the error of the row before it. A mean that stands for no rows of the table is a measurement.
     """
-    named = dict(sorted((_unnamed_pairs(cells) | _named_rows(cells)).items()))
     is_summary = np.zeros(len(cells), bool)
+    if any(is_pivot_header(str(header)) for header in cells):  # its total is of rows elsewhere
+        return is_summary
+    named = dict(sorted((_unnamed_pairs(cells) | _named_rows(cells)).items()))
     ends_unnamed = _FEWEST_FOR_UNNAMED < len(cells) < _MOST_FOR_UNNAMED and not text_of(cells.iloc[-1, 0])
     if not named and not (ends_unnamed and has_results):
         return is_summary

@@ -116,11 +116,9 @@ def _header(heading: Heading, is_unfolded: bool) -> str:
 
 
 def _summed_up(headings: list[Heading], positions: list[int], replicates: list[dict[int, int]]) -> list[int]:
-    """The columns that were worked out from the replicates' mean, and can be worked out again for each."""
+    """The columns that hold the replicates' mean or error."""
     of_replicates = {at for own in replicates for at in own.values()}
     replicated = {headings[at].quantity for at in of_replicates}
-    if replicated and {"dose", "mass"} & {headings[at].quantity for at in positions}:
-        replicated |= set(RESULTS)
     return [at for at in positions if at not in of_replicates and headings[at].quantity in replicated]
 
 

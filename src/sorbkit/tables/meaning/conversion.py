@@ -48,7 +48,8 @@ BASIS_CONVERTED = FindingKind(
 
 def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) -> tuple[pd.DataFrame, list[Finding]]:
     """The columns in use; molar amounts are still in mmol. `text` names a model's own text inputs."""
-    frame, findings = {}, []
+    frame: dict[str, pd.Series] = {}
+    findings = []
     for column in columns:
         if not column.is_used:
             continue
@@ -60,10 +61,11 @@ def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) ->
         else:
             is_text = column.name in text
         if is_text:
-            frame[column.name] = parse_labels(sheet.cells_of(column), unify=column.quantity != "material")
+            values = parse_labels(sheet.cells_of(column), unify=column.quantity != "material")
         else:
-            frame[column.name], found = _values(column, sheet.cells_of(column), sheet.numbers(column))
+            values, found = _values(column, sheet.cells_of(column), sheet.numbers(column))
             findings += found
+        frame[column.name] = frame[column.name].fillna(values) if column.name in frame else values
     return pd.DataFrame(frame, index=sheet.cells.index), findings
 
 

@@ -54,7 +54,8 @@ _DILUTION = re.compile(r"(fa[ck]?tor|facteur)?(de|of)?(dil|dilu\w{2,5}|verdünnu
 _WAVELENGTH = re.compile(r"(abs\w*|od|a|吸光度) ?(at|@)?[ _(]*(λ ?=? ?)?[2-9]\d\d(\.\d)? ?(nm)?\)?", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(|no|nr|n[ou]m|number|row|index|idx|id|sn|s/n|sno|serial(no|number)?|(run|exp|experiment|sample|test|trial|std)"
-    r"(no|id|number|order)|run|exp|rep|replicate|sheet|code|flask|tube|vial|bottle|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
+    r"(no|id|number|order)|run|exp|rep|r[eé]plica(te)?|repeti\w+|parallel|ansatz|平行样?|重复|"
+    r"sheet|code|flask|tube|vial|bottle|(data)?source|notes?|comments?|remarks?|fig.{0,6}|table|"
     r"sourcerow|year|date|journal|title|url|operator|analyst|(?!adsorbent|biochar|material).*label|unnamed\d*|序号|编号|备注|日期|年份|实验号)"
 )
 _OUTCOME = re.compile(
@@ -196,6 +197,8 @@ def meaning(header: str) -> Meaning | None:
         return Meaning("dilution")
     for name, spelling in splits(header):
         quantities, solute, basis = _named(name)
+        if spelling.isdecimal() and not bracketed(header)[1]:
+            continue  # `Abs 1` is the first of several, though 1 is a unit too
         if key(name) == "c" and parse_unit(spelling, "concentration"):  # nobody gives a biochar's carbon in ppm
             quantities = [GLOSSARY["c0"]]
         for quantity in quantities:

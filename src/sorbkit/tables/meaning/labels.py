@@ -1,4 +1,7 @@
-"""Labels that would split one material into many: those that were dragged down, and those that name each flask."""
+"""Labels that would split one material into many: those that were dragged down, and those that name each flask.
+
+And the label of a flask with no material at all.
+"""
 
 import re
 
@@ -7,12 +10,14 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.columns import Column
+from sorbkit.experiments.derived import column_or_gaps, stated_removal
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import SLIGHT, are_round, with_nominal
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.column_map import in_doubt
 from sorbkit.tables.meaning.repeated_quantities import is_vague
+from sorbkit.tables.meaning.vocabulary import is_blank
 
 _CONDITIONS = ("c0", "dose", "time", "ph", "temperature")
 # One step up, as from BC1 to BC2, is how any two materials may be named.
@@ -29,6 +34,8 @@ _MATERIAL_STAYS = 0.6
 _NEARLY_ALL, _FEWEST_FLASKS = 0.9, 4
 # A flask's label stands on at most this many rows: its replicates, or its solutes.
 _MOST_REPLICATES = 8
+# A blank loses less than this (%) to the glass and the filter. One that loses more is the unmodified biochar.
+_MOST_LOST_BY_BLANK = 10
 _LAST_NUMBER = re.compile(r"^(.*?)(\d{1,15})(\D*)$")
 # What a flask's label adds to its material's: up to three parts at the end, as in BC500-pH5-25-2, one at the start,
 # or a number, as in A1.
@@ -192,6 +199,16 @@ def _without_flask_labels(
     instead = "their description" if stems is None else f"what their labels share, as in '{stems.dropna().iloc[0]}'"
     finding = FLASK_LABELS.at((), "material", example=labels.dropna().iloc[0], instead=instead)
     return frame.drop(columns="material") if stems is None else frame.assign(material=stems), [finding]
+
+
+def with_blanks(frame: pd.DataFrame) -> pd.DataFrame:
+    """A flask that is called a blank, and lost next to nothing, had no adsorbent, whatever dose its table has."""
+    labels = column_or_gaps(frame, "material")
+    is_called = labels.isin([label for label in labels.dropna().unique() if is_blank(label)])
+    if not is_called.any():
+        return frame
+    blank = is_called & (stated_removal(frame) < _MOST_LOST_BY_BLANK)
+    return frame.assign(dose=column_or_gaps(frame, "dose").mask(blank, 0.0)) if blank.any() else frame
 
 
 def mended_labels(

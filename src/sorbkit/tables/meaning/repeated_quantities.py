@@ -7,7 +7,7 @@ from sorbkit.experiments.columns import Column
 from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import parse_labels
-from sorbkit.tables.meaning.headers import key
+from sorbkit.tables.meaning.headers import key, meaning
 
 # Headers that mean the quantity only where no plainer one does.
 _VAGUE = (
@@ -52,12 +52,22 @@ def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
     )
 
 
+def _take_turns(one: Column, other: Column, sheet: Sheet) -> bool:
+    """Whether no row has both, as with qe for the isotherm and qt for the kinetics below it. Those are one column."""
+    kinds = {(unit.molar, unit.basis) if unit else None for unit in (one.parsed_unit, other.parsed_unit)}
+    solutes = {found.solute if (found := meaning(own.header)) else None for own in (one, other)}
+    if len(kinds) > 1 or len(solutes) > 1 or one.role != other.role or one.asks or other.asks:
+        return False
+    ours, theirs = sheet.blanks(one), sheet.blanks(other)
+    return bool((ours | theirs).all() and not ours.all() and not theirs.all())
+
+
 def is_vague(header: str) -> bool:
     return key(header) in _VAGUE
 
 
 def one_column_each(columns: list[Column], sheet: Sheet) -> list[Column]:
-    """The columns, with one for each quantity. One that the user described wins.
+    """The columns, with one for each quantity in any row. One that the user described wins.
 
     Of two labels, the one that tells more materials or studies apart wins, unless it names each row.
     """
@@ -82,7 +92,11 @@ def one_column_each(columns: list[Column], sheet: Sheet) -> list[Column]:
     for name in dict.fromkeys(column.name for column in used):
         rivals = [column for column in used if column.name == name]
         first, *others = sorted(rivals, key=preference) if len(rivals) > 1 else rivals
+        kept = [first]
         for other in others:
+            if all(_take_turns(own, other, sheet) for own in kept):
+                kept.append(other)
+                continue
             overruled = first.is_described and not other.is_described
             is_spare = other.role == "outcome" and (has_q or name not in MEASUREMENTS)
             if is_label(name) or overruled or is_spare or _same_numbers(first, other, sheet):

@@ -8,7 +8,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, is_label
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import is_weak, key, meaning, name_and_unit
-from sorbkit.tables.meaning.vocabulary import mentions_other_step
+from sorbkit.tables.meaning.vocabulary import mentions_coexisting, mentions_other_step
 
 # A longer text is prose, in which a number may be anything.
 _LONGEST = 300
@@ -120,6 +120,9 @@ def statements(text: str, *, bare: bool) -> Statements:
         if found_name := _named(before, unit):
             named.append((found_name[0], value))
             spans.append((done + found_name[1], end))
+        elif bare and parse_unit(unit, "molarity") and unit.endswith("M") and mentions_coexisting(text):
+            unnamed.append((f"{GLOSSARY['competing_concentration'].label} ({unit.strip()})", value))
+            spans.append((number.start(), end))
         elif bare and unit and (quantity := _by_unit(unit)) and not mentions_other_step(text):
             of_furnace |= _is_furnace(value, unit)
             if _is_furnace(value, unit) or (of_furnace and quantity == "time"):

@@ -22,6 +22,7 @@ from sorbkit.tables.meaning.conversion import convert, to_milligrams
 from sorbkit.tables.meaning.disagreements import ask_about_disagreement, with_dilution
 from sorbkit.tables.meaning.filling import fill_down
 from sorbkit.tables.meaning.headers import meaning
+from sorbkit.tables.meaning.labels import with_blanks
 from sorbkit.tables.meaning.missing_result import no_result
 from sorbkit.tables.meaning.recognition import recognise
 from sorbkit.tables.meaning.text_columns import with_cell_units
@@ -72,14 +73,16 @@ def translate(
     tables = np.zeros(len(frame), int) if sheet.tables is None else sheet.tables
     if fills_down:
         # `n.d.` says that the value is not known, where a blank may say that it is the same.
-        gaps = (own for own in columns if own.is_used and own.name in frame and frame[own.name].isna().any())
-        blanks = {own.name: sheet.blanks(own) for own in gaps}
+        blanks: dict[str, pd.Series] = {}
+        for gappy in (own for own in columns if own.is_used and own.name in frame and frame[own.name].isna().any()):
+            blanks[gappy.name] = sheet.blanks(gappy) & blanks.get(gappy.name, True)
         frame, filled = fill_down(frame, tables, blanks, train.frame if train else None)
         findings += filled
     bases = set(column_or_gaps(train.frame, "basis").dropna()) if train else bases
     frame, weighed = _in_milligrams(frame, columns, units, train, bases)
     frame, impossible = without_impossible(frame)
     frame, dosed = with_dose(frame)
+    frame = with_blanks(frame) if needs_q else frame
     frame = with_dilution(frame, columns)
     frame, initial = with_initial(frame, tables) if needs_q else (frame, [])
     ask_about_disagreement(frame, columns)

@@ -57,12 +57,18 @@ _REPLICATE = re.compile(
     r"r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|no|#|平行|重复"
 )
 _NUMBERED = re.compile(r"(?P<stem>.*?)[ ._#-]*(?:(?P<digits>\d{1,2})|\b(?P<letters>i{1,3}|[a-f]))")
-_BLANK = re.compile(r"blanks?|branco|blanco|blanc|blindwert|空白|(no|without) (adsorbent|biochar|char)")
+_BLANK = re.compile(r"blanks?|branco|blanco|blanc|blindwert|空白|.*\b(no|without) (adsorbent|biochar|char)\)?")
 # What was done to the biochar or to a solution, and not in the flask: `dried at 80 °C`, `a 1000 mg/L stock`.
 _OTHER_STEP = re.compile(
     r"\b(dried|drying|washed|oven|centrifug|stored|soak|impregn|activated (at|with|for)|stock|"
     r"presence|elu[et])|烘干|离心"
 )
+# Measurements of the biochar alone, which have a temperature, a time and a pH of their own.
+_CHARACTERISATION = re.compile(
+    r"characteri[sz]|caracteriz|propert|\b(bet|xrd|xps|ftir|sem|tga|cec)\b|pzc|ph drift|degass|titration|proximate|表征"
+)
+# A pivot table's headers.
+_PIVOT = re.compile(r"row labels|行标签|(sum|count|max|min|stdd?ev) of .+|(求和|平均值|计数)项.*")
 _DESCRIBES_MATERIAL = re.compile(
     r"area|pore|porosity|content|loading|groups?\b|carboxyl|phenol|lactone|acidi|basic|alkalin|exchangeable|yield|zeta|"
     r"volatile|moisture|density|magneti|conductiv|fixed carbon|number\b|ratio|size|含量|产率|孔"
@@ -86,11 +92,11 @@ _FILLER = re.compile(
     r"part|set|batch|block|group|series|exp|experiment|test|run|trial|rep|replicate|day|week|v|version|工作表|表|图)s?"
     r"\.?s?\d*[a-z]?|"
     r"data|dados|datos|daten|donn[ée]es|dataset|results?|resultados|values?|all|main|new|old|final|copy|c[oó]pia|"
-    r"kopie|backup|summary|plots?|graphs?|charts?|calc\w*|work\w*|analys[ie]s|stud(y|ies)|experimental|measured|"
+    r"kopie|backup|summary|plots?|origin|prism|graphs?|charts?|calc\w*|work\w*|analys[ie]s|stud(y|ies)|experimental|measured|"
     r"measurements?|train(ing)?|validation|linear\w*|clean\w*|processed|original|supplementary|"
     r"(ad|bio|ab)?so[rp]*tion|removal|uptake|capacity|contact|initial|solution|adsorbent|adsorbate|sample|material|"
     r"of|on|onto|by|for|at|in|the|and|with|from|to|using|de|do|da|du|del|des|different|various|"
-    r"数据|原始数据|结果|汇总|吸附|副本"
+    r"数据|实验|原始数据|结果|汇总|吸附|副本"
 )
 
 
@@ -157,6 +163,14 @@ def is_blank(text: str) -> bool:
 
 def mentions_other_step(text: str) -> bool:
     return bool(_OTHER_STEP.search(_plain(text)))
+
+
+def mentions_characterisation(text: str) -> bool:
+    return bool(_CHARACTERISATION.search(_plain(text).replace("_", " ")))
+
+
+def is_pivot_header(text: str) -> bool:
+    return bool(_PIVOT.fullmatch(_plain(text)))
 
 
 def says_of_values(header: str) -> Said | None:

@@ -9,8 +9,8 @@ from sorbkit.experiments.findings import Finding, Severity
 from sorbkit.experiments.source import Source, row_number
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.remedies import Wording, plainly
+from sorbkit.tables.layout.annexes import BLOCKS_HEADERS, COLUMNS_HEADERS, FINDINGS_HEADERS
 from sorbkit.tables.layout.sheet import Sheet
-from sorbkit.tables.meaning.headers import name_and_unit
 from sorbkit.tables.writing.spreadsheets import add_sheet, workbook
 
 # Excel crawls with more; the last column has them all.
@@ -38,13 +38,13 @@ def marks(experiments: Experiments, sheet: Sheet) -> dict[tuple[int, int], list[
 def findings_table(findings: Iterable[Finding], spans: int = 2000, wording: Wording = plainly) -> pd.DataFrame:
     """A row for each finding, which lists at most `spans` runs of row numbers."""
     rows = [(f.code, len(f.keys), f.where(spans), f.worded(wording)) for f in findings]
-    return pd.DataFrame(rows, columns=["Finding", "Count", "Spreadsheet rows", "Cause, and what was done"])
+    return pd.DataFrame(rows, columns=FINDINGS_HEADERS)
 
 
 def blocks_table(source: Source) -> pd.DataFrame:
     """Each block, and what became of it."""
     rows = [(b.file, b.sheet or "", b.range, b.rows, b.used, b.remark) for b in source.blocks]
-    table = pd.DataFrame(rows, columns=["File", "Sheet", "Range", "Rows", "Used", "What became of it"])
+    table = pd.DataFrame(rows, columns=["File", "Sheet", *BLOCKS_HEADERS])
     return table.drop(columns=["File"] * (table["File"].nunique() == 1) + ["Sheet"] * bool(table["Sheet"].eq("").all()))
 
 
@@ -59,33 +59,12 @@ def row_names(source: Source, keys: pd.Index) -> list[str]:
 
 def columns_table(experiments: Experiments) -> pd.DataFrame:
     rows = [(c.label, c.quantity or "", c.role, c.unit or "", c.note) for c in experiments.columns]
-    return pd.DataFrame(rows, columns=["Header", "Quantity", "Role", "Unit", "Note"])
-
-
-def _one_column_each(experiments: Experiments, sheet: Sheet) -> tuple[pd.DataFrame, dict[int, int]]:
-    """The cells, with what several blocks give in one unit under one header, such as qe and qt; and the new position
-    of each column.
-    """
-    cells = sheet.cells_to_write(experiments.columns)
-    alike: dict[tuple[str, str | None], list[int]] = {}
-    # A header that states its unit speaks for the others.
-    for column in sorted(experiments.columns, key=lambda column: not name_and_unit(column.header)[1]):
-        if column.quantity and column.is_used:
-            alike.setdefault((column.quantity, column.unit), []).append(sheet.position(column))
-    moved: dict[int, int] = {}
-    for kept, *others in alike.values():
-        for other in (other for other in others if other != kept):
-            is_free = cells.iloc[:, kept] == ""
-            if (is_free | (cells.iloc[:, other] == "")).all():
-                cells.isetitem(kept, cells.iloc[:, kept].mask(is_free, cells.iloc[:, other]))
-                moved[other] = kept
-    stay = [at for at in range(cells.shape[1]) if at not in moved]
-    return cells.iloc[:, stay], {at: stay.index(moved.get(at, at)) for at in range(cells.shape[1])}
+    return pd.DataFrame(rows, columns=COLUMNS_HEADERS)
 
 
 def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
     """Red cells keep their row out of training; yellow ones deserve a look."""
-    marked, (cells, positions) = marks(experiments, sheet), _one_column_each(experiments, sheet)
+    marked, cells = marks(experiments, sheet), sheet.cells_to_write(experiments.columns)
     remarks: dict[int, dict[str, None]] = {}
     for (row, _), findings in marked.items():
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.worded(plainly) for finding in findings))
@@ -95,7 +74,7 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
             "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index],
         }
     )
-    placed = {(cells.index.get_loc(row) + 1, positions[at]): found for (row, at), found in marked.items()}
+    placed = {(cells.index.get_loc(row) + 1, position): found for (row, position), found in marked.items()}
     with workbook(path) as book:
         colours = {at: _RED if any(f.excludes for f in found) else _YELLOW for at, found in placed.items()}
         comments = {
