@@ -303,7 +303,8 @@ class Model:
         >>> model.validate(isotherms.head(3)).verdict.partition(".")[0]
         'No confirmation: the model had already seen 3 of these measurements'
         """
-        return validate(self.predictor, self.query(measured, options, measured=True).frame, confidence)
+        query = self.query(measured, options, measured=True)
+        return validate(self.predictor, query.frame, query.source, confidence)
 
     def optimize(
         self,

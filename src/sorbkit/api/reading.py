@@ -25,7 +25,7 @@ from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.recognition import EXPORT_SIGNS
 from sorbkit.tables.options import ColumnMap, Options, Tables, each_table, table_name
 from sorbkit.tables.reading import audited, read_experiments, read_joined
-from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, marks, row_names, write_marked
+from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, marks, write_marked
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 from sorbkit.tables.writing.template import write_template
 
@@ -114,7 +114,7 @@ class Preview:
     columns: tuple[Column, ...] = ()
 
     def row_names(self, keys: pd.Index) -> list[str]:
-        return row_names(self.checked.experiments.source if self.checked else Source(), keys)
+        return (self.checked.experiments.source if self.checked else Source()).row_names(keys)
 
 
 def preview(table: Tables, options: Options) -> Preview:

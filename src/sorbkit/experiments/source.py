@@ -59,8 +59,8 @@ class Block:
         The flasks that it gave, after unfolding; or else its rows.
     used : bool
     kind : str
-        What it was taken for: flasks, properties, constants, standards, copy, fitted_parameters, model_curves,
-        column_run, desorption, ignored, unread or unknown.
+        What it was taken for: flasks, properties, constants, standards, copy, summary, fitted_parameters,
+        model_curves, column_run, desorption, ignored, unread or unknown.
     remark : str
         The same in words, with the reason.
 
@@ -119,6 +119,14 @@ class Source:
         return pd.DataFrame(
             {"file": [lane.file for lane in lanes], "sheet": [lane.sheet for lane in lanes], "cell": cells}, keys
         )
+
+    def row_names(self, keys: pd.Index) -> list[str]:
+        """Each row's number; or where rows of several blocks may share one, its cell and any sheet."""
+        if len(self.lanes) < 2:
+            return [str(row_number(key)) for key in keys]
+        places = {lane: self.place(lane) for lane in self.lanes}
+        cells = zip(keys, self.cells(keys)["cell"], strict=True)
+        return [", ".join(filter(None, (places[self.lane(key)], cell))) for key, cell in cells]
 
     @classmethod
     def from_json(cls, saved: JsonObject) -> "Source":

@@ -8,7 +8,7 @@ from scipy.special import bdtr
 
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.grouping import group_numbers
-from sorbkit.experiments.source import row_numbers
+from sorbkit.experiments.source import Source, row_numbers
 from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.metrics import Accuracy, accuracy, inside
 from sorbkit.uncertainty.predictor import Predictor
@@ -29,6 +29,7 @@ class Validation:
     ----------
     runs : pandas.DataFrame
         A row per distinct run: the mean of its replicates, the prediction, and whether it lies `inside` the interval.
+        Where the flasks are in several columns or sheets, `cells` says where each is.
     confidence : float
         That of the intervals.
     seen : int
@@ -95,15 +96,17 @@ def confront(measured: pd.Series, predicted: pd.DataFrame, replicate: np.ndarray
     )
 
 
-def validate(predictor: Predictor, measured: pd.DataFrame, confidence: float = CONFIDENCE) -> Validation:
+def validate(
+    predictor: Predictor, measured: pd.DataFrame, source: Source, confidence: float = CONFIDENCE
+) -> Validation:
     """The measured runs beside their predictions. One that the model has seen confirms nothing, so they are counted."""
     measured = measured.dropna(subset="q")
     names = list(predictor.train.inputs)
     replicate = group_numbers(measured, [*names, *(name for name in ("study", "material") if name in measured)])
     both = group_numbers(pd.concat([predictor.known.frame, measured]).round(_SAME_DECIMALS), [*names, "q"])
     seen = int(np.isin(both[-len(measured) :], both[: -len(measured)]).sum())
-    return Validation(
-        confront(measured["q"], predictor.predict(measured, confidence).table(), replicate, ceilings(measured)),
-        confidence,
-        seen,
-    )
+    runs = confront(measured["q"], predictor.predict(measured, confidence).table(), replicate, ceilings(measured))
+    if len(source.lanes) > 1:  # a row's number does not say which flask it is
+        cells = pd.Series(source.row_names(measured.index)).groupby(replicate).agg("; ".join)
+        runs.insert(1, "cells", cells.to_numpy())
+    return Validation(runs, confidence, seen)

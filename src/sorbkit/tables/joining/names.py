@@ -14,6 +14,7 @@ from sorbkit.chemistry.compounds import looks_organic, parse_compound
 from sorbkit.chemistry.glossary import GLOSSARY, INORGANIC, MEASUREMENTS
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.grouping import label_key
+from sorbkit.experiments.nominal import half_digits
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.piece import Level, Piece
 from sorbkit.tables.meaning.headers import quantity_of
@@ -28,8 +29,6 @@ from sorbkit.tables.meaning.vocabulary import (
 
 # A longer name is a sentence.
 _MOST_WORDS, _LONGEST_NAME = 5, 200
-# A copy that was rounded for a plot is within this share.
-_ROUNDING = 0.005
 _WORD = re.compile(r"(?:[^\s_,;:()]|(?<=\w)\([IV]+\))+")
 _OF_UPTAKE = re.compile(r"sorption|removal|uptake|isotherm|kinetic|adsor|remo[cç]|吸附|去除", re.IGNORECASE)
 _CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
@@ -134,12 +133,12 @@ def _settled(names: dict[str, _Name]) -> dict[str, _Name]:
 
 
 def _same_results(one: Piece, other: Piece) -> bool:
+    """Whether they agree but for rounding, in every result that both have."""
     shared = [name for name in MEASUREMENTS if name in one.positions and name in other.positions]
-    return (
-        bool(shared)
-        and len(one.cells) == len(other.cells)
-        and all(np.allclose(one.numbers(name), other.numbers(name), rtol=_ROUNDING, equal_nan=True) for name in shared)
-    )
+    if not shared or len(one.cells) != len(other.cells):
+        return False
+    ours, theirs = (np.concatenate([piece.numbers(name) for name in shared]) for piece in (one, other))
+    return not (np.abs(ours - theirs) > np.maximum(half_digits(ours), half_digits(theirs))).any()
 
 
 def _compared_materials(pieces: list[Piece], level: Level, names: dict[str, _Name]) -> set[str]:

@@ -70,17 +70,23 @@ def _is_pair(canvas: Canvas, row: int, columns: range) -> bool:
     return len(texts) == 2 and is_label(quantity_of(texts[0])) and not quantity_of(texts[1])
 
 
+def _heads_empty_columns(canvas: Canvas, row: int, run: range) -> bool:
+    """Materials may stand over cells that are still to be filled, to the right of the only numbers."""
+    return canvas.pattern(row, run).isspace() and canvas.pattern(row, range(run.stop, run.stop + 2)) == 2 * WORD
+
+
 def _lowest_header_row(canvas: Canvas, row: int, run: range) -> int | None:
     """The nearest row above with words over this run's numbers."""
     numbers = [at for at, kind in enumerate(canvas.pattern(row, run)) if kind in (NUMBER, VALUE)]
     lone = None
     for above in range(row - 1, max(row - _FARTHEST_HEADER, 0) - 1, -1):
         pattern = canvas.pattern(above, run)
-        if TAKEN in pattern or NUMBER in pattern:
+        is_constant = lone is not None and canvas.kind(above, run.stop) in (NUMBER, VALUE)
+        if TAKEN in pattern or NUMBER in pattern or is_constant:
             break
         if any(pattern[at] in (WORD, VALUE) for at in numbers):
             if not _is_label_row(canvas, above, run):
-                return above
+                return above + (above + 1 < row and _heads_empty_columns(canvas, above + 1, run))
             lone = lone if lone is not None else above
     # A table of one column, or replicates under one header.
     return lone if lone is not None and quantity_of(_distinct(canvas, lone, run)[0]) else None

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.experiments.findings import Finding, Severity
-from sorbkit.experiments.source import Source, row_number
+from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.tables.layout.annexes import BLOCKS_HEADERS, COLUMNS_HEADERS, FINDINGS_HEADERS
@@ -48,15 +48,6 @@ def blocks_table(source: Source) -> pd.DataFrame:
     return table.drop(columns=["File"] * (table["File"].nunique() == 1) + ["Sheet"] * bool(table["Sheet"].eq("").all()))
 
 
-def row_names(source: Source, keys: pd.Index) -> list[str]:
-    """Each row's number; or where rows of several blocks may share one, its cell and any sheet."""
-    if len(source.lanes) < 2:
-        return [str(row_number(key)) for key in keys]
-    places = {lane: source.place(lane) for lane in source.lanes}
-    cells = zip(keys, source.cells(keys)["cell"], strict=True)
-    return [", ".join(filter(None, (places[source.lane(key)], cell))) for key, cell in cells]
-
-
 def columns_table(experiments: Experiments) -> pd.DataFrame:
     rows = [(c.label, c.quantity or "", c.role, c.unit or "", c.note) for c in experiments.columns]
     return pd.DataFrame(rows, columns=COLUMNS_HEADERS)
@@ -70,7 +61,7 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.worded(plainly) for finding in findings))
     table = cells.assign(
         **{
-            "Source row": row_names(experiments.source, cells.index),
+            "Source row": experiments.source.row_names(cells.index),
             "Remarks": [" ".join(remarks.get(row, ())) for row in cells.index],
         }
     )
