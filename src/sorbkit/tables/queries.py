@@ -8,7 +8,6 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, label
 from sorbkit.chemistry.ions import IONS
-from sorbkit.chemistry.units import unit_between
 from sorbkit.experiments.audit.rules import q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
@@ -27,14 +26,14 @@ from sorbkit.tables.joining.joined import Joined, join
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
 from sorbkit.tables.meaning.filling import FILLED_DOWN
-from sorbkit.tables.meaning.headers import key, meaning, measurement_headers, name_and_unit, quantity_of, splits
+from sorbkit.tables.meaning.headers import measurement_headers, quantity_of
 from sorbkit.tables.meaning.labels import mended_labels
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
 from sorbkit.tables.meaning.translation import Translation, translate
 from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.own_inputs import as_trained
 from sorbkit.tables.reading import LEFT_OUT
-from sorbkit.tables.writing.own_terms import kept_as
 
 UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
 BLANK_ASSAY = FindingKind(
@@ -120,7 +119,7 @@ def read_query(
 
 def _translated(sheet: Sheet, train: Experiments, options: Options, *, measured: bool, partial: bool) -> Translation:
     """One sheet of like blocks, in the model's terms."""
-    cells, factors = _own_inputs(sheet.cells, train)
+    cells, factors = as_trained(sheet.cells, train)
     inputs = {column.header for column in train.columns if column.name in train.inputs}
     inputs |= {header for header in cells if quantity_of(header) in train.inputs}
     results = [header for header in measurement_headers(cells) if header not in inputs]
@@ -196,56 +195,6 @@ def _unused(read: Joined, train: Experiments) -> list[Column]:
         for column in read.columns
         if column.role in (UNDECIDED, *INPUT_ROLES) and column.name not in used and column.name in read.frame
     ]
-
-
-def _stem(name: str) -> str:
-    """`Humic acids` and `Humic acid conc.` are `Humic acid`."""
-    return key(name).removesuffix("concentration").removesuffix("s")
-
-
-def _respelled(header: str, trained: str) -> str | None:
-    """If a header is another spelling of a `trained` one of the user's own: its unit, empty if it adds none."""
-    (name, unit), (trained_name, trained_unit) = name_and_unit(header), name_and_unit(trained)
-    # `Fe (%)` is the glossary's iron, though an own `Fe/Mg` looks like Fe in mg.
-    in_glossary = (found := meaning(header)) and found.unit
-    if _stem(name) == _stem(trained_name) and not (in_glossary and not unit_between(unit, trained_unit)):
-        return unit
-    # A unit that sorbkit does not know, as in `Ratio/v:v`, is told by being the trained one.
-    same = (key(part) == key(trained_name) and key(rest) == key(trained_unit) for part, rest in splits(header))
-    return "" if key(header) == key(trained) or any(same) else None
-
-
-def _own_inputs(cells: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, dict[str, float]]:
-    """The user's own inputs under the headers that the model knows, with the factor from any other unit."""
-    # In sorbkit's own output, such a header stands over a result, and the input is beside it.
-    displaced = {
-        kept_as(c.header): c.header for c in train.columns if c.name in train.inputs and kept_as(c.header) in cells
-    }
-    cells = cells.drop(columns=list(displaced.values()), errors="ignore").rename(columns=displaced)
-    renamed, factors = {}, {}
-    for column in (c for c in train.columns if c.quantity is None and c.name in train.inputs and c.header not in cells):
-        others = {c.header for c in train.columns}
-        units = {h: its for h in cells if h not in others and (its := _respelled(h, column.header)) is not None}
-        matches, unit = list(units), name_and_unit(column.header)[1]
-        if len(matches) > 1:
-            raise InputError(
-                "same_quantity",
-                "'{first}' and '{second}' both read as '{trained}'. Remove one.",
-                first=matches[0],
-                second=matches[1],
-                trained=column.header,
-            )
-        for header in matches:
-            conversion = unit_between(units[header] or unit, unit)
-            if conversion is None:
-                raise InputError(
-                    "other_unit",
-                    "'{header}' is in another unit than the model's '{trained}'. Convert it.",
-                    header=header,
-                    trained=column.header,
-                )
-            renamed[header], factors[column.name] = column.header, conversion.factor
-    return cells.rename(columns=renamed), {name: factor for name, factor in factors.items() if factor != 1}
 
 
 def _with_usual_dose(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Note]]:

@@ -1,4 +1,4 @@
-"""What its neighbours and its numbers say of a column: that it is a result, a replicate, a mean or a fit."""
+"""What its neighbours and its numbers say of a column: that it is a replicate, a mean or a fit."""
 
 import re
 from collections import Counter
@@ -7,114 +7,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.units import is_unit, parse_unit
-from sorbkit.experiments.nominal import half_digits
-from sorbkit.tables.layout.canvas import text_of
-from sorbkit.tables.layout.headings import RESULTS, Heading, cut, is_setting, may_be_label, with_axes
-from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_bookkeeping, is_vague_concentration, key, name_and_unit, quantity_of
-from sorbkit.tables.meaning.statements import statements
+from sorbkit.tables.layout.columns import Columns
+from sorbkit.tables.layout.headings import RESULTS, Heading, is_setting
+from sorbkit.tables.layout.titles import with_coexisting_ions, with_corner, with_values
+from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
 from sorbkit.tables.meaning.vocabulary import (
     SPREADS,
     Statistic,
     is_replicate,
-    mentions_coexisting,
     mentions_fit,
     numbered,
 )
 
-# Columns under one header are replicates if they typically differ by less than this share. Those that have names of
-# their own, such as A, B and C, must agree better.
-_ALIKE, _VERY_ALIKE = 0.3, 0.08
-# An error is typically below this share of its value.
-_LARGEST_SPREAD = 0.35
-_COMPETING_ION = GLOSSARY["competing_ion"].label
-
-
-class Columns:
-    """A table's headings, which the functions below refine, and its first numbers.
-
-    In one that is not `measured`, an empty column of results waits for its answers.
-    """
-
-    def __init__(self, headings: list[Heading], cells: pd.DataFrame, *, measured: bool) -> None:
-        self.headings, self._cells, self._measured = list(headings), cells, measured
-        self._numbers: dict[int, np.ndarray] = {}
-
-    def numbers(self, position: int) -> np.ndarray:
-        if position not in self._numbers:
-            self._numbers[position] = rough_numbers(self._cells.iloc[:, position])
-        return self._numbers[position]
-
-    def has_numbers(self, position: int) -> bool:
-        return bool(np.isfinite(self.numbers(position)).any())
-
-    def may_hold_results(self, position: int) -> bool:
-        return self.has_numbers(position) or (not self._measured and self.is_empty(position))
-
-    def is_empty(self, position: int) -> bool:
-        return not any(map(text_of, self._cells.iloc[:, position]))
-
-    def is_small_beside(self, position: int, other: int) -> bool:
-        own, theirs = np.abs(self.numbers(position)), np.abs(self.numbers(other))
-        return bool(2 * (own <= _LARGEST_SPREAD * theirs).sum() >= np.isfinite(own + theirs).sum())
-
-    def is_rounded_from(self, position: int, values: np.ndarray) -> bool:
-        own = self.numbers(position)
-        finest = (np.min(half_digits(each), where=np.isfinite(each), initial=1) for each in (own, values))
-        agree = np.abs(own - values) <= max(finest) * (1 + 1e-6)
-        return bool((agree | (np.isnan(own) & np.isnan(values))).all())
-
-    def are_copies(self, one: int, other: int) -> bool:
-        return self.is_rounded_from(one, self.numbers(other))
-
-    def are_alike(self, one: int, other: int, within: float = _ALIKE) -> bool:
-        ours, theirs = self.numbers(one), self.numbers(other)
-        is_close = np.abs(ours - theirs) <= within * np.abs(ours + theirs) / 2
-        return 2 * is_close.sum() > np.isfinite(ours + theirs).sum() and not self.are_copies(one, other)
-
-    @property
-    def results(self) -> list[int]:
-        """Where the column map names a quantity's columns, no others count."""
-        mapped = {heading.quantity for heading in self.headings if heading.is_mapped}
-        return [
-            at
-            for at, heading in enumerate(self.headings)
-            if heading.is_result and (heading.is_mapped or heading.quantity not in mapped)
-            if self.may_hold_results(at)
-        ]
-
-
-def _by_unit(headings: list[Heading]) -> str | None:
-    """`BC300 (mg/g)` and `BC500 (mg/g)` beside a condition are uptakes."""
-    units = Counter(name_and_unit(heading.header)[1] for heading in headings[1:] if not heading.core)
-    first = headings[0].quantity
-    if first and GLOSSARY[first].role == "condition" and len(units) == 1 and units.total() > 1:
-        unit = next(iter(units))
-        return f"q ({unit})" if parse_unit(unit, "uptake") else "Removal (%)" if unit == "%" else None
-    return None
-
-
-def _with_values(table: Columns, titles: list[str]) -> None:
-    """In a table that names no result, its title or their unit may say what the unknown columns hold."""
-    in_titles = (parts[0] for title in titles if (parts := cut(statements(title, bare=True).rest, MEASUREMENTS)))
-    if any(heading.quantity in RESULTS for heading in table.headings):
-        return
-    if not (values := next(in_titles, None) or _by_unit(table.headings)):
-        return
-    dimension = str(GLOSSARY[str(quantity_of(values))].dimension)
-    for at, heading in enumerate(table.headings[1:], 1):
-        name, unit = ("", "") if is_setting(heading.header) else name_and_unit(heading.header)
-        in_its_unit = bool(parse_unit(unit, dimension))
-        is_named = may_be_label(heading.header) and (numbered(heading.header) or not is_bookkeeping(heading.header))
-        if is_named and not heading.is_mapped and (in_its_unit or not is_unit(unit)) and table.has_numbers(at):
-            tags = (
-                heading.tags
-                if heading.statistic
-                else with_axes([*heading.tags, name if in_its_unit else heading.header])
-            )
-            table.headings[at] = replace(heading, core=values, tags=tuple(tags))
+# Columns that have names of their own (A, B, C) are replicates if they typically differ by less than this share.
+_VERY_ALIKE = 0.08
 
 
 def _without_text(table: Columns) -> None:
@@ -130,26 +38,6 @@ def _with_fits(table: Columns) -> None:
     for at, heading in enumerate(table.headings):
         fits = [tag for tag in heading.tags if mentions_fit(tag) and (tag in heading.header or tag not in of_settings)]
         table.headings[at] = replace(heading, is_fitted=bool(fits) and not heading.is_mapped)
-
-
-def _with_corner(table: Columns) -> None:
-    """A name in the first cell of the header, over an empty column, is the table's."""
-    corner = table.headings[0]
-    if corner.header and not (corner.core or corner.is_mapped or is_bookkeeping(corner.header)) and table.is_empty(0):
-        table.headings[1:] = [replace(own, tags=(corner.header, *own.tags)) for own in table.headings[1:]]
-
-
-def _with_coexisting_ions(table: Columns, titles: list[str]) -> None:
-    """Under a title that speaks of coexisting ions, `Ion` is not the solute, nor `Concentration (mM)` its C0."""
-    for at, heading in enumerate(table.headings if any(map(mentions_coexisting, titles)) else ()):
-        name, unit = name_and_unit(heading.header)
-        if heading.is_mapped:
-            continue
-        if key(name) in ("ion", "ions", "cation", "cations", "anion", "anions", "salt"):
-            table.headings[at] = Heading(_COMPETING_ION, _COMPETING_ION)
-        elif is_vague_concentration(heading.header) and parse_unit(unit, "molarity"):
-            header = f"{_COMPETING_ION} concentration ({unit})"
-            table.headings[at] = Heading(header, header)
 
 
 def _stem(heading: Heading) -> tuple[object, ...] | None:
@@ -251,11 +139,11 @@ def refined(
     """With `has_axis`, the user has said what the headers across are, so numbers there count no replicates."""
     table = Columns(headings, cells, measured=measured)
     _without_text(table)
-    _with_coexisting_ions(table, titles)
-    _with_values(table, titles)
+    with_coexisting_ions(table, titles)
+    with_values(table, titles)
     _with_fits(table)
     if not has_axis:
         _with_numbered_replicates(table)
     _with_neighbours(table)
-    _with_corner(table)
+    with_corner(table)
     return table

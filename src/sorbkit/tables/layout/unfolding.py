@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.tables.layout.columns import Columns
 from sorbkit.tables.layout.headings import RESULTS, Heading, cut
-from sorbkit.tables.layout.siblings import Columns
 from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, mentions_experiment, mentions_fit
 
