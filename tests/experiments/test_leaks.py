@@ -90,3 +90,19 @@ def test_the_one_thing_that_was_varied_is_an_input_though_q_follows_it():
 def test_the_verdict_is_the_controls(cases):
     control, leaky = (sorbkit.evaluate(cases / f"leaks/{name}.csv") for name in ("control", "flask_ids"))
     assert leaky.verdict == control.verdict and control.scores["material"]["r2"] < 0.2
+
+
+@pytest.mark.parametrize(
+    ("header", "is_input"), [("Kapasitas", False), ("Dose needed for 90%", False), ("Post-treatment", True)]
+)
+def test_columns_of_materials_that_were_tested_at_different_doses(header, is_input):
+    rows = []
+    for number, (qmax, dose) in enumerate([(111.3, 4), (43.7, 0.5), (57.1, 2), (94.7, 8), (63.7, 1), (128.9, 6)]):
+        for c0 in (10, 25, 50, 100, 200):
+            b = 1 + 0.1 * (dose * qmax - c0)  # Langmuir with KL 0.1 L/mg, and the mass balance
+            q = (c0 - (np.sqrt(b**2 + 0.4 * c0) - b) / 0.2) / dose
+            own = {"Kapasitas": qmax, "Dose needed for 90%": round(0.9 * c0 / q, 1), "Post-treatment": "ab"[number % 2]}
+            rows.append(
+                {"Biochar": "ABCDEF"[number], "C0 (mg/L)": c0, "Dose (g/L)": dose, "q (mg/g)": q, header: own[header]}
+            )
+    assert (header in sorbkit.read(pd.DataFrame(rows)).inputs) == is_input

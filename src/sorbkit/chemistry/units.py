@@ -29,7 +29,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     "concentration": {"mg/L|ppm|ug/ml|g/m3|mg/dm3": 1, "µg/L|ppb|ng/ml": 1e-3, "ng/L": 1e-6, "g/L|mg/ml": 1e3},
     "uptake": {"mg/g|g/kg|ug/mg": 1, "µg/g|mg/kg": 1e-3, "ng/g|ug/kg": 1e-6, "g/g|mg/mg": 1e3},
     "molarity": {"mM|mmol/l|mol/m3": 1, "M|mol/l|mol/dm3": 1e3, "µM|umol/l": 1e-3},
-    "dose": {"g/L|mg/ml|kg/m3|g/dm3": 1, "mg/L|ppm": 1e-3, "g/mL|kg/l": 1e3},
+    "dose": {"g/L|mg/ml|kg/m3|g/dm3": 1, "mg/L|ppm": 1e-3, "g/mL|kg/l": 1e3, "% w/v|%(w/v)": 10},
     "mass": {"g|gram|grams|克": 1, "mg|毫克": 1e-3, "kg": 1e3},
     "volume": {"L|dm3|litre|liter|升": 1, "mL|cm3|cc|毫升": 1e-3},
     "time": {

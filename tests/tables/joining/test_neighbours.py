@@ -189,3 +189,84 @@ def test_confirmation_runs_across_columns_are_told_by_their_cells(book):
     model = sorbkit.fit(book(BC300=FLASKS, BC600=OTHERS), jobs=1)
     runs = model.validate(book(Data=[[DOSE, 2], [], [C0, CE], [None, "BC300", "BC600"], [40, 11, 20]])).runs
     assert runs["cells"].tolist() == ["B5", "C5"]
+
+
+INFO = [["Volume (mL)", 50], ["Mass (g)", 0.05], [C0, 50], ["pH", 6], ["Temperature (°C)", 25], ["Time (h)", 24]]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "quantity", "values"),
+    [
+        ("Adsorbent (g)", [0.025, 0.1, 0.2], "dose", [0.5, 2, 4]),
+        ("BC (mg)", [25, 100, 200], "dose", [0.5, 2, 4]),
+        ("pHi", [2, 3, 4], "ph", [2, 3, 4]),
+        ("pH (initial)", [2, 3, 4], "ph", [2, 3, 4]),
+        ("Sample", ["pH 2", "pH 3", "pH 4"], "ph", [2, 3, 4]),
+        ("Sample", ["5 min", "30 min", "2 h"], "time", [5, 30, 120]),
+    ],
+)
+def test_what_a_block_varies_is_not_taken_from_the_constants(book, header, cells, quantity, values):
+    rows = [[header, CE], *zip(cells, [28.3, 14.9, 6.5], strict=True)]
+    assert sorbkit.read(book(Info=INFO, Data=rows)).frame[quantity].tolist() == pytest.approx(values)
+
+
+def test_an_unknown_mass_that_varies_gets_no_constant_dose(book):
+    table = sorbkit.read(book(Info=INFO, Data=[["CSB600 (g)", CE], [0.025, 28.3], [0.1, 14.9], [0.2, 6.5]]))
+    assert len(table) == 0 and table.removals["removal"].tolist() == pytest.approx([43.4, 70.2, 87])
+
+
+@pytest.mark.parametrize(
+    ("note", "ph"),
+    [
+        ("Samples acidified to pH 2 before AAS", 6),
+        ("Next time try pH 8", 6),
+        ("All experiments were performed at pH 5", 5),
+    ],
+)
+def test_only_a_note_of_conditions_gives_constants(book, note, ph):
+    assert set(sorbkit.read(book(Info=INFO, Data=[*FLASKS, [], [note]])).frame["ph"]) == {ph}
+
+
+def test_a_bare_t_in_a_sheets_name_is_its_temperature(book):
+    frame = sorbkit.read(book(**{"Info": INFO, "T=15": FLASKS, "T=308": OTHERS})).frame
+    assert frame["temperature"].unique().tolist() == pytest.approx([15, 34.85])
+
+
+def test_isotherms_named_by_bare_numbers_are_not_given_the_usual_temperature(book):
+    frame = sorbkit.read(book(**{"Info": INFO, "Iso 15": FLASKS, "Iso 35": OTHERS})).frame
+    assert "temperature" not in frame and set(frame["ph"]) == {6}
+
+
+def test_a_list_with_a_furnace_describes_the_material(book):
+    making = [["Temperature (°C)", 600], ["Time (h)", 2], ["Mass (g)", 100]]
+    first = sorbkit.read(book(Info=INFO, Data=FLASKS, Making=making)).frame.iloc[0]
+    assert first[["temperature", "time", "pyrolysis_temperature", "pyrolysis_time"]].tolist() == [25, 1440, 600, 120]
+
+
+def test_a_van_t_hoff_table_is_a_copy_whatever_the_usual_c0(book):
+    copied = [["T (K)", CE], [288, 44.721], [308, 68.5]]
+    table = sorbkit.read(book(**{"Info": INFO, "15 °C": FLASKS, "35 °C": OTHERS, "Thermo": copied}))
+    assert len(table) == 8 and kinds(table)[-1] == "copy"
+
+
+def test_a_material_called_max_keeps_its_rows(book):
+    rows = [["Biochar", *FLASKS[0]], *(["RS", *row] for row in FLASKS[1:]), *(["Max", *row] for row in OTHERS[1:])]
+    assert len(sorbkit.read(book(Data=rows))) == 8
+
+
+def test_a_basis_and_own_inputs_may_stand_above_the_questions(book):
+    header = ["Biochar", "Solute", "C0 (mg P/L)", DOSE, CE, "Water", "Humic acid (mg/L)"]
+    rows = [
+        ["A", "phosphate", *row, *own]
+        for own, flasks in ((("Tap", 0), FLASKS), (("River", 20), OTHERS))
+        for row in flasks[1:]
+    ]
+    model = sorbkit.fit(book(Data=[header, *rows]), jobs=1)
+    above = [["Concentrations as PO4"], ["Water:", "River"], ["dose 2 g/L, humic acid = 20 mg/L"], []]
+    first = model.query(book(Data=[*above, ["Biochar", C0], ["A", 94.971], ["A", 50]])).frame.iloc[0]
+    assert first[["c0", "dose", "Water", "Humic acid (mg/L)"]].tolist() == [
+        pytest.approx(30.974, rel=1e-3),
+        2,
+        "River",
+        20,
+    ]

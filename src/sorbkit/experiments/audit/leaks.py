@@ -28,6 +28,8 @@ _FEWEST_POINTS = 3
 _NEARLY_ALL = 0.8
 # A column that was never varied on its own, and follows an outcome this closely in rank, may as well be its effect.
 _SUSPICIOUS = 0.7
+# One whose header calls it initial or added is believed up to this: `Initial rate` and `Dose needed` are results.
+_DESPITE_ITS_NAME = 0.95
 # A value for each material that ranks them this closely by their result may as well be that result, or a score of it.
 _RANKS_MATERIALS = 0.9
 # A design has at most this many levels of a factor.
@@ -155,7 +157,7 @@ def _doubt(values: pd.Series, flasks: _Flasks, said: Said | None, *, is_all_that
     """Why a numeric column has not earned its place; None if it has."""
     if said is Said.AFTERWARDS and not is_all_that_varies:
         return _SAID_AFTERWARDS
-    if said is Said.SET:
+    if said is Said.SET and likeness.closeness(values, flasks.outcomes) < _DESPITE_ITS_NAME:
         return None
     if flasks.describes_subject(values):
         is_rank = set(values.dropna()) == set(range(1, values.nunique() + 1))

@@ -85,21 +85,26 @@ def closeness(values: pd.Series, outcomes: pd.DataFrame) -> float:
     return max((abs(pair.corr("spearman").iat[0, 1]) for pair in pairs), default=0.0)
 
 
+def _plateaus(outcomes: pd.DataFrame, groups: np.ndarray) -> pd.Series:
+    """Each group's Langmuir qmax, as the reciprocal slope of Ce/q against Ce. No flask need have come near it."""
+    both = pd.DataFrame({"x": outcomes["Ce"], "y": 1 / outcomes["q/Ce"].where(outcomes["q/Ce"] > 0)})
+    both = both.where(both.notna().all(axis=1))
+    centred = both - both.groupby(groups).transform("mean")
+    slopes = (centred["x"] * centred["y"]).groupby(groups).sum() / (centred["x"] ** 2).groupby(groups).sum()
+    return 1 / slopes.where((slopes > 0) & (both["x"].groupby(groups).nunique() >= _FEWEST_POINTS))
+
+
 def is_capacity(values: pd.Series, outcomes: pd.DataFrame) -> bool:
-    """Whether each value is about the highest or the mean q or removal of its rows, as a fitted capacity is."""
+    """Whether each value is about the highest or the mean q or removal of its rows, or their fitted capacity."""
     groups = pd.factorize(values)[0]
     own = values.groupby(groups).first()
-    for outcome in (outcomes["q"], 100 * outcomes["the removal"]):
-        for summed in (outcome.groupby(groups).max(), outcome.groupby(groups).mean()):
-            both = pd.DataFrame({"x": own, "y": summed}).where(lambda pair: pair > 0).dropna()
-            ratios = both["x"] / both["y"]
-            is_near = ratios.between(_LEAST_CAPACITY, _MOST_CAPACITY).mean() >= _MOST_ROWS
-            if (
-                len(both) >= _FEWEST_POINTS
-                and is_near
-                and np.log(ratios).std() <= _SPREAD_LEFT * np.log(both["y"]).std()
-            ):
-                return True
+    results = (outcomes["q"].groupby(groups), (100 * outcomes["the removal"]).groupby(groups))
+    for summed in (*(result.agg(how) for result in results for how in ("max", "mean")), _plateaus(outcomes, groups)):
+        both = pd.DataFrame({"x": own, "y": summed}).where(lambda pair: pair > 0).dropna()
+        ratios = both["x"] / both["y"]
+        is_near = ratios.between(_LEAST_CAPACITY, _MOST_CAPACITY).mean() >= _MOST_ROWS
+        if len(both) >= _FEWEST_POINTS and is_near and np.log(ratios).std() <= _SPREAD_LEFT * np.log(both["y"]).std():
+            return True
     return False
 
 

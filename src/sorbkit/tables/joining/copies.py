@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_label
-from sorbkit.experiments.derived import with_derived, with_uptake
+from sorbkit.experiments.derived import column_or_gaps, with_derived, with_uptake
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import half_digits
 
@@ -17,6 +17,7 @@ _FARTHEST = 30
 # One flask is often the control of several series. A copy is at least this many rows, or a whole block, and at least
 # this share of the smaller of the two blocks.
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.5
+_CONDITIONS = [name for name, quantity in GLOSSARY.items() if quantity.role == "condition"]
 
 
 def _allowed(name: str, values: np.ndarray, is_converted: np.ndarray) -> np.ndarray:
@@ -60,29 +61,36 @@ def _pairs(rows: pd.DataFrame, result: str, converted: np.ndarray) -> pd.DataFra
     return pd.concat(found) if found else pd.DataFrame(columns=["position", "block", "original"])
 
 
-def find_copies(frame: pd.DataFrame, blocks: np.ndarray, converted: np.ndarray) -> np.ndarray:
+def find_copies(
+    frame: pd.DataFrame, blocks: np.ndarray, converted: np.ndarray, borrowed: list[set[str | None]]
+) -> np.ndarray:
     """For each row that is a copy, the block of its original; for the others, -1. `blocks` numbers each row's block.
 
-    `converted` marks the blocks whose results were worked out from rounded numbers.
+    `converted` marks the blocks whose results were worked out from rounded numbers. A block's `borrowed` conditions
+    are the workbook's usual ones, which the flasks that it copies need not have had.
     The original is in the block that says most: by having q, then by its rows, then by its quantities. Or it is first.
     """
     originals = np.full(len(frame), -1)
     if not blocks.any():
         return originals
-    frame = with_uptake(with_derived(frame))[0]
+    typed, frame = frame, with_uptake(with_derived(frame))[0]
     names = [
         n for n in frame if n in MEASUREMENTS or (n in GLOSSARY and GLOSSARY[n].role in (*INPUT_ROLES, "identity"))
     ]
     rows = pd.DataFrame({name: _comparable(frame, name) for name in names if name != "ceiling"})
+    for name in set(rows).intersection(_CONDITIONS):
+        rows[name] = rows[name].mask(np.array([name in own for own in borrowed])[blocks])
     sizes, stated = np.bincount(blocks), rows.notna().groupby(blocks).any().sum(axis=1).to_numpy()
     has_q = rows["q"].notna().groupby(blocks).any().to_numpy()
     rank = np.argsort(np.lexsort((np.arange(len(sizes)), converted, -stated, -sizes, ~has_q)))
-    rows = _with_means(rows.assign(block=blocks, position=np.arange(len(rows))))
-    pairs = (
-        pd.concat([_pairs(rows, result, converted) for result in MEASUREMENTS if result in rows])
-        .drop_duplicates()
-        .astype(int)
-    )
+    versions = [rows]
+    if any(borrowed):  # results that follow from a borrowed condition may tell of a copy, but not against one
+        is_borrowing = np.array(list(map(bool, borrowed)))[blocks]
+        derived = {name: is_borrowing & column_or_gaps(typed, name).isna().to_numpy() for name in MEASUREMENTS}
+        versions.append(rows.assign(**{name: rows[name].mask(derived[name]) for name in derived if name in rows}))
+    versions = [_with_means(own.assign(block=blocks, position=np.arange(len(own)))) for own in versions]
+    found = [_pairs(own, result, converted) for own in versions for result in MEASUREMENTS if result in own]
+    pairs = pd.concat(found).drop_duplicates().astype(int)
     pairs = pairs[(pairs["position"] >= 0) & (rank[pairs["original"]] < rank[pairs["block"]])]
     copied = pairs.groupby("block")["position"].nunique()
     for (block, original), own in pairs.groupby(["block", "original"]):

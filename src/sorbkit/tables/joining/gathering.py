@@ -161,7 +161,7 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
         else:
             pieces.append(piece)
     known = known_materials(pieces) | (set(label_keys(train.frame, "material")) if train else set())
-    general = general_constants(pieces, opened)
+    general = general_constants(pieces, opened, own)
     has_material = any(quantity_of(header) == "material" for constants in general.values() for header in constants)
     pieces = with_general_constants(with_names(pieces, known, has_general_material=has_material), general)
     if measured:

@@ -129,6 +129,17 @@ def _are_converted(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
     return np.array([piece in in_moles or any(own.is_worked_out for own in piece.added.values()) for piece in pieces])
 
 
+def _borrowed(piece: Piece) -> set[str | None]:
+    """The quantities that a piece has only from another sheet's constants."""
+    sources = {header: own.source for header, own in piece.added.items() if "=" in own.what}
+    borrowed = {
+        piece.quantity_of(header)
+        for header, source in sources.items()
+        if isinstance(source, Site) and source.sheet != piece.site.sheet
+    }
+    return borrowed | {"dose"} if "mass" in borrowed else borrowed
+
+
 def _with_label(frame: pd.DataFrame, name: str, labels: np.ndarray) -> pd.DataFrame:
     """The frame with these labels for the rows that have none of their own."""
     given = pd.Series(labels, frame.index, "str")
@@ -166,7 +177,9 @@ def join(
     frame, sizes = _one_frame([own.translation.frame for own in read], pieces), [len(own.cells) for own in pieces]
     piece_of_row = np.repeat(np.arange(len(pieces)), sizes)
 
-    originals = find_copies(frame, piece_of_row, _are_converted(read, pieces)) if measured else np.full(len(frame), -1)
+    originals = np.full(len(frame), -1)
+    if measured:
+        originals = find_copies(frame, piece_of_row, _are_converted(read, pieces), list(map(_borrowed, pieces)))
     on_copies = record_flasks(pieces, np.split(originals, np.cumsum(sizes)[:-1]), gathered.opened)
     copied = set(frame.index[originals >= 0])
     frame, piece_of_row = frame[originals < 0], piece_of_row[originals < 0]

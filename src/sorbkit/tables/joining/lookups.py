@@ -1,5 +1,6 @@
 """What other blocks add to the flasks: a table of properties, a sheet of constants, the only solute or material."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from sorbkit.tables.layout.piece import Added, Piece, Site
 from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant
-from sorbkit.tables.meaning.vocabulary import mentions_characterisation, says_of_values
+from sorbkit.tables.meaning.vocabulary import mentions_characterisation, mentions_experiment, says_of_values
 
 NOT_LOOKED_UP = FindingKind(
     "not_looked_up", "The table of properties ({place}) has no row for {labels}, so these rows lack what it gives."
@@ -29,6 +30,8 @@ NOT_LOOKED_UP = FindingKind(
 _MOST_QUOTED = 5
 # Nothing chars below this (°C).
 _COOLEST_FURNACE = 150
+# From 10 to 69 °C, or from 280 to 339 K.
+_LIKE_A_TEMPERATURE = re.compile(r"(?<!\d)([1-6]\d|2[89]\d|3[0-3]\d)(?!\d)")
 
 
 def _compared(cells: pd.Series) -> pd.Series:
@@ -143,17 +146,17 @@ def with_lookups(flasks: list[Piece], tables: list[Piece], opened: Opened) -> tu
     return flasks, idle
 
 
-def general_constants(flasks: list[Piece], opened: Opened) -> dict[Site, dict[str, str]]:
+def general_constants(flasks: list[Piece], opened: Opened, own_inputs: frozenset[str]) -> dict[Site, dict[str, str]]:
     """The named values on each sheet with no flasks, such as one of conditions."""
     sheets = {(piece.site.file, piece.site.sheet) for piece in opened.pieces if piece.has_results or piece.has_fits}
     sheets |= {(piece.site.file, piece.site.sheet) for piece in flasks}
-    return {
-        site: of_the_material(own.general_constants)
-        if mentions_characterisation(site.sheet or "")
-        else own.general_constants
-        for site, own in opened.captions.items()
-        if (site.file, site.sheet) not in sheets and own.general_constants
-    }
+    general = {}
+    for site, caption in opened.captions.items():
+        if (site.file, site.sheet) not in sheets:
+            known = caption.general_constants
+            known = of_the_material(known) if mentions_characterisation(site.sheet or "") else known
+            general[site] = known | caption.own_constants(own_inputs)
+    return {site: constants for site, constants in general.items() if constants}
 
 
 def _is_about(constants: dict[str, str], piece: Piece) -> bool:
@@ -166,9 +169,19 @@ def _is_about(constants: dict[str, str], piece: Piece) -> bool:
     )
 
 
+def _may_name_temperatures(flasks: list[Piece]) -> set[str]:
+    """The names of series such as `Iso 15` and `Iso 35`, which were hardly all at the workbook's usual temperature."""
+    alike: dict[str, set[str]] = {}
+    for name in filter(None, (piece.series for piece in flasks)):
+        stem, count = _LIKE_A_TEMPERATURE.subn(" ", name)
+        if count == 1 and mentions_experiment(stem):
+            alike.setdefault(stem, set()).add(name)
+    return {name for names in alike.values() if len(names) > 1 for name in names}
+
+
 def with_general_constants(flasks: list[Piece], general: dict[Site, dict[str, str]]) -> list[Piece]:
     """General constants hold for the flasks of their file, or for all if it has none; but not where they disagree."""
-    files = {piece.site.file for piece in flasks}
+    files, in_doubt = {piece.site.file for piece in flasks}, _may_name_temperatures(flasks)
 
     def served(piece: Piece) -> Piece:
         lists = {
@@ -176,11 +189,13 @@ def with_general_constants(flasks: list[Piece], general: dict[Site, dict[str, st
             for site, own in general.items()
             if (site.file == piece.site.file or site.file not in files) and _is_about(own, piece)
         }
-        values: dict[str | None, set[str]] = {}
+        values: dict[str, set[str]] = {}
         for header, value in (item for own in lists.values() for item in own.items()):
-            values.setdefault(quantity_of(header), set()).add(value)
+            values.setdefault(quantity_of(header) or header, set()).add(value)
+        if piece.series in in_doubt:
+            values["temperature"] = set()
         for site, own in lists.items():
-            piece = piece.with_constants({h: v for h, v in own.items() if len(values[quantity_of(h)]) == 1}, site)
+            piece = piece.with_constants({h: v for h, v in own.items() if len(values[quantity_of(h) or h]) == 1}, site)
         return piece
 
     return list(map(served, flasks))

@@ -1,16 +1,20 @@
 """What lies around a sheet's tables: titles, constants and stray numbers, and the tables that each belongs to."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+
+import numpy as np
 
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit
 from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
-from sorbkit.tables.meaning.headers import is_bookkeeping, key, name_and_unit, quantity_of
-from sorbkit.tables.meaning.statements import agreed, may_be_constant, statements
-from sorbkit.tables.meaning.vocabulary import LIKE_BC500, mentions_characterisation, mentions_experiment
+from sorbkit.tables.meaning.cells import parse_cell
+from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, name_and_unit, quantity_of
+from sorbkit.tables.meaning.statements import agreed, is_furnace, may_be_constant, statements
+from sorbkit.tables.meaning.vocabulary import LIKE_BC500, mentions_characterisation, mentions_experiment, other_words
 
 # Past this many rows a heap of cells is no caption, and is only listed.
 _MOST_ROWS = 60
@@ -18,6 +22,7 @@ _MOST_ROWS = 60
 _FEWEST_HEADERS = 3
 # Two words are a name and its value if a name and a number stand this many rows above or below them.
 _LIST_NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
+_ITEM = re.compile(r"([^;,:=]+)[:=]([^;,:=]+)")
 
 
 @dataclass(eq=False)
@@ -25,11 +30,13 @@ class Caption:
     """Cells that touch each other, and are in no table.
 
     `texts` stand alone, `pairs` are names with their values, and `loose` counts the numbers that have no name.
+    `words` are the other texts that stand side by side, as a name and its value would.
     """
 
     area: Area
     texts: list[str] = field(default_factory=list)
     pairs: list[tuple[str, str]] = field(default_factory=list)
+    words: list[tuple[str, str]] = field(default_factory=list)
     loose: int = 0
 
     @property
@@ -41,10 +48,19 @@ class Caption:
         return not self.loose and all(_is_constant(*pair) for pair in self.pairs)
 
     def _stated(self, texts: Iterable[str]) -> dict[str, str]:
-        in_texts = [item for text in texts for item in statements(text, bare=False).constants.items()]
+        in_texts = [item for text in texts for item in _conditions_in(text).items()]
         constants = agreed([pair for pair in self.pairs if _is_constant(*pair)], fallback=in_texts)
-        is_a_method = any(map(mentions_characterisation, self.texts))
-        return of_the_material(constants) if is_a_method or _lists_properties(constants) else constants
+        if any(map(mentions_characterisation, self.texts)):
+            return of_the_material(constants)
+        if _lists_pyrolysis(constants):
+            return of_the_material({_of_furnace(header): value for header, value in constants.items()})
+        return of_the_material(constants) if _lists_properties(constants) else constants
+
+    def own_constants(self, wanted: frozenset[str]) -> dict[str, str]:
+        """Those of a model's own inputs, by the keys of their names."""
+        in_texts = [(part[1], part[2]) for text in self.texts for part in _ITEM.finditer(text)] if wanted else []
+        named = (*in_texts, *self.words, *self.pairs)
+        return {name.strip(): value.strip() for name, value in named if key(name_and_unit(name)[0]) in wanted}
 
     @cached_property
     def constants(self) -> dict[str, str]:
@@ -57,6 +73,12 @@ class Caption:
         return self._stated(text for text in self.texts if not mentions_experiment(text))
 
 
+def _conditions_in(text: str) -> dict[str, str]:
+    """The constants of a line that is little else. `Next time try pH 8` has none."""
+    stated = statements(text, bare=False)
+    return stated.constants if other_words(stated.rest) <= len(stated.constants) else {}
+
+
 def _role(header: str) -> str:
     return GLOSSARY[str(quantity_of(header))].role
 
@@ -65,6 +87,26 @@ def _lists_properties(constants: dict[str, str]) -> bool:
     """Whether they are measured properties, and no condition but a pH."""
     roles = {_role(header) for header in constants if key(header) != "ph"}
     return "property" in roles and "condition" not in roles
+
+
+def _lists_pyrolysis(constants: dict[str, str]) -> bool:
+    """Whether they have a furnace's temperature, and no condition that only a flask has."""
+    conditions = {quantity_of(header): header for header in constants if _role(header) == "condition"}
+    heat = conditions.get("temperature")
+    is_hot = (
+        heat
+        and np.isfinite(value := parse_cell(constants[heat], ".").value)
+        and is_furnace(str(value), name_and_unit(heat)[1])
+    )
+    return bool(is_hot) and set(conditions) <= {"temperature", "time", "mass", "ph"}
+
+
+def _of_furnace(header: str) -> str:
+    return (
+        f"Pyrolysis {header}"
+        if quantity_of(header) in ("temperature", "time") and meaning(f"Pyrolysis {header}")
+        else header
+    )
 
 
 def of_the_material(constants: dict[str, str]) -> dict[str, str]:
@@ -114,6 +156,7 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
         name, (value, value_kind) = text.rstrip(":=： "), cells[0] if cells else ("", "")
         quantity = quantity_of(name)
         is_item = text != name or (is_in_list and not _may_be_title(text))
+        caption.words += [(name, value)] if kind == value_kind == WORD else []
         if kind == NUMBER:
             caption.loose += 1
         elif kind == WORD and is_unit(value) and cells[1:] and cells[1][1] == NUMBER:

@@ -15,14 +15,14 @@ from sorbkit.tables.files.grid import check_size
 from sorbkit.tables.layout.canvas import Canvas, text_of
 from sorbkit.tables.layout.described import Described
 from sorbkit.tables.layout.faults import check_lengths, refuse_uncalculated
-from sorbkit.tables.layout.headings import RESULTS, Heading, Mapped, heading_of, stacked
+from sorbkit.tables.layout.headings import RESULTS, Heading, Mapped, heading_of, is_setting, stacked
 from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.layout.rows import Section
 from sorbkit.tables.layout.siblings import refined
 from sorbkit.tables.layout.summaries import summary_rows
 from sorbkit.tables.layout.unfolding import Group, unfold, unfolded_cells
-from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_bookkeeping, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant, statements
 
 NOT_DATA = FindingKind(
@@ -64,6 +64,27 @@ def _without_dittos(cells: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
+def _is_condition(quantity: str | None) -> bool:
+    return bool(quantity and GLOSSARY[quantity].role == "condition")
+
+
+def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[Heading], pd.DataFrame]:
+    """Samples called `pH 2` and `pH 3`, or `5 min` and `1 h`, are that condition's values, if no other one varies."""
+    first, labels = headings[0], cells.iloc[:, 0]
+    names_rows = (first.quantity == "material" or is_bookkeeping(first.header)) and not first.is_mapped
+    if not names_rows or labels.nunique() < 2 or not all(is_setting(text_of(own)) for own in labels.unique()):
+        return headings, cells
+    stated = [statements(text_of(label), bare=True).constants for label in labels]
+    quantities = {quantity_of(header) for own in stated for header in own}
+    conditions = {own.quantity: at for at, own in enumerate(headings) if _is_condition(own.quantity)}
+    varies_another = any(cells.iloc[:, at].nunique() > 1 for at in conditions.values())
+    if len(quantities) > 1 or quantities & set(conditions) or varies_another:
+        return headings, cells
+    header, cells = next(iter(stated[0])), cells.copy()
+    cells.isetitem(0, [f"{value} {name_and_unit(h)[1]}".strip() for own in stated for h, value in own.items()])
+    return [Heading(header, header), *headings[1:]], cells
+
+
 def pieces_of(
     headings: list[Heading],
     cells: pd.DataFrame,
@@ -74,7 +95,7 @@ def pieces_of(
     across: str | None = None,
 ) -> Iterator[Piece]:
     """The pieces of a table whose index is its row numbers. `keys_of` takes those, and the positions of columns."""
-    cells = _without_dittos(cells)
+    headings, cells = _with_settings(headings, _without_dittos(cells))
     has_results = purpose.measured or any(heading.quantity in RESULTS for heading in headings)
     is_summary = summary_rows(cells.set_axis([own.header for own in headings], axis=1), has_results=has_results)
     summaries, cells = cells.index[is_summary].to_numpy(), cells[~is_summary] if is_summary.any() else cells
@@ -114,8 +135,7 @@ def _are_titles(groups: list[Group]) -> bool:
 
 def _is_factor(label: str) -> bool:
     """Whether a section's label is a header for its first column: `Dose (g/L)`, and not `Dose 2 g/L`."""
-    quantity = quantity_of(label)
-    return bool(quantity and GLOSSARY[quantity].role == "condition") or is_unit(name_and_unit(label)[1] or "?")
+    return _is_condition(quantity_of(label)) or is_unit(name_and_unit(label)[1] or "?")
 
 
 class Cutter:

@@ -63,7 +63,8 @@ def _is_unit_of(upper: str, lower: str) -> bool:
         return True
     if is_unit(own := bracketed(upper)[1]):
         return key(own) == key(lower)
-    return is_unit(lower) and not lower.isdecimal() and not (meaning(lower) and not meaning(upper) and "/" not in lower)
+    names_quantity = meaning(lower) and "/" not in lower and lower != "mg"
+    return is_unit(lower) and not lower.isdecimal() and not (names_quantity and not meaning(upper))
 
 
 def join(upper: str, lower: str) -> str:

@@ -8,15 +8,29 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, MEASUREMENTS, is_label
+from sorbkit.chemistry.units import parse_unit
+from sorbkit.experiments.columns import Said
 from sorbkit.experiments.findings import Finding
 from sorbkit.tables.layout.canvas import Area, text_of
 from sorbkit.tables.layout.headings import Mapped
 from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_vague_concentration, is_weak, meaning, quantity_of
+from sorbkit.tables.meaning.headers import (
+    is_final_ph,
+    is_vague_concentration,
+    is_weak,
+    meaning,
+    name_and_unit,
+    quantity_of,
+)
+from sorbkit.tables.meaning.vocabulary import LIKE_BC500, says_of_values
 
 # Either gives the dose, so a block that has one takes neither from elsewhere.
 _AMOUNT_OF_ADSORBENT = {"dose", "mass"}
 _FACTORS = ("c0", "dose", "mass", "time", "ph", "temperature")
+
+
+def _names_adsorbent(name: str) -> bool:
+    return any(LIKE_BC500.fullmatch(word) or quantity_of(word) == "material" for word in name.split())
 
 
 class Level(Enum):
@@ -142,7 +156,7 @@ class Piece:
 
     def with_constants(self, constants: dict[str, str], source: "str | Site") -> "Piece":
         """The piece with those of the constants that it lacks. `source` says where they stand."""
-        wanted = {header: value for header, value in constants.items() if self.lacks(header)}
+        wanted = {h: value for h, value in constants.items() if self.lacks(h) and not self._may_vary(h)}
         # Along an isotherm C0 varied, whether or not it is listed.
         is_plain_isotherm = {"ce", "q"} <= set(self.positions) and self._rise_together()
         piece = self
@@ -150,6 +164,23 @@ class Piece:
             if not (is_plain_isotherm and self.quantity_of(header) == "c0"):
                 piece = piece.with_column(header, value, Added(f"{header} = {value}", source))
         return piece
+
+    def _may_vary(self, header: str) -> bool:
+        """Whether this may be what the block varies, under a header that is not known: `CSB600 (g)` for the mass."""
+        quantity = self.quantity_of(header)
+        if quantity not in (*_AMOUNT_OF_ADSORBENT, "ph") or any(map(self.varies, _FACTORS)):
+            return False
+        unknown = [
+            str(own) for own, cells in self.cells.items() if not self.quantity_of(str(own)) and cells.nunique() > 1
+        ]
+        if len(unknown) != 1 or any(
+            GLOSSARY[name].role in MATERIAL_ROLES for name in self.positions if self.varies(name)
+        ):
+            return False
+        name, unit = name_and_unit(unknown[0])
+        if quantity == "ph":
+            return "pH" in name and not is_final_ph(name) and says_of_values(name) is not Said.AFTERWARDS
+        return bool(parse_unit(unit, "mass")) and _names_adsorbent(name)
 
     def _rise_together(self) -> bool:
         both = pd.DataFrame({"ce": self.numbers("ce"), "q": self.numbers("q")})

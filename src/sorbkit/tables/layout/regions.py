@@ -154,15 +154,21 @@ def _names_numbers(canvas: Canvas, region: Region, first_data: int) -> bool:
     )
 
 
+def _goes_on_sideways(canvas: Canvas, row: int, columns: range) -> bool:
+    """Whether a row is a name and its numbers, or a name and a label that recurs, such as each flask's solute."""
+    pattern, labels = canvas.pattern(row, columns), canvas.texts(row, columns)[1:]
+    has_labels = pattern == WORD * len(columns) and len(set(labels)) < len(labels)
+    return pattern[0] == WORD and (NUMBER in pattern or (has_labels and canvas.text(row, columns.start) != labels[0]))
+
+
 def _turned(canvas: Canvas, row: int, run: range, header: int | None) -> Region | None:
     """A table whose quantities run down its side: times across, or the properties of materials across."""
     top = header if header == row - 1 else row
     columns, bottom = canvas.widened(run, [top, row]), row
-    while canvas.kind(bottom + 1, columns.start) == WORD and NUMBER in canvas.pattern(bottom + 1, columns):
+    while _goes_on_sideways(canvas, bottom + 1, columns):
         bottom += 1
-    first_number = min(
-        canvas.pattern(own, columns).replace(VALUE, NUMBER).find(NUMBER) for own in range(row, bottom + 1)
-    )
+    patterns = [canvas.pattern(own, columns).replace(VALUE, NUMBER) for own in range(row, bottom + 1)]
+    first_number = min(pattern.find(NUMBER) for pattern in patterns if NUMBER in pattern)
     names, across = columns[:first_number], columns[first_number:]
     numbers = canvas.pattern(row, across).count(NUMBER)
     keys = [quantity_of(canvas.text(own, columns.start)) for own in range(row, bottom + 1)]

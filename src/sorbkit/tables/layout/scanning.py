@@ -16,7 +16,7 @@ from sorbkit.tables.layout.neighbours import owner, paired
 from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import find_regions
 from sorbkit.tables.layout.rows import Section
-from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.statements import statements
 from sorbkit.tables.meaning.vocabulary import is_parameter, mentions_fit
 
@@ -147,9 +147,7 @@ def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Capti
 
     def constants_of(caption: Caption, *, is_own: bool = True) -> dict[str, str]:
         wanted = part.cutter.purpose.own_inputs
-        return (caption.constants if is_own else caption.general_constants) | {
-            name: value for name, value in caption.pairs if key(name_and_unit(name)[0]) in wanted
-        }
+        return (caption.constants if is_own else caption.general_constants) | caption.own_constants(wanted)
 
     stated: list[tuple[dict[str, str], str | Site]] = [
         (said.constants if said else {}, "the column map"),

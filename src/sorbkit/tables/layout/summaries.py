@@ -40,7 +40,13 @@ def _named_rows(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:
         kinds = {word: kind for word in words if not word[:1].isdigit() and (kind := statistic(word))}
         for position in np.flatnonzero(column.isin(kinds)) if kinds else ():
             named.setdefault(int(position), (kinds[column.iloc[position]], column.iloc[position]))
-    return dict(sorted(named.items()))
+    # Any row is the least or the most of some others, so several in a row that are called so are a material's.
+    return {
+        position: own
+        for position, own in sorted(named.items())
+        if own[0] not in (Statistic.LEAST, Statistic.MOST)
+        or own not in (named.get(position - 1), named.get(position + 1))
+    }
 
 
 def _unnamed_pairs(cells: pd.DataFrame) -> dict[int, tuple[Statistic, str]]:

@@ -67,6 +67,10 @@ _RESULT_SYMBOL = re.compile(r"(ln|log(10)?)?(q[etm]?|qmax|c[etfw]|k[dlfc])|lnk|l
 _IN_FORMULA = re.compile(r"[/+\d]+|ln|log(10)?|sqrt|c[0oi]?|[a-z]|t\d*|δ\w*|delta")
 # The units of an affinity, a distribution coefficient or a rate of uptake, without their punctuation.
 _OF_A_FIT = re.compile(r"m?l/?(mg|g|kg|m?mol)1?|mg/?g1?/?(min|h)\d*|g/?mg1?/?(min|h)1?")
+_SET_PH = re.compile(
+    r"(set|target|adjusted|nominal|start(ing)?|anfangs)ph|ph(i|o|in|ini[tc]?(ial[e]?)?|awal|start|set)"
+)
+_OF_ADSORBENT = re.compile(r"(added)?((ad)?sor[bv]ente?|(bio)?char|bc|amount|吸附剂|生物炭)(added|used|amount)?")
 _FINAL_PH = re.compile(
     r"(final|equilibrium|end|最终|平衡|终点)ph值?|ph(final|f|eq|e|equilibrium|end|after(adsorption)?)"
 )
@@ -187,12 +191,20 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     return found, solutes[0] if solutes else None, basis
 
 
+def is_bare_amount(header: str) -> bool:
+    """Whether only its unit makes it a mass or a dose, as in `Adsorbent (g)`."""
+    name, unit = name_and_unit(header)
+    return bool(_OF_ADSORBENT.fullmatch(key(name)) and (parse_unit(unit, "mass") or key(unit) == "g/l"))
+
+
 @lru_cache(maxsize=_REMEMBERED_HEADERS)
 def meaning(header: str) -> Meaning | None:
     """The glossary's reading of a header, or None for a column of the user's own."""
     strange = None
     if _WAVELENGTH.fullmatch(tidy(header)):
         return Meaning("absorbance")
+    if _SET_PH.fullmatch(key(header)) and tidy(header) not in ("phi", "Phi"):
+        return Meaning("ph")
     if _DILUTION.fullmatch(key(header)):
         return Meaning("dilution")
     for name, spelling in splits(header):
@@ -201,6 +213,8 @@ def meaning(header: str) -> Meaning | None:
             continue  # `Abs 1` is the first of several, though 1 is a unit too
         if key(name) == "c" and parse_unit(spelling, "concentration"):  # nobody gives a biochar's carbon in ppm
             quantities = [GLOSSARY["c0"]]
+        if spelling and is_bare_amount(header):
+            quantities = [GLOSSARY["mass"], GLOSSARY["dose"]]
         for quantity in quantities:
             if name.strip() == "CS" or (not spelling and ("%" in tidy(header) or key(name) in _NEEDS_UNIT)):
                 continue  # CS is corn straw; and a percent sign is a unit, though it has no letters

@@ -18,6 +18,7 @@ from sorbkit.tables.meaning.balanced_units import settle_dose, with_balanced_uni
 from sorbkit.tables.meaning.cells import Numbers, parse_labels
 from sorbkit.tables.meaning.column_map import described, map_entry, names_header
 from sorbkit.tables.meaning.headers import (
+    is_bare_amount,
     is_bookkeeping,
     is_final_ph,
     is_outcome,
@@ -232,23 +233,28 @@ def _final_ph(columns: list[Column]) -> list[Column]:
 
 
 def _recipe_masses(columns: list[Column], constants: list[Column]) -> list[Column]:
-    """A mass of biochar beside the masses of other ingredients, with no volume, is a recipe and not the dose."""
-    ingredients = any(
+    """A mass of biochar beside the masses of other ingredients, with no volume, is a recipe and not the dose.
+
+    So is a bare `Biochar (g)` beside such masses or beside the dose, with or without a volume.
+    """
+    has_ingredients = any(
         column.quantity is None
         and column.role != "ignored"
         and any(parse_unit(unit, "mass") for _, unit in splits(column.header))
         for column in columns
     )
-    if not ingredients or any(column.quantity == "volume" for column in columns + constants):
-        return columns
-    return [
-        column.as_own(UNDECIDED, Message("ingredient", "an ingredient of the recipe, not the dose"))
-        if column.quantity == "mass"
-        and not column.is_described
-        and re.search("biochar|生物炭", column.header.casefold())
-        else column
-        for column in columns
-    ]
+    has_volume = any(column.quantity == "volume" for column in columns + constants)
+    has_dose = any(column.quantity in ("dose", "mass") and not is_bare_amount(column.header) for column in columns)
+
+    def is_ingredient(column: Column) -> bool:
+        if column.quantity != "mass" or column.is_described:
+            return False
+        if is_bare_amount(column.header):
+            return has_ingredients or has_dose
+        return has_ingredients and not has_volume and bool(re.search("biochar|生物炭", column.header.casefold()))
+
+    reason = Message("ingredient", "an ingredient of the recipe, not the dose")
+    return [column.as_own(UNDECIDED, reason) if is_ingredient(column) else column for column in columns]
 
 
 def _solute_columns(columns: list[Column], sheet: Sheet) -> list[Column]:

@@ -47,8 +47,9 @@ def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
     if (repeated.notna() & kept.isna()).any():
         return False
     comparable = len({(unit.molar, unit.basis) for unit in units if unit}) < 2
+    digit = _ROUNDING_DIGIT * (max(unit.factor if unit else 1 for unit in units) if first.name == "time" else 1)
     return not comparable or bool(
-        np.allclose(kept[repeated.notna()], repeated.dropna(), rtol=_ROUNDING_SHARE, atol=_ROUNDING_DIGIT)
+        np.allclose(kept[repeated.notna()], repeated.dropna(), rtol=_ROUNDING_SHARE, atol=digit)
     )
 
 
@@ -84,6 +85,7 @@ def one_column_each(columns: list[Column], sheet: Sheet) -> list[Column]:
             "doi" not in key(column.header),
             -count,
             bool(unit and unit.molar),
+            bool(unit and column.name == "time" and unit.factor > 1),  # hours are rounded from the minutes
         )
 
     result = {column.label: column for column in columns}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, is_label
+from sorbkit.chemistry.ions import IONS
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import is_weak, key, meaning, name_and_unit
@@ -17,6 +18,7 @@ _CACHED_TEXTS = 4096
 _NAME_WORDS, _UNIT_WORDS = 4, 3
 # Nothing chars below this (°C), and no flask is so hot.
 _COOLEST_FURNACE = 150
+_BOILING, _FREEZING_KELVIN = 100, 273
 _NUMBER = re.compile(r"(?:(?<![A-Za-z\d.,/^-])|(?<=pH)|(?<=, ))\d+(?:[.,]\d+)?(?![\d])(?: ?± ?[\d.]+)?")
 # One of a list or a range is no constant.
 _MORE_BEFORE = re.compile(r"(?<![A-Za-z\d])[\d.]+ ?([-–~,/]|and|to|or) ?$|[<>≤≥] ?$")
@@ -28,6 +30,8 @@ _DILUTED = re.compile(
     r"(?i)(?P<before>\d+)[- ]?(fold|times|[x×]) dilut\w+|"
     r"(diluted|稀释) ?(1 ?: ?)?(?P<after>\d+) ?(-?fold|times|[x×倍])?"
 )
+_BASES = "|".join(sorted({basis for ion in IONS.values() for basis in ion.bases}))
+_BASIS = re.compile(rf"\bas (?P<named>{_BASES})(?![\w-])|\bin mg[ -]?(?P<in_unit>{_BASES}) ?/ ?L")
 _LABEL = re.compile(r"(?:^|[;,|]) ?(?P<name>[^;,|:=]+?) ?[:=] ?(?P<value>[^;,|:=]+)(?=$|[;,|])")
 
 
@@ -68,6 +72,13 @@ def _named(before: str, unit: str) -> tuple[str, int] | None:
     return None
 
 
+def _named_t(before: str, value: str, unit: str) -> tuple[str, int] | None:
+    """`T = 35` and `T = 308` are the temperature of liquid water, in the one unit that makes it so."""
+    symbol, number = re.search(r"\bT ?= ?$", before), float(value.replace(",", "."))
+    in_unit = "°C" if number < _BOILING else "K" if 0 < number - _FREEZING_KELVIN < _BOILING else None
+    return (f"Temperature ({in_unit})", symbol.start()) if symbol and in_unit and not unit else None
+
+
 def _by_unit(unit: str) -> str | None:
     """The quantity that a value with no name is."""
     for name in _BY_UNIT:
@@ -78,7 +89,7 @@ def _by_unit(unit: str) -> str | None:
     return None
 
 
-def _is_furnace(number: str, unit: str) -> bool:
+def is_furnace(number: str, unit: str) -> bool:
     parsed = parse_unit(unit, "temperature")
     return bool(parsed and float(number.replace(",", ".")) + parsed.offset >= _COOLEST_FURNACE)
 
@@ -108,6 +119,9 @@ def statements(text: str, *, bare: bool) -> Statements:
     if diluted := _DILUTED.search(text):
         named.append(("Dilution factor", diluted["before"] or diluted["after"]))
         spans.append(diluted.span())
+    if basis := _BASIS.search(text):
+        named.append(("Basis", basis["named"] or basis["in_unit"]))
+        spans += [basis.span()] if basis["named"] else []
     for number in _NUMBER.finditer(text):
         before, after = text[done : number.start()], text[number.end() :]
         more = _MORE_AFTER.match(after)
@@ -117,15 +131,17 @@ def statements(text: str, *, bare: bool) -> Statements:
             continue
         unit, value = _unit_after(after), number[0].partition("±")[0].strip()
         end = number.end() + len(unit)
-        if found_name := _named(before, unit):
+        if mentions_other_step(re.split(r"[,;]|\. ", text[: number.start()])[-1]):
+            continue
+        if found_name := _named(before, unit) or _named_t(before, value, unit):
             named.append((found_name[0], value))
             spans.append((done + found_name[1], end))
         elif bare and parse_unit(unit, "molarity") and unit.endswith("M") and mentions_coexisting(text):
             unnamed.append((f"{GLOSSARY['competing_concentration'].label} ({unit.strip()})", value))
             spans.append((number.start(), end))
         elif bare and unit and (quantity := _by_unit(unit)) and not mentions_other_step(text):
-            of_furnace |= _is_furnace(value, unit)
-            if _is_furnace(value, unit) or (of_furnace and quantity == "time"):
+            of_furnace |= is_furnace(value, unit)
+            if is_furnace(value, unit) or (of_furnace and quantity == "time"):
                 quantity = f"pyrolysis_{quantity}"  # and it stays in the text, as part of a material's name
             else:
                 spans.append((number.start(), end))

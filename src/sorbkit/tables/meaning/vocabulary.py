@@ -61,7 +61,7 @@ _BLANK = re.compile(r"blanks?|branco|blanco|blanc|blindwert|空白|.*\b(no|witho
 # What was done to the biochar or to a solution, and not in the flask: `dried at 80 °C`, `a 1000 mg/L stock`.
 _OTHER_STEP = re.compile(
     r"\b(dried|drying|washed|oven|centrifug|stored|soak|impregn|activated (at|with|for)|stock|"
-    r"presence|elu[et])|烘干|离心"
+    r"presence|elu[et]|acidif|calibrated|precipitat|preserv|rinsed)|烘干|离心"
 )
 # Measurements of the biochar alone, which have a temperature, a time and a pH of their own.
 _CHARACTERISATION = re.compile(
@@ -75,8 +75,17 @@ _DESCRIBES_MATERIAL = re.compile(
 )
 _SET = re.compile(r"\b(initial|added|dos(e|age)|c0|nominal|set|background)\b|初始|添加")
 _AFTERWARDS = re.compile(
-    r"\b(final(?! (pyrol|heat|carbon|temp))|after(?! (activ|modif|pyrol|wash|treat|dry))|post|spent|residual|remaining|"
-    r"released?|leached|desor\w+|removed|sorbed|equilibrium|eq|filtrate|supernatant)\b|吸附后|最终"
+    r"\b(final|after|post|spent|residual|remaining|released?|leached|desor\w+|removed|sorbed|equilibrium|eq|filtrate|"
+    r"supernatant)\b|吸附后|最终"
+)
+# `Post-treatment` and `Final activation temperature` come before any flask.
+_OF_MAKING = re.compile(
+    r"pyrol|heat|carboni|calcin|activ|modif|wash|treat(?!ed (water|solution))|dry|moisture|final temp"
+)
+# Words of a sentence that only states conditions.
+_OF_CONDITIONS = re.compile(
+    r"notes?|conditions?|experiments?|tests?|runs?|flasks?|each|was|were|is|are|performed|conducted|carried|out|done|"
+    r"kept|held|fixed|constant|adjusted|shak\w+|stirr\w+|unless|otherwise|stated|noted|throughout|concentrations?|per"
 )
 # Two columns that differ by such a word are two steps in working out one result, and not two materials.
 _STEP = re.compile(
@@ -176,8 +185,17 @@ def is_pivot_header(text: str) -> bool:
 def says_of_values(header: str) -> Said | None:
     plain = _plain(header).replace("_", " ")
     if _AFTERWARDS.search(plain):
-        return Said.AFTERWARDS
+        is_of_making = _OF_MAKING.search(plain) and "sorption" not in plain
+        return Said.PROPERTY if is_of_making else Said.AFTERWARDS
     return Said.SET if _SET.search(plain) else Said.PROPERTY if _DESCRIBES_MATERIAL.search(plain) else None
+
+
+def other_words(text: str) -> int:
+    """How many words say something else than that these were an experiment's conditions."""
+    words = re.findall(r"[^\W\d_]{3,}", _plain(text))
+    return sum(
+        not (_FILLER.fullmatch(own) or _OF_CONDITIONS.fullmatch(own) or _EXPERIMENT.search(own)) for own in words
+    )
 
 
 def is_step(text: str) -> bool:
