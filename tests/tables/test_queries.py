@@ -1,9 +1,12 @@
+import re
+
 import pandas as pd
 import pytest
 from workbooks import saved
 
 import sorbkit
 from sorbkit.api.suggesting import bench_sheet
+from sorbkit.tables.meaning import headers
 from sorbkit.tables.queries import read_query
 
 Q, BOUNDS = "q (mg/g)", ["q_low", "q_pred", "q_high"]
@@ -195,3 +198,15 @@ def test_average_is_a_name_where_there_is_nothing_to_average(model, cases):
     rows = cases / "predicting/material_named_average.csv"
     predicted = model.predict(rows, options=sorbkit.Options(materials="table"))
     assert predicted["Material"].tolist() == ["S01-500a", "My new char", "Average", "Blank 2", "S01-500a"]
+
+
+def test_an_own_input_stays_one_when_its_header_is_known_later(monkeypatch):
+    rows = [(c0, 2, ph, c0 * ph / (20 + c0 / 5)) for c0 in (10, 30, 60, 100) for ph in (2, 4, 7)]
+    table = pd.DataFrame(rows, columns=["C0 (mg/L)", "Dose (g/L)", "pH initial", "q (mg/g)"])
+    with monkeypatch.context() as earlier:
+        earlier.setattr(headers, "_SET_PH", re.compile("no such header"))
+        headers.meaning.cache_clear()
+        model = sorbkit.fit(table, jobs=1)
+    headers.meaning.cache_clear()
+    assert "ph" in sorbkit.read(table).inputs and "pH initial" in model.predictor.train.inputs
+    assert model.query(table.head(3)).frame["pH initial"].tolist() == [2, 4, 7]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.columns import UNDECIDED, Column
@@ -63,14 +63,13 @@ def recognise(
     `of_units` are the columns that hold units. The role of a user's own input is left for the rows to settle.
     """
     before = {column.label: _as_trained(column, sheet, trained) if trained else [] for column in sheet.columns}
-    entries: dict[str, object] = {
-        label: map_entry(fitting[0]) for label, fitting in before.items() if len(fitting) == 1
-    }
-    entries |= _by_label(stated, sheet.columns)
+    entries = _by_label(stated, sheet.columns)
     columns = []
     for column in sheet.columns:
         if column.label in entries:
             columns.append(described(column, entries[column.label]))
+        elif len(before[column.label]) == 1:
+            columns.append(_as_before(column, before[column.label][0]))
         elif names := [old.name for old in before[column.label]]:
             question = "the model's table had this header for each of {names}; which is this?"
             columns.append(column.asking(Message("which_copy", question, names=names)))
@@ -82,6 +81,13 @@ def recognise(
     columns = _with_units(columns if trained else without_lone_symbols(columns), sheet, trained, constants)
     columns = _solute_columns(with_furnace_time(_with_spread(columns), sheet), sheet)
     return _without_idle_questions(one_column_each(columns, sheet), sheet)
+
+
+def _as_before(column: Column, old: Column) -> Column:
+    """What the model took for the user's own stays so, even if its header has joined the glossary since."""
+    if old.quantity is None and old.role in INPUT_ROLES:
+        return replace(column, is_described=True).as_own(old.role)
+    return described(column, map_entry(old))
 
 
 def _with_units(
