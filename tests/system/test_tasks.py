@@ -25,3 +25,10 @@ def test_tasks_that_were_started_ahead_survive_other_stages_and_are_dropped_on_a
     with pytest.raises(ZeroDivisionError), runner.ahead("never", [partial(time.sleep, 0.2)] * 50):
         runner.run("failing", [partial(divmod, 1, 0)] * 2)
     assert runner.run("again", [partial(abs, -3)] * 2) == [3, 3] and not recwarn.list
+
+
+def test_tasks_that_run_ahead_do_not_see_later_changes():
+    shared = {"a": 1}
+    with Runner(2).ahead("Counting", [partial(len, shared) for _ in range(12)]) as results:
+        shared["b"] = 2
+        assert results() == [1] * 12

@@ -8,7 +8,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -102,15 +103,19 @@ class Runner:
 
     def run(self, stage: str, tasks: Sequence[Callable[[], T]]) -> list[T]:
         """The tasks' results, in order."""
-        with self.ahead(stage, tasks) as results:
+        with self._started(stage, tasks) as results:
             return results()
 
-    @contextmanager
-    def ahead(self, stage: str, tasks: Sequence[Callable[[], T]]) -> Iterator[Callable[[], list[T]]]:
+    def ahead(self, stage: str, tasks: Sequence[Callable[[], T]]) -> AbstractContextManager[Callable[[], list[T]]]:
         """Gives a function that waits for the tasks' results, and shows the stage's progress.
 
         Local workers start on them at once, so that no core is idle during other work. Leaving stops what is left.
         """
+        # Another thread pickles each task when its turn comes, so it must share nothing with what goes on in this one.
+        return self._started(stage, deepcopy(tasks) if self.jobs > 1 else tasks)
+
+    @contextmanager
+    def _started(self, stage: str, tasks: Sequence[Callable[[], T]]) -> Iterator[Callable[[], list[T]]]:
         tasks = [partial(on_one_thread, task) for task in tasks]
         with ExitStack() as stack:
             if self.cluster:
