@@ -230,6 +230,11 @@ def is_label(name: str | None) -> bool:
     return name in GLOSSARY and GLOSSARY[str(name)].dimension is None
 
 
+def is_condition(name: str | None) -> bool:
+    """Whether it is a quantity of the glossary that is set for a flask, such as the pH."""
+    return name in GLOSSARY and GLOSSARY[str(name)].role == "condition"
+
+
 def is_log(name: str) -> bool:
     """Whether the input is best seen on a logarithmic scale."""
     return name in GLOSSARY and GLOSSARY[name].log

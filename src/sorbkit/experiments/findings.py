@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.experiments.source import Source, row_number
+from sorbkit.system.display import capitalised
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy, Values, Wording
 from sorbkit.system.strict_json import JsonObject
@@ -107,7 +108,7 @@ class Finding:
         """The message behind its row numbers, for where no table shows them."""
         if not (where := self.where()):
             return self.as_message()
-        return Message(self.code, "{rows}: {finding}", rows=where[0].upper() + where[1:], finding=self.as_message())
+        return Message(self.code, "{rows}: {finding}", rows=capitalised(where), finding=self.as_message())
 
     def worded(self, wording: Wording) -> str:
         return self.as_message().worded(wording)

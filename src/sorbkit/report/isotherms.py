@@ -11,6 +11,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, label
 from sorbkit.experiments.notes import Code
 from sorbkit.report.figures import isotherms as figures
 from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.system.display import capitalised
 
 # A sentence names this many properties for a constant. The table has them all.
 _MOST_NAMED = 3
@@ -80,7 +81,7 @@ def isotherm_sections(survey: MaterialSurvey, recipe: list[str]) -> list[Section
     """`recipe` names the inputs that tell materials apart where they have no labels."""
     isotherms = survey.isotherms
     limits = isotherms.notes.only(Code.UNIDENTIFIED, Code.DOSE_UNSTATED, Code.AT_ONE_TIME).phrases()
-    parts: list[Part] = [" ".join(f"{phrase[0].upper()}{phrase[1:]}." for phrase in limits)] if limits else []
+    parts: list[Part] = [" ".join(f"{capitalised(phrase)}." for phrase in limits)] if limits else []
     title = "Capacity, affinity and rate"
     if not isotherms.measured.any(axis=None):
         return [Section(title, parts)]

@@ -33,6 +33,11 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def capitalised(text: str) -> str:
+    """With a capital first letter, and the others as they are: `str.capitalize` would spoil a name such as BC500."""
+    return text[:1].upper() + text[1:]
+
+
 def two_decimals(value: float) -> str:
     """With a true minus sign, and none before zero."""
     return f"{value:z.2f}".replace("-", "−")

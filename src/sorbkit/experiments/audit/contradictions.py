@@ -23,7 +23,7 @@ from sorbkit.experiments.findings import Finding, FindingKind, row_list
 from sorbkit.experiments.grouping import group_numbers, label_key, positions_by
 from sorbkit.experiments.materials import material_numbers
 from sorbkit.experiments.nominal import SLIGHT, with_nominal
-from sorbkit.system.display import cell_text
+from sorbkit.system.display import capitalised, cell_text
 
 CONTRADICTION = FindingKind(
     "contradiction",
@@ -253,7 +253,7 @@ def _finding(conflicts: list[_Conflict]) -> Finding:
         sorted({row for each in conflicts for row in (*each.low.rows, *each.high.rows)}),
         "q",
         study=low.study,
-        subject=f"In {low.study}, {subject}" if low.study else subject[0].upper() + subject[1:],
+        subject=f"In {low.study}, {subject}" if low.study else capitalised(subject),
         other=" and ".join("itself" if flask.shares_series(low) else flask.series for flask in opposed.values()),
         evidence=evidence,
         likewise=f" Likewise for {', '.join(others[:_MOST_NAMED])}{unnamed}." if others else "",

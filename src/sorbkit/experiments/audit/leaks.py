@@ -205,7 +205,7 @@ def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
     if "ce" not in frame or column_or_gaps(frame, "c0").notna().any() or "ceiling" in frame:
         return False
     roles = ("identity", UNDECIDED, *INPUT_ROLES)
-    held = [own.name for own in columns if (own.role in roles or own.name == "series") and own.name in frame]
+    held = [own.name for own in columns if own.role in roles and own.name in frame]
     held += [name for name in ("study", "series") if name in frame]
     series = frame[["ce", "q"]].dropna().groupby(pd.Series(group_numbers(frame, held), frame.index))
     rising = (

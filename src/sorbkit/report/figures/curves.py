@@ -25,6 +25,10 @@ def _points(ax: Axes, series: Series) -> None:
     ax.plot(series.x, measured, "o", color="black", markersize=3.5, label=name, zorder=3)
 
 
+def _name(ax: Axes, series: Series) -> None:
+    ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
+
+
 def _draw(ax: Axes, series: FittedSeries, every_fit: bool) -> None:
     x = np.unique(
         [
@@ -62,7 +66,7 @@ def _title(series: FittedSeries, width: int) -> str:
 def one_series(series: FittedSeries) -> Figure:
     figure, [ax] = panels(1, 1, 2.9, COLUMN_AND_A_HALF)
     _draw(ax, series, every_fit=True)
-    ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
+    _name(ax, series)
     figure.legend(loc="outside right center")
     return figure
 
@@ -74,7 +78,7 @@ def one_factor(series: Series) -> Figure:
     _points(ax, series)
     ax.set(xlabel=short(label(series.varied), 60), ylabel=label(series.response))
     ax.set_ylim(min(0, means.min()), 1.08 * ax.get_ylim()[1])
-    ax.set_title(f"{short(series.name, 62, 1)}\n{short(series.conditions, 62)}".strip(), size=7)
+    _name(ax, series)
     return figure
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_condition, is_label
 from sorbkit.experiments.derived import column_or_gaps, with_derived, with_uptake
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import half_digits
@@ -17,7 +17,6 @@ _FARTHEST = 30
 # One flask is often the control of several series. A copy is at least this many rows, or a whole block, and at least
 # this share of the smaller of the two blocks.
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.5
-_CONDITIONS = [name for name, quantity in GLOSSARY.items() if quantity.role == "condition"]
 
 
 def _allowed(name: str, values: np.ndarray, is_converted: np.ndarray) -> np.ndarray:
@@ -78,7 +77,7 @@ def find_copies(
         n for n in frame if n in MEASUREMENTS or (n in GLOSSARY and GLOSSARY[n].role in (*INPUT_ROLES, "identity"))
     ]
     rows = pd.DataFrame({name: _comparable(frame, name) for name in names if name != "ceiling"})
-    for name in set(rows).intersection(_CONDITIONS):
+    for name in filter(is_condition, rows.columns):
         rows[name] = rows[name].mask(np.array([name in own for own in borrowed])[blocks])
     sizes, stated = np.bincount(blocks), rows.notna().groupby(blocks).any().sum(axis=1).to_numpy()
     has_q = rows["q"].notna().groupby(blocks).any().to_numpy()

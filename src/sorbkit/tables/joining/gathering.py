@@ -12,6 +12,7 @@ from sorbkit.experiments.columns import Column
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.source import LANE, Lane, row_number
 from sorbkit.experiments.table import Experiments
+from sorbkit.system.display import capitalised
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.joining.linearised import with_plain_quantities
@@ -134,7 +135,7 @@ def nothing_to_read(opened: Opened) -> InputError:
     for kind in (Kind.COLUMN_RUN, Kind.STANDARDS, Kind.MODEL_CURVES, Kind.FITTED_PARAMETERS):
         for site, fate in opened.ledger.of_kind(kind).items():
             template = "it holds no batch experiments. {place}: {remark}"
-            return InputError(kind.value, template, place=str(site)[0].upper() + str(site)[1:], remark=fate.remark)
+            return InputError(kind.value, template, place=capitalised(str(site)), remark=fate.remark)
     in_workbook = None if opened.texts else Remedy.CHOOSE_SHEET
     if opened.empty_headers:
         template = "there are no rows of data below the header in row {row}, nor below any other. Add some."

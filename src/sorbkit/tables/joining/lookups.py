@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, is_label
+from sorbkit.chemistry.glossary import GLOSSARY, MATERIAL_ROLES, is_condition, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.columns import Said
 from sorbkit.experiments.findings import FindingKind
@@ -14,13 +14,14 @@ from sorbkit.experiments.grouping import label_key
 from sorbkit.system.display import listed
 from sorbkit.system.text import tidy
 from sorbkit.tables.layout.canvas import text_of
-from sorbkit.tables.layout.captions import of_the_material
+from sorbkit.tables.layout.captions import of_furnace, of_the_material
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.opening import Opened
 from sorbkit.tables.layout.piece import Added, Piece, Site
 from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, quantity_of
+from sorbkit.tables.meaning.headers import is_bookkeeping, key, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant
+from sorbkit.tables.meaning.unitless import COOLEST_FURNACE
 from sorbkit.tables.meaning.vocabulary import mentions_characterisation, mentions_experiment, says_of_values
 
 NOT_LOOKED_UP = FindingKind(
@@ -28,8 +29,6 @@ NOT_LOOKED_UP = FindingKind(
 )
 # A finding quotes this many labels.
 _MOST_QUOTED = 5
-# Nothing chars below this (°C).
-_COOLEST_FURNACE = 150
 # From 10 to 69 °C, or from 280 to 339 K.
 _LIKE_A_TEMPERATURE = re.compile(r"(?<!\d)([1-6]\d|2[89]\d|3[0-3]\d)(?!\d)")
 
@@ -72,12 +71,12 @@ def _of_material(header: str, table: Piece) -> str:
     """In a table that describes materials, the pH is the biochar's, and the temperature and time are the furnace's."""
     roles = {GLOSSARY[name].role for name in table.positions}
     heat = table.numbers("temperature") if "temperature" in table.positions else np.zeros(1)
-    is_furnace = np.nanmax(heat, initial=0) >= _COOLEST_FURNACE or "pyrolysis_temperature" in table.positions
+    is_furnace = np.nanmax(heat, initial=0) >= COOLEST_FURNACE or "pyrolysis_temperature" in table.positions
     own = header
     if key(header) == "ph" and (is_furnace or roles & set(MATERIAL_ROLES)):
         own = "Biochar pH"
-    elif quantity_of(header) in ("temperature", "time") and is_furnace and meaning(f"Pyrolysis {header}"):
-        own = f"Pyrolysis {header}"
+    elif is_furnace:
+        own = of_furnace(header)
     # The column map's `pH` is this one, unless it has an entry for each.
     return header if table.mapped(header) is not None and table.mapped(own) is None else own
 
@@ -96,7 +95,7 @@ def _looked_up(table: Piece, flasks: Piece) -> Piece | None:
         name = _of_material(str(header), table)
         quantity = table.quantity_of(name)
         # Beside a yield or an area, a mass is what was made and not what went into the flask.
-        is_setting = quantity and GLOSSARY[quantity].role == "condition" and describes_materials
+        is_setting = is_condition(quantity) and describes_materials
         is_own = header not in table.added and not is_setting and (quantity or not is_bookkeeping(name))
         if at != keys[0] and is_own and flasks.lacks(name) and any(map(text_of, cells)):
             values = np.where(found, cells.to_numpy(object)[rows.fillna(0).astype(int)], "")

@@ -29,6 +29,8 @@ _OF_A_WHOLE_FIT = ("r2", "rsquared", "adjr2", "k1", "k2", "rmse", "slope")
 # An outlet starts below this share of its highest concentration, and rises with this rank correlation or more.
 _CLEAN_START, _STEADY_RISE = 0.25, 0.9
 _FEWEST_AT_OUTLET = 5
+# A table of statistics names them within this many rows.
+_MOST_STATISTICS = 12
 _DESORPTION = re.compile(r"(\w+ )?de[s]+or[pç]\w*|解吸", re.IGNORECASE)
 _COMPARISON = re.compile(r"compar|literature|other (adsorbents|studies)|对比", re.IGNORECASE)
 
@@ -118,7 +120,7 @@ def _is_fit_of(piece: Piece, others: list[Piece]) -> bool:
 
 def _is_summary(piece: Piece) -> bool:
     """A pivot table, or a table whose rows are the mean, the least and the most of another."""
-    kinds = {statistic(text_of(cell)) for cell in piece.cells.iloc[:_FEWEST_ON_CURVE, 0]}
+    kinds = {statistic(text_of(cell)) for cell in piece.cells.iloc[:_MOST_STATISTICS, 0]}
     describes = {Statistic.MEAN, Statistic.LEAST, Statistic.MOST} <= kinds
     return describes or any(map(is_pivot_header, piece.cells.columns))
 

@@ -61,6 +61,9 @@ class _Line:
     r2: float | None = None
     solute: str = ""
 
+    def concentration(self, absorbance: pd.Series) -> pd.Series:
+        return (absorbance - self.intercept) / self.slope
+
     def __str__(self) -> str:
         intercept = float(f"{self.intercept:.4f}")
         constant = f" {'+' if intercept > 0 else '−'} {abs(intercept):g}" if intercept else ""
@@ -186,7 +189,8 @@ def _with_ce(piece: Piece, line: _Line) -> Piece:
         raise InputError("poor_standards", template, place=str(line.site), line=str(line))
     absorbance = _values(piece.column("absorbance"))
     dilution = _dilution(piece)
-    ce = ((absorbance - line.intercept) / line.slope * (1 if dilution is None else dilution)).clip(lower=0)
+    factor = 1 if dilution is None else dilution
+    ce = (line.concentration(absorbance) * factor).clip(lower=0)
     words = f"{line} of {line.site.seen_from(piece.site)}" + ("" if dilution is None else ", times the dilution factor")
     findings: list[Finding] = [
         *FROM_ABSORBANCE.where(ce.notna(), "ce", line=words),
@@ -195,7 +199,7 @@ def _with_ce(piece: Piece, line: _Line) -> Piece:
     unit = f" ({line.unit})" if line.unit else ""
     piece = piece.with_column(f"Ce{unit}", ce, Added("Ce", line.site, is_worked_out=True))
     if "c0" not in piece.positions and (initial := _column(piece, _INITIAL)) is not None:
-        c0 = (initial - line.intercept) / line.slope * (1 if dilution is None else dilution)
+        c0 = line.concentration(initial) * factor
         piece = piece.with_column(f"C0{unit}", c0, Added("C0", line.site, is_worked_out=True))
     return replace(piece, findings=(*piece.findings, *findings))
 

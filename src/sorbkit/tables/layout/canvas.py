@@ -18,6 +18,8 @@ from sorbkit.tables.meaning.vocabulary import is_parameter
 # A cell's kind is one character, so that a row is a short text, and rows of the same pattern are judged once.
 # A VALUE is a number with its unit, which may be a cell of data or a header. A GAP is a dash, `n.d.` or the like.
 BLANK, NUMBER, VALUE, WORD, GAP, TAKEN = " ", "n", "v", "w", "-", "#"
+# A text that ends so announces a value.
+KEY_ENDS = (":", "=", "：")
 _REMEMBERED_CELLS = 200_000
 _PLAIN_NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?", re.IGNORECASE)
 # A range, a bound or a clock stands where a number would.
@@ -64,7 +66,7 @@ def text_of(cell: Any) -> str:
 
 def is_key(text: str) -> bool:
     """Whether a text, if a value stands beside it, would be that value's name rather than a label."""
-    return text.endswith((":", "=", "：")) or is_parameter(text) or bool(meaning(text) and not is_weak(text))
+    return text.endswith(KEY_ENDS) or is_parameter(text) or bool(meaning(text) and not is_weak(text))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit
-from sorbkit.tables.layout.canvas import NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
+from sorbkit.tables.layout.canvas import KEY_ENDS, NUMBER, VALUE, WORD, Area, Canvas, is_key, overlap, spanning
 from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import is_bookkeeping, key, meaning, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import agreed, is_furnace, may_be_constant, statements
@@ -53,7 +53,7 @@ class Caption:
         if any(map(mentions_characterisation, self.texts)):
             return of_the_material(constants)
         if _lists_pyrolysis(constants):
-            return of_the_material({_of_furnace(header): value for header, value in constants.items()})
+            return of_the_material({of_furnace(header): value for header, value in constants.items()})
         return of_the_material(constants) if _lists_properties(constants) else constants
 
     def own_constants(self, wanted: frozenset[str]) -> dict[str, str]:
@@ -101,7 +101,7 @@ def _lists_pyrolysis(constants: dict[str, str]) -> bool:
     return bool(is_hot) and set(conditions) <= {"temperature", "time", "mass", "ph"}
 
 
-def _of_furnace(header: str) -> str:
+def of_furnace(header: str) -> str:
     return (
         f"Pyrolysis {header}"
         if quantity_of(header) in ("temperature", "time") and meaning(f"Pyrolysis {header}")
@@ -172,7 +172,7 @@ def _read_run(canvas: Canvas, row: int, run: range, caption: Caption) -> None:
             # Who did it, when and with what, is no title.
             said = cells.pop(0)[0] if value else text
             caption.texts += [said] if _may_be_title(said) else []
-        elif not text.endswith((":", "=", "：")):
+        elif not text.endswith(KEY_ENDS):
             caption.texts.append(text)
 
 

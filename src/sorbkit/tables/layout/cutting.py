@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.glossary import is_condition
 from sorbkit.chemistry.units import is_unit
 from sorbkit.experiments.findings import FindingKind
 from sorbkit.experiments.source import LANE
@@ -49,9 +49,9 @@ class Purpose:
 def _tag_constants(tag: str, across: str | None) -> tuple[dict[str, str], str]:
     """What a tag states, and what is left of it."""
     name, is_named, value = tag.rpartition(" = ")
-    if is_named and may_be_constant(name) and "=" not in name and not statements(tag, bare=True).constants:
-        return {name: value}, ""
     stated = statements(tag, bare=True)
+    if is_named and may_be_constant(name) and "=" not in name and not stated.constants:
+        return {name: value}, ""
     return ({across: tag}, "") if across else (stated.constants, stated.rest)
 
 
@@ -64,10 +64,6 @@ def _without_dittos(cells: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
-def _is_condition(quantity: str | None) -> bool:
-    return bool(quantity and GLOSSARY[quantity].role == "condition")
-
-
 def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[Heading], pd.DataFrame]:
     """Samples called `pH 2` and `pH 3`, or `5 min` and `1 h`, are that condition's values, if no other one varies."""
     first, labels = headings[0], cells.iloc[:, 0]
@@ -76,7 +72,7 @@ def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[H
         return headings, cells
     stated = [statements(text_of(label), bare=True).constants for label in labels]
     quantities = {quantity_of(header) for own in stated for header in own}
-    conditions = {own.quantity: at for at, own in enumerate(headings) if _is_condition(own.quantity)}
+    conditions = {own.quantity: at for at, own in enumerate(headings) if is_condition(own.quantity)}
     varies_another = any(cells.iloc[:, at].nunique() > 1 for at in conditions.values())
     if len(quantities) > 1 or quantities & set(conditions) or varies_another:
         return headings, cells
@@ -135,7 +131,7 @@ def _are_titles(groups: list[Group]) -> bool:
 
 def _is_factor(label: str) -> bool:
     """Whether a section's label is a header for its first column: `Dose (g/L)`, and not `Dose 2 g/L`."""
-    return _is_condition(quantity_of(label)) or is_unit(name_and_unit(label)[1] or "?")
+    return is_condition(quantity_of(label)) or is_unit(name_and_unit(label)[1] or "?")
 
 
 class Cutter:
@@ -145,11 +141,11 @@ class Cutter:
         self.canvas, self.region, self.file, self.purpose, self.said = canvas, region, file, purpose, said
         self._span = region.span
         rows = [[text_of(cell) for cell in self._line(row)] for row in region.header]
-        self.lines = [[header] for header in said.headers] if said and said.headers else stacked(rows)
-        if region.turned and not quantity_of(self.lines[0][0]) and any(self._line(region.rows[0])[:1]):
+        lines = [[header] for header in said.headers] if said and said.headers else stacked(rows)
+        if region.turned and not quantity_of(lines[0][0]) and any(self._line(region.rows[0])[:1]):
             is_label = isinstance(self._line(region.rows[0])[0], str)
-            self.lines[0] = ["Material"] if is_label and not (said and said.headers) else self.lines[0]
-        self.headings = [heading_of(lines, purpose.mapped) for lines in self.lines]
+            lines[0] = ["Material"] if is_label and not (said and said.headers) else lines[0]
+        self.headings = [heading_of(own, purpose.mapped) for own in lines]
         self.labels = {id(own): self._label(own) for own in region.sections}
         # Under one header, each section may vary another factor, which its label names.
         self.has_factors = any(

@@ -1,7 +1,8 @@
 """Columns that belong to a table though a blank column, or the lack of a header, sets them apart."""
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import is_condition, is_label
 from sorbkit.tables.layout.canvas import BLANK, NUMBER, TAKEN, Canvas, is_key
+from sorbkit.tables.layout.headings import RESULTS
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.statements import statements
@@ -25,8 +26,8 @@ def _quantities(canvas: Canvas, region: Region) -> dict[str, bool]:
 
 def _is_experiment(quantities: dict[str, bool]) -> bool:
     """It has a result, and something that was varied; in a plain isotherm that is Ce."""
-    varied = any(varies and GLOSSARY[name].role == "condition" for name, varies in quantities.items())
-    has_result = not set(quantities).isdisjoint((*MEASUREMENTS, "absorbance"))
+    varied = any(varies and is_condition(name) for name, varies in quantities.items())
+    has_result = not set(quantities).isdisjoint(RESULTS)
     return (has_result and varied) or {"ce", "q"} <= set(quantities)
 
 

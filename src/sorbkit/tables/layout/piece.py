@@ -157,11 +157,10 @@ class Piece:
     def with_constants(self, constants: dict[str, str], source: "str | Site") -> "Piece":
         """The piece with those of the constants that it lacks. `source` says where they stand."""
         wanted = {h: value for h, value in constants.items() if self.lacks(h) and not self._may_vary(h)}
-        # Along an isotherm C0 varied, whether or not it is listed.
-        is_plain_isotherm = {"ce", "q"} <= set(self.positions) and self._rise_together()
         piece = self
         for header, value in wanted.items():
-            if not (is_plain_isotherm and self.quantity_of(header) == "c0"):
+            # Along an isotherm C0 varied, whether or not it is listed.
+            if not (self.quantity_of(header) == "c0" and self._is_plain_isotherm()):
                 piece = piece.with_column(header, value, Added(f"{header} = {value}", source))
         return piece
 
@@ -182,7 +181,9 @@ class Piece:
             return "pH" in name and not is_final_ph(name) and says_of_values(name) is not Said.AFTERWARDS
         return bool(parse_unit(unit, "mass")) and _names_adsorbent(name)
 
-    def _rise_together(self) -> bool:
+    def _is_plain_isotherm(self) -> bool:
+        """Whether Ce and q rise together, with no dose or time to explain it."""
+        if not {"ce", "q"} <= set(self.positions) or any(map(self.varies, ("dose", "mass", "time"))):
+            return False
         both = pd.DataFrame({"ce": self.numbers("ce"), "q": self.numbers("q")})
-        varied = any(map(self.varies, ("dose", "mass", "time")))
-        return not varied and bool(both.corr("spearman").iat[0, 1] > 0)
+        return bool(both.corr("spearman").iat[0, 1] > 0)

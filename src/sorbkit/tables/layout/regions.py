@@ -7,7 +7,7 @@ from itertools import takewhile
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.chemistry.units import is_unit
 from sorbkit.system.errors import InputError
-from sorbkit.tables.layout.canvas import BLANK, NUMBER, TAKEN, VALUE, WORD, Area, Canvas, is_key, spanning
+from sorbkit.tables.layout.canvas import BLANK, KEY_ENDS, NUMBER, TAKEN, VALUE, WORD, Area, Canvas, is_key, spanning
 from sorbkit.tables.layout.rows import Section, sections_below
 from sorbkit.tables.meaning.headers import quantity_of, recognised
 
@@ -65,7 +65,7 @@ def _is_label_row(canvas: Canvas, row: int, columns: range) -> bool:
 def _is_pair(canvas: Canvas, row: int, columns: range) -> bool:
     """`Adsorbent:` beside `BC300` is a constant, where `Adsorbent` beside `Dose` would be a header."""
     texts = _distinct(canvas, row, columns)
-    if not texts or texts[0].endswith((":", "=", "：")):
+    if not texts or texts[0].endswith(KEY_ENDS):
         return bool(texts) and not all(text.endswith((":", "：")) for text in texts[1:2] or [""])
     return len(texts) == 2 and is_label(quantity_of(texts[0])) and not quantity_of(texts[1])
 
@@ -231,7 +231,7 @@ def _of_labels(canvas: Canvas) -> list[Region]:
     if not named or any(NUMBER in canvas.pattern(row, run) for row in filled for run in canvas.runs(row)):
         return []
     columns = spanning(*canvas.runs(named[0]))
-    if canvas.text(named[0], columns.start).endswith((":", "=", "：")):
+    if canvas.text(named[0], columns.start).endswith(KEY_ENDS):
         return []
     return [Region([named[0]], list(columns), [Section([row for row in filled if row > named[0]])])]
 

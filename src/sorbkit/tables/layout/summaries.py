@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import MEASUREMENTS, is_condition, is_label
 from sorbkit.experiments.nominal import half_digits
 from sorbkit.system.errors import InputError
 from sorbkit.tables.layout.canvas import text_of
@@ -101,7 +101,7 @@ class _Rows:
         self.numbers = _numbers(cells)
         self.is_data = ~np.isin(np.arange(len(cells)), named)
         quantities = [quantity_of(header) for header in cells]
-        self._settings = np.array([bool(name and GLOSSARY[name].role == "condition") for name in quantities])
+        self._settings = np.array([is_condition(name) for name in quantities])
         self._labels = cells.loc[:, [is_label(name) for name in quantities]].to_numpy()
 
     def above(self, position: int, start: int = 0) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
+from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_condition
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.tables.layout.columns import Columns
 from sorbkit.tables.layout.headings import RESULTS, Heading, cut, is_setting, may_be_label, with_axes
@@ -20,8 +20,7 @@ _COMPETING_ION = GLOSSARY["competing_ion"].label
 def _by_unit(headings: list[Heading]) -> str | None:
     """`BC300 (mg/g)` and `BC500 (mg/g)` beside a condition are uptakes."""
     units = Counter(name_and_unit(heading.header)[1] for heading in headings[1:] if not heading.core)
-    first = headings[0].quantity
-    if first and GLOSSARY[first].role == "condition" and len(units) == 1 and units.total() > 1:
+    if is_condition(headings[0].quantity) and len(units) == 1 and units.total() > 1:
         unit = next(iter(units))
         return f"q ({unit})" if parse_unit(unit, "uptake") else "Removal (%)" if unit == "%" else None
     return None

@@ -9,6 +9,7 @@ from sorbkit.chemistry.ions import IONS
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import is_weak, key, meaning, name_and_unit
+from sorbkit.tables.meaning.unitless import COOLEST_FURNACE, FREEZING_KELVIN, HOTTEST_FLASK
 from sorbkit.tables.meaning.vocabulary import mentions_coexisting, mentions_other_step
 
 # A longer text is prose, in which a number may be anything.
@@ -16,9 +17,6 @@ _LONGEST = 300
 _CACHED_TEXTS = 4096
 # A quantity's name has at most this many words, and a unit this many.
 _NAME_WORDS, _UNIT_WORDS = 4, 3
-# Nothing chars below this (°C), and no flask is so hot.
-_COOLEST_FURNACE = 150
-_BOILING, _FREEZING_KELVIN = 100, 273
 _NUMBER = re.compile(r"(?:(?<![A-Za-z\d.,/^-])|(?<=pH)|(?<=, ))\d+(?:[.,]\d+)?(?![\d])(?: ?± ?[\d.]+)?")
 # One of a list or a range is no constant.
 _MORE_BEFORE = re.compile(r"(?<![A-Za-z\d])[\d.]+ ?([-–~,/]|and|to|or) ?$|[<>≤≥] ?$")
@@ -75,7 +73,7 @@ def _named(before: str, unit: str) -> tuple[str, int] | None:
 def _named_t(before: str, value: str, unit: str) -> tuple[str, int] | None:
     """`T = 35` and `T = 308` are the temperature of liquid water, in the one unit that makes it so."""
     symbol, number = re.search(r"\bT ?= ?$", before), float(value.replace(",", "."))
-    in_unit = "°C" if number < _BOILING else "K" if 0 < number - _FREEZING_KELVIN < _BOILING else None
+    in_unit = "°C" if number < HOTTEST_FLASK else "K" if 0 < number - FREEZING_KELVIN < HOTTEST_FLASK else None
     return (f"Temperature ({in_unit})", symbol.start()) if symbol and in_unit and not unit else None
 
 
@@ -91,7 +89,7 @@ def _by_unit(unit: str) -> str | None:
 
 def is_furnace(number: str, unit: str) -> bool:
     parsed = parse_unit(unit, "temperature")
-    return bool(parsed and float(number.replace(",", ".")) + parsed.offset >= _COOLEST_FURNACE)
+    return bool(parsed and float(number.replace(",", ".")) + parsed.offset >= COOLEST_FURNACE)
 
 
 def _closed_up(text: str) -> str:

@@ -30,8 +30,8 @@ _MOST_GRAMS, _MOST_LITRES, _FEWEST_MILLILITRES = 2, 2, 5
 # An ion's radius is a few Å, or some tens to hundreds of pm; this lies between.
 _MOST_ANGSTROMS = 20
 # Water boils at 100 °C, and nothing chars below 150 °C. In kelvin, water is liquid over a range that suits a furnace.
-_HOTTEST_FLASK, _COOLEST_FURNACE = 100, 150
-_FREEZING_KELVIN, _BOILING_KELVIN = 273, 373
+HOTTEST_FLASK, COOLEST_FURNACE = 100, 150
+FREEZING_KELVIN, _BOILING_KELVIN = 273, 373
 # Furnaces are set to round numbers, while 298 or 308.15 is 25 or 35 °C. Values are kelvin if over this share is off
 # the coarse steps and some are off the usual ones; one that is off even the finest steps rules out a furnace.
 _COARSE_FURNACE_STEP, _USUAL_FURNACE_STEP, _FINEST_FURNACE_STEP = 25, 10, 5
@@ -171,14 +171,14 @@ def _temperature(column: Column, values: pd.Series) -> Column:
     """A flask is below 100 °C and a furnace above 150 °C; around 300 with no unit may be either."""
     unit = column.parsed_unit
     low, middle = (values * unit.factor + unit.offset if unit else values).quantile([_LOW, _MIDDLE])
-    if middle <= _HOTTEST_FLASK:
+    if middle <= HOTTEST_FLASK:
         return column if unit else with_assumed_unit(column, "°C")
-    liquid_in_kelvin = values.between(_FREEZING_KELVIN, _BOILING_KELVIN).all()
+    liquid_in_kelvin = values.between(FREEZING_KELVIN, _BOILING_KELVIN).all()
     mostly_unround = (values % _COARSE_FURNACE_STEP != 0).mean() > _SHARE_OFF_STEP
     if unit is None and liquid_in_kelvin and mostly_unround and (values % _USUAL_FURNACE_STEP != 0).any():
         return _suited(column, "K")
     may_be_kelvin = liquid_in_kelvin and (values % _FINEST_FURNACE_STEP != 0).any()
-    if low >= _COOLEST_FURNACE and (unit or values.max() > _BOILING_KELVIN) and not may_be_kelvin:
+    if low >= COOLEST_FURNACE and (unit or values.max() > _BOILING_KELVIN) and not may_be_kelvin:
         return column.holding("pyrolysis_temperature", column.unit or "°C", TOO_HOT)
     return column.asking(
         Message("which_temperature", "the solution's temperature in K, or the pyrolysis temperature in °C?")
