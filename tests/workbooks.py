@@ -6,7 +6,7 @@ import openpyxl
 
 import sorbkit
 from sorbkit.analysis.curves.fitted_series import fitted as with_fits
-from sorbkit.experiments.series import find_series
+from sorbkit.experiments.series.finding import find_series
 
 
 def saved(path, sheets):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sorbkit.analysis.explanations.explanation import Explanation
     from sorbkit.analysis.scores.scorecard import Scorecard
+    from sorbkit.api.curves import Curves, curves
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
     from sorbkit.api.reading import read
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from sorbkit.tables.options import Options
 
 __all__ = [
+    "Curves",
     "Experiments",
     "Explanation",
     "Finding",
@@ -22,6 +24,7 @@ __all__ = [
     "Model",
     "Options",
     "Scorecard",
+    "curves",
     "evaluate",
     "fit",
     "load",
@@ -29,6 +32,7 @@ __all__ = [
 ]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
+    "Curves": "api.curves",
     "Experiments": "experiments.table",
     "Explanation": "analysis.explanations.explanation",
     "Finding": "experiments.findings",
@@ -36,6 +40,7 @@ _HOMES = {
     "Model": "api.model",
     "Options": "tables.options",
     "Scorecard": "analysis.scores.scorecard",
+    "curves": "api.curves",
     "evaluate": "api.fitting",
     "fit": "api.fitting",
     "load": "api.model",

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from workbooks import fitted
 
 import sorbkit
-from sorbkit.experiments.series import find_series
+from sorbkit.experiments.series.finding import find_series
 
 TIMES = [5, 10, 20, 40, 80]
 

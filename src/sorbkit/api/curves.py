@@ -1,103 +1,245 @@
-"""The job that fits isotherms and kinetics: `curves`."""
+"""The job that gives a laboratory's results: `curves`."""
 
-from contextlib import nullcontext
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted, with_prediction
-from sorbkit.analysis.curves.thermodynamics import Thermodynamics, thermodynamics
+from sorbkit.analysis.laboratory import Laboratory, analyse
 from sorbkit.api.fitting import FEW_ROWS
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.folders import results_folder, write_results
+from sorbkit.api.reading import as_experiments
+from sorbkit.chemistry.catalogue import chosen_equations
+from sorbkit.experiments.audit.rules import PRECIPITATION
 from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
-from sorbkit.experiments.findings import FindingKind, on_their_sheets
-from sorbkit.experiments.series import FEWEST_POINTS, Series, find_factor_series, find_series
+from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
+from sorbkit.experiments.series.series import FEWEST_POINTS
 from sorbkit.experiments.table import Experiments
-from sorbkit.report.curves import (
-    curves_page,
-    factor_notes,
-    factor_table,
-    parameter_table,
-    series_table,
-    thermodynamics_notes,
-    thermodynamics_table,
-)
-from sorbkit.report.summaries import factor_summary, series_summary, thermodynamics_summary
+from sorbkit.report.laboratory.listings import parameter_table, series_table
+from sorbkit.report.laboratory.page import laboratory_page
+from sorbkit.report.laboratory.summary import laboratory_summary
+from sorbkit.report.laboratory.text import laboratory_text
+from sorbkit.report.page import Chart, Page
+from sorbkit.report.writers.folder import drawings, without_marks
+from sorbkit.report.writers.html import page_html
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message, log
-from sorbkit.system.remedies import Wording, plainly
-from sorbkit.system.strict_json import JsonObject
+from sorbkit.system.remedies import Wording, in_python, plainly
+from sorbkit.system.strict_json import JsonObject, as_object, as_plain
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
 from sorbkit.tables.options import Options, Tables, each_table
 from sorbkit.tables.reading import LEFT_OUT, read_experiments
 
-# Findings on the reading that change what a curve means.
-_ANNOUNCED = (*LEFT_OUT, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+# Findings on the reading that change what a curve means, beside those that cost rows.
+_ANNOUNCED = (*LEFT_OUT, SOLUTE_SETTLED, OTHER_MOLAR_MASS, PRECIPITATION)
 _IN_NO_SERIES = FindingKind(
     "in_no_series", "These flasks are in no series, since too few others differ in just one thing."
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Curves:
-    """The fitted `series` of a table, and its series of single `factors`."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves(Laboratory):
+    """A laboratory's results, as `sorbkit.curves` gives them. A notebook shows the whole report.
 
-    table: Experiments
-    series: list[FittedSeries]
-    factors: list[Series]
-    thermodynamics: list[Thermodynamics]
+    Attributes
+    ----------
+    series : list
+        The isotherms and kinetics. Each has a `name`, its `rows`, its `fits` by equation, and the `best` of those.
+    factors : list
+        The series of pH, of cycles, of coexisting ions or of any other single factor.
+    thermodynamics, activation, warmth : list
+        `delta_h`, `delta_s` and `delta_g` of isotherms at several temperatures; the activation `energy` of kinetics;
+        and the `apparent_enthalpy` of one C0. Each such number has a `value`, a `stderr`, `low`, `high` and a `unit`.
+    ions, reuse : list
+        The `effects` of coexisting ions; the `loss` and `capacity_loss` per cycle.
+    materials, capacities, categories : list
+        The `names`, `estimates` and `letters` of materials in one flask, of their qmax, and of a factor that is text.
+    standings : list
+        With a run: the `places` of these materials among its `peers`.
+    remarks : list of Finding
+        Which flasks are in no result, and why.
 
-    def summary(self, wording: Wording) -> JsonObject:
-        return {
-            "simulated": self.table.source.simulated,
-            "series": [*map(series_summary, self.series), *(factor_summary(one, wording) for one in self.factors)],
-            "thermodynamics": [thermodynamics_summary(result, wording) for result in self.thermodynamics],
-        }
+    Examples
+    --------
+    >>> results = sorbkit.curves(isotherms)
+    >>> langmuir = results.series[0].fits["langmuir"]
+    >>> results.series[0].name, round(langmuir.parameters["qmax"].value, 1)
+    ('isotherm, dose 0.5 g/L', 50.0)
+    """
 
-    def series_table(self) -> pd.DataFrame:
-        return series_table(self.series, self.table.source)
+    equations: list[str]
+    linear: bool
+    remarks: list[Finding]
 
-    def factor_table(self) -> pd.DataFrame:
-        return factor_table(self.factors, self.table.source, len(self.series) + 1)
+    def summary(self, wording: Wording = in_python) -> JsonObject:
+        """Every number, as `sorbkit curves --json` prints them.
 
-    def parameter_table(self) -> pd.DataFrame:
+        Parameters
+        ----------
+        wording : callable, optional
+            The front whose words any remedies are in; by default Python's.
+
+        Returns
+        -------
+        dict
+            Of numbers, texts and lists alone.
+
+        Examples
+        --------
+        >>> sorbkit.curves(isotherms).summary()["series"][0]["best"]
+        'langmuir'
+        """
+        return as_plain(laboratory_summary(self, wording, linear=self.linear))
+
+    def table(self) -> pd.DataFrame:
+        """The series, with their conditions and their best fits.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row of text for each.
+
+        Examples
+        --------
+        >>> sorbkit.curves(isotherms).table().columns.tolist()
+        ['Series', 'Varied', 'Conditions', 'Flasks', 'Where', 'Best fit']
+        """
+        return without_marks(series_table(self))
+
+    def parameters(self) -> pd.DataFrame:
+        """Every fitted parameter, as in `parameters.csv`.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each series, equation (`model`) and `parameter`; `low` and `high` bound the 95% interval.
+
+        Examples
+        --------
+        >>> sorbkit.curves(isotherms).parameters().loc[0, ["model", "parameter", "status"]].tolist()
+        ['langmuir', 'qmax', 'ok']
+        """
         return parameter_table(self.series)
 
-    def thermodynamics_table(self) -> pd.DataFrame:
-        return thermodynamics_table(self.thermodynamics)
+    def save(self, path: str | os.PathLike[str], *, jobs: int | None = None) -> Path:
+        """Write the report as HTML and Word, with its workbook and figures. Earlier results there are replaced.
 
-    def notes(self, wording: Wording) -> list[str]:
-        return [*thermodynamics_notes(self.thermodynamics, wording), *factor_notes(self.factors, wording)]
+        Parameters
+        ----------
+        path : path
+            A folder.
+        jobs : int, optional
+            Processes to draw with; -1 takes every core.
+
+        Returns
+        -------
+        pathlib.Path
+            The folder.
+
+        Examples
+        --------
+        >>> (sorbkit.curves(isotherms.head(16)).save("results") / "report.docx").exists()
+        True
+        """
+        with results_folder(Path(path), []) as target, _runner(self.experiments, jobs) as runner:
+            self._write(target, runner)
+        return Path(path)
+
+    @cached_property
+    def _page(self) -> Page:
+        return laboratory_page(self, self.equations, self.remarks, linear=self.linear)
+
+    def _write(self, target: Path, runner: Runner) -> None:
+        write_results(self._page, self.summary(plainly), target, runner, {"parameters": self.parameters()})
+
+    def text(self, wording: Wording = in_python) -> str:
+        """The series and what they show, for a terminal."""
+        return laboratory_text(self, wording, linear=self.linear)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        charts = [part for part in self._page.numbers if isinstance(part, Chart)]
+        svg = {chart: draw().svg for chart, draw in zip(charts, drawings(self._page, charts), strict=True)}
+        return page_html(self._page, svg, template="notebook.html")
 
 
-def fit_curves(table: Experiments, model: Model | None, runner: Runner) -> Curves:
-    found = find_series(table)
-    factors = find_factor_series(table, found)
-    if not found and not factors:
+def _runner(table: Experiments, jobs: int | None, progress: Progress = silent) -> AbstractContextManager[Runner]:
+    return open_runner(jobs or (1 if len(table) < FEW_ROWS else None), None, progress)
+
+
+def _analysed(table: Experiments, model: Model | None, equations: list[str], runner: Runner, *, linear: bool) -> Curves:
+    lab = analyse(table, model.predictor if model else None, runner)
+    if lab.is_empty:
         raise InputError(
             "no_series",
-            "{table}: no series was found. One needs {fewest} rows of a material and solute in which "
-            "only one condition varies; an isotherm also needs Ce, or C0 and the dose.",
+            "{table}: no series was found. One needs flasks of a material and solute in which only one condition "
+            "varies: {fewest} settings for kinetics or an isotherm, which also needs Ce, or C0 and the dose.",
             table=table.source.name,
             fewest=FEWEST_POINTS,
         )
     for column in {column.label: column for column in table.columns}.values():
         if column.quantity in ("time", "ce", "q") and column.reason:
             log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
-    for finding in table.findings:
-        if finding.kind in _ANNOUNCED:
-            log.info(finding.with_rows())
-    in_series = [key for one in (*found, *factors) for key in one.rows.index]
-    if len(idle := table.without_assays.frame.index.difference(in_series)):
-        for finding in on_their_sheets([_IN_NO_SERIES.at(idle)], table.source):
-            log.info(finding.with_rows())
-    series = runner.run("Fitting curves", [partial(fitted, one) for one in found])
-    drawn = [with_prediction(one, model.predictor) for one in series] if model else series
-    return Curves(table, drawn, factors, thermodynamics(series))
+    shown = set(table.removals.index)
+    remarks = [own for own in table.findings if own.kind in _ANNOUNCED or (own.excludes and not shown >= {*own.keys})]
+    if len(lab.in_no_series):
+        remarks += on_their_sheets([_IN_NO_SERIES.at(lab.in_no_series)], table.source)
+    for finding in remarks:
+        log.info(finding.with_rows())
+    return Curves(**as_object(lab), equations=equations, linear=linear, remarks=remarks)
+
+
+def curves(
+    table: Tables | Experiments,
+    *,
+    run: Model | str | os.PathLike[str] | None = None,
+    equations: str | Iterable[str] = (),
+    linear: bool = False,
+    jobs: int | None = None,
+) -> Curves:
+    """Find a table's experiments, and give the figures and tables of a paper from the measurements alone.
+
+    Parameters
+    ----------
+    table : path, pandas.DataFrame, a list of those, or Experiments
+        Batch experiments under your own headers, or the result of `read`.
+    run : Model or path, optional
+        A model to draw over the materials that it knows, and to set the others among its own.
+    equations : str or list of str, optional
+        Those to draw, such as ``["Langmuir", "Freundlich", "PSO"]`` or "all"; by default the two best. All are fitted.
+    linear : bool, default False
+        Also fit the linear forms, and set them beside the nonlinear fits.
+    jobs : int, optional
+        Processes to use; -1 takes every core.
+
+    Returns
+    -------
+    Curves
+
+    Raises
+    ------
+    InputError
+        If the table has no series, or an equation is not known.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"Ce (mg/L)": [1, 5, 10, 25, 45], "q (mg/g)": [10, 30, 40, 50, 54]})
+    >>> [series] = sorbkit.curves(table).series
+    >>> series.best, series.fits[series.best].values.round(2).tolist()
+    ('langmuir', [60.0, 0.2])
+    """
+    chosen, experiments = chosen_equations(equations), as_experiments(table)
+    model = run if run is None or isinstance(run, Model) else load(run)
+    with _runner(experiments, jobs) as runner:
+        return _analysed(experiments, model, chosen, runner, linear=linear)
 
 
 def curves_of(
@@ -105,26 +247,26 @@ def curves_of(
     options: Options,
     *,
     run: Path | None = None,
+    equations: Iterable[str] = (),
+    linear: bool = False,
     out: Path | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Curves:
-    """Fit every series of a table, or of the `run`'s own. `out` is a folder for the page."""
-    model = load(run) if run else None
+    """`curves` for a front: of a table, or of the `run`'s own. `out` is a folder for the report."""
+    chosen, model = chosen_equations(equations), load(run) if run else None
     if table is not None:
         experiments = read_experiments(table, options)
     elif model:
         experiments = model.predictor.train
     else:
         raise TypeError("curves_of needs a table or a run")
+    inputs = [*([] if table is None else each_table(table)), run, options.columns]
     with (
-        results_folder(out, [*([] if table is None else each_table(table)), run, options.columns])
-        if out
-        else nullcontext() as target,
-        open_runner(jobs or (1 if len(experiments) < FEW_ROWS else None), None, progress) as runner,
+        results_folder(out, inputs) if out else nullcontext() as target,
+        _runner(experiments, jobs, progress) as runner,
     ):
-        result = fit_curves(experiments, model, runner)
+        results = _analysed(experiments, model, chosen, runner, linear=linear)
         if target:
-            page = curves_page(result.series, result.factors, result.thermodynamics, experiments.source)
-            write_results(page, result.summary(plainly), target, runner, {"parameters": result.parameter_table()})
-    return result
+            results._write(target, runner)
+    return results

@@ -9,6 +9,7 @@ from sorbkit.analysis.explanations.explanation import explain
 from sorbkit.analysis.explanations.requests import check_rows, wanted_effects
 from sorbkit.api.model import load
 from sorbkit.api.outputs.folders import results_folder, write_results
+from sorbkit.report.model_methods import model_methods
 from sorbkit.report.page import Page
 from sorbkit.report.summaries import explanation_summary
 from sorbkit.system.display import counted
@@ -35,7 +36,14 @@ def explain_run(
     Returns the ranking of the inputs, as the report shows it.
     """
     from sorbkit.report.descriptors import descriptor_sections
-    from sorbkit.report.explanations import detail_section, importance_section, ranking_table, rows_section, shap_tables
+    from sorbkit.report.explanations import (
+        detail_section,
+        explanation_methods,
+        importance_section,
+        ranking_table,
+        rows_section,
+        shap_tables,
+    )
 
     with results_folder(out, [run, rows, options.columns]) as target, open_runner(jobs, None, progress) as runner:
         model = load(run)
@@ -52,6 +60,8 @@ def explain_run(
         subtitle = (
             f"{counted(len(result.values), 'row')} of {'that table' if rows is None else table_name(rows)} explained"
         )
-        page = Page(f"Explanation of {train.source.name}", subtitle, [], sections, train.source.simulated)
+        methods = model_methods(model.predictor)
+        methods.add(True, explanation_methods(result, methods))
+        page = Page(f"Explanation of {train.source.name}", subtitle, [], sections, train.source.simulated, methods)
         write_results(page, explanation_summary(result), target, runner, shap_tables(result))
     return ranking_table(result)

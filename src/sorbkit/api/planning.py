@@ -19,6 +19,7 @@ from sorbkit.system.strict_json import JsonObject
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table, write_workbook
+from sorbkit.uncertainty.predictor import Predictor
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,21 +50,22 @@ class PlanView:
         else:
             write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": self.remarks(plainly)})}, path)
 
-    def write_folder(self, target: Path) -> None:
+    def write_folder(self, target: Path, predictor: Predictor) -> None:
         """A page, in a folder that was claimed."""
         tables = self._tables_to_write()
         summary: JsonObject = {"reachable": self.plan.reachable, "remarks": self.remarks(plainly)}
         summary |= {name: table.to_dict("records") for name, table in tables.items()}
-        write_results(plan_page(self.plan), summary, target, Runner(), {"recipes": tables["Recipes"]})
+        write_results(plan_page(self.plan, predictor), summary, target, Runner(), {"recipes": tables["Recipes"]})
 
 
 def optimize_run(run: Path, out: Path | None, goal: str, *, overwrite: bool = False, **question: Any) -> PlanView:
     """`Model.optimize` of a run, with its `question`. `out` is a file, or a folder for a page; `pH5.5` is a folder."""
     file = output_file(out, TABLE_TYPES, [run], overwrite=overwrite) if out and out.suffix[1:].isalpha() else None
     with results_folder(out, [run]) if out and not file else nullcontext() as folder:
-        view = PlanView(load(run).optimize(goal, **question))
+        model = load(run)
+        view = PlanView(model.optimize(goal, **question))
         if folder:
-            view.write_folder(folder)
+            view.write_folder(folder, model.predictor)
     if file:
         with file.draft() as draft:
             view.write_file(draft)
@@ -93,7 +95,6 @@ def validate_runs(
     validations = Validations(results, any(model.predictor.train.source.simulated for model in models.values()))
     if out:
         with results_folder(out, [*runs, measured, options.columns]) as target:
-            regressors = [model.predictor.spec.regressor for model in models.values()]
-            page = validation_page(results, regressors, validations.simulated)
+            page = validation_page(results, [model.predictor for model in models.values()], validations.simulated)
             write_results(page, validations.summary(), target, Runner())
     return validations

@@ -6,7 +6,7 @@ import pandas as pd
 
 from sorbkit.api.model import load
 from sorbkit.report.calibration import assay_table, calibration_page
-from sorbkit.report.page import write_page
+from sorbkit.report.writers.folder import write_page
 from sorbkit.runs.folder import building, claim, copy_report
 from sorbkit.runs.format import load_model, save_model
 from sorbkit.runs.summary import read_summary, write_summary
@@ -28,7 +28,7 @@ def calibrate_run(
         table = assay_table(assays, before.predictor.predict(assays), after.predictor.predict(assays), train)
         calibration = {"assays": table.to_dict("records"), "findings": [f.summary(plainly) for f in after.findings]}
         with building(target) as folder:
-            write_page(calibration_page(table, after.findings, train.source), folder, Runner(), "calibration")
+            write_page(calibration_page(table, after.findings, after.predictor), folder, Runner(), "calibration")
             write_summary(summary | {"calibration": calibration}, folder)
             copy_report(run, folder)
             save_model(after.predictor, after.settings, folder)

@@ -19,8 +19,8 @@ from sorbkit.experiments.audit.rules import MASS_BALANCE
 from sorbkit.experiments.table import Experiments
 from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.settings import Settings, protocol_for
-from sorbkit.report.page import write_page
 from sorbkit.report.results import Results
+from sorbkit.report.writers.folder import write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import save_model, versions
 from sorbkit.runs.summary import write_summary

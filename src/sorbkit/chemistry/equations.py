@@ -1,18 +1,12 @@
-"""Isotherms and rate laws. To have another one fitted, write its function and give it an entry in `EQUATIONS`.
+"""Isotherms and rate laws. To have another one fitted, write its function and give it an entry in `catalogue.py`.
 
 Each function must also take complex parameters, by which the fit finds its derivatives: avoid `abs`, `min` and `max`.
 """
-
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 GAS_CONSTANT = 8.314462618e-3  # kJ/(mol·K); CODATA 2018
 ZERO_CELSIUS = 273.15  # K
-
-# Redlich and Peterson's g may reach 1, but a fit starts just below, so that it can move either way.
-_HIGHEST_STARTING_G = 0.99
 
 
 def langmuir(ce: np.ndarray, qmax: float, kl: float) -> np.ndarray:
@@ -362,116 +356,3 @@ def separation_factor(kl: float, c0: np.ndarray) -> np.ndarray:
     [0.5, 0.1]
     """
     return 1 / (1 + kl * c0)
-
-
-@dataclass(frozen=True)
-class Equation:
-    """An equation, with what is needed to fit it. Below, x is Ce (mg/L) for an isotherm and t (min) for a rate law.
-
-    Attributes
-    ----------
-    label : str
-        Its name in figures and tables.
-    function : callable
-        Gives q (mg/g) from x and the parameters, which must all be positive.
-    units : dict
-        Each parameter's name and unit, in the order that `function` takes them; "" for a pure number. A capacity
-        comes first, and is called `qmax` or `qe`.
-    start : callable
-        Gives parameters to start a fit from, in that same order. It takes a `height`, to which the whole curve must be
-        proportional; a characteristic x, about where the curve bends; and a `shape`, an exponent around 1. It may
-        ignore the last two. The fit tries a grid of them, and starts from the best.
-    limits : tuple, optional
-        The name, lowest and highest value of the parameter that sets the shape. Without it, `shape` is always 1.
-    unbounded : str, optional
-        The curve that is left as the capacity grows without end: "line", through the origin, or the key of another
-        equation of the same kind. If that fits about as well, the capacity is reported as not identified.
-    """
-
-    label: str
-    function: Callable[..., np.ndarray]
-    units: dict[str, str]
-    start: Callable[[float, float, float], tuple[float, ...]]
-    limits: tuple[str, float, float] | None = None
-    unbounded: str | None = None
-
-
-# Redlich and Peterson's g ≤ 1 keeps q from falling as Ce rises. The other limits are far outside the usual values, and
-# only keep the powers finite during a fit.
-EQUATIONS = {
-    "isotherm": {
-        "langmuir": Equation(
-            label="Langmuir",
-            function=langmuir,
-            units={"qmax": "mg/g", "kl": "L/mg"},
-            start=lambda height, ce, shape: (height, 1 / ce),
-            unbounded="line",
-        ),
-        "freundlich": Equation(
-            label="Freundlich",
-            function=freundlich,
-            units={"kf": "(mg/g)(L/mg)^(1/n)", "n": ""},
-            start=lambda height, ce, shape: (height, 1 / shape),
-            limits=("n", 0.1, 1e3),
-        ),
-        "sips": Equation(
-            label="Sips",
-            function=sips,
-            units={"qmax": "mg/g", "ks": "L/mg", "n": ""},
-            start=lambda height, ce, shape: (height, 1 / ce, shape),
-            limits=("n", 0.05, 10),
-            unbounded="freundlich",
-        ),
-        "temkin": Equation(
-            label="Temkin",
-            function=temkin,
-            units={"b": "mg/g", "kt": "L/mg"},
-            start=lambda height, ce, shape: (height, 1 / ce),
-        ),
-        "redlich_peterson": Equation(
-            label="Redlich–Peterson",
-            function=redlich_peterson,
-            units={"krp": "L/g", "arp": "(L/mg)^g", "g": ""},
-            start=lambda height, ce, shape: (
-                height / ce,
-                ce ** -min(shape, _HIGHEST_STARTING_G),
-                min(shape, _HIGHEST_STARTING_G),
-            ),
-            limits=("g", 0.01, 1),
-        ),
-        "dubinin_radushkevich": Equation(
-            label="Dubinin–Radushkevich",
-            function=dubinin_radushkevich,
-            units={"qmax": "mg/g", "k": ""},
-            start=lambda height, ce, shape: (height, np.log1p(1 / ce) ** -2),
-        ),
-    },
-    "kinetics": {
-        "pseudo_first_order": Equation(
-            label="Pseudo-first order",
-            function=pseudo_first_order,
-            units={"qe": "mg/g", "k1": "1/min"},
-            start=lambda height, time, shape: (height, 1 / time),
-            unbounded="line",
-        ),
-        "pseudo_second_order": Equation(
-            label="Pseudo-second order",
-            function=pseudo_second_order,
-            units={"qe": "mg/g", "k2": "g/(mg·min)"},
-            start=lambda height, time, shape: (height, 1 / (height * time)),
-            unbounded="line",
-        ),
-        "elovich": Equation(
-            label="Elovich",
-            function=elovich,
-            units={"alpha": "mg/(g·min)", "beta": "g/mg"},
-            start=lambda height, time, shape: (height / time, 1 / height),
-        ),
-        "weber_morris": Equation(
-            label="Weber–Morris",
-            function=weber_morris,
-            units={"kid": "mg/(g·min^0.5)", "c": "mg/g"},
-            start=lambda height, time, shape: (height, height * time**0.5),
-        ),
-    },
-}

@@ -10,8 +10,9 @@ Role = Literal["identity", "solute", "preparation", "property", "condition", "ta
 ROLES: tuple[Role, ...] = get_args(Role)
 INPUT_ROLES = ("solute", "preparation", "property", "condition")
 MATERIAL_ROLES = ("preparation", "property")
-# The ways to state what a flask took up.
+# The ways to state what a flask took up, and what it gave back when it was regenerated.
 MEASUREMENTS = ("q", "ce", "removal")
+DESORPTION = ("desorption", "q_desorbed")
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,11 @@ _QUANTITIES = [
     Quantity("competing_concentration", "Competing ion concentration", "condition", "molarity",
              "ion concentration|coexisting ion concentration|ionic strength|"
              "共存离子浓度|竞争离子浓度|离子强度", log=True),
+    Quantity("cycle", "Cycle", "condition", "none",
+             "cycles|cycle no|cycle nr|cycle number|no of cycles|number of cycles|reuse cycle|reuse cycles|"
+             "regeneration cycle|regeneration cycles|adsorption cycle|adsorption desorption cycle|cycle times|"
+             "recycle times|recycling times|regeneration times|reuse times|ciclo|ciclos|zyklus|"
+             "循环|循环次数|再生次数|重复使用次数", high=1000),
     Quantity("stirring_speed", "Stirring speed", "condition", "speed",
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",
@@ -194,6 +200,12 @@ _QUANTITIES = [
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
              "去除率|去除效率|吸附率|吸附效率", -inf, 105),
+    Quantity("desorption", "Desorption", "outcome", "percent",
+             "desorbed|desorption efficiency|desorption rate|desorption ratio|desorption percentage|elution efficiency|"
+             "dessorção|desorción|解吸率|解吸效率|脱附率", -inf, 150),
+    Quantity("q_desorbed", "Amount desorbed", "outcome", "uptake",
+             "desorbed|desorption|desorbed amount|desorption amount|desorption capacity|q des|解吸量|脱附量",
+             -inf, 1e4),
     Quantity("absorbance", "Absorbance", "outcome", "none",
              "abs|final abs|abs final|final absorbance|ae|optical density|od|"
              "absorbância|absorbancia|extinktion|吸光度|吸光值", -inf),

@@ -55,10 +55,23 @@ def check(
 
 def curves(
     table: TablesArgument,
-    run: Annotated[Path | None, typer.Option(help="Draw this run's predictions over its materials.")] = None,
+    run: Annotated[
+        Path | None,
+        typer.Option(help="Set your materials among this run's, and draw its model over those that it knows."),
+    ] = None,
+    equations: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME,NAME", help="Those to draw, such as langmuir,freundlich,pso or all; by default the two best."
+        ),
+    ] = None,
+    linear: Annotated[bool, typer.Option("--linear", help="Set linearised fits beside the nonlinear ones.")] = False,
     json: Json = False,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page, tables and a figure per series.")
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="DIR", help="Write the report, in HTML and Word, with its tables and figures."
+        ),
     ] = None,
     jobs: Jobs = None,
     sheet: Sheet = None,
@@ -66,34 +79,22 @@ def curves(
     constants: Constants = None,
     columns: Columns = None,
 ) -> None:
-    """Fit isotherms and kinetics to every series in a table."""
+    """Give a paper's figures and tables: factors, kinetics, isotherms, thermodynamics, ions, reuse, materials."""
     from sorbkit.api.curves import curves_of
 
     options = reading(sheet, encoding, constants, columns)
     with showing_progress() as progress:
-        result = curves_of(table, options, run=run, out=output, jobs=jobs, progress=progress)
+        result = curves_of(
+            table, options, run=run, equations=equations or (), linear=linear, out=output, jobs=jobs, progress=progress
+        )
     if json:
         show_json(result.summary(on_the_command_line))
         return
-    simulated = " (simulated data)" if result.table.source.simulated else ""
-    if result.series:
-        named = ["conditions", "study", "material", "solute"]
-        show(result.series_table().drop(columns=named, errors="ignore"), f"Series{simulated}")
-    if result.factors:
-        show(result.factor_table().drop(columns="conditions"), f"Series of one factor{simulated}")
-    if 0 < len(result.series) <= 3:
-        show(
-            result.parameter_table().drop(columns=["kind", "study", "material", "solute"], errors="ignore"),
-            "Parameters",
-        )
-    if result.thermodynamics:
-        show(result.thermodynamics_table().drop(columns="study", errors="ignore"), "Thermodynamics")
-    for note in result.notes(on_the_command_line):
-        typer.echo(note)
-    typer.echo(
-        f"Open {output / 'report.html'}" if output else "For all parameters and a figure per series, add -o DIR.",
-        err=not output,
-    )
+    typer.echo(result.text(on_the_command_line) + "\n")
+    if output:
+        typer.echo(f"Open {output / 'report.html'} or {output / 'report.docx'}")
+    else:
+        typer.echo("For the figures and tables, add -o DIR.", err=True)
 
 
 def template(

@@ -83,6 +83,28 @@ def stated_removal(frame: pd.DataFrame) -> pd.Series:
     return column_or_gaps(frame, "removal").fillna(100 * (1 - column_or_gaps(frame, "ce") / c0.where(c0 > 0)))
 
 
+def removals(frame: pd.DataFrame) -> pd.Series:
+    """The removal (%) as stated, or else from q and the ceiling."""
+    from_q = balance.removal(column_or_gaps(frame, "q").to_numpy(float), ceilings(frame))
+    return stated_removal(frame).fillna(pd.Series(from_q, frame.index))
+
+
+def final_concentrations(frame: pd.DataFrame) -> pd.Series:
+    """Ce (mg/L) as stated, or else from the mass balance: C0 − q·dose."""
+    c0, dose, q = (column_or_gaps(frame, name) for name in ("c0", "dose", "q"))
+    return stated_ce(frame).fillna(balance.final_concentration(c0, q, dose))
+
+
+def first_cycle(frame: pd.DataFrame) -> float:
+    """The number of a fresh biochar's cycle. Some count the uses, from 1, and others the regenerations, from 0."""
+    return 0.0 if (column_or_gaps(frame, "cycle") == 0).any() else 1.0
+
+
+def with_cycles(frame: pd.DataFrame) -> pd.DataFrame:
+    """A flask with no cycle, in a table where others have one, is of fresh biochar."""
+    return frame.fillna({"cycle": first_cycle(frame)}) if column_or_gaps(frame, "cycle").notna().any() else frame
+
+
 def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """Dose (g/L) = mass (g) / volume (L). A stated ceiling, C0/dose (mg/g), gives C0 or the dose from the other.
 

@@ -16,7 +16,10 @@ from sorbkit.system.remedies import Remedy
 from sorbkit.tables.typed_inputs import input_name
 
 # Given by the water, or with an effect that is no finding: they stay put unless the user varies them.
-_HELD = ("solute", "c0", "dose", "mass", "volume", "ceiling", "competing_ion", "competing_concentration", "molar_mass")
+_HELD = (
+    *("solute", "c0", "dose", "mass", "volume", "ceiling", "molar_mass"),
+    *("competing_ion", "competing_concentration", "cycle"),
+)
 # Random shares reach this far beyond each end of a range and are then clipped, so that the very ends are tried too.
 _OVERSHOOT = 0.05
 # A run that does not state a setting starts from the middle of its range.

@@ -8,11 +8,12 @@ import pandas as pd
 from sorbkit.analysis.explanations.effects import MOST_CATEGORIES, Effect
 from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
 from sorbkit.analysis.explanations.shapley import Shapley
+from sorbkit.chemistry import references as works
 from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.source import row_numbers
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
-from sorbkit.report.page import Chart, Part, Section, Table
+from sorbkit.report.page import Chart, Methods, Part, Section, Table
 from sorbkit.system.display import cell_text, counted
 from sorbkit.tables.writing.own_terms import beside
 
@@ -63,7 +64,9 @@ def effect_table(effect: Effect) -> pd.DataFrame:
 
 def rows_section(explanation: Explanation) -> Section:
     about = "An explanation is no better than its prediction: mind each row's level and notes."
-    return Section("The rows", [about, Table("Rows", shap_tables(explanation)["rows"])])
+    return Section(
+        "The rows", [about, Table("Rows", shap_tables(explanation)["rows"], "The predictions that are explained.")]
+    )
 
 
 def _underrated(explanation: Explanation) -> list[Part]:
@@ -89,7 +92,7 @@ def importance_section(explanation: Explanation, *, of_the_table: bool) -> Secti
     return Section("What matters most", [*(_underrated(explanation) if of_the_table else ()), chart, table])
 
 
-def sampling_error(shap: Shapley) -> str:
+def _sampling_error(shap: Shapley) -> str:
     """How exact the SHAP values are, as a sentence."""
     least, most = shap.walks.min(), shap.walks.max()
     walks = f"{least:,}" if least == most else f"{least:,} to {most:,}"
@@ -98,6 +101,17 @@ def sampling_error(shap: Shapley) -> str:
         f"of the inputs for each; a row's largest standard error is typically {shap.typical_error:.0%} of its largest "
         "value."
     )
+
+
+def explanation_methods(explanation: Explanation, methods: Methods) -> str:
+    """Sentences for a methods paragraph, which then cites their sources."""
+    sentences = f"Predictions were explained by SHAP values {methods.cite(works.LUNDBERG_LEE)}. "
+    sentences += _sampling_error(explanation.shapley)
+    if explanation.effects:
+        sentences += f" The inputs' effects are partial dependences {methods.cite(works.FRIEDMAN)}"
+        has_local = any(effect.local is not None for effect in explanation.effects)
+        sentences += f" and accumulated local effects {methods.cite(works.APLEY_ZHU)}." if has_local else "."
+    return sentences
 
 
 def _effect_charts(effects: list[Effect]) -> list[Part]:
@@ -142,7 +156,7 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
     positions = range(min(waterfalls, len(shap.rows))) or [int(np.argsort(shap.predicted)[len(shap.rows) * 3 // 4])]
     parts: list[Part] = [
         "SHAP values are in mg/g: the table's mean prediction plus a row's values is that row's prediction. Derived "
-        f"inputs, such as the ceiling, follow their source. {sampling_error(shap)}",
+        f"inputs, such as the ceiling, follow their source. {_sampling_error(shap)}",
         Chart("shap_beeswarm", "Each dot is one row.", partial(figures.beeswarm, shap)),
     ]
     if main := [name for name in main_inputs(explanation.ranking).index if shap.rows[name].nunique() > 1]:

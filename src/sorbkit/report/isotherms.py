@@ -12,6 +12,7 @@ from sorbkit.experiments.notes import Code
 from sorbkit.report.figures import isotherms as figures
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import capitalised
+from sorbkit.system.typeset import formula
 
 # A sentence names this many properties for a constant. The table has them all.
 _MOST_NAMED = 3
@@ -89,10 +90,14 @@ def isotherm_sections(survey: MaterialSurvey, recipe: list[str]) -> list[Section
     table = _constants_table(isotherms, recipe)
     parts += [Chart("constants", caption, partial(figures.constants, isotherms.rows, own_constants(isotherms), recipe))]
     about = (
-        "Sips' isotherm, q = capacity·(K·Ce)ⁿ / (1 + (K·Ce)ⁿ), in the water and at the dose that each material was "
-        "most often run in, with 90% intervals. A gap was not measured on that material."
+        f"Sips' isotherm, {formula('q = capacity·(K·C_{e})^{n} / (1 + (K·C_{e})^{n})')}, in the water and at the dose "
+        "that each material was most often run in, with 90% intervals. A gap was not measured on that material."
     )
     return [
         Section(title, [*parts, *_association_parts(survey.associations)]),
-        Section("Constants of each material", [about, Table("Isotherms", table, has_tiny=True)], folded=True),
+        Section(
+            "Constants of each material",
+            [about, Table("Isotherms", table, "Each material's constants.", has_tiny=True)],
+            folded=True,
+        ),
     ]

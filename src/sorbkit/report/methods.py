@@ -1,14 +1,17 @@
 """A methods paragraph, written from what was run."""
 
 from sorbkit.analysis.scores.comparison import Comparison
+from sorbkit.chemistry import references as works
 from sorbkit.chemistry.glossary import FLAGS, in_words
+from sorbkit.chemistry.symbols import C0, Q
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
 from sorbkit.protocols.tuning import STARTUP_TRIALS
 from sorbkit.report.departures import departures
-from sorbkit.report.explanations import sampling_error
+from sorbkit.report.explanations import explanation_methods
+from sorbkit.report.page import Methods
 from sorbkit.report.results import Results
-from sorbkit.system.display import counted
+from sorbkit.system.display import counted, listed
 from sorbkit.uncertainty.levels import GROUP_WORDS
 from sorbkit.uncertainty.predictor import Predictor
 
@@ -58,29 +61,31 @@ def _protocol(results: Results, comparison: Comparison) -> list[str]:
     ]
 
 
-def _isotherm_model(predictor: Predictor) -> list[str]:
+def _isotherm_model(predictor: Predictor, found: Methods) -> list[str]:
     tilt, timed = predictor.model.isotherms.tilt, "time" in predictor.train.inputs
     sentences = [
-        "Each flask was solved from a Sips isotherm with a dose-dependent capacity"
+        f"Each flask was solved from a Sips isotherm {found.cite(works.SIPS)} with a dose-dependent capacity"
         f"{' and a log-logistic approach in time' if timed else ''}.",
-        "The parameters were Gaussian processes over the material's description and the water, with effects for the "
+        f"The parameters were Gaussian processes {found.cite(works.RASMUSSEN_WILLIAMS)} over the material's "
+        "description and the water, with effects for the "
         "study and the material, fitted by Gauss–Newton steps under Student-t noise; their variances were estimated "
         "from the marginal likelihood.",
     ]
     if tilt.capacity or tilt.affinity:
         sentences.append(
-            "For a material from an unseen study only, the capacity followed the load C0/dose (exponent at most "
-            f"{tilt.capacity:.2f}) and the affinity fell with C0 (exponent {tilt.affinity:.2f}), as learned from "
+            f"For a material from an unseen study only, the capacity followed the load {C0}/dose (exponent at most "
+            f"{tilt.capacity:.2f}) and the affinity fell with {C0} (exponent {tilt.affinity:.2f}), as learned from "
             "held-out studies; this reflects how authors choose their conditions."
         )
     return sentences
 
 
-def methods(results: Results) -> str:
+def methods(results: Results) -> Methods:
     predictor, card, comparison, train = results.predictor, results.card, results.comparison, results.predictor.train
+    found = Methods()
     studies = f" in {train.count('study')} studies" if train.count("study") > 1 else ""
     sentences = [
-        f"Uptake (q) was modelled with sorbkit {results.versions['sorbkit']} (seed {predictor.spec.seed}) from "
+        f"Uptake ({Q}) was modelled with sorbkit {results.versions['sorbkit']} (seed {predictor.spec.seed}) from "
         f"{len(train)} {'simulated ' * train.source.simulated}batch experiments on "
         f"{counted(train.count('material'), 'material')}{studies}; "
         f"the audit excluded {counted(train.source.rows - len(train), 'further row')}."
@@ -90,10 +95,10 @@ def methods(results: Results) -> str:
     if comparison:
         sentences += _protocol(results, comparison)
     else:
-        sentences += _isotherm_model(predictor)
+        sentences += _isotherm_model(predictor, found)
     if "ceiling" in train.inputs:
         subject = "Except on the random split, predictions" if comparison else "Predictions"
-        sentences.append(f"{subject} and intervals were bounded by the mass balance, 0 ≤ q ≤ C0/dose.")
+        sentences.append(f"{subject} and intervals were bounded by the mass balance, 0 ≤ {Q} ≤ {C0}/dose.")
     if card.levels:
         sentences.append(
             "Accuracy was estimated by nested cross-validation, holding out in turn: "
@@ -109,19 +114,23 @@ def methods(results: Results) -> str:
         sentences.append(
             "The test rows were given 90% intervals by five-fold locally adaptive conformal prediction. For other "
             "predictions, the uncertainty of a Bayesian isotherm model of the same rows was cross-conformalised at "
-            "each level."
+            f"each level {found.cite(works.VOVK)}."
         )
     else:
         sentences.append(
             "Intervals come from the model's posterior, cross-conformalised at each level with every group weighted "
-            "equally."
+            f"equally {found.cite(works.VOVK)}."
         )
     if results.ions and results.ions.ablation:
         using = f", with {CATALOGUE[results.ions.regressor].label}" if results.ions.regressor else ""
         sentences.append(
             f"Pooled and single-ion models were compared on the same test rows of {REPEATS} random splits{using}."
         )
-    sentences.append(sampling_error(results.explanation.shapley))
+    sentences.append(explanation_methods(results.explanation, found))
     if comparison:
         sentences.append(f"Departures from the published method: {'; '.join(departures(results, comparison))}.")
-    return " ".join(sentences)
+    found.sentences += sentences
+    if fitted := {one.fits[one.best].equation.label: one.fits[one.best].equation.reference for one in results.series}:
+        names = listed(f"{label} {found.cite(work)}" for label, work in fitted.items())
+        found.add(True, f"The equations drawn over measured series are: {names}.")
+    return found

@@ -1,60 +1,76 @@
-"""A page of sections, written as one HTML file, a workbook, a JSON summary and a folder of figures."""
+"""A page of sections: what a report says, whichever way it is written."""
 
-import base64
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from sorbkit.system.display import templates
-from sorbkit.system.messages import Message, log
-from sorbkit.system.tasks import Runner
-from sorbkit.tables.writing.spreadsheets import write_workbook
+from sorbkit.chemistry.references import Reference
 
-# What a page shows of a table and of the figures, so that it stays light enough to mail. The files have them all.
-_MOST_ROWS, _MOST_CHARTS = 60, 32
+# What a page shows of a table, and of a section's figures, so that it stays light enough to mail. The files have all.
+MOST_ROWS, _MOST_CHARTS = 60, 20
 # Nothing that a laboratory measures is this small in the glossary's units, but a sum that should be zero often is.
 _ROUNDING_ERROR = 1e-10
-_NO_FONT = (
-    "No installed font has some characters of your labels ({characters}), so the PNG figures show boxes in their "
-    "place. The report and the SVG figures keep them as text. Install a font that has them (for Chinese, Noto Sans "
-    "CJK), and repeat the command."
-)
-# Of the characters that no font has, a message shows this many.
-_MOST_CHARACTERS = 8
+SIMULATED = "Simulated data: nothing here is evidence about real biochar."
 
 
 def _without_rounding_error(cell: object) -> object:
     return 0.0 if isinstance(cell, float) and abs(cell) < _ROUNDING_ERROR else cell
 
 
-@dataclass(frozen=True)
-class Chart:
-    """`name` is the file's stem, and never contains users' text."""
-
-    name: str
-    caption: str
-    draw: Callable[[], Any]
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`name` is the workbook's sheet. One that is not `shown` is in the workbook only.
+    """`name` is the workbook's sheet, and the caption if it has none. One that is not `shown` is in the workbook only.
 
-    Rounding errors such as −5e-15 are written as zero, unless the table `has_tiny` numbers, as fitted constants can be.
+    The first column of a `banded` table names groups of rows, and is shown as a heading over each. Rounding errors
+    such as −5e-15 are written as zero, unless the table `has_tiny` numbers, as fitted constants can be.
     """
 
     name: str
     frame: pd.DataFrame
+    caption: str = ""
+    note: str = ""
     shown: bool = True
+    banded: bool = False
     has_tiny: bool = False
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         return self.frame if self.has_tiny else self.frame.map(_without_rounding_error)
+
+    @property
+    def headers(self) -> list[str]:
+        return [str(header) for header in self.cells.columns[self.banded :]]
+
+    @property
+    def bands(self) -> list[tuple[str, list[tuple[Any, ...]]]]:
+        """The rows that a page shows, under their headings; which may be empty."""
+        rows = self.cells.head(MOST_ROWS).itertuples(index=False, name=None)
+        if not self.banded:
+            return [("", list(rows))]
+        return [(heading, [row[1:] for row in own]) for heading, own in groupby(rows, lambda row: row[0])]
+
+    @property
+    def footnote(self) -> str:
+        cut = f"The first {MOST_ROWS} of {len(self.frame):,} rows; the workbook has them all."
+        return " ".join(filter(None, (self.note, cut * (len(self.frame) > MOST_ROWS))))
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`name` is the file's stem, and never contains users' text. `numbers` are those that it plots.
+
+    It may be `simulated` on a page that is not.
+    """
+
+    name: str
+    caption: str
+    draw: Callable[[], Any]
+    numbers: Table | None = None
+    simulated: bool = False
 
 
 Part = str | Table | Chart
@@ -68,43 +84,77 @@ class Section:
     parts: list[Part]
     folded: bool = False
 
+    @cached_property
+    def shown(self) -> list[Part]:
+        """The parts that a page shows. Where a section is too long, it ends before a paragraph."""
+        parts = [part for part in self.parts if not isinstance(part, Table) or part.shown]
+        counts = [[at for at, part in enumerate(parts) if isinstance(part, kind)] for kind in (Chart, Table)]
+        end = min((own[_MOST_CHARTS] for own in counts if len(own) > _MOST_CHARTS), default=None)
+        if end is None:
+            return parts
+        while isinstance(parts[end - 1], str):
+            end -= 1
+        return [*parts[:end], "There is more than a page can hold. The workbook and the folder of figures have it all."]
 
-@dataclass(frozen=True)
+
+@dataclass
+class Methods:
+    """A paragraph for a manuscript, and the works that it cites."""
+
+    sentences: list[str] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, sentences: str, *cited: Reference) -> "Methods":
+        methods = cls()
+        methods.add(True, sentences, *cited)
+        return methods
+
+    @property
+    def paragraph(self) -> str:
+        return " ".join(self.sentences)
+
+    def cite(self, work: Reference) -> str:
+        self.references.append(work)
+        return f"({work.cited})"
+
+    def add(self, applies: object, sentence: str, *cited: Reference) -> None:
+        """If it `applies`, a sentence whose each `[]` cites the next of these works."""
+        if applies:
+            for work in cited:
+                sentence = sentence.replace("[]", self.cite(work), 1)
+            self.sentences.append(sentence)
+
+
+@dataclass(frozen=True, eq=False)
 class Page:
+    """Any text of it may have the marks of `system.typeset`."""
+
     title: str
     subtitle: str
     lead: list[str]
-    sections: list[Section] = field(default_factory=list)
-    simulated: bool = False
+    sections: list[Section]
+    simulated: bool
+    methods: Methods
 
     def all(self, kind: type) -> list[Any]:
         return [part for section in self.sections for part in section.parts if isinstance(part, kind)]
 
+    @cached_property
+    def numbers(self) -> dict[Table | Chart, int]:
+        """The figures and the tables that are shown, each counted from 1."""
+        shown = [part for section in self.sections for part in section.shown]
+        charts, tables = ([part for part in shown if isinstance(part, kind)] for kind in (Chart, Table))
+        return {part: number for own in (charts, tables) for number, part in enumerate(own, 1)}
 
-def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -> None:
-    """Write the page, its tables and its figures into a folder that is being built."""
-    from sorbkit.report.figures.rendering import render
-
-    charts = page.all(Chart)
-    with runner.ahead("Drawing figures", [partial(render, chart.draw, page.simulated) for chart in charts]) as drawn:
-        about = pd.DataFrame({page.title: [page.subtitle, *page.lead]})
-        write_workbook(
-            {"About": about} | {t.name: t.cells for t in page.all(Table)},
-            folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"),
-        )
-        pictures = drawn()
-    (folder / "figures").mkdir(exist_ok=True)
-    for chart, picture in zip(charts, pictures, strict=True):
-        (folder / "figures" / f"{chart.name}.png").write_bytes(picture.png)
-        (folder / "figures" / f"{chart.name}.svg").write_bytes(picture.svg)
-    embedded = {
-        chart.name: base64.b64encode(picture.svg).decode()
-        for chart, picture in zip(charts[:_MOST_CHARTS], pictures, strict=False)
-    }
-    no_font = None
-    if undrawn := sorted(set[str]().union(*(picture.undrawn for picture in pictures))):
-        no_font = Message("no_font", _NO_FONT, characters=undrawn[:_MOST_CHARACTERS])
-        log.warning(no_font)
-    template = templates(__package__).get_template("page.html")
-    html = template.render(page=page, pictures=embedded, no_font=no_font, most_rows=_MOST_ROWS)
-    (folder / f"{name}.html").write_text(html, encoding="utf-8")
+    @property
+    def in_order(self) -> list[Section]:
+        """The methods and references follow the results. The folded sections after those are appendices."""
+        references: list[Part] = [str(work) for work in sorted(set(self.methods.references))]
+        results = max((at + 1 for at, section in enumerate(self.sections) if not section.folded), default=0)
+        return [
+            *self.sections[:results],
+            Section("Methods, for a manuscript", [self.methods.paragraph], folded=True),
+            *([Section("References", references, folded=True)] if references else []),
+            *self.sections[results:],
+        ]

@@ -93,8 +93,12 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
                     partial(figures.parity_by_model, result),
                 ),
                 Table("Predictions as published", predicted.reset_index(names="spreadsheet row"), shown=False),
-                "Cross-validation within the training part, mean ± SD over folds:",
-                Table("Cross-validation", pd.DataFrame(validation)),
+                Table(
+                    "Cross-validation",
+                    pd.DataFrame(validation),
+                    "Cross-validation within the training part.",
+                    "Mean ± SD over folds.",
+                ),
             ],
         ),
         Section(

@@ -2,18 +2,21 @@
 
 from functools import partial
 
+from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.scores.verdict import advice
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
-from sorbkit.report.data import audit_section, exploration_section
+from sorbkit.report.audit import audit_section
+from sorbkit.report.data import exploration_section
 from sorbkit.report.descriptors import descriptor_sections
 from sorbkit.report.explanations import detail_section, importance_section
-from sorbkit.report.figures.curves import gallery
 from sorbkit.report.figures.workflow import workflow
 from sorbkit.report.isotherms import isotherm_sections
+from sorbkit.report.laboratory.fits import fit_panel
 from sorbkit.report.methods import methods
 from sorbkit.report.page import Chart, Page, Section
+from sorbkit.report.plots import plot
 from sorbkit.report.protocols import ion_section, protocol_sections
 from sorbkit.report.results import Results
 from sorbkit.report.review import review
@@ -23,18 +26,20 @@ from sorbkit.system.display import counted
 from sorbkit.system.remedies import plainly
 
 
+def _curves_section(examples: list[FittedSeries]) -> Section:
+    caption = (
+        "The model over measured series that it was fitted to, with the best classical equation. "
+        "`sorbkit curves` fits them all."
+    )
+    panels = [fit_panel([one], [""], [one.best], f"{one.subject}") for one in examples]
+    return Section("Isotherms and kinetics", [plot("curves", "Curves", caption, panels)], folded=True)
+
+
 def run_page(results: Results) -> Page:
     """What a supervisor needs is open; the rest is folded below it."""
     train, card = results.predictor.train, results.card
     scorecard, *held_out = score_sections(card)
     published, *tuning = protocol_sections(results.comparison, card) if results.comparison else [None]
-    caption = (
-        "The model over measured series that it was fitted to, with the best classical equation. "
-        "`sorbkit curves` fits them all."
-    )
-    curves = Section(
-        "Isotherms and kinetics", [Chart("curves", caption, partial(gallery, results.series))], folded=True
-    )
     diagram = Chart("workflow", "What this run did, from left to right.", partial(workflow, phases(results)))
     versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
     sections = [
@@ -45,14 +50,14 @@ def run_page(results: Results) -> Page:
         importance_section(results.explanation, of_the_table=True),
         *isotherm_sections(results.materials, train.given(*MATERIAL_ROLES)),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
-        Section("Methods, for a manuscript", [diagram, methods(results)], folded=True),
+        Section("What this run did", [diagram], folded=True),
         audit_section(train),
         *solute_section(card),
         *tuning,
         detail_section(results.explanation, folded=True),
         *descriptor_sections(results.explanation, folded=True),
         results.ions and ion_section(results.ions),
-        curves if results.series else None,
+        _curves_section(results.series) if results.series else None,
         exploration_section(results.exploration),
     ]
     lead = advice(card.levels) + [
@@ -69,5 +74,10 @@ def run_page(results: Results) -> Page:
         f"protocol: {results.settings.protocol}{f' · amounts as {train.basis}' if train.basis else ''}"
     )
     return Page(
-        f"Uptake model of {train.source.name}", subtitle, lead, [s for s in sections if s], train.source.simulated
+        f"Uptake model of {train.source.name}",
+        subtitle,
+        lead,
+        [s for s in sections if s],
+        train.source.simulated,
+        methods(results),
     )

@@ -4,32 +4,15 @@ from functools import partial
 
 import pandas as pd
 
-from sorbkit.analysis.scores.measures import LevelScores, Measures
+from sorbkit.analysis.scores.measures import LevelScores
 from sorbkit.analysis.scores.scorecard import Scorecard
+from sorbkit.analysis.scores.wording import measures_in_words
+from sorbkit.chemistry.symbols import C0, CE, Q
 from sorbkit.report.figures import scores as figures
-from sorbkit.report.figures.style import LEVEL_TITLES
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import cell_text
-from sorbkit.uncertainty.levels import GROUP_WORDS
+from sorbkit.uncertainty.levels import GROUP_WORDS, LEVEL_TITLES
 from sorbkit.uncertainty.metrics import RESIDUAL_FLOOR, Accuracy
-
-_FORMATS = {
-    "r2": ("R²", lambda v: f"{v:.2f}"),
-    "rmse": ("RMSE (mg/g)", cell_text),
-    "mae": ("MAE (mg/g)", cell_text),
-    "typical_error": ("Typical error of q", lambda v: f"×{v:.2f}"),
-    "residual_error": ("Typical error of Ce/C0", lambda v: f"×{v:.2f}"),
-    "coverage": ("90% interval covers", lambda v: f"{v:.0%}"),
-}
-
-
-def _measures(scores: Measures) -> dict[str, str]:
-    texts = {}
-    for name, (title, show) in _FORMATS.items():
-        low, high = scores.uncertainty[name]
-        value, spread = getattr(scores, name), "" if pd.isna(low) else f" ({show(low)} to {show(high)})"
-        texts[title] = "–" if pd.isna(value) else show(value) + spread
-    return texts
 
 
 def _baseline(scores: Accuracy) -> str:
@@ -38,7 +21,7 @@ def _baseline(scores: Accuracy) -> str:
 
 def _column(level: str, scores: LevelScores) -> dict[str, str]:
     ranking, caveat = scores.ranking, "" if scores.guaranteed else " (too few to guarantee 90%)"
-    return _measures(scores) | {
+    return measures_in_words(scores) | {
         "Interval width, median": f"{cell_text(scores.width)} mg/g, ×/÷ {cell_text(scores.width_factor)}",
         "Held out": f"{scores.groups} {GROUP_WORDS[level]}{caveat}",
         "Each study counting once": f"MAE {scores.per_study.mae:.3g}, ×{scores.per_study.typical_error:.2f}",
@@ -69,10 +52,11 @@ def score_sections(card: Scorecard) -> list[Section]:
                 "Every figure is from rows that the model had not seen. In brackets: "
                 "the 90% range when whole groups are resampled. "
                 "A typical error of ×1.4 means that half the predictions are within a factor of 1.4. "
-                "Near complete removal any model gets q about right, and where little is removed it gets Ce about "
-                f"right, so read both errors. A Ce below {RESIDUAL_FLOOR:.0%} of C0 counts as {RESIDUAL_FLOOR:.0%}, "
-                "and a row whose measured and predicted Ce are both that low is left out of the error of Ce/C0.",
-                Table("Scorecard", table.reset_index(names="Measure")),
+                f"Near complete removal any model gets {Q} about right, and where little is removed it gets {CE} about "
+                f"right, so read both errors. A {CE} below {RESIDUAL_FLOOR:.0%} of {C0} counts as "
+                f"{RESIDUAL_FLOOR:.0%}, and a row whose measured and predicted {CE} are both that low is left out of "
+                f"the error of {CE}/{C0}.",
+                Table("Scorecard", table.reset_index(names="Measure"), "Scores on held-out rows, at each level."),
                 *skipped,
                 Table("Scores", card.table().reset_index(names="level"), shown=False),
                 Table("Held-out predictions", rows, shown=False),
@@ -104,7 +88,7 @@ def score_sections(card: Scorecard) -> list[Section]:
 
 def solute_section(card: Scorecard) -> list[Section]:
     rows = [
-        {"Solute": solute, "Level": level, "Rows": own.rows, **_measures(own)}
+        {"Solute": solute, "Level": level, "Rows": own.rows, **measures_in_words(own)}
         | {"Remark": "no skill" if solute in scores.no_skill else ""}
         for level, scores in card.levels.items()
         for solute, own in scores.solutes.items()
@@ -113,7 +97,7 @@ def solute_section(card: Scorecard) -> list[Section]:
         [
             Section(
                 "Scores by solute",
-                [Table("By solute", pd.DataFrame(rows).sort_values("Solute", kind="stable"))],
+                [Table("By solute", pd.DataFrame(rows).sort_values("Solute", kind="stable"), "Scores of each solute.")],
                 folded=True,
             )
         ]

@@ -3,9 +3,6 @@
 A dataclass is written under its fields' names, so renaming a field changes a key too.
 """
 
-from sorbkit.analysis.curves.fitted_series import FittedSeries
-from sorbkit.analysis.curves.least_squares import CurveFit
-from sorbkit.analysis.curves.thermodynamics import Thermodynamics, series_note
 from sorbkit.analysis.explanations.descriptors import DescriptorStudy
 from sorbkit.analysis.explanations.effects import Effect
 from sorbkit.analysis.explanations.explanation import Explanation
@@ -13,67 +10,19 @@ from sorbkit.analysis.explanations.shapley import Attributions
 from sorbkit.analysis.isotherms.associations import MaterialSurvey
 from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.experiments.notes import Code
-from sorbkit.experiments.series import Series
 from sorbkit.experiments.source import row_numbers
 from sorbkit.planning.validate import Validation
 from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
 from sorbkit.report.isotherms import own_constants
+from sorbkit.report.laboratory.summary import series_summary
 from sorbkit.report.methods import methods
 from sorbkit.report.results import Results
 from sorbkit.report.review import review
 from sorbkit.report.workflow import phases
-from sorbkit.system.remedies import Wording, plainly
+from sorbkit.system.remedies import plainly
 from sorbkit.system.strict_json import JsonObject, as_object
+from sorbkit.system.typeset import plain
 from sorbkit.uncertainty.conformal import CONFIDENCE
-
-
-def _fit_summary(fit: CurveFit) -> JsonObject:
-    return {
-        "parameters": fit.parameters,
-        "aicc": fit.aicc,
-        "akaike_weight": fit.weight,
-        "r2": fit.r2,
-        "status": fit.status,
-    }
-
-
-def _series_facts(series: Series) -> JsonObject:
-    return {
-        "name": series.name,
-        "kind": series.kind,
-        **series.labels,
-        "varied": series.varied,
-        "conditions": series.held,
-        "rows": row_numbers(series.rows.index),
-    }
-
-
-def factor_summary(series: Series, wording: Wording) -> JsonObject:
-    """With the keys of a fitted series, and no fits."""
-    note = series_note(series)
-    return _series_facts(series) | {
-        "points": len(series.x),
-        "best": None,
-        "fits": {},
-        "response": series.response,
-        "x": series.x,
-        "y": series.rows[series.response].to_numpy(),
-        "note": note and note.worded(wording),
-    }
-
-
-def series_summary(series: FittedSeries) -> JsonObject:
-    summary = _series_facts(series) | {
-        "points": (series.x > 0).sum(),
-        "best": series.best,
-        "fits": {name: _fit_summary(fit) for name, fit in series.fits.items()},
-    }
-    return summary | ({"separation_factor": series.separation_factors} if series.separation_factors else {})
-
-
-def thermodynamics_summary(result: Thermodynamics, wording: Wording) -> JsonObject:
-    values = as_object(result)
-    return values.pop("labels") | values | {"note": result.note and result.note.worded(wording)}
 
 
 def validation_summary(results: dict[str, Validation]) -> JsonObject:
@@ -202,7 +151,7 @@ def run_summary(results: Results) -> JsonObject:
         },
         "isotherms": _materials_summary(results.materials),
         "series": [series_summary(series) for series in results.series],
-        "methods": methods(results),
+        "methods": plain(methods(results).paragraph),
         "review": review(results),
         "workflow": phases(results),
         "command": results.command,

@@ -4,10 +4,10 @@ from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, INPUT_ROLES
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
-from sorbkit.report.figures.style import LEVEL_TITLES
 from sorbkit.report.methods import search_in_words
 from sorbkit.report.results import Results
 from sorbkit.system.display import counted, two_decimals
+from sorbkit.uncertainty.levels import LEVEL_TITLES
 
 # For one input of each role, and for several.
 _ROLE_WORDS = {

@@ -14,7 +14,10 @@ from sorbkit.system.remedies import Remedy
 
 # The files that sorbkit wrote in a folder. Anything else there, or edited since, survives a replacement.
 CONTENTS = ".sorbkit"
-_REPORT_FILES = ("report.html", "tables.xlsx", "summary.json", "calibration.html", "calibration.xlsx")
+_REPORT_FILES = (
+    *("report.html", "report.docx", "tables.xlsx", "summary.json"),
+    *("calibration.html", "calibration.docx", "calibration.xlsx"),
+)
 
 
 def _beside(path: Path, word: str) -> Path:

@@ -3,8 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from sorbkit.system.typeset import Face, plain, spans
+
 if TYPE_CHECKING:
     import jinja2
+    import markupsafe
+
+_TAGS = {Face.PLAIN: "{}", Face.ITALIC: "<i>{}</i>", Face.SUBSCRIPT: "<sub>{}</sub>", Face.SUPERSCRIPT: "<sup>{}</sup>"}
 
 
 def cell_text(value: Any) -> str:
@@ -47,11 +52,17 @@ def p_value(p: float | None) -> str:
     return "–" if p is None else "p < 0.01" if p < 0.01 else f"p = {p:.2f}"
 
 
+def _as_html(text: object) -> "markupsafe.Markup":
+    from markupsafe import Markup
+
+    return Markup().join(Markup(_TAGS[span.face]).format(span.text) for span in spans(str(text)))
+
+
 def templates(*packages: str) -> "jinja2.Environment":
     """The templates of these packages. Everything is escaped."""
     import jinja2
 
     loader = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in packages])
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["cell"] = cell_text
+    environment.filters.update(cell=cell_text, plain=plain, typeset=_as_html)
     return environment

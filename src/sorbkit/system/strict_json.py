@@ -15,19 +15,19 @@ def as_object(result: Any) -> JsonObject:
     return {field.name: getattr(result, field.name) for field in fields(result)}
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
     """Strict JSON's own types; NaN and infinity become null."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, dict):
-        return {str(name): _plain(inner) for name, inner in value.items()}
+        return {str(name): as_plain(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(inner) for inner in value]
+        return [as_plain(inner) for inner in value]
     if hasattr(value, "tolist"):  # an array, or one of NumPy's numbers
-        return _plain(value.tolist())
+        return as_plain(value.tolist())
     if isinstance(value, Enum):
         return value.value
-    return _plain(as_object(value)) if is_dataclass(value) else value
+    return as_plain(as_object(value)) if is_dataclass(value) else value
 
 
 def _text_or_null(value: Any) -> str | None:
@@ -37,4 +37,4 @@ def _text_or_null(value: Any) -> str | None:
 
 
 def to_json(value: Any, indent: int | None = 1) -> str:
-    return json.dumps(_plain(value), indent=indent, allow_nan=False, default=_text_or_null)
+    return json.dumps(as_plain(value), indent=indent, allow_nan=False, default=_text_or_null)

@@ -12,7 +12,14 @@ from sorbkit.experiments.audit.rules import MASS_BALANCE, REMOVAL_ONLY, apply_ru
 from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, contradicted_ratios
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import column_or_gaps, stated_removal, with_derived, with_descriptions, with_uptake
+from sorbkit.experiments.derived import (
+    column_or_gaps,
+    stated_removal,
+    with_cycles,
+    with_derived,
+    with_descriptions,
+    with_uptake,
+)
 from sorbkit.experiments.findings import Finding, on_their_sheets
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
@@ -52,7 +59,7 @@ def read_joined(tables: Tables, options: Options) -> Joined:
 def audited(read: Joined, options: Options) -> Experiments:
     """Derive what follows, apply the audit's rules, and leave out the rows that cannot be learned from."""
     findings = [*read.findings, *contradicted_ratios(read.frame)]
-    frame, found = with_uptake(with_derived(read.frame))
+    frame, found = with_uptake(with_derived(with_cycles(read.frame)))
     descriptors = [column.name for column in read.columns if column.role in MATERIAL_ROLES and column.name in frame]
     frame, dragged = mended_labels(frame, descriptors, read.columns)
     said = {column.name: says_of_values(column.header) for column in read.columns if not column.quantity}

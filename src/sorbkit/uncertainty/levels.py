@@ -9,6 +9,7 @@ from sorbkit.models.identity import MATERIAL, NEW, STUDY
 
 # From the nearest to the farthest.
 LEVELS = ("row", "material", "study", "ion")
+LEVEL_TITLES = {"row": "Known material", "material": "New material", "study": "New study", "ion": "New solute"}
 GROUP_WORDS = {"row": "distinct rows", "material": "materials", "study": "studies", "ion": "solutes"}
 
 

@@ -1,14 +1,17 @@
 """A series with its fitted equations, and a model's curve over it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.curves.least_squares import CurveFit, fit_series
+from sorbkit.analysis.curves.least_squares import CurveFit, Status, fit_series
 from sorbkit.chemistry.equations import separation_factor
 from sorbkit.experiments.derived import column_or_gaps, with_derived
-from sorbkit.experiments.series import Series, find_series
+from sorbkit.experiments.series.finding import find_series
+from sorbkit.experiments.series.series import Series
+from sorbkit.system.strict_json import as_object
 from sorbkit.uncertainty.predictor import Predictor
 
 # A model's curve has points at even ratios, for the steep start, and at even steps, for the plateau.
@@ -17,6 +20,9 @@ _LOG_POINTS, _LINEAR_POINTS = 40, 25
 _EXAMPLES, _ISOTHERMS_FIRST = 3, 2
 # This many distinct points show a curve's shape, so more make a series no better an example.
 _LONG_ENOUGH = 10
+# An equation whose AICc is this much above another's has next to no support; Burnham and Anderson (2002). One whose
+# parameters cannot be reported must win by as much.
+_DECISIVE = 10
 
 
 @dataclass(frozen=True)
@@ -31,30 +37,53 @@ class SeparationFactors:
 class FittedSeries(Series):
     """`fits` is by equation. `predicted` is a model's curve: x, q and its interval, perhaps only `as_points`."""
 
-    fits: dict[str, CurveFit]
-    predicted: pd.DataFrame | None = None
-    as_points: bool = False
+    fits: dict[str, CurveFit] = field(repr=False)
+    predicted: pd.DataFrame | None = field(default=None, repr=False)
+    as_points: bool = field(default=False, repr=False)
 
     @property
     def best(self) -> str:
-        """The equation with the least AICc, or with the least error where that is undefined."""
-        by_aicc = {name: fit.aicc for name, fit in self.fits.items() if fit.aicc is not None}
-        losses = by_aicc or {name: fit.sse for name, fit in self.fits.items()}
-        return min(losses, key=losses.__getitem__)
+        return ranking([self])[0]
 
     @property
     def separation_factors(self) -> SeparationFactors | None:
-        c0 = column_or_gaps(self.rows, "c0").dropna()
-        if "langmuir" not in self.fits or c0.empty:
+        c0 = pd.Series(self.means_of(column_or_gaps(self.rows, "c0")).mean)[lambda c0: c0 > 0]
+        if "langmuir" not in self.fits or c0.empty or not self.fits["langmuir"].parameters["kl"].determined:
             return None
         kl = self.fits["langmuir"].parameters["kl"].value
         return SeparationFactors(*separation_factor(kl, np.array([c0.max(), c0.min()])))
 
 
+def _loss(fit: CurveFit, *, by_aicc: bool) -> float:
+    is_sound = fit.status is not Status.NOT_IDENTIFIED and not fit.is_at_a_limit
+    return (fit.misfit if not by_aicc else np.inf if fit.aicc is None else fit.aicc) + (0 if is_sound else _DECISIVE)
+
+
+def ranking(series: Sequence[FittedSeries]) -> list[str]:
+    """The equations that all these series have, the best first: by their AICc, or their error where none has one."""
+    losses = pd.DataFrame(
+        {
+            name: _loss(fit, by_aicc=any(own.aicc is not None for own in one.fits.values()))
+            for name, fit in one.fits.items()
+        }
+        for one in series
+    )
+    return losses.dropna(axis=1).sum().sort_values(kind="stable").index.tolist()
+
+
+def fitted_points(series: Series) -> tuple[np.ndarray, np.ndarray]:
+    """x and q at each setting above Ce = 0 or t = 0.
+
+    Replicates share their stock solution, their day and any error of the equation. So their mean is one point: they
+    make it surer, but tell no more of the curve's shape.
+    """
+    used = series.levels > 0
+    return series.levels[used], series.means("q").mean[used]
+
+
 def fitted(series: Series) -> FittedSeries:
-    """The series with its equations. Points at Ce = 0 or t = 0 are not fitted."""
-    used = series.x > 0
-    return FittedSeries(**vars(series), fits=fit_series(series.kind, series.x[used], series.rows["q"].to_numpy()[used]))
+    """The series with its equations."""
+    return FittedSeries(**as_object(series), fits=fit_series(series.kind, *fitted_points(series)))
 
 
 def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:
@@ -84,11 +113,11 @@ def example_series(predictor: Predictor) -> list[FittedSeries]:
     """Up to three series from different materials, the longest first, of both kinds where there are both."""
     found = sorted(
         find_series(predictor.train),
-        key=lambda series: (series.varied == "dose", -min(len(set(series.x)), _LONG_ENOUGH)),
+        key=lambda series: (series.varied == "dose", -min(len(series.levels), _LONG_ENOUGH)),
     )
-    best_of = {(series.kind, series.material): series for series in found[::-1]}
+    best_of = {(series.kind, series.subject.study, series.subject.material): series for series in found[::-1]}
     isotherms, kinetics = (
-        [series for series in found if series.kind == kind and best_of[kind, series.material] is series]
+        [series for series in found if series.kind == kind and series in best_of.values()]
         for kind in ("isotherm", "kinetics")
     )
     in_order = isotherms[:_ISOTHERMS_FIRST] + kinetics + isotherms[_ISOTHERMS_FIRST:]

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.special import stdtrit
 
-from sorbkit.chemistry.equations import EQUATIONS, Equation
+from sorbkit.analysis.curves.lines import student_t
+from sorbkit.chemistry.catalogue import EQUATIONS, Equation
 
 _CAPACITIES = ("qmax", "qe")
 # A capacity beyond this many times the largest measured q rests on the equation, not on the data.
 EXTRAPOLATED_ABOVE = 2.0
-# The quantile of Student's t for a two-sided 95% interval, which is what papers report.
-_T_QUANTILE = 0.975
 # An equation needs this many more distinct points than it has parameters, or its errors rest on a single residual.
 _SPARE_POINTS = 2
 
@@ -32,9 +31,13 @@ _LOG_REACH = 16
 _INSIDE_BOUNDS = 1e-9
 # Near rounding, so that the printed digits do not depend on the start.
 _STEP_TOLERANCE, _ERROR_TOLERANCE, _GRADIENT_TOLERANCE = 1e-13, 1e-14, 1e-14
+# An exponent within this share of a bound has run into it.
+_AT_A_LIMIT = 1e-4
 # This stops a fit that drifts along a valley with no floor, as towards an endless capacity.
 _MOST_EVALUATIONS = 80
 
+# As a share of the largest q.
+_LEAST_SCATTER = 1e-6
 # The complex step subtracts nothing, so it can be far smaller than rounding.
 _COMPLEX_STEP = 1e-20
 # A share of the data's size that is only rounding; and a floor that keeps zero out of divisions and logarithms.
@@ -63,21 +66,26 @@ class Status(Enum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """`low` and `high` bound the 95% confidence interval; a capacity that is not identified has no `high`."""
+    """`low` and `high` bound the 95% confidence interval; a capacity with no upper bound has no `high`.
+
+    It is `determined` if that interval leaves out both zero and infinity.
+    """
 
     value: float
     stderr: float
     low: float
     high: float | None
     unit: str
+    determined: bool
 
 
 @dataclass(frozen=True, eq=False)
 class CurveFit:
     """One equation fitted to `points` measurements.
 
-    `values` are in the order and units of `equation.units`, and `covariance` is that of their logarithms, which is
-    that of their relative errors. `sse` is the sum of squared residuals, in (mg/g)². `weight` is Akaike's.
+    `values` are in the order and units of `equation.constants`, and `covariance` is that of their logarithms, which is
+    that of their relative errors. `sse` is the sum of squared residuals, in (mg/g)². `chi_square` is
+    Σ(q − q_fit)²/q_fit, in mg/g, and NaN where q_fit is not positive. `weight` is Akaike's.
     """
 
     equation: Equation
@@ -86,8 +94,22 @@ class CurveFit:
     sse: float
     points: int
     r2: float
-    status: Status = Status.OK
+    chi_square: float
+    largest_q: float
+    is_unbounded: bool = False
     weight: float | None = None
+
+    @property
+    def status(self) -> Status:
+        if not all(parameter.determined for parameter in self.parameters.values()):
+            return Status.NOT_IDENTIFIED
+        return Status.EXTRAPOLATED if self.is_extrapolated else Status.OK
+
+    @property
+    def is_extrapolated(self) -> bool:
+        """Whether it has a capacity that is determined, but far above any measured q."""
+        name, first = next(iter(self.parameters.items()))
+        return name in _CAPACITIES and first.determined and first.value > EXTRAPOLATED_ABOVE * self.largest_q
 
     @property
     def stderr(self) -> np.ndarray:
@@ -95,9 +117,31 @@ class CurveFit:
         return self.values * np.sqrt(np.abs(self.covariance.diagonal()))
 
     @property
+    def freedom(self) -> int:
+        return self.points - len(self.values)
+
+    @property
+    def rmse(self) -> float:
+        """√(SSE/n), in mg/g."""
+        return float(np.sqrt(self.sse / self.points))
+
+    @property
+    def is_at_a_limit(self) -> bool:
+        """Whether its exponent ran into a bound, as when Redlich and Peterson's g = 1 makes it Langmuir's equation."""
+        if not self.equation.limits:
+            return False
+        name, *bounds = self.equation.limits
+        return bool(np.isclose(self.parameters[name].value, bounds, rtol=_AT_A_LIMIT, atol=0).any())
+
+    @property
     def t(self) -> float:
-        """Student's t for a 95% interval, with as many degrees of freedom as there are more points than parameters."""
-        return float(stdtrit(self.points - len(self.values), _T_QUANTILE))
+        """Student's t for a 95% interval."""
+        return student_t(self.freedom)
+
+    @property
+    def misfit(self) -> float:
+        """n·ln(SSE/n): AICc before its charge for the parameters. Errors that are only rounding count alike."""
+        return float(2 * self.points * np.log(max(self.rmse, _LEAST_SCATTER * self.largest_q)))
 
     @property
     def aicc(self) -> float | None:
@@ -110,27 +154,18 @@ class CurveFit:
         n, k = self.points, len(self.values) + 1
         if n <= k + 1:
             return None
-        aic = n * np.log(max(self.sse, _TINY) / n) + 2 * k
-        return float(aic + 2 * k * (k + 1) / (n - k - 1))
+        return self.misfit + 2 * k + 2 * k * (k + 1) / (n - k - 1)
 
-    def band(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The curve, and the half-width of its 95% confidence band, both in mg/g, at Ce (mg/L) or t (min).
-
-        The half-width is t·√(gᵀ·V·g), where g is ∂q/∂ln θ and V the `covariance`: the linear approximation of Bates
-        and Watts (1988). It holds for the curve at each x alone, and not for a new measurement.
-        """
-        slopes = _jacobian(self.equation, x, self.values)
-        variance = (slopes @ self.covariance * slopes).sum(1)
-        return self.equation.function(x, *self.values), self.t * np.sqrt(np.abs(variance))
-
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Parameter]:
         """Each parameter with its Wald interval, θ ± t·SE(θ), cut off at zero."""
         parameters = {}
-        for (name, unit), value, error in zip(self.equation.units.items(), self.values, self.stderr, strict=True):
-            unbounded = name in _CAPACITIES and self.status is Status.NOT_IDENTIFIED
+        constants = self.equation.constants.items()
+        for (name, constant), value, error in zip(constants, self.values.tolist(), self.stderr.tolist(), strict=True):
+            unbounded = name in _CAPACITIES and self.is_unbounded
             low, high = max(value - self.t * error, 0.0), None if unbounded else value + self.t * error
-            parameters[name] = Parameter(value, error, low, high, unit)
+            determined = (low > 0 or constant.may_be_zero) and not unbounded
+            parameters[name] = Parameter(value, error, low, high, constant.unit, determined)
         return parameters
 
 
@@ -156,7 +191,7 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
     Parameters
     ----------
     equation : Equation
-        One of `sorbkit.chemistry.equations.EQUATIONS`.
+        One of `sorbkit.chemistry.catalogue.EQUATIONS`.
     x : numpy.ndarray
         Ce (mg/L) for an isotherm, or time (min) for a rate law. All must be positive.
     y : numpy.ndarray
@@ -165,7 +200,7 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
     Returns
     -------
     CurveFit
-        With parameters in the units of `equation.units`. Its `status` and `weight` are left to `fit_series`.
+        With parameters in the units of `equation.constants`. What takes other fits to tell is left to `fit_series`.
 
     References
     ----------
@@ -183,7 +218,7 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
         start = np.log(_start(equation, x, y))
         low, high = start - _LOG_REACH, start + _LOG_REACH
         if equation.limits:
-            shape = list(equation.units).index(equation.limits[0])
+            shape = list(equation.constants).index(equation.limits[0])
             low[shape], high[shape] = np.log(equation.limits[1:])
         # Residuals are shares of the largest q, so that the tolerances mean the same for any size of q.
         solution = least_squares(
@@ -200,23 +235,22 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
     # (JᵀJ)⁻¹ through singular values: a parameter that the data leave free gets a huge error, and no failure.
     _, singular, rotation = np.linalg.svd(_jacobian(equation, x, values), full_matrices=False)
     inverse = rotation.T / np.maximum(singular, _ROUNDING * y.max()) ** 2 @ rotation
-    covariance = inverse * sse / (len(y) - len(values))
+    # Even an exact fit has its rounding, without which a free parameter would seem to have no error.
+    covariance = inverse * max(sse / (len(y) - len(values)), (_LEAST_SCATTER * y.max()) ** 2)
     r2 = float(1 - sse / (y.var() * len(y))) if y.var() else float("nan")
-    return CurveFit(equation, values, covariance, sse, len(y), r2)
+    curve = equation.function(x, *values)
+    chi_square = float(((y - curve) ** 2 / curve).sum()) if (curve > 0).all() else float("nan")
+    return CurveFit(equation, values, covariance, sse, len(y), r2, chi_square, float(y.max()))
 
 
-def _status(fit: CurveFit, y: np.ndarray, sse_of: dict[str, float]) -> Status:
-    """Whether the measured q, `y`, fix the capacity. `sse_of` has the error, in (mg/g)², of each curve by name.
+def _is_unbounded(fit: CurveFit, y: np.ndarray, sse_of: dict[str, float]) -> bool:
+    """Whether the measured q, `y`, allow an endless capacity. `sse_of` has each curve's error, in (mg/g)², by name.
 
-    The capacity has no upper bound if the curve that an endless one leaves has SSE∞ ≤ SSE·(1 + t²/(n − p)). That is
-    the 95% F test of one parameter, as in the profile likelihood of Bates and Watts (1988).
+    They do if the curve that an endless one leaves has SSE∞ ≤ SSE·(1 + t²/(n − p)). That is the 95% F test of one
+    parameter, as in the profile likelihood of Bates and Watts (1988).
     """
-    if endless := fit.equation.unbounded:
-        sse_allowed = fit.sse * (1 + fit.t**2 / (len(y) - len(fit.values))) + _ROUNDING * (y @ y)
-        if sse_of[endless] <= sse_allowed:
-            return Status.NOT_IDENTIFIED
-    has_capacity = next(iter(fit.equation.units)) in _CAPACITIES
-    return Status.EXTRAPOLATED if has_capacity and fit.values[0] > EXTRAPOLATED_ABOVE * y.max() else Status.OK
+    endless = fit.equation.unbounded
+    return endless is not None and sse_of[endless] <= fit.sse * (1 + fit.t**2 / fit.freedom) + _ROUNDING * (y @ y)
 
 
 def _akaike_weights(fits: dict[str, CurveFit]) -> dict[str, float]:
@@ -235,9 +269,12 @@ def fit_series(kind: str, x: np.ndarray, y: np.ndarray) -> dict[str, CurveFit]:
     fits = {
         name: fit_equation(equation, x, y)
         for name, equation in EQUATIONS[kind].items()
-        if distinct_points >= len(equation.units) + _SPARE_POINTS
+        if distinct_points >= len(equation.constants) + _SPARE_POINTS
     }
     sse_of_line = float(y @ y - (x @ y) ** 2 / (x @ x))  # the best straight line through the origin
     sse_of = {"line": sse_of_line} | {name: fit.sse for name, fit in fits.items()}
     weights = _akaike_weights(fits)
-    return {name: replace(fit, status=_status(fit, y, sse_of), weight=weights.get(name)) for name, fit in fits.items()}
+    return {
+        name: replace(fit, is_unbounded=bool(_is_unbounded(fit, y, sse_of)), weight=weights.get(name))
+        for name, fit in fits.items()
+    }

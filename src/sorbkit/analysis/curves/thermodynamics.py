@@ -1,56 +1,39 @@
-"""ΔH° and, given the molar mass, ΔG° and ΔS°, from Langmuir constants at three temperatures or more."""
+"""What temperature does to an isotherm and to a rate: ΔH°, ΔS°, ΔG° and the activation energy."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
-from sorbkit.analysis.curves.fitted_series import FittedSeries
-from sorbkit.analysis.curves.least_squares import Status
+from sorbkit.analysis.curves.fitted_series import FittedSeries, ranking
+from sorbkit.analysis.curves.lines import Estimated, Line, fit_line
 from sorbkit.chemistry.equations import GAS_CONSTANT, ZERO_CELSIUS
-from sorbkit.experiments.nominal import WIDE, with_nominal
-from sorbkit.experiments.series import Series
+from sorbkit.experiments.series.families import Family, Relatives
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.solutes import missing_mass, molar_masses
 
 # A line passes through any two points, so only a third can show that it does not hold.
-_FEWEST_TEMPERATURES = 3
-# A constant from an exact fit has no error, and would get an infinite weight.
-_LEAST_ERROR = 1e-9
-ONE_C0 = Message(
-    "one_c0",
-    "One C0 at several temperatures shows whether warmth helps, but gives no true ΔG°: q/Ce changes with C0 and the "
-    "dose, so it is no equilibrium constant. That takes an isotherm at each of three temperatures.",
-)
-
-
-@dataclass(frozen=True)
-class Estimated:
-    value: float
-    stderr: float
-    unit: str
+FEWEST_TEMPERATURES = 3
+# The rate laws that have a rate constant, and its name.
+RATE_CONSTANTS = {"pseudo_second_order": "k2", "pseudo_first_order": "k1"}
+_MG_PER_G = _J_PER_KJ = 1e3
 
 
 @dataclass(frozen=True)
 class GibbsEnergy(Estimated):
     """ΔG° at a `temperature` in °C."""
 
-    temperature: float
+    temperature: float = np.nan
 
 
-@dataclass(frozen=True)
-class VantHoff:
-    delta_h: Estimated
-    delta_s: Estimated
-    delta_g: list[GibbsEnergy]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Thermodynamics:
-    """Of the material and solute that `labels` names. Without a `molar_mass` there is ΔH° alone, and a `note`."""
+    """Of a `family` of isotherms. `line` is ln K against 1/T (1/K).
 
-    labels: dict[str, str]
+    Without a `molar_mass` there is ΔH° alone, K is in L/mg, and a `note` says what is lacking.
+    """
+
+    family: Family[FittedSeries] = field(repr=False)
+    line: Line = field(repr=False)
     delta_h: Estimated
     delta_s: Estimated | None = None
     delta_g: list[GibbsEnergy] | None = None
@@ -59,127 +42,74 @@ class Thermodynamics:
     note: Message | None = None
 
 
-def vant_hoff(kelvin: np.ndarray, ln_k: np.ndarray, errors: np.ndarray) -> VantHoff:
-    """ΔH°, ΔS° and ΔG° from equilibrium constants, by van 't Hoff's equation.
+@dataclass(frozen=True, eq=False)
+class Activation:
+    """Of a `family` of kinetics. `line` is ln k against 1/T (1/K), where k is the rate constant of that `equation`."""
 
-    ln K = ΔS°/R − ΔH°/(RT) is fitted as a line in 1/T, with weights 1/error², which takes ΔH° and ΔS° to be constant
-    over these temperatures. Where the points scatter more than their errors allow, the errors of ΔH° and ΔS° grow by
-    √(χ²/(n − 2)), the Birge ratio; they never shrink. ΔG° = −RT·ln K comes from each K itself, not from the line.
-
-    Parameters
-    ----------
-    kelvin : numpy.ndarray
-        Three temperatures or more (K).
-    ln_k : numpy.ndarray
-        The natural logarithm of the equilibrium constant, which has no unit, at each.
-    errors : numpy.ndarray
-        The standard error of each ln K, which is the relative error of K.
-
-    Returns
-    -------
-    VantHoff
-        ΔH° (kJ/mol), ΔS° (J/(mol·K)) and, at each temperature (°C), ΔG° (kJ/mol), with their standard errors.
-
-    References
-    ----------
-    van 't Hoff (1884), Études de dynamique chimique.
-    Birge (1932), Physical Review 40, 207.
-
-    Examples
-    --------
-    For ln K = 10 − 1000/T, ΔH° is 1000 K × R and ΔS° is 10 R:
-
-    >>> kelvin = np.array([288.15, 298.15, 308.15])
-    >>> fit = vant_hoff(kelvin, 10 - 1000 / kelvin, np.full(3, 0.05))
-    >>> print(f"{fit.delta_h.value:.2f} {fit.delta_s.value:.1f} {fit.delta_g[1].value:.2f}")
-    8.31 83.1 -16.48
-    """
-    errors = np.maximum(errors, _LEAST_ERROR)
-    (slope, intercept), covariance = np.polyfit(1 / kelvin, ln_k, 1, w=1 / errors, cov="unscaled")
-    residuals = ln_k - slope / kelvin - intercept
-    reduced_chi_square = ((residuals / errors) ** 2).sum() / (len(kelvin) - 2)
-    slope_error, intercept_error = np.sqrt(covariance.diagonal() * max(reduced_chi_square, 1))
-    return VantHoff(
-        delta_h=Estimated(-GAS_CONSTANT * slope, GAS_CONSTANT * slope_error, "kJ/mol"),
-        delta_s=Estimated(1e3 * GAS_CONSTANT * intercept, 1e3 * GAS_CONSTANT * intercept_error, "J/(mol·K)"),
-        delta_g=[
-            GibbsEnergy(-GAS_CONSTANT * t * ln_k_at_t, GAS_CONSTANT * t * error, "kJ/mol", t - ZERO_CELSIUS)
-            for t, ln_k_at_t, error in zip(kelvin, ln_k, errors, strict=True)
-        ],
-    )
+    family: Family[FittedSeries] = field(repr=False)
+    line: Line = field(repr=False)
+    equation: str
+    energy: Estimated
 
 
-def _of_family(family: list[FittedSeries]) -> Thermodynamics:
-    """The van 't Hoff fit of isotherms that differ in temperature alone.
+def at_several_temperatures(series: list[FittedSeries], kind: str) -> list[Family[FittedSeries]]:
+    """Families of isotherms or of kinetics that differ in temperature alone."""
+    return Relatives([one for one in series if one.kind == kind]).along("temperature")
+
+
+def _determined(family: Family[FittedSeries], equation: str, constant: str) -> Family[FittedSeries] | None:
+    """The members that determine a constant, if they are enough for a line."""
+    kept = [at for at, one in enumerate(family.members) if one.fits[equation].parameters[constant].determined]
+    kept = [at for at in kept if not family.members[at].fits[equation].is_unbounded]
+    return family.part(kept) if len(kept) >= FEWEST_TEMPERATURES else None
+
+
+def _against_inverse_temperature(family: Family[FittedSeries], equation: str, constant: str, factor: float = 1) -> Line:
+    """ln(constant × factor) against 1/T. The error of a logarithm is the constant's relative error."""
+    fits = [one.fits[equation] for one in family.members]
+    values, errors = np.array([(fit.parameters[constant].value, fit.parameters[constant].stderr) for fit in fits]).T
+    kelvin = np.array([one.held["temperature"] for one in family.members]) + ZERO_CELSIUS
+    return fit_line(1 / kelvin, np.log(values * factor), errors / values, sum(fit.freedom for fit in fits))
+
+
+def vant_hoff(isotherms: Family[FittedSeries]) -> Thermodynamics | None:
+    """ΔH°, ΔS° and ΔG° from Langmuir's constant, if it is determined at three temperatures or more.
+
+        ln K = ΔS°/R − ΔH°/(RT),   ΔG° = −RT·ln K
 
     K = KL (L/mg) × 1000 mg/g × molar mass (g/mol) × 1 mol/L, the standard concentration, with an activity coefficient
-    of one; Lima et al. (2019), doi:10.1016/j.molliq.2018.10.048.
+    of one; Lima et al. (2019), doi:10.1016/j.molliq.2018.10.048. The line takes ΔH° and ΔS° to be constant over these
+    temperatures. ΔG° comes from each K itself, not from the line.
 
     The molar mass multiplies every K alike. So ΔH°, the slope, does without it; but ΔG° would be off by RT·ln of it,
     which is enough to change its sign.
     """
-    labels, mass = family[0].labels, molar_masses(family[0].rows).median()
-    constants = [one.fits["langmuir"].parameters["kl"] for one in family]
-    kl, error = np.array([(constant.value, constant.stderr) for constant in constants]).T
-    kelvin = np.array([one.held["temperature"] for one in family]) + ZERO_CELSIUS
+    if not (family := _determined(isotherms, "langmuir", "kl")):
+        return None
+    mass = molar_masses(family.members[0].rows).median()
+    line = _against_inverse_temperature(family, "langmuir", "kl", 1 if np.isnan(mass) else _MG_PER_G * mass)
+    delta_h = line.slope.times(-GAS_CONSTANT, "kJ/mol")
     if np.isnan(mass):
         template = "ΔG° and ΔS° need the molar mass, so ΔH° is given alone. {cause}"
-        note = Message("enthalpy_alone", template, cause=missing_mass(labels.get("solute")))
-        return Thermodynamics(labels, vant_hoff(kelvin, np.log(kl), error / kl).delta_h, note=note)
-    litres_per_mole = kl * 1e3 * mass
-    fit = vant_hoff(kelvin, np.log(litres_per_mole), error / kl)
-    return Thermodynamics(labels, fit.delta_h, fit.delta_s, fit.delta_g, "1 mol/L", mass)
+        note = Message("enthalpy_alone", template, cause=missing_mass(family.subject.solute))
+        return Thermodynamics(family, line, delta_h, note=note)
+    delta_g = []
+    for one, kelvin, ln_k in zip(family.members, 1 / line.x, line.y, strict=True):
+        fit = one.fits["langmuir"]
+        constant = Estimated.of(ln_k, fit.parameters["kl"].stderr / fit.parameters["kl"].value, fit.freedom)
+        energy = constant.times(-GAS_CONSTANT * float(kelvin), "kJ/mol")
+        delta_g.append(GibbsEnergy(**vars(energy), temperature=float(one.held["temperature"])))
+    delta_s = line.intercept.times(_J_PER_KJ * GAS_CONSTANT, "J/(mol·K)")
+    return Thermodynamics(family, line, delta_h, delta_s, delta_g, "1 mol/L", float(mass))
 
 
-def _same_conditions(one: FittedSeries, other: FittedSeries) -> bool:
-    """Whether two isotherms differ in temperature alone, but for the scatter of weighing."""
-    names = (set(one.held) | set(other.held)) - {"temperature"}
-    both = with_nominal(pd.DataFrame([one.held, other.held]), WIDE)[list(names)]
-    return bool((both.nunique(dropna=False) == 1).all())
+def arrhenius(kinetics: Family[FittedSeries]) -> Activation | None:
+    """The apparent activation energy, from the better rate law whose constant is determined at three temperatures.
 
-
-def _families(isotherms: list[FittedSeries]) -> list[list[FittedSeries]]:
-    """Isotherms that differ in temperature alone, each temperature once."""
-    families: list[list[FittedSeries]] = []
-    for one in isotherms:
-        fitting = (
-            family
-            for family in families
-            if _same_conditions(one, family[0])
-            and all(one.held["temperature"] != own.held["temperature"] for own in family)
-        )
-        if family := next(fitting, None):
-            family.append(one)
-        else:
-            families.append([one])
-    return families
-
-
-def thermodynamics(series: list[FittedSeries]) -> list[Thermodynamics]:
-    """A result for each family of isotherms that differ in temperature alone.
-
-    Those of one label go together first, so that another isotherm at one of their temperatures stays out.
+    ln k = ln A − Ea/(RT); Arrhenius (1889).
     """
-    subjects = defaultdict(list)
-    for one in series:
-        if (
-            "temperature" in one.held
-            and "langmuir" in one.fits
-            and one.fits["langmuir"].status is not Status.NOT_IDENTIFIED
-        ):
-            subjects[one.material, one.labels.get("solute", ""), one.varied].append(one)
-    families = []
-    for isotherms in subjects.values():
-        if len({one.held["temperature"] for one in isotherms}) >= _FEWEST_TEMPERATURES:
-            sizes = Counter(one.label for one in isotherms)
-            families += _families(sorted(isotherms, key=lambda one: (-sizes[one.label], one.label or "")))
-    return [
-        _of_family(sorted(family, key=lambda one: one.held["temperature"]))
-        for family in families
-        if len(family) >= _FEWEST_TEMPERATURES
-    ]
-
-
-def series_note(series: Series) -> Message | None:
-    """What a series of one factor cannot give."""
-    return ONE_C0 if series.varied == "temperature" else None
+    for equation in filter(RATE_CONSTANTS.__contains__, ranking(kinetics.members)):
+        if family := _determined(kinetics, equation, RATE_CONSTANTS[equation]):
+            line = _against_inverse_temperature(family, equation, RATE_CONSTANTS[equation])
+            return Activation(family, line, equation, line.slope.times(-GAS_CONSTANT, "kJ/mol"))
+    return None

@@ -10,12 +10,14 @@ import pandas as pd
 from sorbkit.analysis.scores.measures import MAIN_MEASURES, LevelScores, level_scores
 from sorbkit.analysis.scores.nested import nested_predictions
 from sorbkit.analysis.scores.verdict import advice
+from sorbkit.analysis.scores.wording import measures_in_words
 from sorbkit.experiments.table import Experiments
 from sorbkit.protocols.settings import Settings
+from sorbkit.system.display import templates
 from sorbkit.system.strict_json import JsonObject
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.fitting import check_fit
-from sorbkit.uncertainty.levels import GROUP_WORDS, LEVELS
+from sorbkit.uncertainty.levels import GROUP_WORDS, LEVEL_TITLES, LEVELS
 
 # Fewer groups leave too little both for conformal scores and to hold out.
 _FEWEST = {"row": 15, "material": 3, "study": 3, "ion": 3}
@@ -85,6 +87,13 @@ class Scorecard:
 
     def __repr__(self) -> str:
         return "\n".join([*self.verdict, self.table().round(3).to_string()] if self.levels else self.verdict)
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        scores = pd.DataFrame({LEVEL_TITLES[level]: measures_in_words(own) for level, own in self.levels.items()})
+        skipped = {LEVEL_TITLES[level]: reason for level, reason in self.skipped.items() if level != "ion"}
+        template = templates(__package__).get_template("scorecard.html")
+        return template.render(verdict=self.verdict, scores=scores, skipped=skipped)
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.report.page import Page, write_page
+from sorbkit.report.page import Page
+from sorbkit.report.writers.folder import write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.summary import write_summary
 from sorbkit.system.errors import InputError

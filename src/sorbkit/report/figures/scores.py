@@ -8,7 +8,6 @@ from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.report.figures.style import (
     BLUE,
     COLOURS,
-    LEVEL_TITLES,
     MARKERS,
     RED,
     dots,
@@ -19,6 +18,7 @@ from sorbkit.report.figures.style import (
     short,
 )
 from sorbkit.system.display import cell_text, two_decimals
+from sorbkit.uncertainty.levels import LEVEL_TITLES
 
 
 def _wide(q: pd.Series) -> bool:

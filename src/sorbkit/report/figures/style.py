@@ -7,22 +7,29 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from rich.cells import cell_len
 
 from sorbkit.chemistry.glossary import label
+from sorbkit.system.typeset import Face, plain, spans
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
 BLUE, RED, GREY = COLOURS[0], COLOURS[1], "#8A9099"
 MARKERS = "os^Dv<>PX"
-LEVEL_TITLES = {"row": "Known material", "material": "New material", "study": "New study", "ion": "New solute"}
 # In inches: the 90, 140 and 190 mm that journals allow for one column, one and a half, and two; and a page's 240 mm.
 ONE_COLUMN, COLUMN_AND_A_HALF, TWO_COLUMNS, _PAGE_HEIGHT = (mm / 25.4 for mm in (90, 140, 190, 240))
 # In inches: a legend's symbol with the space around it, and one of its letters.
 _LEGEND_HANDLE, _LEGEND_LETTER = 0.45, 0.055
 # A power of ten with more zeros than this is written with its exponent.
 _MOST_ZEROS, _SUPERSCRIPTS = 4, str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MATHEMATICS = {
+    Face.PLAIN: "{}",
+    Face.ITALIC: "${}$",
+    Face.SUBSCRIPT: r"$_\mathrm{{{}}}$",
+    Face.SUPERSCRIPT: r"$^\mathrm{{{}}}$",
+}
 
 
 def panels(
@@ -43,9 +50,22 @@ def panels(
 def legend_below(figure: Figure, axes: list[Axes], **options: Any) -> None:
     """One legend for all panels, in as many columns as the figure has room for."""
     entries = {text: handle for ax in axes for handle, text in zip(*ax.get_legend_handles_labels(), strict=True)}
-    inches_each = _LEGEND_HANDLE + _LEGEND_LETTER * max(map(len, entries))
-    columns = max(min(int(figure.get_figwidth() / inches_each), len(entries)), 1)
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns, **options)
+    legend_of(figure, list(entries), list(entries.values()), **options)
+
+
+def legend_of(figure: Figure, texts: list[str], handles: list[Any], **options: Any) -> None:
+    inches_each = _LEGEND_HANDLE + _LEGEND_LETTER * max(cell_len(line) for text in texts for line in text.split("\n"))
+    columns = max(min(int(figure.get_figwidth() / inches_each), len(texts)), 1)
+    figure.legend(handles, texts, loc="outside lower center", ncols=columns, **options)
+
+
+def axis_label(axis: Axis, text: str) -> None:
+    """Only sorbkit's own labels have marks, so a user's header is never taken for mathematics."""
+    if plain(text) == text:
+        axis.set_label_text(short(text, 44))
+    else:
+        pieces = (_MATHEMATICS[span.face].format(span.text) for span in spans(text))
+        axis.set_label_text("".join(pieces).replace("$$", ""), parse_math=True)
 
 
 def short(text: object, width: int = 30, lines: int = 2) -> str:

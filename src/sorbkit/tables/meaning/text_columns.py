@@ -10,7 +10,7 @@ from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.experiments.columns import UNDECIDED, Column
-from sorbkit.experiments.series import FEWEST_POINTS
+from sorbkit.experiments.series.series import FEWEST_POINTS
 from sorbkit.system.messages import Message
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import parse_labels

@@ -5,9 +5,10 @@ The path is a draft, or lies in a folder that is being built: the caller makes i
 
 import datetime
 import io
+import itertools
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,12 +17,15 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.chemistry.glossary import is_label
+from sorbkit.system.text import tidy
 from sorbkit.tables.files.grid import Place
 from sorbkit.tables.meaning.durations import clock_text
 from sorbkit.tables.meaning.headers import quantity_of
 
 TABLE_TYPES = (".csv", ".xlsx")
-_WORKBOOK = {"constant_memory": True, "remove_timezone": True}
+# Rows that go to disk as they come hold a file open for each sheet, and macOS allows a program only 256.
+_MOST_STREAMED_SHEETS = 100
+_LONGEST_SHEET_NAME = 31
 # To a spreadsheet these are all numbers of days, and only the format tells them apart. A datetime is a date too.
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -57,13 +61,13 @@ def write_table(table: pd.DataFrame, path: Path, sheet: str = "Sheet1") -> None:
 
 
 @contextmanager
-def workbook(path: Path) -> Iterator[Any]:
-    """An XlsxWriter workbook that is saved on leaving the block. Its rows go to disk as they come, in order."""
+def workbook(path: Path, *, streamed: bool = True) -> Iterator[Any]:
+    """An XlsxWriter workbook that is saved on leaving the block. If `streamed`, its rows must come in order."""
     import xlsxwriter
 
     memory = io.BytesIO()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        book = xlsxwriter.Workbook(memory, _WORKBOOK | {"tmpdir": scratch})
+        book = xlsxwriter.Workbook(memory, {"constant_memory": streamed, "remove_timezone": True, "tmpdir": scratch})
         yield book
         try:
             book.close()
@@ -104,7 +108,7 @@ def add_sheet(
     colours: Mapping[Place, str] | None = None,
     comments: Mapping[Place, str] | None = None,
 ) -> Any:
-    sheet, bold = book.add_worksheet(name[:31]), book.add_format({"bold": True, "bottom": 1})
+    sheet, bold = book.add_worksheet(name[:_LONGEST_SHEET_NAME]), book.add_format({"bold": True, "bottom": 1})
     for place, comment in (comments or {}).items():
         sheet.write_comment(*place, comment, {"x_scale": 2.5, "y_scale": 1.5})
     for column, header in enumerate(table.columns):
@@ -127,7 +131,19 @@ def add_sheet(
     return sheet
 
 
+def sheet_names(titles: Iterable[str]) -> list[str]:
+    """Names that Excel allows: short, different in more than their case, and without its special characters."""
+    names: dict[str, str] = {}
+    for title in titles:
+        allowed = tidy(re.sub(r"[\[\]:*?/\\']", " ", title))
+        endings = (f" ({number})" if number > 1 else "" for number in itertools.count(1))
+        numbered = (allowed[: _LONGEST_SHEET_NAME - len(ending)].rstrip() + ending for ending in endings)
+        name = next(name for name in numbered if name.casefold() not in names)
+        names[name.casefold()] = name
+    return list(names.values())
+
+
 def write_workbook(tables: Mapping[str, pd.DataFrame], path: Path) -> None:
-    with workbook(path) as book:
+    with workbook(path, streamed=len(tables) <= _MOST_STREAMED_SHEETS) as book:
         for name, table in tables.items():
             add_sheet(book, name, table)

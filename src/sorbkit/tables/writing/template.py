@@ -24,6 +24,7 @@ _ADVICE = (
     "The three Ce columns are for replicates; the first is enough. sorbkit works out q and the removal.",
     "A biochar's name may be typed on its first row only. Use the same names on the sheet Biochars.",
     "If you read absorbances, rename the Ce columns to Absorbance 1, 2 and 3, and fill in the sheet Standards.",
+    "On the sheet Coexisting ions, type None for the control.",
     "If you diluted the samples, add a column Dilution factor.",
     "To use another unit, change it in the header.",
     "Then run sorbkit check on this file to see how it is read, and sorbkit curves for its fits and figures.",
@@ -34,6 +35,7 @@ _ADVICE = (
 class _Experiment:
     sheet: str
     varied: tuple[str, ...]
+    afterwards: tuple[str, ...] = ()
 
 
 _EXPERIMENTS = (
@@ -42,7 +44,7 @@ _EXPERIMENTS = (
     _Experiment("Kinetics", (_TIME,)),
     _Experiment("Isotherms", (_TEMPERATURE, _C0)),
     _Experiment("Coexisting ions", ("Coexisting ion", "Coexisting ion concentration (mM)")),
-    _Experiment("Reuse", ("Cycle",)),
+    _Experiment("Reuse", ("Cycle",), ("Desorption (%)",)),
 )
 
 
@@ -71,5 +73,7 @@ def write_template(path: Path) -> None:
         _add_table(book, "Biochars", _PROPERTIES)
         for experiment in _EXPERIMENTS:
             constants = tuple(name for name in _CONDITIONS if name not in experiment.varied)
-            _add_table(book, experiment.sheet, ("Biochar", *experiment.varied, *_RESULTS), constants)
+            _add_table(
+                book, experiment.sheet, ("Biochar", *experiment.varied, *_RESULTS, *experiment.afterwards), constants
+            )
         _add_table(book, "Standards", ("Concentration (mg/L)", "Absorbance"))

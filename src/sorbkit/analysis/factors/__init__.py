@@ -1,0 +1,1 @@
+"""What series without an equation show: ions, reuse, warmth, and one material against others."""

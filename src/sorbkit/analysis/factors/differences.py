@@ -1,0 +1,97 @@
+"""Which settings of a series differ by more than their replicates do."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from string import ascii_lowercase
+
+import numpy as np
+
+from sorbkit.analysis.curves.lines import LEVEL, Estimated
+from sorbkit.experiments.series.series import Series
+
+# As a share of the largest mean: replicates that agree more closely than this are copies of one number.
+_COPIES = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """The `samples` at each setting. Some may be `assumed`: duplicates that stand for a mean and a typed SD.
+
+    No table says how many flasks lie behind such an SD. Two are the fewest, so no test is bolder than the truth.
+    """
+
+    samples: list[np.ndarray]
+    assumed: bool
+
+    @classmethod
+    def of(cls, series: Series) -> "Replicates":
+        means, values = series.means(series.response), series.values(series.response).to_numpy()
+        is_typed = (means.count == 1) & (means.sd > 0)
+        pair = np.array([-1, 1]) / np.sqrt(2)  # its mean is 0, and its SD 1
+        samples = [
+            means.mean[at] + means.sd[at] * pair if is_typed[at] else values[series.setting == at]
+            for at in range(len(means.mean))
+        ]
+        return cls(samples, bool(is_typed.any()))
+
+    @property
+    def means(self) -> np.ndarray:
+        return np.array([sample.mean() for sample in self.samples])
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.array([len(sample) for sample in self.samples])
+
+    @property
+    def freedom(self) -> int:
+        return int((self.counts - 1).sum())
+
+    @property
+    def sd(self) -> float:
+        """Of one flask, pooled over the settings; NaN without replicates."""
+        squares = sum(((sample - sample.mean()) ** 2).sum() for sample in self.samples)
+        sd = np.sqrt(squares / self.freedom) if self.freedom else 0
+        return float(sd) if sd > _COPIES * np.abs(self.means).max() else np.nan
+
+    def estimates(self, unit: str) -> list[Estimated]:
+        """Each setting's mean, with the interval that the pooled SD gives it."""
+        return [Estimated.of(own.mean(), self.sd / np.sqrt(len(own)), self.freedom, unit) for own in self.samples]
+
+
+def letters(values: np.ndarray, differing: list[tuple[int, int]]) -> list[str]:
+    """Letters for each value, from `a` for the highest, so that two share one unless they are a `differing` pair.
+
+    The insert-and-absorb method of Piepho (2004), Journal of Computational and Graphical Statistics 13, 456.
+
+    Examples
+    --------
+    >>> letters(np.array([1.0, 2, 3]), [(0, 2)])
+    ['b', 'ab', 'a']
+    """
+    groups = {frozenset(range(len(values)))}
+    for one, other in differing:
+        split = {group for group in groups if {one, other} <= group}
+        groups = groups - split | {group - {left_out} for group in split for left_out in (one, other)}
+        groups = {group for group in groups if not any(group < larger for larger in groups)}
+    in_order = sorted(groups, key=lambda group: sorted(-values[at] for at in group))
+    names = [
+        ascii_lowercase[at % len(ascii_lowercase)] + "′" * (at // len(ascii_lowercase)) for at in range(len(groups))
+    ]
+    return [
+        "".join(name for name, group in zip(names, in_order, strict=True) if at in group) for at in range(len(values))
+    ]
+
+
+def tukey_letters(estimates: list[Estimated], freedom: float) -> list[str] | None:
+    """Letters by the Tukey–Kramer test at 5% for all pairs together; None if the errors are not known.
+
+    Two values differ if they are further apart than Q·√((SE₁² + SE₂²)/2), where Q is the studentised range of so many.
+    """
+    from scipy.stats import studentized_range  # it takes half a second to load
+
+    values, errors = np.array([(own.value, own.stderr) for own in estimates]).T
+    if np.isnan(errors).any() or len(values) < 2:
+        return None
+    reach = studentized_range.ppf(LEVEL, len(values), freedom) / np.sqrt(2)
+    pairs = combinations(range(len(values)), 2)
+    return letters(values, [(a, b) for a, b in pairs if abs(values[a] - values[b]) > reach * np.hypot(*errors[[a, b]])])

@@ -1,0 +1,1 @@
+"""Series: the flasks of one experiment, in which one thing was varied."""

@@ -1,0 +1,129 @@
+"""Families: series of one kind that differ in one thing more, such as isotherms at three temperatures."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.experiments.grouping import group_numbers, positions_by
+from sorbkit.experiments.nominal import WIDE, with_nominal
+from sorbkit.experiments.series.flasks import scatter_of
+from sorbkit.experiments.series.series import ION, Series, Subject
+from sorbkit.experiments.series.wording import settings
+
+S = TypeVar("S", bound=Series)
+# Series that differ in these are never one family.
+_APART = ["kind", "varied", "response", "study"]
+_SUBJECT = ["study", "material", "solute"]
+
+
+@dataclass(frozen=True, eq=False)
+class Family(Generic[S]):
+    """`words` has a row for each member, with its study, material, solute and conditions in words."""
+
+    members: list[S]
+    words: pd.DataFrame
+
+    @cached_property
+    def _shared(self) -> pd.Series:
+        return self.words.loc[:, self.words.nunique(dropna=False) == 1].iloc[0].dropna()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What tells each member from the others: `25 °C`. A lone member needs none."""
+        if len(self.members) == 1:
+            return [""]
+        differing = self.words.loc[:, self.words.nunique(dropna=False) > 1]
+        names = [", ".join(own.dropna()) for _, own in differing.iterrows()]
+        if ION in differing:
+            names = [name or "no other ion" for name in names]
+        choices = (names, [one.label or "" for one in self.members], [one.name for one in self.members])
+        return next((own for own in choices if all(own) and len(set(own)) == len(own)), choices[-1])
+
+    @property
+    def subject(self) -> Subject:
+        """As far as the members share it."""
+        return Subject(*map(self._shared.get, _SUBJECT))
+
+    @property
+    def conditions(self) -> str:
+        """Those that the members share."""
+        return ", ".join(self._shared.drop(_SUBJECT, errors="ignore"))
+
+    def part(self, positions: list[int]) -> "Family[S]":
+        return Family([self.members[at] for at in positions], self.words.iloc[positions])
+
+
+def _in_words(members: Sequence[Series], held: pd.DataFrame) -> pd.DataFrame:
+    conditions = pd.DataFrame([settings(own.dropna().to_dict()) for _, own in held.iterrows()], held.index)
+    in_order = sorted(conditions, key=lambda name: [*GLOSSARY, name].index(name))
+    return pd.DataFrame([one.subject for one in members], columns=_SUBJECT).join(conditions[in_order])
+
+
+def _held(members: Sequence[Series]) -> pd.DataFrame:
+    return pd.DataFrame([one.stated for one in members], range(len(members)))
+
+
+class Relatives(Generic[S]):
+    """Some series of a table, ready to be grouped."""
+
+    def __init__(self, series: Sequence[S]) -> None:
+        self.series, held = list(series), _held(series)
+        studies = pd.factorize(np.array([one.subject.study or "" for one in series], object))[0]
+        self._held = with_nominal(held, scatter_of(held, WIDE), studies)
+        self._facts = _in_words(series, self._held).assign(
+            kind=[one.kind for one in series],
+            varied=[one.varied for one in series],
+            response=[one.response for one in series],
+        )
+
+    def _family(self, positions: list[int]) -> Family[S]:
+        """Conditions are grouped widely, but shown as the members' own."""
+        members = [self.series[at] for at in positions]
+        held = _held(members)
+        for name, values in held.select_dtypes("number").items():
+            held[name] = values.groupby(self._held[name].to_numpy()[positions]).transform("median")
+        return Family(members, _in_words(members, held))
+
+    def _along(self, axis: str) -> list[list[int]]:
+        """Those of one label go together first, so that another isotherm at one of their temperatures stays out."""
+        levels = pd.factorize(self._facts[axis])[0] if axis in self._facts else range(len(self.series))
+        found = []
+        for alike in positions_by(group_numbers(self._facts, self._facts.columns.drop(axis, errors="ignore"))):
+            sizes = Counter(self.series[at].label for at in alike)
+            families: list[list[int]] = []
+            for at in sorted(alike, key=lambda at: (-sizes[self.series[at].label], self.series[at].label or "")):
+                lacking = (family for family in families if all(levels[at] != levels[other] for other in family))
+                family = next(lacking, None)
+                families.append([at]) if family is None else family.append(at)
+            found += families
+        is_numeric = axis in self._held.select_dtypes("number")
+        order = self._held[axis].fillna(0).to_numpy() if is_numeric else range(len(self.series))
+        return [sorted(family, key=order.__getitem__) for family in found]
+
+    def along(self, axis: str) -> list[Family[S]]:
+        """The families of two or more that differ in this alone: the "material", or a condition that all state."""
+        if not self.series or axis not in self._facts:
+            return []
+        stated = ([at for at in own if pd.notna(self._facts[axis].iloc[at])] for own in self._along(axis))
+        return [self._family(own) for own in stated if len(own) > 1]
+
+    def overlays(self, first: str, most: int) -> list[Family[S]]:
+        """Every series, in families of at most so many to draw together: by `first` where they differ in that."""
+        if not self.series:
+            return []
+        others = self._facts.columns.drop(list({*_APART, *_SUBJECT}))
+        left, found = set(range(len(self.series))), []
+        # Those that differ in nothing are repeats of one experiment.
+        for axis in dict.fromkeys([first, "material", *others, "solute", "nothing"]):
+            for family in self._along(axis) if axis in self._facts or axis == "nothing" else ():
+                if len(family) > 1 and left.intersection(family):
+                    found += [own.tolist() for own in np.array_split(family, math.ceil(len(family) / most))]
+                    left -= set(family)
+        return [self._family(own) for own in sorted([*found, *([at] for at in left)], key=min)]

@@ -1,0 +1,132 @@
+"""A series, and the means of its replicates."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.experiments.derived import column_or_gaps, removals
+
+# Two more than the simplest equation has parameters, so that its errors can be estimated.
+FEWEST_POINTS = 4
+ION = "competing_ion"
+
+
+def only_value(rows: pd.DataFrame, name: str) -> str | None:
+    """The text that these rows have in a column, if they have just one."""
+    texts = column_or_gaps(rows, name).dropna().unique()
+    return texts[0] if len(texts) == 1 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Means:
+    """At each setting of a series: the `mean` of its `count` flasks, and their `sd`. What is not known is NaN."""
+
+    mean: np.ndarray
+    sd: np.ndarray
+    count: np.ndarray
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.count.any())
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a series is of, in words. The `study` is named only where the table has those of several laboratories."""
+
+    study: str | None
+    material: str | None
+    solute: str | None
+
+    def __str__(self) -> str:
+        """`Pb(II) on RS500`."""
+        both = " on ".join(filter(None, (self.solute, self.material)))
+        return f"{both} ({self.study})" if both and self.study else both or self.study or ""
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Flasks in which only `varied` changes, beside those `held`.
+
+    Attributes
+    ----------
+    kind : str
+        "isotherm" or "kinetics"; in a series of any other factor, the same as `varied`.
+    varied : str
+        A name of the glossary, or the header of a column of your own.
+    rows : pandas.DataFrame
+    x : numpy.ndarray
+        For each row: Ce (mg/L) in an isotherm, and otherwise what was varied, which may be text.
+    setting : numpy.ndarray
+        For each row, the number of its setting, from 0. Replicates share one.
+    held : dict
+    name : str
+    subject : Subject
+    stated : dict
+        What is `held`, but for the lack of a coexisting ion and the first cycle, which go without saying.
+    """
+
+    kind: str
+    varied: str
+    rows: pd.DataFrame = field(repr=False)
+    x: np.ndarray = field(repr=False)
+    setting: np.ndarray = field(repr=False)
+    held: dict[str, float | str]
+    name: str
+    subject: Subject = field(repr=False)
+    stated: dict[str, float | str] = field(repr=False)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The study, the material and the solute, as far as it has one of each."""
+        return {name: label for name in ("study", "material", "solute") if (label := only_value(self.rows, name))}
+
+    @cached_property
+    def label(self) -> str | None:
+        """What the user called it."""
+        return only_value(self.rows, "series")
+
+    @property
+    def basis(self) -> str | None:
+        return only_value(self.rows, "basis")
+
+    @property
+    def response(self) -> str:
+        """q, or the removal where q is not known."""
+        return "q" if column_or_gaps(self.rows, "q").notna().all() else "removal"
+
+    @property
+    def is_of_categories(self) -> bool:
+        return self.x.dtype == object
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """x at each setting: the mean of its replicates."""
+        return self.at_settings(self.x) if self.is_of_categories else self.means_of(self.x).mean
+
+    def at_settings(self, values: np.ndarray | pd.Series) -> np.ndarray:
+        """Of a value for each row, the first of each setting."""
+        return np.asarray(values)[np.unique(self.setting, return_index=True)[1]]
+
+    def means_of(self, values: np.ndarray | pd.Series) -> Means:
+        by_setting = pd.Series(np.asarray(values, float)).groupby(self.setting)
+        return Means(by_setting.mean().to_numpy(), by_setting.std().to_numpy(), by_setting.count().to_numpy())
+
+    def values(self, response: str) -> pd.Series:
+        """q (mg/g) or the removal (%) of each row."""
+        return removals(self.rows) if response == "removal" else column_or_gaps(self.rows, response)
+
+    def means(self, response: str) -> Means:
+        """Of q (mg/g) or the removal (%). A row that is itself a mean keeps the SD that was typed beside it."""
+        means, typed = self.means_of(self.values(response)), column_or_gaps(self.rows, "q_sd")
+        if response == "removal":
+            typed = 100 * typed / column_or_gaps(self.rows, "ceiling")
+        return replace(means, sd=np.where(means.count == 1, self.means_of(typed).mean, means.sd))
+
+    def against_dose(self) -> "Series":
+        """An isotherm that was made by varying the dose, as a series of that factor."""
+        factor = "dose" if column_or_gaps(self.rows, "dose").notna().all() else "mass"
+        x = self.rows[factor].to_numpy()
+        return Series(factor, factor, self.rows, x, self.setting, self.held, self.name, self.subject, self.stated)

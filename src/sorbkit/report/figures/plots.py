@@ -1,0 +1,155 @@
+"""Draw the panels of `report.plots`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len
+
+from sorbkit.report.figures.style import (
+    COLOURS,
+    COLUMN_AND_A_HALF,
+    GREY,
+    MARKERS,
+    ONE_COLUMN,
+    TWO_COLUMNS,
+    axis_label,
+    legend_of,
+    panels,
+    short,
+)
+from sorbkit.report.plots import Mark, Panel, Trace
+from sorbkit.system.typeset import approximated
+
+_DASHES = ("-", "--", "-.", (0, (1, 1.5)), (0, (5, 1, 1, 1, 1, 1)), (0, (7, 3)), (0, (1, 0.8)))
+_WHISKERS: dict[str, Any] = {"fmt": "none", "elinewidth": 0.7, "capsize": 1.8, "capthick": 0.7}
+# The share of the room between two categories that their bars take.
+_BARS_WIDTH = 0.8
+# In inches: a panel's height, the room that a bar needs, and a letter of a tick's label.
+_HEIGHT, _BAR, _LETTER = 2.5, 0.27, 0.062
+# Above this many points, they are drawn smaller.
+_MANY_POINTS = 40
+
+
+def _colour(trace: Trace) -> str:
+    return GREY if trace.colour is None else COLOURS[trace.colour % len(COLOURS)]
+
+
+def _look(trace: Trace) -> dict[str, Any]:
+    look: dict[str, Any] = {"color": _colour(trace), "linewidth": 1, "linestyle": "none"}
+    if trace.mark in (Mark.LINE, Mark.LEVEL, Mark.JOINED_POINTS):
+        look["linestyle"] = _DASHES[trace.dashes % len(_DASHES)]
+    if trace.mark not in (Mark.LINE, Mark.LEVEL):
+        look |= {"marker": MARKERS[(trace.colour or 0) % len(MARKERS)], "markersize": 4, "zorder": 3}
+        look |= {"markersize": 2} if len(trace.x) > _MANY_POINTS else {}
+    return look | ({"markerfacecolor": "white"} if trace.mark is Mark.HOLLOW_POINTS else {})
+
+
+def _reach(trace: Trace) -> np.ndarray:
+    """How far the whiskers go below and above each point."""
+    if trace.low is not None and trace.high is not None:
+        return np.abs([trace.y - trace.low, trace.high - trace.y])
+    return np.full((2, len(trace.y)), np.nan if trace.error is None else trace.error)
+
+
+def _draw_trace(ax: Axes, trace: Trace) -> None:
+    if trace.mark is Mark.LEVEL:
+        ax.axhline(trace.y[0], **_look(trace))
+        if trace.low is not None and trace.high is not None and np.isfinite(trace.low[0]):
+            ax.axhspan(trace.low[0], trace.high[0], color=_colour(trace), alpha=0.15, linewidth=0)
+        return
+    ax.plot(trace.x, trace.y, **_look(trace))
+    if trace.mark is Mark.LINE and trace.low is not None and trace.high is not None:
+        ax.fill_between(trace.x, trace.low, trace.high, color=_colour(trace), alpha=0.15, linewidth=0)
+    elif np.isfinite(_reach(trace)).any():
+        ax.errorbar(trace.x, trace.y, _reach(trace), trace.x_error, ecolor=_colour(trace), **_WHISKERS)
+
+
+def _categories(panel: Panel) -> list[Any]:
+    """Those of its bars: numbers in order, and texts as they come."""
+    found = list(dict.fromkeys(x for trace in panel.traces if trace.mark is Mark.BARS for x in trace.x.tolist()))
+    return found if any(isinstance(x, str) for x in found) else sorted(found)
+
+
+def _draw_bars(ax: Axes, panel: Panel, inches: float) -> None:
+    traces, categories = [trace for trace in panel.traces if trace.mark is Mark.BARS], _categories(panel)
+    sharing = {category: [trace for trace in traces if category in trace.x.tolist()] for category in categories}
+    width = _BARS_WIDTH / max(map(len, sharing.values()))
+    for trace in traces:
+        beside = [(categories.index(x), sharing[x].index(trace), len(sharing[x])) for x in trace.x.tolist()]
+        x = np.array([centre + (place - (count - 1) / 2) * width for centre, place, count in beside])
+        ax.bar(x, trace.y, 0.92 * width, color=_colour(trace), linewidth=0)
+        if np.isfinite(reach := _reach(trace)).any():
+            ax.errorbar(x, trace.y, reach, ecolor="black", **_WHISKERS)
+        tops = np.maximum(trace.y + np.nan_to_num(reach[1]), 0)
+        for at, top, note in zip(x, tops, trace.notes or (), strict=False):
+            ax.annotate(note, (at, top), (0, 1.5), textcoords="offset points", ha="center", size=7)
+    names = [approximated(own) if isinstance(own, str) else f"{own:g}" for own in categories]
+    room = int(inches / len(names) / _LETTER)
+    if max(cell_len(word) for name in names for word in name.split() or [""]) <= room:
+        ax.set_xticks(range(len(names)), [short(name, room, 3) for name in names])
+    else:
+        ax.set_xticks(range(len(names)), [short(name, 22, 1) for name in names], rotation=40, ha="right")
+    ax.set_xlim(-0.6, len(names) - 0.4)
+    ax.margins(y=0.1)
+
+
+def _limits(ax: Axes, panel: Panel) -> None:
+    """The measurements set the scale: a band or a curve may run out of the panel."""
+    measured = [trace for trace in panel.traces if trace.mark is not Mark.LINE]
+    if not panel.from_zero or any(trace.mark is Mark.BARS for trace in measured):
+        return
+    tops = np.concatenate([trace.y + np.nan_to_num(_reach(trace)[1]) for trace in measured])
+    bottom, top = min(0, 1.1 * np.nanmin(np.concatenate([trace.y for trace in measured]))), max(np.nanmax(tops), 0)
+    if top > bottom:
+        ax.set_ylim(bottom, top + 0.1 * (top - bottom))
+
+
+def _handle(traces: list[Trace]) -> Artist:
+    """An entry that stands for several colours, as an equation does, is black."""
+    first = traces[0]
+    if first.mark is Mark.BARS:
+        return Patch(color=_colour(first), linewidth=0)
+    is_of_several = len({trace.colour for trace in traces}) > 1
+    look = _look(first)
+    look["color"] = "black" if is_of_several else look["color"]
+    return Line2D([], [], **look)
+
+
+def _shape(several: list[Panel]) -> tuple[int, float]:
+    """The number of columns, and the figure's width in inches."""
+    bars = max(sum(len(trace.x) for trace in panel.traces if trace.mark is Mark.BARS) for panel in several)
+    if bars * _BAR > ONE_COLUMN and (len(several) == 1 or bars * _BAR > COLUMN_AND_A_HALF):
+        return 1, COLUMN_AND_A_HALF if bars * _BAR <= COLUMN_AND_A_HALF else TWO_COLUMNS
+    if len(several) == 1:
+        return 1, ONE_COLUMN
+    return (2 if len(several) in (2, 4) or bars * _BAR > ONE_COLUMN / 2 else 3), TWO_COLUMNS
+
+
+def draw(several: list[Panel]) -> Figure:
+    entries: dict[str, list[Trace]] = {}
+    for trace in (trace for panel in several for trace in panel.traces if trace.legend):
+        entries.setdefault(trace.legend, []).append(trace)
+    columns, width = _shape(several)
+    figure, axes = panels(len(several), columns, _HEIGHT, width, extra=0.15 + 0.06 * len(entries))
+    for ax, panel in zip(axes, several, strict=True):
+        if _categories(panel):
+            _draw_bars(ax, panel, 0.8 * width / columns)
+        for trace in panel.traces:
+            if trace.mark is not Mark.BARS and pd.notna(trace.y).any():
+                _draw_trace(ax, trace)
+        _limits(ax, panel)
+        if panel.whole_x:
+            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axis_label(ax.xaxis, panel.x_label)
+        axis_label(ax.yaxis, panel.y_label)
+        ax.set_title(short(approximated(panel.title), int(0.7 * width / columns / _LETTER)))
+    if entries:
+        legend_of(figure, [short(approximated(name), 48) for name in entries], list(map(_handle, entries.values())))
+    return figure

@@ -1,0 +1,93 @@
+"""The page of `curves`, in the order of a paper."""
+
+from collections.abc import Iterable
+from itertools import chain
+
+from sorbkit.analysis.laboratory import Laboratory, proper_isotherms
+from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.series.families import Relatives
+from sorbkit.report.audit import audit_section
+from sorbkit.report.laboratory.coexisting import ion_parts
+from sorbkit.report.laboratory.factors import factor_sections
+from sorbkit.report.laboratory.isotherms import isotherm_parts
+from sorbkit.report.laboratory.kinetics import kinetic_parts
+from sorbkit.report.laboratory.linearised import linearised_parts
+from sorbkit.report.laboratory.listings import derived_sheet, parameter_sheet, series_table
+from sorbkit.report.laboratory.materials import capacity_parts, category_parts
+from sorbkit.report.laboratory.methods import laboratory_methods
+from sorbkit.report.laboratory.reuse import reuse_parts
+from sorbkit.report.laboratory.standing import standing_parts
+from sorbkit.report.laboratory.thermodynamics import arrhenius_parts, vant_hoff_parts, why_no_energy
+from sorbkit.report.page import Page, Part, Section, Table
+from sorbkit.report.plots import MOST_OVERLAID
+from sorbkit.system.display import counted
+from sorbkit.system.remedies import Wording, plainly
+
+# A longer list of series, or of remarks, would push the results off the first screens.
+_MOST_SERIES_OPEN, _MOST_REMARKS = 12, 5
+
+
+def _section(title: str, *parts: Iterable[Part], folded: bool = False) -> Section:
+    return Section(title, list(chain(*parts)), folded)
+
+
+def result_sections(lab: Laboratory, equations: list[str], *, linear: bool, wording: Wording) -> list[Section]:
+    """`equations` are those to draw in place of the two best."""
+    proper = proper_isotherms(lab.series)
+    kinetics, isotherms, of_doses = (
+        Relatives(own).overlays("temperature", MOST_OVERLAID)
+        for own in (
+            [one for one in lab.series if one.kind == "kinetics"],
+            proper,
+            [one for one in lab.series if one.kind == "isotherm" and one not in proper],
+        )
+    )
+    no_energy = {
+        kind: [why_no_energy(own) for own in lab.without_energy if own.members[0].kind == kind]
+        for kind in ("kinetics", "isotherm")
+    }
+    sections = [
+        *factor_sections(lab),
+        _section("Kinetics", *(kinetic_parts(family, equations) for family in kinetics)),
+        _section("Activation energy", arrhenius_parts(lab.activation), no_energy["kinetics"]),
+        _section("Isotherms", *(isotherm_parts(family, equations) for family in isotherms)),
+        _section("Thermodynamics", vant_hoff_parts(lab.thermodynamics, wording), no_energy["isotherm"]),
+        _section("Linearised fits", *(map(linearised_parts, kinetics + isotherms) if linear else ())),
+        _section("Coexisting ions", ion_parts(lab.ions)),
+        _section("Reuse", reuse_parts(lab.reuse)),
+        _section("Materials compared", *map(category_parts, lab.materials), capacity_parts(lab.capacities)),
+        _section(
+            "Among the literature",
+            *map(standing_parts, lab.standings),
+            [message.worded(wording) for message in lab.not_compared],
+        ),
+        _section("Dose series as isotherms", *(isotherm_parts(family, equations) for family in of_doses), folded=True),
+    ]
+    return [section for section in sections if section.parts]
+
+
+def _listing(lab: Laboratory) -> list[Section]:
+    if (series := series_table(lab)).empty:
+        return []
+    sheets = {"Best fits": series[["Series", "Best fit"]][: len(lab.series)], "Parameters": parameter_sheet(lab.series)}
+    sheets["Derived constants"] = derived_sheet(lab)
+    parts: list[Part] = [Table("Series", series.drop(columns="Best fit"), "The experiments that were found.")]
+    parts += [Table(name, frame, shown=False, has_tiny=True) for name, frame in sheets.items() if len(frame)]
+    return [Section("Experiments", parts, folded=len(series) > _MOST_SERIES_OPEN)]
+
+
+def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding], *, linear: bool) -> Page:
+    """`remarks` say which of the table's numbers are not in the results, or may mislead there."""
+    table = lab.experiments
+    lead = [finding.with_rows().worded(plainly) for finding in remarks[:_MOST_REMARKS]]
+    if more := len(remarks[_MOST_REMARKS:]):
+        lead.append(f"The audit of the table, below, has {counted(more, 'more such remark')}.")
+    flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
+    return Page(
+        f"Adsorption experiments of {table.source.name}",
+        f"{flasks} in {counted(len(lab.series) + len(lab.factors) or len(lab.materials), 'series', 'series')}",
+        lead,
+        [*_listing(lab), *result_sections(lab, equations, linear=linear, wording=plainly), audit_section(table)],
+        table.source.simulated,
+        laboratory_methods(lab, linear=linear),
+    )

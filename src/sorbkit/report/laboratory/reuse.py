@@ -1,0 +1,107 @@
+"""The section on reuse."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.analysis.factors.reuse import Reuse
+from sorbkit.chemistry.symbols import QMAX, N
+from sorbkit.experiments.series.families import Family, Relatives
+from sorbkit.experiments.series.series import Series
+from sorbkit.report.laboratory.common import (
+    RESPONSE_WORDS,
+    about,
+    measured,
+    replication,
+    response_label,
+    titled,
+    with_ci,
+)
+from sorbkit.report.page import Part, Table
+from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, Trace, plot
+from sorbkit.system.numbers import decimals, rounded, significant, with_error, with_interval
+
+_DESORPTION = "Desorption (%)"
+_ON_CAPACITY = (
+    f"The loss of {QMAX} is worked out with the Langmuir isotherm of the fresh material, whose affinity is taken not "
+    "to change. It exceeds the loss in the flask, where the solute that is left over drives the uptake."
+)
+
+
+def _says(result: Reuse) -> str:
+    series, response = result.series, RESPONSE_WORDS[result.series.response]
+    first, last = (rounded(series.levels[at]) for at in (0, -1))
+    says = f"the {response} in cycle {last} was {significant(result.retained[-1])}% of that in cycle {first}."
+    if loss := result.loss:
+        says += f" The loss per cycle is {with_ci(loss)}{'' if loss.sign else ', which cannot be told from none'}."
+    if result.capacity_loss:
+        says += f" That of the capacity, {QMAX}, is {with_ci(result.capacity_loss)}."
+    if result.desorption.is_known:
+        known = result.desorption.mean[np.isfinite(result.desorption.mean)]
+        says += f" The desorption went from {significant(known[0])}% to {significant(known[-1])}%."
+    return says
+
+
+def _panels(family: Family[Series], results: list[Reuse]) -> list[Panel]:
+    first, named = family.members[0], list(enumerate(zip(results, family.names, strict=True)))
+    bars = [measured(own.series, first.response, Mark.BARS, name, at) for at, (own, name) in named]
+    desorbed = [
+        Trace(name, Mark.BARS, own.series.levels, own.desorption.mean, at, name, error=own.desorption.sd)
+        for at, (own, name) in named
+        if own.desorption.is_known
+    ]
+    return [Panel("Cycle", response_label(first), bars), *([Panel("Cycle", _DESORPTION, desorbed)] * bool(desorbed))]
+
+
+def _by_cycle(result: Reuse, name: str) -> pd.DataFrame:
+    series = result.series
+    means = {response_label(series, own): series.means(own) for own in ("q", "removal")}
+    means[_DESORPTION] = result.desorption
+    return pd.DataFrame(
+        {
+            "Series": name,
+            "Cycle": list(map(rounded, series.levels)),
+            N: series.means(series.response).count,
+            **{header: list(map(with_error, own.mean, own.sd)) for header, own in means.items() if own.is_known},
+            "Of the first cycle (%)": [decimals(value, 1) for value in result.retained],
+        }
+    )
+
+
+def _losses(family: Family[Series], results: list[Reuse]) -> Iterator[Table]:
+    headers = f"Loss of {RESPONSE_WORDS[family.members[0].response]} (% per cycle)", f"Loss of {QMAX} (% per cycle)"
+    frame = pd.DataFrame(
+        {"Series": name or str(family.subject) or own.series.name}
+        | {
+            header: with_interval(loss.value, loss.low, loss.high)
+            for header, loss in zip(headers, (own.loss, own.capacity_loss), strict=True)
+            if loss
+        }
+        for own, name in zip(results, family.names, strict=True)
+        if own.loss
+    )
+    if len(frame):
+        note = "In brackets: the 95% confidence interval. Each cycle is taken to lose the same share."
+        note += f" {_ON_CAPACITY}" * (headers[1] in frame)
+        yield Table("Loss per cycle", frame, titled("Loss per cycle", family, "for"), note)
+
+
+def _parts(family: Family[Series], results: list[Reuse]) -> Iterator[Part]:
+    whose = [(name,) if at else (family.subject, name) for at, name in enumerate(family.names)]
+    yield " ".join(about(*own, says=_says(result)) for own, result in zip(whose, results, strict=True))
+    panels, response = _panels(family, results), RESPONSE_WORDS[family.members[0].response]
+    shown = f"(a) the {response} and (b) the desorption" if len(panels) > 1 else f"the {response}"
+    caption = f"{titled(f'Reuse: {shown}', family)} {replication(family.members, 'Bars')}"
+    yield plot("reuse", "Reuse", caption, panels)
+    frame = pd.concat(map(_by_cycle, results, family.names))
+    yield Table(
+        "Reuse", frame, titled("Each cycle of reuse", family, "for"), replication(family.members, "Values"), banded=True
+    )
+    yield from _losses(family, results)
+
+
+def reuse_parts(results: list[Reuse]) -> Iterator[Part]:
+    of_series = {result.series: result for result in results}
+    for family in Relatives(list(of_series)).overlays("material", MOST_OVERLAID):
+        yield from _parts(family, [of_series[one] for one in family.members])
