@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted, with_prediction
@@ -18,6 +19,7 @@ from sorbkit.analysis.factors.comparisons import Capacities, Categories, compare
 from sorbkit.analysis.factors.reuse import Reuse, reuse
 from sorbkit.analysis.factors.standing import Standing, standings
 from sorbkit.analysis.factors.warmth import Warmth, warmth
+from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.series.coexisting import IonSeries
 from sorbkit.experiments.series.families import Family
 from sorbkit.experiments.series.finding import find_factor_series, find_series, keys_of
@@ -54,10 +56,12 @@ class Laboratory:
 
     @property
     def in_no_series(self) -> pd.Index:
-        """The keys of the flasks that nothing here rests on."""
-        compared = [own.series for own in self.materials] + [own.series for own in self.standings]
-        every = self.experiments.frame.index.append(self.experiments.removals.index)
-        return every.difference(keys_of([*self.series, *self.factors, *compared]))
+        """The keys of the flasks that nothing here rests on. A control that was typed again is not among them."""
+        compared = [own.series for results in (self.materials, self.ions, self.standings) for own in results]
+        every = pd.concat([self.experiments.frame, self.experiments.removals])
+        result = group_numbers(every, every.columns.intersection(["material", "q", "removal"]))
+        is_repeat = np.isin(result, result[every.index.isin(keys_of(compared))])
+        return every.index[~is_repeat].difference(keys_of([*self.series, *self.factors]))
 
 
 def proper_isotherms(series: list[FittedSeries]) -> list[FittedSeries]:

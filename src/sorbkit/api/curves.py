@@ -15,8 +15,8 @@ from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.api.reading import as_experiments
 from sorbkit.chemistry.catalogue import chosen_equations
-from sorbkit.experiments.audit.rules import PRECIPITATION
-from sorbkit.experiments.audit.typed_values import OTHER_MOLAR_MASS
+from sorbkit.experiments.audit.rules import PRECIPITATION, Q_CE_MISMATCH
+from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
 from sorbkit.experiments.series.series import FEWEST_POINTS
 from sorbkit.experiments.table import Experiments
@@ -32,12 +32,21 @@ from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_object, as_plain
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
+from sorbkit.tables.meaning.conversion import UNREADABLE_CELL
 from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
 from sorbkit.tables.options import Options, Tables, each_table
 from sorbkit.tables.reading import LEFT_OUT, read_experiments
 
 # Findings on the reading that change what a curve means, beside those that cost rows.
-_ANNOUNCED = (*LEFT_OUT, SOLUTE_SETTLED, OTHER_MOLAR_MASS, PRECIPITATION)
+_ANNOUNCED = (
+    *LEFT_OUT,
+    SOLUTE_SETTLED,
+    OTHER_MOLAR_MASS,
+    UNREADABLE_CELL,
+    IMPOSSIBLE_VALUE,
+    Q_CE_MISMATCH,
+    PRECIPITATION,
+)
 _IN_NO_SERIES = FindingKind(
     "in_no_series", "These flasks are in no series, since too few others differ in just one thing."
 )

@@ -10,8 +10,9 @@ Role = Literal["identity", "solute", "preparation", "property", "condition", "ta
 ROLES: tuple[Role, ...] = get_args(Role)
 INPUT_ROLES = ("solute", "preparation", "property", "condition")
 MATERIAL_ROLES = ("preparation", "property")
-# The ways to state what a flask took up, and what it gave back when it was regenerated.
+# The ways to state what a flask took up; their standard deviations; and what it gave back when it was regenerated.
 MEASUREMENTS = ("q", "ce", "removal")
+SD_OF = {"q": "q_sd", "ce": "ce_sd", "removal": "removal_sd"}
 DESORPTION = ("desorption", "q_desorbed")
 
 
@@ -189,7 +190,7 @@ _QUANTITIES = [
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",
              "qe|qt|qeq|qe exp|qt exp|q exp|cs|uptake|capacity|adsorption capacity|sorption capacity|adsorbed amount|"
-             "beladung|amount adsorbed|adsorption amount|"
+             "beladung|adsorbed|adsorption|amount adsorbed|adsorption amount|"
              "equilibrium adsorption capacity|吸附量|吸附容量|平衡吸附量", -inf, 1e4),
     Quantity("q_sd", "Standard deviation of q", "outcome", "uptake",
              "qe sd|qt sd|sd q|sd qe|sd qt|q std|qe std|qt std|q stdev|qe stdev|qt stdev"),
@@ -199,13 +200,16 @@ _QUANTITIES = [
              "平衡浓度|剩余浓度|残余浓度|最终浓度", -inf),
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
-             "去除率|去除效率|吸附率|吸附效率", -inf, 105),
-    Quantity("desorption", "Desorption", "outcome", "percent",
-             "desorbed|desorption efficiency|desorption rate|desorption ratio|desorption percentage|elution efficiency|"
-             "dessorção|desorción|解吸率|解吸效率|脱附率", -inf, 150),
+             "adsorbed|adsorption|去除率|去除效率|吸附率|吸附效率", -inf, 105),
+    Quantity("ce_sd", "Standard deviation of Ce", "outcome", "concentration", "ce sd|sd ce|ce std|ce stdev"),
+    Quantity("removal_sd", "Standard deviation of the removal", "outcome", "percent", "removal sd|sd removal"),
+    # Before the share, since mg/g is a unit of that too.
     Quantity("q_desorbed", "Amount desorbed", "outcome", "uptake",
              "desorbed|desorption|desorbed amount|desorption amount|desorption capacity|q des|解吸量|脱附量",
              -inf, 1e4),
+    Quantity("desorption", "Desorption", "outcome", "percent",
+             "desorbed|desorption efficiency|desorption rate|desorption ratio|desorption percentage|elution efficiency|"
+             "dessorção|desorción|解吸率|解吸效率|脱附率", -inf, 150),
     Quantity("absorbance", "Absorbance", "outcome", "none",
              "abs|final abs|abs final|final absorbance|ae|optical density|od|"
              "absorbância|absorbancia|extinktion|吸光度|吸光值", -inf),

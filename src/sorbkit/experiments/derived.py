@@ -100,9 +100,13 @@ def first_cycle(frame: pd.DataFrame) -> float:
     return 0.0 if (column_or_gaps(frame, "cycle") == 0).any() else 1.0
 
 
-def with_cycles(frame: pd.DataFrame) -> pd.DataFrame:
-    """A flask with no cycle, in a table where others have one, is of fresh biochar."""
-    return frame.fillna({"cycle": first_cycle(frame)}) if column_or_gaps(frame, "cycle").notna().any() else frame
+def with_cycles(frame: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
+    """A flask with no cycle, in a table where others have one, is of fresh biochar; unless its cell was unreadable."""
+    cycle = column_or_gaps(frame, "cycle")
+    if cycle.isna().all():
+        return frame
+    in_doubt = frame.index.isin([key for finding in findings if "cycle" in finding.names for key in finding.keys])
+    return frame.assign(cycle=cycle.mask(cycle.isna() & ~in_doubt, first_cycle(frame)))
 
 
 def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:

@@ -63,8 +63,8 @@ def ion_series(flasks: Flasks, taken: pd.Index) -> Iterator[IonSeries]:
             continue
         in_its_water = np.flatnonzero((water == water[treated[0]]) & ~has_ion)
         own = in_its_water[np.isin(labels[in_its_water], labels[treated])]
-        control = own if len(own) else flasks.without_repeats(in_its_water)
+        control = flasks.without_repeats(own if len(own) else in_its_water)
         series = flasks.series(ION, ION, np.concatenate([control, treated]), ions, levels)
         if len(set(series.setting)) > 1:
             amount = next((name for name in flasks.ion_amounts if frame[name].iloc[treated].notna().any()), None)
-            yield IonSeries(**as_object(series), amount=amount, borrowed=len(control) - len(own))
+            yield IonSeries(**as_object(series), amount=amount, borrowed=0 if len(own) else len(control))

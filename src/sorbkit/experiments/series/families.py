@@ -47,9 +47,23 @@ class Family(Generic[S]):
         return next((own for own in choices if all(own) and len(set(own)) == len(own)), choices[-1])
 
     @property
+    def full_names(self) -> list[str]:
+        """For a sentence: each member's material and solute, and whatever else tells it from the others."""
+        return [
+            ", ".join(filter(None, (str(one.subject), "" if name in vars(one.subject).values() else name)))
+            for one, name in zip(self.members, self.names, strict=True)
+        ]
+
+    @property
     def subject(self) -> Subject:
         """As far as the members share it."""
         return Subject(*map(self._shared.get, _SUBJECT))
+
+    @property
+    def called(self) -> str:
+        """Its subject or, in a table that names none, what the user called it."""
+        labels = {one.label for one in self.members}
+        return str(self.subject) or (len(labels) == 1 and labels.pop()) or ""
 
     @property
     def conditions(self) -> str:
@@ -91,17 +105,24 @@ class Relatives(Generic[S]):
             held[name] = values.groupby(self._held[name].to_numpy()[positions]).transform("median")
         return Family(members, _in_words(members, held))
 
+    def _alike(self, *but_for: str) -> list[list[int]]:
+        groups = group_numbers(self._facts, self._facts.columns.drop(list(but_for)))
+        return [own.tolist() for own in positions_by(groups)]
+
     def _along(self, axis: str) -> list[list[int]]:
         """Those of one label go together first, so that another isotherm at one of their temperatures stays out."""
-        levels = pd.factorize(self._facts[axis])[0] if axis in self._facts else range(len(self.series))
-        found = []
-        for alike in positions_by(group_numbers(self._facts, self._facts.columns.drop(axis, errors="ignore"))):
+        if axis not in self._facts:
+            return []
+        levels, found = pd.factorize(self._facts[axis])[0], []
+        for alike in self._alike(axis):
             sizes = Counter(self.series[at].label for at in alike)
             families: list[list[int]] = []
             for at in sorted(alike, key=lambda at: (-sizes[self.series[at].label], self.series[at].label or "")):
                 lacking = (family for family in families if all(levels[at] != levels[other] for other in family))
                 family = next(lacking, None)
-                families.append([at]) if family is None else family.append(at)
+                if family is None:
+                    families.append(family := [])
+                family.append(at)
             found += families
         is_numeric = axis in self._held.select_dtypes("number")
         order = self._held[axis].fillna(0).to_numpy() if is_numeric else range(len(self.series))
@@ -109,7 +130,7 @@ class Relatives(Generic[S]):
 
     def along(self, axis: str) -> list[Family[S]]:
         """The families of two or more that differ in this alone: the "material", or a condition that all state."""
-        if not self.series or axis not in self._facts:
+        if not self.series:
             return []
         stated = ([at for at in own if pd.notna(self._facts[axis].iloc[at])] for own in self._along(axis))
         return [self._family(own) for own in stated if len(own) > 1]
@@ -119,11 +140,13 @@ class Relatives(Generic[S]):
         if not self.series:
             return []
         others = self._facts.columns.drop(list({*_APART, *_SUBJECT}))
-        left, found = set(range(len(self.series))), []
-        # Those that differ in nothing are repeats of one experiment.
-        for axis in dict.fromkeys([first, "material", *others, "solute", "nothing"]):
-            for family in self._along(axis) if axis in self._facts or axis == "nothing" else ():
-                if len(family) > 1 and left.intersection(family):
-                    found += [own.tolist() for own in np.array_split(family, math.ceil(len(family) / most))]
-                    left -= set(family)
-        return [self._family(own) for own in sorted([*found, *([at] for at in left)], key=min)]
+        left = set(range(len(self.series)))
+        found: list[list[int]] = []
+        for axis in dict.fromkeys([first, "material", *others, "solute"]):
+            families = [own for own in self._along(axis) if len(own) > 1 and left.intersection(own)]
+            found += families
+            left -= {at for family in families for at in family}
+        # What is left stands alone, or with repeats of itself.
+        found += [own for alike in self._alike() if (own := [at for at in alike if at in left])]
+        parts = [part.tolist() for own in found for part in np.array_split(own, math.ceil(len(own) / most))]
+        return [self._family(own) for own in sorted(parts, key=min)]

@@ -85,19 +85,21 @@ def _of_conditions(flasks: Flasks, taken: pd.Index, *, of_text: bool) -> Iterato
 
 
 def _of_preparations(flasks: Flasks, taken: pd.Index) -> Iterator[Series]:
-    """Materials that were made alike but for one number, such as the pyrolysis temperature, in one water."""
+    """Materials that were made alike but for one thing, such as the pyrolysis temperature, in one water."""
     frame, preparation = flasks.frame, flasks.table.given("preparation")
     labels = [name for name in ("study", *flasks.labels, *flasks.table.named("solute")) if name in frame]
     experiment = group_numbers(frame, labels)
     water = group_numbers(flasks.nominal(WIDE, experiment), flasks.held("material"), experiment)
     is_taken = frame.index.isin(taken)
-    for varied in frame[preparation].select_dtypes("number"):
+    # Labelled materials are compared under their labels, which say more than a feedstock or the like does.
+    for varied in (name for name in preparation if not (flasks.table.is_text(name) and "material" in frame)):
+        fewest = _FEWEST_CATEGORIES if flasks.table.is_text(varied) else _FEWEST_LEVELS
         alike = group_numbers(frame, [name for name in preparation if name != varied], water)
         levels = frame[varied].groupby(alike).nunique().to_numpy()
         materials = pd.Series(flasks.material).groupby(alike).nunique().to_numpy()
         for positions, count, kinds in zip(positions_by(alike), levels, materials, strict=True):
             # Two materials at one level differ in something that the table does not say.
-            if count == kinds >= _FEWEST_LEVELS and not is_taken[positions].all():
+            if count == kinds >= fewest and not is_taken[positions].all():
                 yield flasks.series(varied, varied, positions, frame[varied], frame[varied])
 
 

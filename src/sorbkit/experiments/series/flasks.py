@@ -139,8 +139,12 @@ class Flasks:
         )
 
     def without_repeats(self, positions: np.ndarray) -> np.ndarray:
-        """The control of several series is often one set of flasks, typed into each. It counts once."""
+        """A control is often one set of flasks, typed into each series or beside each ion. It counts once."""
         rows = self.frame.iloc[positions]
         value = group_numbers(rows, rows.columns.intersection(["q", "removal"]), self.material[positions])
-        occurrence = pd.Series(value).groupby(group_numbers(rows, self.labels, value)).cumcount()
+        occurrence = (
+            pd.Series(value)
+            .groupby(group_numbers(rows, rows.columns.intersection([*self.labels, ION]), value))
+            .cumcount()
+        )
         return positions[~pd.DataFrame({"value": value, "occurrence": occurrence}).duplicated().to_numpy()]

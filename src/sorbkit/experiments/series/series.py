@@ -120,9 +120,14 @@ class Series:
 
     def means(self, response: str) -> Means:
         """Of q (mg/g) or the removal (%). A row that is itself a mean keeps the SD that was typed beside it."""
-        means, typed = self.means_of(self.values(response)), column_or_gaps(self.rows, "q_sd")
+        q_sd, ce_sd, removal_sd, c0, dose, ceiling = (
+            column_or_gaps(self.rows, name) for name in ("q_sd", "ce_sd", "removal_sd", "c0", "dose", "ceiling")
+        )
         if response == "removal":
-            typed = 100 * typed / column_or_gaps(self.rows, "ceiling")
+            typed = removal_sd.fillna(100 * ce_sd / c0).fillna(100 * q_sd / ceiling)
+        else:
+            typed = q_sd.fillna(ce_sd / dose).fillna(removal_sd * ceiling / 100)
+        means = self.means_of(self.values(response))
         return replace(means, sd=np.where(means.count == 1, self.means_of(typed).mean, means.sd))
 
     def against_dose(self) -> "Series":

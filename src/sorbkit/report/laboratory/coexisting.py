@@ -94,8 +94,7 @@ def _rows(result: Interference, name: str) -> Iterator[dict[str, object]]:
 
 
 def _parts(family: Family[IonSeries], results: list[Interference]) -> Iterator[Part]:
-    whose = [(name,) if at else (family.subject, name) for at, name in enumerate(family.names)]
-    yield " ".join(about(*own, says=_says(result)) for own, result in zip(whose, results, strict=True))
+    yield " ".join(about(own, says=_says(result)) for own, result in zip(family.full_names, results, strict=True))
     amounts = sorted(
         (np.nan_to_num(value), _concentration(one, value))
         for one in family.members

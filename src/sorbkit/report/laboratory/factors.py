@@ -41,10 +41,10 @@ def _extremes(series: Series, response: str) -> str:
     return f"the {words} was highest at {highest} and lowest at {lowest}"
 
 
-def _sentence(series: Series, whose: tuple[object, ...], warmth: Warmth | None) -> str:
+def _sentence(series: Series, whose: str, warmth: Warmth | None) -> str:
     # Only where the load changes do the uptake and the removal tell different stories.
     responses = _responses([series])[: 2 if series.varied in ("dose", "mass", "c0") else 1]
-    sentence = about(*whose, says="; ".join(_extremes(series, own) for own in responses) + ".")
+    sentence = about(whose, says="; ".join(_extremes(series, own) for own in responses) + ".")
     if warmth and (enthalpy := warmth.apparent_enthalpy):
         sentence += f" The apparent enthalpy is {with_ci(enthalpy)}: {_TRENDS[enthalpy.sign]}."
     return sentence
@@ -53,10 +53,7 @@ def _sentence(series: Series, whose: tuple[object, ...], warmth: Warmth | None) 
 def _parts(family: Family[Series], warmth: dict[Series, Warmth]) -> Iterator[Part]:
     first, members = family.members[0], list(zip(family.members, family.names, strict=True))
     factor = words_and_unit(first.varied)[0]
-    yield " ".join(
-        _sentence(one, (name,) if at else (family.subject, name), warmth.get(one))
-        for at, (one, name) in enumerate(members)
-    )
+    yield " ".join(map(_sentence, family.members, family.full_names, map(warmth.get, family.members)))
     responses = _responses(family.members)
     panels = [
         Panel(
@@ -88,5 +85,5 @@ def factor_sections(lab: Laboratory) -> list[Section]:
     for compared in lab.categories:
         by_factor.setdefault(compared.series.varied, []).extend(category_parts(compared))
     if warmth:
-        by_factor["temperature"].insert(1, _CANNOT_BE_SAID)
+        by_factor["temperature"].insert(0, _CANNOT_BE_SAID)
     return [Section(f"Effect of {words_and_unit(name)[0]}", parts) for name, parts in by_factor.items() if parts]

@@ -197,11 +197,11 @@ def fit_sentences(family: Family[FittedSeries]) -> str:
     members = family.members
     best, *others = ranking(members)
     r2 = " to ".join(dict.fromkeys(decimals(end(one.fits[best].r2 for one in members), 4) for end in (min, max)))
-    overall = " overall" * any(one.best != best for one in members)
+    overall = " over these series together" if any(one.best != best for one in members) else ""
     says = (
         f"{in_a_sentence(members[0].fits[best].equation)} fits best{overall} ({R2} {r2}), with {_values(family, best)}."
     )
-    sentences = about(family.subject, says=says) + _rivals(members, best, others)
+    sentences = about(family.called, says=says) + _rivals(members, best, others)
     if "langmuir" in others:
         sentences += f" For comparison with other papers, the Langmuir equation gives {_values(family, 'langmuir')}."
     return sentences

@@ -14,13 +14,14 @@ from sorbkit.report.laboratory.common import about, titled
 from sorbkit.report.laboratory.fits import in_a_sentence, parameter_text, symbol, with_its_unit
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
+from sorbkit.system.display import listed
 from sorbkit.system.numbers import decimals, significant
 from sorbkit.system.typeset import formula
 
 _NOTE = (
     f"The difference is the linearised value's from the nonlinear. The line's {R2} is of the transformed points, so it "
     f"compares neither with the nonlinear {R2} nor between equations. RMSE is of {Q} itself in both columns, and does. "
-    "A negative parameter has no physical meaning."
+    "A negative parameter has no physical meaning. Report the nonlinear values."
 )
 
 
@@ -56,14 +57,21 @@ def _largest_difference(family: Family[FittedSeries], linear: list[dict[str, Lin
         for one, fits in zip(family.members, linear, strict=True)
         for name, fit in fits.items()
         for own, difference in fit.differences.items()
-        if one.fits[name].parameters[own].determined and pd.notna(difference)
+        if one.fits[name].parameters[own].determined and pd.notna(fit.rmse)
     ]
     if not differences:
         return "no parameter is identified, so there is none to compare."
     _, difference, equation, name = max(differences, key=lambda own: own[0])
+    impossible = dict.fromkeys(
+        in_a_sentence(one.fits[name].equation)
+        for one, fits in zip(family.members, linear, strict=True)
+        for name, fit in fits.items()
+        if pd.isna(fit.rmse)
+    )
+    negative = f" It gives {listed(impossible)} a negative parameter." if impossible else ""
     return (
         f"linearising changes {symbol(equation, name)} of {in_a_sentence(equation)} the most, by "
-        f"{significant(difference, 2)}%. Report the nonlinear values."
+        f"{significant(difference, 2)}%.{negative}"
     )
 
 
@@ -75,7 +83,7 @@ def linearised_parts(family: Family[FittedSeries]) -> Iterator[Part]:
         for name, equation in EQUATIONS[kind].items()
         if equation.linear and any(name in fits for fits in linear)
     }
-    yield about(family.subject, topic, says=_largest_difference(family, linear))
+    yield about(family.called, says=_largest_difference(family, linear))
     panels = [
         _panel(*forms[name], {at: fits[name] for at, fits in enumerate(linear) if name in fits}, family.names)
         for name in forms

@@ -37,7 +37,11 @@ def _says(compared: Compared, quantity: str) -> str:
     if len(alike) == len(order) - 1:
         return f"{says} The differences are within the scatter."
     verdict = (
-        f"cannot be told from {listed(alike)}" if alike else "differs from every other" if order[2:] else "differs"
+        f"cannot be told from {listed(alike)}"
+        if alike
+        else "differs from every other"
+        if order[2:]
+        else "differs from the lowest"
     )
     return f"{says} The highest {verdict}."
 
@@ -73,6 +77,8 @@ def category_parts(compared: Categories) -> Iterator[Part]:
         }
     )
     notes = [f"Values are means ± SD. {_ON_LETTERS}" * bool(compared.letters), ASSUMED * compared.assumed]
+    if of_materials and compared.letters:
+        notes.append("The replicates are flasks: another batch of a material may differ by more.")
     yield Table(topic, frame, title, " ".join(filter(None, notes)))
 
 

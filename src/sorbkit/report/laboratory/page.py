@@ -83,11 +83,13 @@ def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding
     if more := len(remarks[_MOST_REMARKS:]):
         lead.append(f"The audit of the table, below, has {counted(more, 'more such remark')}.")
     flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
+    listing, results = _listing(lab), result_sections(lab, equations, linear=linear, wording=plainly)
+    sections = [*results, *listing] if any(section.folded for section in listing) else [*listing, *results]
     return Page(
         f"Adsorption experiments of {table.source.name}",
         f"{flasks} in {counted(len(lab.series) + len(lab.factors) or len(lab.materials), 'series', 'series')}",
         lead,
-        [*_listing(lab), *result_sections(lab, equations, linear=linear, wording=plainly), audit_section(table)],
+        [*sections, audit_section(table)],
         table.source.simulated,
         laboratory_methods(lab, linear=linear),
     )

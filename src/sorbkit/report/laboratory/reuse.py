@@ -88,8 +88,7 @@ def _losses(family: Family[Series], results: list[Reuse]) -> Iterator[Table]:
 
 
 def _parts(family: Family[Series], results: list[Reuse]) -> Iterator[Part]:
-    whose = [(name,) if at else (family.subject, name) for at, name in enumerate(family.names)]
-    yield " ".join(about(*own, says=_says(result)) for own, result in zip(whose, results, strict=True))
+    yield " ".join(about(own, says=_says(result)) for own, result in zip(family.full_names, results, strict=True))
     panels, response = _panels(family, results), RESPONSE_WORDS[family.members[0].response]
     shown = f"(a) the {response} and (b) the desorption" if len(panels) > 1 else f"the {response}"
     caption = f"{titled(f'Reuse: {shown}', family)} {replication(family.members, 'Bars')}"

@@ -15,10 +15,11 @@ from sorbkit.system.typeset import plain
 
 # In mm: a letter or digit of a table's type, and a cell's two margins.
 _LETTER, _PADDING = 1.6, 4.2
-# In letters: a cell up to the first length stays on one line, and a word beyond the second may be broken.
-_UNBROKEN, _LONGEST_WORD = 22, 24
+# In letters: a column up to this long has no cell on two lines; a longer one may shrink to this; and a word beyond this
+# may be broken.
+_UNBROKEN, _NARROWEST_TEXT, _LONGEST_WORD = 22, 14, 24
 # A table of up to so many rows stays on one page. A longer one may break, but not within a short band.
-_KEPT_TOGETHER = 24
+_KEPT_TOGETHER = 18
 # In eighths of a point.
 _OUTER_RULES = '<w:tblBorders><w:top w:val="single" w:sz="10"/><w:bottom w:val="single" w:sz="10"/></w:tblBorders>'
 _HEADER_RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="5"/></w:tcBorders>'
@@ -42,7 +43,8 @@ def pieces(table: Table) -> list[Piece]:
     least, wanted = np.zeros((2, len(table.headers)))
     for at, header in enumerate(table.headers):
         longest = max((cell_len(plain(row[at])) for row in rows), default=0)
-        least[at] = max(_longest_word(header), min(longest, _UNBROKEN), *(_longest_word(row[at]) for row in rows))
+        unbroken = longest if longest <= _UNBROKEN else _NARROWEST_TEXT
+        least[at] = max(_longest_word(header), unbroken, *(_longest_word(row[at]) for row in rows))
         wanted[at] = max(least[at], longest, cell_len(plain(header)))
     least, wanted = _PADDING + _LETTER * least, _PADDING + _LETTER * wanted
     parts = [[0]]

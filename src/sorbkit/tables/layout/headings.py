@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import DESORPTION, GLOSSARY, MEASUREMENTS, is_label
 from sorbkit.chemistry.units import is_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import (
@@ -22,7 +22,7 @@ from sorbkit.tables.meaning.vocabulary import Statistic, is_blank, is_step, ment
 
 RESULTS = (*MEASUREMENTS, "absorbance")
 # These may stand beside a result in each group of columns.
-_WITH_TAGS = (*RESULTS, "c0", "time", "dose", "mass", "ph")
+_WITH_TAGS = (*RESULTS, *DESORPTION, "c0", "time", "dose", "mass", "ph")
 # A longer header is a sentence, and trying every way to cut it would be slow.
 _MOST_WORDS = 16
 _DASHES = ("-", "–", "—", "/")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sorbkit.experiments.columns import Column
 from sorbkit.tables.meaning.cells import Numbers, parse_numbers, with_points
+from sorbkit.tables.meaning.cycles import with_cycle_numbers
 from sorbkit.tables.meaning.headers import may_be_numeric
 
 
@@ -26,7 +27,7 @@ class Sheet:
     tables: np.ndarray | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     cell_units: Mapping[str, pd.Series] = field(default_factory=dict)
-    _numbers: dict[tuple[str, str | None], Numbers] = field(default_factory=dict, init=False, repr=False)
+    _numbers: dict[tuple[str, str | None, bool], Numbers] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -52,10 +53,11 @@ class Sheet:
 
     def numbers(self, column: Column) -> Numbers:
         """A column as numbers. A constant was typed elsewhere, so the table's decimal mark says nothing about it."""
-        place = column.label, column.constant
+        place = column.label, column.constant, column.quantity == "cycle"
         if place not in self._numbers:
             marks = self.marks if column.constant is None else Counter[str]()
-            numbers = parse_numbers(self.cells_of(column), marks)
+            cells = self.cells_of(column)
+            numbers = parse_numbers(with_cycle_numbers(cells) if column.quantity == "cycle" else cells, marks)
             if column.label in self.cell_units and column.constant is None:
                 beside = self.cell_units[column.label].where(numbers.values.notna()).fillna("")
                 numbers = replace(numbers, units=numbers.units.mask(numbers.units == "", beside))

@@ -1,5 +1,6 @@
 """What a table's title says of its columns."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -54,14 +55,30 @@ def with_corner(table: Columns) -> None:
         table.headings[1:] = [replace(own, tags=(corner.header, *own.tags)) for own in table.headings[1:]]
 
 
+def _as_ion_setting(text: str) -> str:
+    """`10 mM`, over a column of results."""
+    amount = re.fullmatch(r"[\d.]+ ?(\S+)", text)
+    return f"{_COMPETING_ION} concentration = {text}" if amount and parse_unit(amount[1], "molarity") else text
+
+
 def with_coexisting_ions(table: Columns, titles: list[str]) -> None:
-    """Under a title that speaks of coexisting ions, `Ion` is not the solute, nor `Concentration (mM)` its C0."""
-    for at, heading in enumerate(table.headings if any(map(mentions_coexisting, titles)) else ()):
+    """Under a title that speaks of coexisting ions, `Ion` is not the solute, nor `Concentration (mM)` its C0.
+
+    Nor is a bare concentration that stands next to the ions' names and starts from zero, whatever its unit.
+    """
+    is_titled = any(map(mentions_coexisting, titles))
+    for at, heading in enumerate(table.headings):
         name, unit = name_and_unit(heading.header)
         if heading.is_mapped:
             continue
-        if key(name) in ("ion", "ions", "cation", "cations", "anion", "anions", "salt"):
+        is_beside_ions = at > 0 and table.headings[at - 1].quantity == "competing_ion" and 0 in table.numbers(at)
+        if is_titled and key(name) in ("ion", "ions", "cation", "cations", "anion", "anions", "salt"):
             table.headings[at] = Heading(_COMPETING_ION, _COMPETING_ION)
-        elif is_vague_concentration(heading.header) and parse_unit(unit, "molarity"):
-            header = f"{_COMPETING_ION} concentration ({unit})"
-            table.headings[at] = Heading(header, header)
+        elif is_vague_concentration(heading.header) and (
+            is_beside_ions or (is_titled and parse_unit(unit, "molarity"))
+        ):
+            header = f"{_COMPETING_ION} concentration ({unit})" if unit else f"{_COMPETING_ION} concentration"
+            table.headings[at] = Heading(header, header if quantity_of(header) else None)
+        elif is_titled or table.headings[0].quantity == "competing_ion":
+            tags = tuple(map(_as_ion_setting, heading.tags))
+            table.headings[at] = replace(heading, header=_as_ion_setting(heading.header), tags=tags)

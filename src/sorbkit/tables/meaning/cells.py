@@ -33,7 +33,8 @@ _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
 _CELL = re.compile(
     rf"(?P<bound><=?|≤|~|≈|ca\.?|about)? ?(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10\^?)(?P<power>[-+]?\d{1,3}))?"
-    rf"(?: ?(?:±|\+/?-) ?{_DIGITS} ?[a-f]{{0,3}}(?![a-z]))?(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{{0,24}})?",
+    rf"(?: ?(?:±|\+/?-) ?(?P<spread>{_DIGITS}) ?[a-f]{{0,3}}(?![a-z]))?"
+    r"(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{0,24})?",
     re.IGNORECASE,
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
@@ -51,7 +52,7 @@ _MOST_OF_ONE_VALUE = 2
 
 
 class Cell(NamedTuple):
-    """A cell's number, and any unit typed beside it. A detection limit counts as half its value.
+    """A cell's number, and any unit or ± typed beside it. A detection limit counts as half its value.
 
     The truth lies between zero and the limit, and the middle is the usual substitute; Hornung and Reed (1990). `<LOD`
     gives no limit, and so has no value.
@@ -61,6 +62,7 @@ class Cell(NamedTuple):
     unit: str = ""
     is_limit: bool = False
     unreadable: bool = False
+    spread: float = math.nan
 
 
 _GAP_CELL, _UNREADABLE = Cell(math.nan), Cell(math.nan, unreadable=True)
@@ -69,12 +71,13 @@ _UNDETECTED = Cell(math.nan, is_limit=True)
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's values; the unit typed beside each, if any; and the cells that were limits or not numbers."""
+    """A column's values; any unit and ± typed beside each; and the cells that were limits or not numbers."""
 
     values: pd.Series
     units: pd.Series
     limits: pd.Series
     unreadable: pd.Series
+    spreads: pd.Series
 
     @property
     def mostly_text(self) -> bool:
@@ -161,7 +164,10 @@ def parse_cell(cell: Any, decimal: str | None) -> Cell:
     ):
         return _UNREADABLE
     limit = (match["bound"] or "") in ("<", "<=", "≤")
-    return Cell(value / 2 if limit else value, match["unit"] or "", limit)
+    # Nobody writes a spread with a thousands mark, so it can never be in doubt.
+    has_spread = match["spread"] and re.fullmatch(r"\d*[.,]?\d+", match["spread"]) and not match["power"]
+    spread = float(match["spread"].replace(",", ".")) if has_spread else math.nan
+    return Cell(value / 2 if limit else value, match["unit"] or "", limit, spread=spread)
 
 
 def _usual_mark(column: pd.Series, table_marks: Counter[str]) -> str | None:

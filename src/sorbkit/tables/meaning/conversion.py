@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, is_label
+from sorbkit.chemistry.glossary import GLOSSARY, SD_OF, is_label
 from sorbkit.chemistry.ions import IONS
 from sorbkit.chemistry.molar_mass import same_mass
 from sorbkit.chemistry.units import Unit, is_unit, parse_unit, unit_between
@@ -21,7 +21,7 @@ from sorbkit.tables.meaning.solutes import missing_mass, molar_masses, named
 
 # Letters after a mean that mark significant differences.
 _SIGNIFICANCE = r"[a-f]{1,3}"
-_AMOUNTS = ("q", "c0", "ce", "ceiling", "q_sd")
+_AMOUNTS = ("q", "c0", "ce", "ceiling", "q_sd", "ce_sd", "q_desorbed")
 # Among percent-formatted cells whose median is above this, a bare 0.9 may as well be 90% as 0.9%.
 _LARGE_PERCENT = 10
 # A finding quotes this many characters of a cell, which is enough to find it by.
@@ -65,6 +65,8 @@ def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) ->
         else:
             values, found = _values(column, sheet.cells_of(column), sheet.numbers(column))
             findings += found
+            if column.quantity in SD_OF and (numbers := sheet.numbers(column)).spreads.notna().any():
+                frame[SD_OF[column.quantity]] = numbers.spreads * values / numbers.values
         frame[column.name] = frame[column.name].fillna(values) if column.name in frame else values
     return pd.DataFrame(frame, index=sheet.cells.index), findings
 
@@ -110,6 +112,7 @@ def to_milligrams(
 
     Solutes must still be as they were written: a mole of dichromate holds twice the Cr(VI) of a mole of chromate.
     """
+    given = {sd: given.get(result) for result, sd in SD_OF.items()} | given  # a ± is in the unit of its cell
     units = {name: unit for name in _AMOUNTS if name in frame and (unit := given.get(name))}
     by_row = frame["basis"].str.upper() if "basis" in frame else pd.Series(np.nan, frame.index, dtype="str")
     headed = [unit.basis for name in _AMOUNTS if (unit := units.get(name)) and unit.basis]

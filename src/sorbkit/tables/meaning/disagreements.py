@@ -83,4 +83,6 @@ def with_dilution(frame: pd.DataFrame, columns: list[Column]) -> pd.DataFrame:
     if undiluted.equals(frame["ce"]) or (undiluted > TOLERANCE * column_or_gaps(frame, "c0")).any():
         return frame
     _ask(columns, "dilution", _APPLIED)
-    return frame.assign(ce=undiluted)
+    return frame.assign(
+        **{name: frame[name] * frame["dilution"].fillna(1) for name in ("ce", "ce_sd") if name in frame}
+    )

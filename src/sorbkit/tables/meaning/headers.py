@@ -41,9 +41,9 @@ _OF_A_SOLUTE = {"initial": "c0", "final": "ce", "residual": "ce", "adsorbed": "q
 # A strange unit on one of these is asked about. On any other quantity it makes the column the user's own.
 _ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", "pyrolysis_temperature", "volume")
 # With a unit of another kind, these are something else: cobalt, total phosphorus, a pore volume.
-_LOOSE = ("co", "ct", "cs", "residual", "tp", "pt", "v", "loading", "concentration")
+_LOOSE = ("adsorbed", "adsorption", "co", "ct", "cs", "residual", "tp", "pt", "v", "loading", "concentration")
 # These mean a quantity only beside a unit of it: otherwise Cs is caesium, and W anything.
-_NEEDS_UNIT = ("cs", "w", "residual")
+_NEEDS_UNIT = ("cs", "w", "residual", "adsorbed", "adsorption", "desorbed", "desorption")
 # Symbols that mean the same in every language, whatever words stand beside them.
 _SYMBOL = re.compile(r"[\w ]+?[ ,(]+(q[et]|C[0oeif]|Ct)\)?")
 # `Adsorbent code` and `Article number` say which adsorbent, and which article.
@@ -60,6 +60,8 @@ _BOOKKEEPING = re.compile(
 )
 _OUTCOME = re.compile(
     r"(qmaxexp|qpred|qlow|qhigh|cepred|removalpred|max(imum)?((ad)?sorption)?(capacity|uptake)|"
+    r"(regeneration|reuse|reusability|recycling|retention)(efficiency|rate|ratio)|再生效?率|"
+    r"(retained|relative|lossof)capacity|(capacity|removal|efficiency)(retention|retained|loss)|"
     r"(distribution|partition)coefficient|最大吸附量|(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9])"
 )
 # The symbols of results, as they stand in a formula such as `ln(qe-qt)`, `C0-Ce` or `logKd`.
@@ -329,6 +331,5 @@ def is_weak(header: str) -> bool:
     return key(name_and_unit(header)[0]) == "ce" or (not found.unit and len(key(header)) == 1)
 
 
-def spread_of_q(header: str, before: str | None) -> bool:
-    """Whether a header is a bare `SD`, just after the one of q."""
-    return before == "q" and statistic(name_and_unit(header)[0]) is Statistic.SD
+def is_bare_sd(header: str) -> bool:
+    return statistic(name_and_unit(header)[0]) is Statistic.SD

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_label
+from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, INPUT_ROLES, MEASUREMENTS, SD_OF, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.columns import UNDECIDED, Column
@@ -19,6 +19,7 @@ from sorbkit.tables.meaning.cells import Numbers, parse_labels
 from sorbkit.tables.meaning.column_map import described, map_entry, names_header
 from sorbkit.tables.meaning.headers import (
     is_bare_amount,
+    is_bare_sd,
     is_bookkeeping,
     is_final_ph,
     is_outcome,
@@ -27,7 +28,6 @@ from sorbkit.tables.meaning.headers import (
     name_and_unit,
     same_header,
     splits,
-    spread_of_q,
 )
 from sorbkit.tables.meaning.repeated_quantities import one_column_each
 from sorbkit.tables.meaning.text_columns import (
@@ -112,15 +112,15 @@ def _with_units(
 
 
 def _with_spread(columns: list[Column]) -> list[Column]:
-    """An SD that follows q is its own, and gives the error bars. With no unit, it has that of q."""
-    unit = next((column.unit for column in columns if column.quantity == "q"), None)
-    return [
-        column.holding("q_sd", unit)
-        if not column.is_described
-        and (spread_of_q(column.header, before.quantity) or (column.quantity == "q_sd" and column.reason))
-        else column
-        for before, column in zip([Column(""), *columns], columns, strict=False)
-    ]
+    """An SD that follows a result is its own, and gives the error bars. With no unit, it has that of the result."""
+    units = {SD_OF[own.quantity]: own.unit for own in reversed(columns) if own.quantity in SD_OF}
+
+    def settled(before: Column, column: Column) -> Column:
+        name = SD_OF.get(str(before.quantity)) if is_bare_sd(column.header) else None
+        name = name or (column.quantity if column.quantity in SD_OF.values() and column.reason else None)
+        return column.holding(name, units.get(name)) if name and not column.is_described else column
+
+    return list(map(settled, [Column(""), *columns], columns))
 
 
 def _without_idle_questions(columns: list[Column], sheet: Sheet) -> list[Column]:

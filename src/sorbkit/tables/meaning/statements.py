@@ -65,7 +65,7 @@ def _named(before: str, unit: str) -> tuple[str, int] | None:
         found = meaning(header)
         is_set_equal = bool(re.search(r"[:=]\s*$", before))
         is_number = found and may_be_constant(header) and not is_label(found.quantity)
-        if found and is_number and (found.unit or is_set_equal or found.quantity == "ph"):
+        if found and is_number and (found.unit or is_set_equal or found.quantity in ("ph", "cycle")):
             return header, start
     return None
 
