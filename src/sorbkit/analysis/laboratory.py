@@ -89,7 +89,9 @@ def analyse(table: Experiments, predictor: Predictor | None, runner: Runner) -> 
         activation=list(filter(None, energies.values())),
         without_energy=[family for family, result in (*enthalpies.items(), *energies.items()) if not result],
         warmth=[warmth(one) for one in factors if one.varied == "temperature"],
-        ions=[interference(one) for one in factors if isinstance(one, IonSeries)],
+        ions=runner.run(
+            "Comparing ions", [partial(interference, one) for one in factors if isinstance(one, IonSeries)]
+        ),
         reuse=[reuse(one, isotherms) for one in factors if one.varied == "cycle"],
         categories=[
             compare_categories(one) for one in factors if one.is_of_categories and not isinstance(one, IonSeries)

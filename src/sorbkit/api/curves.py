@@ -1,6 +1,7 @@
 """The job that gives a laboratory's results: `curves`."""
 
 import os
+import tempfile
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from sorbkit.api.fitting import FEW_ROWS
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.api.reading import as_experiments
+from sorbkit.api.running import write_demo_table
 from sorbkit.chemistry.catalogue import chosen_equations
 from sorbkit.experiments.audit.rules import PRECIPITATION, Q_CE_MISMATCH
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
@@ -76,10 +78,9 @@ class Curves(Laboratory):
 
     Examples
     --------
-    >>> results = sorbkit.curves(isotherms)
-    >>> langmuir = results.series[0].fits["langmuir"]
-    >>> results.series[0].name, round(langmuir.parameters["qmax"].value, 1)
-    ('isotherm, dose 0.5 g/L', 50.0)
+    >>> [series] = sorbkit.curves(isotherms[isotherms["Dose (g/L)"] == 1]).series
+    >>> series.name, round(series.fits["langmuir"].parameters["qmax"].value, 1)
+    ('isotherm', 50.0)
     """
 
     equations: list[str]
@@ -131,8 +132,8 @@ class Curves(Laboratory):
 
         Examples
         --------
-        >>> sorbkit.curves(isotherms).parameters().loc[0, ["model", "parameter", "status"]].tolist()
-        ['langmuir', 'qmax', 'ok']
+        >>> sorbkit.curves(isotherms).parameters().loc[0, ["model", "parameter", "unit"]].tolist()
+        ['langmuir', 'qmax', 'mg/g']
         """
         return parameter_table(self.series)
 
@@ -153,7 +154,7 @@ class Curves(Laboratory):
 
         Examples
         --------
-        >>> (sorbkit.curves(isotherms.head(16)).save("results") / "report.docx").exists()
+        >>> (sorbkit.curves(isotherms.head(4)).save("results") / "report.docx").exists()
         True
         """
         with results_folder(Path(path), []) as target, _runner(self.experiments, jobs) as runner:
@@ -164,12 +165,12 @@ class Curves(Laboratory):
     def _page(self) -> Page:
         return laboratory_page(self, self.equations, self.remarks, linear=self.linear)
 
-    def _write(self, target: Path, runner: Runner) -> None:
-        write_results(self._page, self.summary(plainly), target, runner, {"parameters": self.parameters()})
+    def _write(self, target: Path, runner: Runner, extras: Iterable[Path] = ()) -> None:
+        write_results(self._page, self.summary(plainly), target, runner, {"parameters": self.parameters()}, extras)
 
     def text(self, wording: Wording = in_python) -> str:
         """The series and what they show, for a terminal."""
-        return laboratory_text(self, wording, linear=self.linear)
+        return laboratory_text(self, self._page, wording)
 
     def __repr__(self) -> str:
         return self.text()
@@ -261,8 +262,9 @@ def curves_of(
     out: Path | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
+    extras: Iterable[Path] = (),
 ) -> Curves:
-    """`curves` for a front: of a table, or of the `run`'s own. `out` is a folder for the report."""
+    """`curves` for a front: of a table, or of the `run`'s own. `out` is a folder for the report, and any `extras`."""
     chosen, model = chosen_equations(equations), load(run) if run else None
     if table is not None:
         experiments = read_experiments(table, options)
@@ -277,5 +279,12 @@ def curves_of(
     ):
         results = _analysed(experiments, model, chosen, runner, linear=linear)
         if target:
-            results._write(target, runner)
+            results._write(target, runner, extras)
     return results
+
+
+def demo_paper(out: Path, *, jobs: int | None = None, progress: Progress = silent) -> Curves:
+    """The report of a simulated laboratory, whose table is kept beside it."""
+    with tempfile.TemporaryDirectory() as folder:
+        table = write_demo_table("paper", Path(folder))
+        return curves_of(table, Options(), out=out, jobs=jobs, progress=progress, extras=[table])

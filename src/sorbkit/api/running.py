@@ -34,10 +34,11 @@ from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
 from sorbkit.tables.options import Options, Tables, each_table, named_tables
 from sorbkit.tables.reading import LEFT_OUT, read_experiments
+from sorbkit.tables.simulated_paper import paper
 from sorbkit.tables.writing.spreadsheets import write_table
 from sorbkit.uncertainty.fitting import check_fit
 
-DEMOS = {"literature": simulated.literature, "lab": simulated.lab}
+DEMOS = {"literature": simulated.literature, "lab": simulated.lab, "paper": paper}
 # Above this many rows the model is fitted in a worker, or this process would keep that memory on top of theirs.
 _LARGE = 10_000
 # Findings that `fit` says at once, beside those that cost rows.

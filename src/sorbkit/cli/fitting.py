@@ -43,17 +43,27 @@ def _conclude(fitted: "FittedRun", run: Path) -> None:
 
 
 def demo(
-    kind: Annotated[str, typer.Argument(help="literature or lab.")] = "literature",
+    kind: Annotated[
+        str, typer.Argument(help="literature or lab, for a model; paper, for the report of `curves`.")
+    ] = "literature",
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="RUN", help="By default sorbkit-demo-KIND.")
     ] = None,
     jobs: Jobs = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Make a full run from a simulated table, which is saved in it as a template."""
+    """Make a full run or a report from a simulated table, which is saved in it as a template."""
     from sorbkit.api import running as job
 
     run = output or Path(f"sorbkit-demo-{kind}")
+    if kind == "paper":
+        from sorbkit.api.curves import demo_paper
+
+        with showing_progress() as progress:
+            results = demo_paper(run, jobs=jobs, progress=progress)
+        typer.echo(f"Template to copy: {run / results.experiments.source.name}")
+        typer.echo(f"Open {run / 'report.html'} or {run / 'report.docx'}")
+        return
     with showing_progress() as progress:
         fitted = job.demo(kind, run, jobs=jobs, progress=progress, overwrite=overwrite)
     typer.echo(f"Template to copy: {run / fitted.table_name}")

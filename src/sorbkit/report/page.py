@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.chemistry.references import Reference
+from sorbkit.system.messages import Message
+from sorbkit.system.remedies import Wording, plainly
 
 # What a page shows of a table, and of a section's figures, so that it stays light enough to mail. The files have all.
 MOST_ROWS, _MOST_CHARTS = 60, 20
@@ -73,7 +75,8 @@ class Chart:
     simulated: bool = False
 
 
-Part = str | Table | Chart
+# A Message is a paragraph whose remedy a terminal words in its own terms.
+Part = str | Message | Table | Chart
 
 
 @dataclass(frozen=True)
@@ -84,17 +87,17 @@ class Section:
     parts: list[Part]
     folded: bool = False
 
-    @cached_property
-    def shown(self) -> list[Part]:
+    def shown(self, wording: Wording = plainly) -> list[str | Table | Chart]:
         """The parts that a page shows. Where a section is too long, it ends before a paragraph."""
-        parts = [part for part in self.parts if not isinstance(part, Table) or part.shown]
+        worded = (part.worded(wording) if isinstance(part, Message) else part for part in self.parts)
+        parts = [part for part in worded if not isinstance(part, Table) or part.shown]
         counts = [[at for at, part in enumerate(parts) if isinstance(part, kind)] for kind in (Chart, Table)]
         end = min((own[_MOST_CHARTS] for own in counts if len(own) > _MOST_CHARTS), default=None)
         if end is None:
             return parts
         while isinstance(parts[end - 1], str):
             end -= 1
-        return [*parts[:end], "There is more than a page can hold. The workbook and the folder of figures have it all."]
+        return [*parts[:end], "The rest is left out here. The workbook and the folder of figures have it all."]
 
 
 @dataclass
@@ -143,7 +146,7 @@ class Page:
     @cached_property
     def numbers(self) -> dict[Table | Chart, int]:
         """The figures and the tables that are shown, each counted from 1."""
-        shown = [part for section in self.sections for part in section.shown]
+        shown = [part for section in self.sections for part in section.shown()]
         charts, tables = ([part for part in shown if isinstance(part, kind)] for kind in (Chart, Table))
         return {part: number for own in (charts, tables) for number, part in enumerate(own, 1)}
 

@@ -1,6 +1,7 @@
 """Which settings of a series differ by more than their replicates do."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from string import ascii_lowercase
 
@@ -82,16 +83,21 @@ def letters(values: np.ndarray, differing: list[tuple[int, int]]) -> list[str]:
     ]
 
 
+@cache
+def _studentised_range(groups: int, freedom: float) -> float:
+    from scipy.stats import studentized_range  # it takes half a second to load
+
+    return float(studentized_range.ppf(LEVEL, groups, freedom))
+
+
 def tukey_letters(estimates: list[Estimated], freedom: float) -> list[str] | None:
     """Letters by the Tukey–Kramer test at 5% for all pairs together; None if the errors are not known.
 
     Two values differ if they are further apart than Q·√((SE₁² + SE₂²)/2), where Q is the studentised range of so many.
     """
-    from scipy.stats import studentized_range  # it takes half a second to load
-
     values, errors = np.array([(own.value, own.stderr) for own in estimates]).T
     if np.isnan(errors).any() or len(values) < 2:
         return None
-    reach = studentized_range.ppf(LEVEL, len(values), freedom) / np.sqrt(2)
+    reach = _studentised_range(len(values), freedom) / np.sqrt(2)
     pairs = combinations(range(len(values)), 2)
     return letters(values, [(a, b) for a, b in pairs if abs(values[a] - values[b]) > reach * np.hypot(*errors[[a, b]])])

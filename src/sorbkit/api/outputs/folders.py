@@ -1,5 +1,6 @@
 """A folder of results: a page, its figures and its tables."""
 
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,10 +32,18 @@ def results_folder(path: Path, inputs: Iterable[object]) -> Iterator[Path]:
 
 
 def write_results(
-    page: Page, summary: JsonObject, target: Path, runner: Runner, csv: dict[str, pd.DataFrame] | None = None
+    page: Page,
+    summary: JsonObject,
+    target: Path,
+    runner: Runner,
+    csv: dict[str, pd.DataFrame] | None = None,
+    extras: Iterable[Path] = (),
 ) -> None:
+    """`extras` are files to keep in the folder."""
     with building(target) as folder:
         write_page(page, folder, runner)
         write_summary({"simulated": page.simulated} | summary, folder)
         for name, table in (csv or {}).items():
             write_table(table, folder / f"{name}.csv")
+        for extra in extras:
+            shutil.copy(extra, folder)

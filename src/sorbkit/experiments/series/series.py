@@ -111,8 +111,13 @@ class Series:
         return np.asarray(values)[np.unique(self.setting, return_index=True)[1]]
 
     def means_of(self, values: np.ndarray | pd.Series) -> Means:
-        by_setting = pd.Series(np.asarray(values, float)).groupby(self.setting)
-        return Means(by_setting.mean().to_numpy(), by_setting.std().to_numpy(), by_setting.count().to_numpy())
+        numbers = np.asarray(values, float)
+        is_known = np.isfinite(numbers)
+        count = np.bincount(self.setting, is_known)
+        with np.errstate(all="ignore"):  # 0/0 is the NaN that is wanted
+            mean = np.bincount(self.setting, np.where(is_known, numbers, 0)) / count
+            squares = np.bincount(self.setting, np.where(is_known, numbers - mean[self.setting], 0) ** 2)
+            return Means(mean, np.where(count > 1, np.sqrt(squares / (count - 1)), np.nan), count.astype(int))
 
     def values(self, response: str) -> pd.Series:
         """q (mg/g) or the removal (%) of each row."""
@@ -120,15 +125,22 @@ class Series:
 
     def means(self, response: str) -> Means:
         """Of q (mg/g) or the removal (%). A row that is itself a mean keeps the SD that was typed beside it."""
-        q_sd, ce_sd, removal_sd, c0, dose, ceiling = (
-            column_or_gaps(self.rows, name) for name in ("q_sd", "ce_sd", "removal_sd", "c0", "dose", "ceiling")
-        )
-        if response == "removal":
-            typed = removal_sd.fillna(100 * ce_sd / c0).fillna(100 * q_sd / ceiling)
-        else:
-            typed = q_sd.fillna(ce_sd / dose).fillna(removal_sd * ceiling / 100)
-        means = self.means_of(self.values(response))
-        return replace(means, sd=np.where(means.count == 1, self.means_of(typed).mean, means.sd))
+        return self._means[response]
+
+    @cached_property
+    def _means(self) -> dict[str, Means]:
+        names = ["q_sd", "ce_sd", "removal_sd", "c0", "dose", "ceiling"]
+        q_sd, ce_sd, removal_sd, c0, dose, ceiling = self.rows.reindex(columns=names).to_numpy(float).T
+        with np.errstate(all="ignore"):
+            typed = {
+                "q": (q_sd, ce_sd / dose, removal_sd * ceiling / 100),
+                "removal": (removal_sd, 100 * ce_sd / c0, 100 * q_sd / ceiling),
+            }
+        found = {}
+        for response, choices in typed.items():
+            means, sd = self.means_of(self.values(response)), np.select(list(np.isfinite(choices)), choices, np.nan)
+            found[response] = replace(means, sd=np.where(means.count == 1, self.means_of(sd).mean, means.sd))
+        return found
 
     def against_dose(self) -> "Series":
         """An isotherm that was made by varying the dose, as a series of that factor."""

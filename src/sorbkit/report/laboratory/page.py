@@ -21,7 +21,7 @@ from sorbkit.report.laboratory.thermodynamics import arrhenius_parts, vant_hoff_
 from sorbkit.report.page import Page, Part, Section, Table
 from sorbkit.report.plots import MOST_OVERLAID
 from sorbkit.system.display import counted
-from sorbkit.system.remedies import Wording, plainly
+from sorbkit.system.remedies import plainly
 
 # A longer list of series, or of remarks, would push the results off the first screens.
 _MOST_SERIES_OPEN, _MOST_REMARKS = 12, 5
@@ -31,7 +31,7 @@ def _section(title: str, *parts: Iterable[Part], folded: bool = False) -> Sectio
     return Section(title, list(chain(*parts)), folded)
 
 
-def result_sections(lab: Laboratory, equations: list[str], *, linear: bool, wording: Wording) -> list[Section]:
+def _results(lab: Laboratory, equations: list[str], *, linear: bool) -> list[Section]:
     """`equations` are those to draw in place of the two best."""
     proper = proper_isotherms(lab.series)
     kinetics, isotherms, of_doses = (
@@ -51,7 +51,7 @@ def result_sections(lab: Laboratory, equations: list[str], *, linear: bool, word
         _section("Kinetics", *(kinetic_parts(family, equations) for family in kinetics)),
         _section("Activation energy", arrhenius_parts(lab.activation), no_energy["kinetics"]),
         _section("Isotherms", *(isotherm_parts(family, equations) for family in isotherms)),
-        _section("Thermodynamics", vant_hoff_parts(lab.thermodynamics, wording), no_energy["isotherm"]),
+        _section("Thermodynamics", vant_hoff_parts(lab.thermodynamics), no_energy["isotherm"]),
         _section("Linearised fits", *(map(linearised_parts, kinetics + isotherms) if linear else ())),
         _section("Coexisting ions", ion_parts(lab.ions)),
         _section("Reuse", reuse_parts(lab.reuse)),
@@ -59,7 +59,7 @@ def result_sections(lab: Laboratory, equations: list[str], *, linear: bool, word
         _section(
             "Among the literature",
             *map(standing_parts, lab.standings),
-            [message.worded(wording) for message in lab.not_compared],
+            lab.not_compared,
         ),
         _section("Dose series as isotherms", *(isotherm_parts(family, equations) for family in of_doses), folded=True),
     ]
@@ -83,7 +83,7 @@ def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding
     if more := len(remarks[_MOST_REMARKS:]):
         lead.append(f"The audit of the table, below, has {counted(more, 'more such remark')}.")
     flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
-    listing, results = _listing(lab), result_sections(lab, equations, linear=linear, wording=plainly)
+    listing, results = _listing(lab), _results(lab, equations, linear=linear)
     sections = [*results, *listing] if any(section.folded for section in listing) else [*listing, *results]
     return Page(
         f"Adsorption experiments of {table.source.name}",

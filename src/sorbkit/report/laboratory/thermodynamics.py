@@ -16,7 +16,6 @@ from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.system.display import listed
 from sorbkit.system.numbers import decimals, rounded, significant
-from sorbkit.system.remedies import Wording
 from sorbkit.system.typeset import formula
 
 _K, _PER_THOUSAND = formula("K°"), 1000
@@ -97,11 +96,11 @@ def _standard_state(results: list[Thermodynamics]) -> str:
     return f"{_VANT_HOFF}, where {_K} is {KL} in L/mol times 1 mol/L. The molar mass is {listed(masses)}."
 
 
-def vant_hoff_parts(found: list[Thermodynamics], wording: Wording) -> Iterator[Part]:
+def vant_hoff_parts(found: list[Thermodynamics]) -> Iterator[Part]:
     for results in in_figures(found, lambda own: (own.family.subject.study, own.molar_mass is None)):
         names, has_mass = _names(results), results[0].molar_mass is not None
-        notes = dict.fromkeys(own.note.worded(wording) for own in results if own.note)
-        yield " ".join([*map(_sentence, results, names), *notes])
+        yield " ".join(map(_sentence, results, names))
+        yield from {str(own.note): own.note for own in results if own.note}.values()
         panel = _panel([own.line for own in results], names, f"ln {_K}" if has_mass else f"ln({KL}·mg/L)")
         caption = (
             _title("The van 't Hoff plot", results) + " Whiskers are standard errors; the line is weighted by them."

@@ -69,7 +69,7 @@ def write_document(page: Page, png: dict[Chart, bytes], path: Path) -> None:
         _paragraph(document, line)
     for section in page.in_order:
         _paragraph(document, section.title, "Heading 1")
-        for part in section.shown:
+        for part in section.shown():
             if isinstance(part, Chart):
                 _add_chart(document, part, page.numbers[part], png[part])
             elif isinstance(part, Table):
