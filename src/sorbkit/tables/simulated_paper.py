@@ -1,5 +1,7 @@
 """A simulated laboratory that did every usual experiment. It shows the program; it is no evidence."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -21,7 +23,7 @@ _C0, _DOSE, _TIME, _DEGREES = "C0 (mg/L)", "Dose (g/L)", "Time (min)", "Temperat
 _ION, _AMOUNT = "Coexisting ion", "Coexisting ion concentration (mM)"
 _USUAL = {_C0: 100, _DOSE: 1, "pH": 5, _DEGREES: 25, _TIME: 1440, _ION: "None", _AMOUNT: 0, "Cycle": 1}
 _TEMPERATURES = (15, 25, 35)
-_EXPERIMENTS: dict[str, list[dict[str, object]]] = {
+_EXPERIMENTS: dict[str, list[dict[str, Any]]] = {
     "pH": [{"pH": ph} for ph in (2, 3, 4, 5)],
     "Dose": [{_DOSE: dose} for dose in (0.25, 0.5, 1, 2, 4)],
     "Kinetics": [{_DEGREES: t, _TIME: time} for t in _TEMPERATURES for time in (5, 10, 20, 40, 60, 120, 240, 480)],
@@ -57,7 +59,7 @@ def paper(seed: int = 0) -> pd.DataFrame:
         for _ in range(_REPLICATES)
     )
     warming = (1 / (25 + ZERO_CELSIUS) - 1 / (table[_DEGREES] + ZERO_CELSIUS)) / GAS_CONSTANT
-    protonated = (1 + 10 ** (3 - table["pH"])) / (1 + 10 ** (3 - 5))
+    protonated = (1 + 10.0 ** (3 - table["pH"])) / (1 + 10.0 ** (3 - 5))
     qmax = table["Biochar"].map(CAPACITIES) * (1 - LOSS_PER_CYCLE) ** (table["Cycle"] - 1) / protonated
     kl = AFFINITY * np.exp(ENTHALPY * warming) / (1 + table[_ION].map(_COMPETITION) * table[_AMOUNT])
     q = flask(qmax, kl, RATE * np.exp(ACTIVATION * warming), table[_C0], table[_DOSE], table[_TIME])
