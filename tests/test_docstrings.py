@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import sorbkit
-from sorbkit.tables import simulated
+from sorbkit.tables import simulated, simulated_paper
 
 MODULES = [module.name for module in pkgutil.walk_packages(sorbkit.__path__, "sorbkit.")]
 WITH_EXAMPLES = [
@@ -21,6 +21,7 @@ WITH_EXAMPLES = [
 METHODS = {
     sorbkit.Model: ("predict", "suggest", "calibrate", "validate", "optimize", "save"),
     sorbkit.Experiments: ("summary",),
+    sorbkit.Curves: ("summary", "table", "parameters", "save"),
     sorbkit.Scorecard: ("table",),
 }
 PUBLIC = [
@@ -28,6 +29,7 @@ PUBLIC = [
     *(getattr(owner, name) for owner, names in METHODS.items() for name in names),
     simulated.lab,
     simulated.literature,
+    simulated_paper.paper,
 ]
 
 

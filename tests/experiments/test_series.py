@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from workbooks import fitted
 
 import sorbkit
+from sorbkit.experiments.series.families import Relatives
 from sorbkit.experiments.series.finding import find_series
+from sorbkit.system.typeset import plain
 
 TIMES = [5, 10, 20, 40, 80]
 
@@ -76,3 +78,38 @@ def test_a_source_column_keeps_its_series_apart(cli, data):
         **{f"Thermo, {degrees} °C": 10 for degrees in (25, 35, 45)},
     }
     assert len(result["thermodynamics"]) == 1
+
+
+def test_kinetics_at_several_c0_are_an_isotherm_only_at_their_end():
+    c0 = np.repeat([20, 50, 100, 200], 5)
+    found = find_series(kinetics(c0, 1, **{"q (mg/g)": c0**0.5 * np.resize(TIMES, 20) / (10 + np.resize(TIMES, 20))}))
+    assert [one.held["time"] for one in found if one.kind == "isotherm"] == [80]
+
+
+def test_a_ph_series_in_several_salts_is_not_also_a_series_of_salts():
+    table = pd.DataFrame(
+        {"pH": ph, "Coexisting ion": salt, "q (mg/g)": 5 * ph - at}
+        for at, salt in enumerate(["None", "NaCl", "CaCl2"])
+        for ph in (3, 4, 5, 6)
+    )
+    [family] = Relatives(sorbkit.curves(table).factors).overlays("material", 6)
+    assert list(map(plain, family.names)) == ["no other ion", "with NaCl", "with CaCl2"]
+
+
+def test_materials_that_differ_in_one_step_are_a_series():
+    table = pd.DataFrame({"Pyrolysis temperature (°C)": [300, 500, 700], "pH": 5, "q (mg/g)": [10, 30, 20]})
+    assert [(one.varied, one.levels.tolist()) for one in sorbkit.curves(table).factors] == [
+        ("pyrolysis_temperature", [300, 500, 700])
+    ]
+
+
+def test_families_go_by_temperature_first_and_hold_every_series():
+    runs = [("A", 15), ("A", 25), ("A", 35), ("B", 25), ("C", 25)]
+    materials, degrees = np.repeat(runs, 5, axis=0).T
+    found = find_series(kinetics([50] * 25, 1, Biochar=materials, **{"Temperature (°C)": degrees.astype(float)}))
+    families = Relatives(found).overlays("temperature", 6)
+    assert [(str(own.subject), own.names) for own in families] == [
+        ("A", ["15 °C", "25 °C", "35 °C"]),
+        ("", ["A", "B", "C"]),
+    ]
+    assert sorted(len(own.members) for own in Relatives(found).overlays("temperature", 2)) == [1, 1, 2, 2]

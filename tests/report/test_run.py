@@ -1,6 +1,7 @@
 import json
 import re
 
+import docx
 import openpyxl
 import pandas as pd
 import pytest
@@ -19,6 +20,11 @@ def test_fit_writes_a_whole_run_in_which_text_stays_text(cli, small, tmp_path):
     assert len(summary["protocol"]["models"]) == 6 and summary["protocol"]["models"]["svr"]["train"]["r2"] > 0.8
     html = (tmp_path / "run/report.html").read_text(encoding="utf-8")
     assert "<script" not in html and "&lt;script" in html and not re.search(r'(src|href)="(?!data:)', html)
+    document = docx.Document(tmp_path / "run/report.docx")
+    assert any(HOSTILE in cell for cell in document.element.xpath("//w:tc//w:t/text()"))
+    assert len(document.inline_shapes) == html.count("<figure>") and "References" in [
+        p.text for p in document.paragraphs
+    ]
     pictures = list((tmp_path / "run/figures").glob("*.png"))
     assert len(pictures) > 10 and all(
         png.with_suffix(".svg").exists() and round(Image.open(png).info["dpi"][0]) == 300 for png in pictures

@@ -68,8 +68,8 @@ def test_parsers_give_an_answer_of_their_kind_for_any_text(text, mark):
     assert meaning(text) is None or meaning(text).quantity in GLOSSARY
     assert parse_solute(text)[0] in (None, *IONS.values())
     assert all(unit.factor > 0 for name in ("dose", "uptake", "temperature") if (unit := parse_unit(text, name)))
-    value, _, _, unreadable = parse_cell(text, mark)
-    assert not math.isinf(value) and (math.isnan(value) or not unreadable)
+    cell = parse_cell(text, mark)
+    assert not math.isinf(cell.value) and (math.isnan(cell.value) or not cell.unreadable) and not cell.spread < 0
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=settings().max_examples // 2)

@@ -13,7 +13,7 @@ MATERIAL_ROLES = ("preparation", "property")
 # The ways to state what a flask took up; their standard deviations; and what it gave back when it was regenerated.
 MEASUREMENTS = ("q", "ce", "removal")
 SD_OF = {"q": "q_sd", "ce": "ce_sd", "removal": "removal_sd"}
-DESORPTION = ("desorption", "q_desorbed")
+DESORPTION = ("desorption_efficiency", "q_desorbed")
 
 
 @dataclass(frozen=True)
@@ -207,8 +207,8 @@ _QUANTITIES = [
     Quantity("q_desorbed", "Amount desorbed", "outcome", "uptake",
              "desorbed|desorption|desorbed amount|desorption amount|desorption capacity|q des|解吸量|脱附量",
              -inf, 1e4),
-    Quantity("desorption", "Desorption", "outcome", "percent",
-             "desorbed|desorption efficiency|desorption rate|desorption ratio|desorption percentage|elution efficiency|"
+    Quantity("desorption_efficiency", "Desorption efficiency", "outcome", "percent",
+             "desorbed|desorption|desorption rate|desorption ratio|desorption percentage|elution efficiency|"
              "dessorção|desorción|解吸率|解吸效率|脱附率", -inf, 150),
     Quantity("absorbance", "Absorbance", "outcome", "none",
              "abs|final abs|abs final|final absorbance|ae|optical density|od|"

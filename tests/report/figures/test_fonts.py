@@ -8,7 +8,8 @@ from matplotlib import font_manager
 from sorbkit.report.figures import fonts
 from sorbkit.report.figures.rendering import render
 from sorbkit.report.figures.style import panels
-from sorbkit.report.page import Chart, Page, Section, write_page
+from sorbkit.report.page import Chart, Methods, Page, Section
+from sorbkit.report.writers.folder import write_page
 from sorbkit.system.tasks import Runner
 
 LABEL = "稻壳炭"
@@ -33,7 +34,9 @@ def system_fonts(monkeypatch):
 
 def test_labels_that_no_font_has_are_said_to_be_and_stay_text(system_fonts, tmp_path, caplog):
     with caplog.at_level(logging.WARNING, "sorbkit"):
-        write_page(Page("", "", [], [Section("", [Chart("chart", "", labelled)])]), tmp_path, Runner())
+        write_page(
+            Page("", "", [], [Section("", [Chart("chart", "", labelled)])], False, Methods()), tmp_path, Runner()
+        )
     [message] = [record.msg for record in caplog.records if record.name == "sorbkit"]
     assert message.code == "no_font" and set(message.values["characters"]) == set(LABEL)
     assert "No installed font" in (tmp_path / "report.html").read_text(encoding="utf-8")

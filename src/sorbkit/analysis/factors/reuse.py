@@ -41,7 +41,7 @@ def _as_loss(slope: Estimated) -> Estimated:
 
 def _desorption(series: Series) -> Means:
     from_amounts = 100 * column_or_gaps(series.rows, "q_desorbed") / series.values("q").where(lambda q: q > 0)
-    means = series.means_of(column_or_gaps(series.rows, "desorption").fillna(from_amounts))
+    means = series.means_of(column_or_gaps(series.rows, "desorption_efficiency").fillna(from_amounts))
     # One number beside three replicates of Ce was measured once.
     return replace(means, sd=np.where(np.isclose(means.sd, 0), np.nan, means.sd))
 

@@ -1,0 +1,93 @@
+"""Sheets of reuse and of coexisting ions, as people type them."""
+
+import pytest
+
+import sorbkit
+
+FLASK = "C0 (mg/L):,50\nDose (g/L):,1\n\n"
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        ("1st|2nd|3rd", [1, 2, 3]),
+        ("Cycle 1|Cycle 2|Cycle 3", [1, 2, 3]),
+        ("I|II|III", [1, 2, 3]),
+        ("First|Second|Third use", [1, 2, 3]),
+        ("第1次|第二次|第3次", [1, 2, 3]),
+        ("Fresh|R1|R2", [0, 1, 2]),
+        ("Original|2|3", [1, 2, 3]),
+    ],
+)
+def test_cycles_in_words(text, cells, numbers):
+    rows = "".join(f"{cell},{q}\n" for cell, q in zip(cells.split("|"), (40, 36, 33), strict=True))
+    assert text(f"{FLASK}Cycle,qe (mg/g)\n{rows}").frame["cycle"].tolist() == numbers
+
+
+def test_a_cycle_that_cannot_be_read_is_not_taken_for_the_first(text):
+    frame = text("Series,pH,Cycle,qe (mg/g)\npH,3,,20\nReuse,5,1,40\nReuse,5,2,36\nReuse,5,last,30\n").frame
+    assert frame["cycle"].fillna(-1).tolist() == [1, 1, 2, -1]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Cycle,qe (mg/g),Desorption (%)\n1,40,90\n2,36,80\n3,30,70",
+        "Cycle,Adsorption (%),Desorption efficiency (%)\n1,80,90\n2,72,80\n3,60,70",
+        "Cycle,Adsorbed (mg/g),Desorbed (mg/g)\n1,40,36\n2,36,28.8\n3,30,21",
+        "Cycle,qe (mg/g),Regeneration efficiency (%),Desorption (%)\n1,40,100,90\n2,36,90,80\n3,30,75,70",
+        "Cycle,Ce 1 (mg/L),Ce 2 (mg/L),Desorption 1 (%),Desorption 2 (%)\n1,9,11,89,91\n2,13,15,79,81\n3,19,21,69,71",
+    ],
+)
+def test_reuse_with_its_desorption(text, sheet):
+    table = text(FLASK + sheet)
+    [result] = sorbkit.curves(table).reuse
+    assert result.series.means("q").mean == pytest.approx([40, 36, 30])
+    assert result.desorption.mean == pytest.approx([90, 80, 70]) and set(table.inputs) == {
+        "c0",
+        "dose",
+        "ceiling",
+        "cycle",
+    }
+
+
+def test_cycles_across_are_no_replicates(text):
+    table = text(f"{FLASK}Removal (%)\nBiochar,Cycle 1,Cycle 2,Cycle 3\nBC,80,78,76\nMBC,96,95,94\n")
+    assert [own.series.means("q").mean.tolist() for own in sorbkit.curves(table).reuse] == [
+        [40, 39, 38],
+        [48, 47.5, 47],
+    ]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "qe (mg/g)\nConcentration (mM),Na+,Ca2+\n0,40,40\n1,39,36\n10,38,30",
+        "qe (mg/g)\nIon,0 mM,1 mM,10 mM\nNa+,40,39,38\nCa2+,40,36,30",
+        "Competing ion,Concentration (mM),qe (mg/g)\nNone,0,40\nNa+,1,39\nNa+,10,38\nCa2+,1,36\nCa2+,10,30",
+        "Ion,Concentration (mg/L),qe (mg/g)\nNa+,10,38\nNa+,1,39\nCa2+,1,36\nCa2+,10,30\nControl,0,40",
+    ],
+)
+def test_ions_in_any_layout(text, sheet):
+    results = sorbkit.curves(text(f"Coexisting ions\n{FLASK}{sheet}"))
+    [result] = results.ions
+    found = {(effect.ion, effect.concentration): effect.change for effect in result.effects}
+    assert found == pytest.approx({("Na+", 1): -2.5, ("Na+", 10): -5, ("Ca2+", 1): -10, ("Ca2+", 10): -25})
+    assert result.series.means("q").count[0] == 1 and results.in_no_series.empty
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("qe (mg/g)", "20 ± 1"),
+        ("qe (µg/g)", "20000 ± 1000"),
+        ("qe (mg/g),SD", "20,1"),
+        ("Removal (%)", "40 ± 2"),
+        ("Removal (%),SD", "40,2"),
+        ("Ce (mg/L)", "30 +/- 1"),
+        ("Ce (µg/L),SD", "30000,1000"),
+    ],
+)
+def test_a_typed_sd_is_in_the_unit_of_its_result(text, header, cells):
+    [series] = sorbkit.curves(text(f"{FLASK}pH,{header}\n" + "".join(f"{ph},{cells}\n" for ph in (3, 5, 7)))).factors
+    assert (*series.means("q").sd, *series.means("removal").sd) == pytest.approx((1, 1, 1, 2, 2, 2))
