@@ -91,10 +91,9 @@ def test_a_summary_line_has_its_own_equations_parameters():
 def test_a_chemists_words_and_the_users_own_text(folder, document):
     html = re.sub(r'src="[^"]*"', "", (folder / "report.html").read_text(encoding="utf-8"))
     book = openpyxl.load_workbook(folder / "tables.xlsx")
-    # The audit of the columns says what each was read as, in the names that options take.
-    cells = [cell for sheet in book if sheet.title != "Columns" for row in sheet.iter_rows() for cell in row]
-    words = "\n".join(texts(document)).partition("Audit of the table")[0]
-    for text in (html.partition("Audit of the table")[0], words, " ".join(str(cell.value or "") for cell in cells)):
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    words = "\n".join(texts(document))
+    for text in (html, words, " ".join(str(cell.value or "") for cell in cells)):
         assert not re.search("pseudo_|redlich_|competing_|\\bNone\\b|\\bnan\\b|[\ufdd0-\ufdef]", text)
         assert "Simulated data" in text
     assert f"Pb(II) on {HOSTILE}" in words and "Pb(II) on Ce:" in html and "&lt;b&gt;CO_2 $x^$ {0}" in html

@@ -32,3 +32,10 @@ def test_a_long_section_is_cut_on_the_page_but_whole_in_the_workbook(tmp_path):
     document, sheets = written(tmp_path, parts), pd.read_excel(tmp_path / "tables.xlsx", None, engine="calamine")
     assert len(document.tables) == 20 and "About 20" not in [own.text for own in document.paragraphs]
     assert [sheets[name]["x"].item() for name in sheets["Contents"]["Sheet"]] == list(range(120))
+
+
+def test_a_continued_table_numbers_rows_that_its_first_column_does_not_tell_apart(tmp_path):
+    frame = pd.DataFrame({"Solute": ["Pb", "Pb"], **{f"Quantity {at}": [1, 2] for at in range(20)}, "q_pred": [3, 4]})
+    last = written(tmp_path, [Table("Wide", frame)]).tables[-1]
+    assert [cell.text for cell in last.columns[0].cells] == ["No.", "1", "2"]
+    assert last.rows[0].cells[-1].text == "Predicted q (mg/g)"

@@ -17,7 +17,7 @@ from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.api.reading import as_experiments
 from sorbkit.api.running import write_demo_table
 from sorbkit.chemistry.catalogue import chosen_equations
-from sorbkit.experiments.audit.rules import PRECIPITATION, Q_CE_MISMATCH
+from sorbkit.experiments.audit.rules import NEGATIVE_Q, PRECIPITATION, Q_CE_MISMATCH, REMOVAL_ONLY
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
 from sorbkit.experiments.series.series import FEWEST_POINTS
@@ -49,6 +49,8 @@ _ANNOUNCED = (
     Q_CE_MISMATCH,
     PRECIPITATION,
 )
+# Rows that teach no model, but are in these results.
+_DRAWN = (NEGATIVE_Q, REMOVAL_ONLY)
 _IN_NO_SERIES = FindingKind(
     "in_no_series", "These flasks are in no series, since too few others differ in just one thing."
 )
@@ -186,7 +188,15 @@ def _runner(table: Experiments, jobs: int | None, progress: Progress = silent) -
 
 
 def _analysed(table: Experiments, model: Model | None, equations: list[str], runner: Runner, *, linear: bool) -> Curves:
-    lab = analyse(table, model.predictor if model else None, runner)
+    lab = analyse(table.with_releases, model.predictor if model else None, runner)
+    for column in {column.label: column for column in table.columns}.values():
+        if column.quantity in ("time", "ce", "q") and column.reason:
+            log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
+    remarks = [own for own in table.findings if own.kind in _ANNOUNCED or (own.excludes and own.kind not in _DRAWN)]
+    if len(lab.in_no_series) and not lab.is_empty:
+        remarks += on_their_sheets([_IN_NO_SERIES.at(lab.in_no_series)], table.source)
+    for finding in remarks:
+        log.info(finding.with_rows())
     if lab.is_empty:
         raise InputError(
             "no_series",
@@ -195,15 +205,6 @@ def _analysed(table: Experiments, model: Model | None, equations: list[str], run
             table=table.source.name,
             fewest=FEWEST_POINTS,
         )
-    for column in {column.label: column for column in table.columns}.values():
-        if column.quantity in ("time", "ce", "q") and column.reason:
-            log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
-    shown = set(table.removals.index)
-    remarks = [own for own in table.findings if own.kind in _ANNOUNCED or (own.excludes and not shown >= {*own.keys})]
-    if len(lab.in_no_series):
-        remarks += on_their_sheets([_IN_NO_SERIES.at(lab.in_no_series)], table.source)
-    for finding in remarks:
-        log.info(finding.with_rows())
     return Curves(**as_object(lab), equations=equations, linear=linear, remarks=remarks)
 
 

@@ -203,6 +203,8 @@ _QUANTITIES = [
              "adsorbed|adsorption|去除率|去除效率|吸附率|吸附效率", -inf, 105),
     Quantity("ce_sd", "Standard deviation of Ce", "outcome", "concentration", "ce sd|sd ce|ce std|ce stdev"),
     Quantity("removal_sd", "Standard deviation of the removal", "outcome", "percent", "removal sd|sd removal"),
+    Quantity("replicates", "Number of replicates", "outcome", "none", "no of replicates|n replicates|重复次数",
+             1, 1000),
     # Before the share, since mg/g is a unit of that too.
     Quantity("q_desorbed", "Amount desorbed", "outcome", "uptake",
              "desorbed|desorption|desorbed amount|desorption amount|desorption capacity|q des|解吸量|脱附量",

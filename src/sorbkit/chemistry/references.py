@@ -41,7 +41,7 @@ REDLICH_PETERSON = _work(
     "Redlich, O.; Peterson, D.L.", 1959, "A useful adsorption isotherm", "Journal of Physical Chemistry 63, 1024")
 DUBININ_RADUSHKEVICH = _work(
     "Dubinin, M.M.; Radushkevich, L.V.", 1947, "The equation of the characteristic curve of activated charcoal",
-    "Proceedings of the Academy of Sciences of the USSR, Physical Chemistry Section 55, 331–333")
+    "Proceedings of the Academy of Sciences of the USSR, Physical Chemistry Section 55, 331")
 HALL = _work(
     "Hall, K.R.; Eagleton, L.C.; Acrivos, A.; Vermeulen, T.", 1966,
     "Pore- and solid-diffusion kinetics in fixed-bed adsorption under constant-pattern conditions",

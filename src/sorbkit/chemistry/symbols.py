@@ -13,6 +13,12 @@ DELTA_G, DELTA_H, DELTA_S, EA = map(formula, ("ΔG°", "ΔH°", "ΔS°", "E_{a}"
 _SIMPLE_ION = re.compile(r"(?P<body>[A-Z][a-z]?) ?(?P<charge>[1-4]?[-+−])")
 # A formula with any charge. Of two digits at its end, the last is the charge's: SO42-, but NO3-.
 _COMPOUND = re.compile(r"(?P<body>(?:[A-Z][a-z]?\d?|\((?:[A-Z][a-z]?\d?)+\)\d){2,8}) ?(?P<charge>[1-4]?[-+−])?")
+_ANION = re.compile(r"(F|Cl|Br|I|OH|CH3COO|H?\d?(N|S|C|P|Cl|Si|As|B)\d?O\d ?\d?)-")
+
+
+def is_anion(text: str) -> bool:
+    """Whether its last dash is a charge, as in `Cl-` or `SO42-`; and not what is left of `BC-qe`."""
+    return bool(_ANION.fullmatch(text))
 
 
 def ion_formula(name: str) -> str:

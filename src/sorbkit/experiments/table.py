@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, MATERIAL_ROLES
+from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.experiments.columns import Column
 from sorbkit.experiments.derived import column_or_gaps, derivable
 from sorbkit.experiments.findings import Finding
@@ -41,6 +41,8 @@ class Experiments:
         Which rows are assays that a model was calibrated on, if any are.
     removals : pandas.DataFrame
         Rows that give a removal but no q, for want of C0 or the dose. They are series of `curves`, but teach no model.
+    releases : pandas.DataFrame
+        Rows whose q is negative. They teach no model either, but count in the means of `curves`.
 
     Examples
     --------
@@ -57,6 +59,7 @@ class Experiments:
     source: Source = field(default_factory=Source)
     assay_mask: np.ndarray | None = None
     removals: pd.DataFrame = field(default_factory=pd.DataFrame)
+    releases: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -69,6 +72,16 @@ class Experiments:
     def responses(self) -> pd.DataFrame:
         """The usable rows: those with q or, in a table that has none, those with a removal."""
         return self.frame if len(self) else self.removals
+
+    @property
+    def with_releases(self) -> "Experiments":
+        """Every flask that has a q. Leaving out the negative ones would raise each mean near zero."""
+        if self.releases.empty:
+            return self
+        frame = pd.concat([self.frame, self.releases]).sort_index()
+        roles = {column.name: column.role for column in self.columns if column.role in INPUT_ROLES}
+        inputs = {name: role for name, role in (self.inputs | roles).items() if name in frame}
+        return replace(self, frame=frame, inputs=inputs, releases=pd.DataFrame())
 
     @property
     def origins(self) -> pd.DataFrame:

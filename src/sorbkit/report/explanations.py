@@ -128,7 +128,7 @@ def _effect_charts(effects: list[Effect]) -> list[Part]:
             "effects_local",
             effect_figures.local,
             [effect for effect in one_input if effect.local is not None],
-            "The same, relative to the input's middle level. Where the curves part, correlated inputs mislead "
+            "Effects relative to the input's middle level. Where the curves part, correlated inputs mislead "
             "partial dependence: trust the local effect.",
         ),
         (
@@ -137,7 +137,12 @@ def _effect_charts(effects: list[Effect]) -> list[Part]:
             pairs,
             "Two inputs at once. Dots are measured combinations; away from them the model is guessing.",
         ),
-        ("effects_surfaces", effect_figures.surfaces, pairs, "The same as surfaces."),
+        (
+            "effects_surfaces",
+            effect_figures.surfaces,
+            pairs,
+            "Mean predicted uptake against two inputs at once, as surfaces.",
+        ),
     ]
     return [
         Chart(
@@ -157,7 +162,7 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
     parts: list[Part] = [
         "SHAP values are in mg/g: the table's mean prediction plus a row's values is that row's prediction. Derived "
         f"inputs, such as the ceiling, follow their source. {_sampling_error(shap)}",
-        Chart("shap_beeswarm", "Each dot is one row.", partial(figures.beeswarm, shap)),
+        Chart("shap_beeswarm", "SHAP values of each input. Each dot is one row.", partial(figures.beeswarm, shap)),
     ]
     if main := [name for name in main_inputs(explanation.ranking).index if shap.rows[name].nunique() > 1]:
         caption = "SHAP values against the main inputs."

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.chemistry.references import Reference
+from sorbkit.report.headers import header_in_words
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Wording, plainly
 
@@ -45,7 +46,7 @@ class Table:
 
     @property
     def headers(self) -> list[str]:
-        return [str(header) for header in self.cells.columns[self.banded :]]
+        return [header_in_words(str(header)) for header in self.cells.columns[self.banded :]]
 
     @property
     def bands(self) -> list[tuple[str, list[tuple[Any, ...]]]]:

@@ -50,14 +50,14 @@ class Trace:
 
 @dataclass(frozen=True)
 class Panel:
-    """The y axis starts `from_zero`, or else where the numbers do. With `whole_x`, x is a count."""
+    """The y axis starts `from_zero`, or else where the numbers do. If x `is_factor`, its axis suits its levels."""
 
     x_label: str
     y_label: str
     traces: list[Trace] = field(default_factory=list)
     title: str = ""
     from_zero: bool = True
-    whole_x: bool = False
+    is_factor: bool = False
 
 
 def _columns(trace: Trace, panel: Panel, letter: str) -> pd.DataFrame:

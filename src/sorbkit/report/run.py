@@ -29,7 +29,7 @@ from sorbkit.system.remedies import plainly
 def _curves_section(examples: list[FittedSeries]) -> Section:
     caption = (
         "The model over measured series that it was fitted to, with the best classical equation. "
-        "`sorbkit curves` fits them all."
+        "The laboratory report has every series."
     )
     panels = [fit_panel([one], [""], [one.best], f"{one.subject}") for one in examples]
     return Section("Isotherms and kinetics", [plot("curves", "Curves", caption, panels)], folded=True)

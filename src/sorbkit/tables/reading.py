@@ -8,7 +8,7 @@ from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.audit.leaks import NOT_ADMITTED, find_outcomes
 from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute, undescribed_differences
-from sorbkit.experiments.audit.rules import MASS_BALANCE, REMOVAL_ONLY, apply_rules
+from sorbkit.experiments.audit.rules import MASS_BALANCE, NEGATIVE_Q, REMOVAL_ONLY, apply_rules
 from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, contradicted_ratios
 from sorbkit.experiments.columns import Column
@@ -74,6 +74,8 @@ def audited(read: Joined, options: Options) -> Experiments:
     usable = frame[~frame.index.isin(excluded)].dropna(axis=1, how="all")
     removal_only = [key for finding in findings if finding.kind == REMOVAL_ONLY for key in finding.keys]
     removals = frame.assign(removal=stated_removal(frame)).loc[removal_only].dropna(axis=1, how="all")
+    faulty = {row for finding in findings if finding.excludes and finding.kind != NEGATIVE_Q for row in finding.keys}
+    releases = frame[frame.index.isin(excluded - faulty)].dropna(axis=1, how="all")
     if usable.empty and removals.empty:
         raise ColumnError(
             columns,
@@ -95,7 +97,7 @@ def audited(read: Joined, options: Options) -> Experiments:
         findings += missing_ceiling(usable)
     findings += missing_solute(usable if len(usable) else removals)
     located = tuple(on_their_sheets(findings, source))
-    return Experiments(usable, inputs, tuple(columns), located, source, removals=_in_order(removals))
+    return Experiments(usable, inputs, tuple(columns), located, source, removals=_in_order(removals), releases=releases)
 
 
 def _in_order(frame: pd.DataFrame) -> pd.DataFrame:

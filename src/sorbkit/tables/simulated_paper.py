@@ -18,6 +18,8 @@ _COMPETITION = {"None": 0.0, "Na+": 0.0, "Ca2+": 0.1, "Mg2+": 0.05}
 # The SD of ln Ce, and of the desorption (%).
 _NOISE, _DESORPTION_NOISE = 0.015, 1.0
 _REPLICATES = 3
+# The rate (1/min) of the other series, which are at equilibrium.
+_AT_ONCE = 1e6
 
 _C0, _DOSE, _TIME, _DEGREES = "C0 (mg/L)", "Dose (g/L)", "Time (min)", "Temperature (°C)"
 _ION, _AMOUNT = "Coexisting ion", "Coexisting ion concentration (mM)"
@@ -62,7 +64,8 @@ def paper(seed: int = 0) -> pd.DataFrame:
     protonated = (1 + 10.0 ** (3 - table["pH"])) / (1 + 10.0 ** (3 - 5))
     qmax = table["Biochar"].map(CAPACITIES) * (1 - LOSS_PER_CYCLE) ** (table["Cycle"] - 1) / protonated
     kl = AFFINITY * np.exp(ENTHALPY * warming) / (1 + table[_ION].map(_COMPETITION) * table[_AMOUNT])
-    q = flask(qmax, kl, RATE * np.exp(ACTIVATION * warming), table[_C0], table[_DOSE], table[_TIME])
+    rate = (RATE * np.exp(ACTIVATION * warming)).where(table["Series"] == "Kinetics", _AT_ONCE)
+    q = flask(qmax, kl, rate, table[_C0], table[_DOSE], table[_TIME])
     rng = np.random.default_rng(seed)
     ce = (table[_C0] - q * table[_DOSE]) * rng.lognormal(0, _NOISE, len(table))
     desorption = (98 - 2 * table["Cycle"] + rng.normal(0, _DESORPTION_NOISE, len(table))).round(1)

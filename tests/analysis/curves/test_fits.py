@@ -162,3 +162,13 @@ def test_replicates_are_no_further_points():
     [single], [triplicate] = (sorbkit.curves(table).series for table in (once, thrice))
     assert "sips" not in triplicate.fits and triplicate.means("q").sd == pytest.approx(0.01 * ce)
     assert triplicate.fits["langmuir"].stderr == pytest.approx(single.fits["langmuir"].stderr, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("q", "said"),
+    [([29.3, 30.8, 29.5, 30.6, 29.6, 30.4], "better than a constant"), ([15, 28, 36, 32, 26, 20], "falls by 44%")],
+)
+def test_kinetics_that_do_not_rise_get_no_rate_and_no_mechanism(q, said):
+    results = sorbkit.curves(pd.DataFrame({"t (min)": [5, 10, 20, 40, 80, 160], "q (mg/g)": q}))
+    assert said in " ".join(results.text().split()) and "diffusion" not in results.text()
+    assert {fit.status.value for fit in results.series[0].fits.values()} == {"not identified"}

@@ -110,3 +110,10 @@ def test_the_interval_of_the_enthalpy_covers():
         enthalpy = vant_hoff(at_several_temperatures(fits, "isotherm")[0]).delta_h
         covered.append(enthalpy.low < 20 < enthalpy.high)
     assert np.mean(covered) >= 0.9 and enthalpy.high - enthalpy.low < 12
+
+
+def test_a_capacity_that_changes_with_temperature_is_said_to():
+    steady = reaction(207.2)
+    rising = steady.assign(**{"q (mg/g)": steady["q (mg/g)"] * np.repeat([1, 1.2, 1.5], 10)})
+    changes = [sorbkit.curves(table).thermodynamics[0].capacity_change for table in (steady, rising)]
+    assert changes == [None, pytest.approx(50)]

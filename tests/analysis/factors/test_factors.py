@@ -100,3 +100,20 @@ def test_two_share_a_letter_unless_they_differ(differing):
     assert (
         all(found) and {(a, b) for a, b in combinations(range(5), 2) if not set(found[a]) & set(found[b])} == differing
     )
+
+
+def test_a_negative_uptake_counts_in_its_mean():
+    results = results_of(pH=np.repeat([3, 5, 7], 2), **{"q (mg/g)": [-6, -7, -0.5, 0.7, 5, 6]})
+    assert results.factors[0].means("q").mean == pytest.approx([-6.5, 0.1, 5.5]) and not results.remarks
+
+
+def test_a_factor_without_effect_says_so():
+    samples = [[30, 31.5, 29], [30.5, 32, 29.5], [31, 29, 30.5]]
+    text = results_of(pH=np.repeat([3, 5, 7], 3), **{"q (mg/g)": np.ravel(samples)}).text()
+    assert f"within the scatter of the replicates (p = {stats.f_oneway(*samples).pvalue:.3f}" in " ".join(text.split())
+
+
+def test_a_loss_all_at_once_is_real_but_no_constant_share():
+    q = np.repeat([45, 25, 24.5, 24.4, 24.3], 2) + np.resize([-0.2, 0.2], 10)
+    results = results_of(Cycle=np.repeat([1, 2, 3, 4, 5], 2), **{"q (mg/g)": q})
+    assert results.reuse[0].last.value == pytest.approx(54) and "loss is real" in " ".join(results.text().split())

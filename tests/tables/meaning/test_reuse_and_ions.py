@@ -1,6 +1,7 @@
 """Sheets of reuse and of coexisting ions, as people type them."""
 
 import pytest
+from scipy import stats
 
 import sorbkit
 
@@ -91,3 +92,51 @@ def test_ions_in_any_layout(text, sheet):
 def test_a_typed_sd_is_in_the_unit_of_its_result(text, header, cells):
     [series] = sorbkit.curves(text(f"{FLASK}pH,{header}\n" + "".join(f"{ph},{cells}\n" for ph in (3, 5, 7)))).factors
     assert (*series.means("q").sd, *series.means("removal").sd) == pytest.approx((1, 1, 1, 2, 2, 2))
+
+
+def test_an_n_after_the_sd_counts_its_flasks(text):
+    rows = "Control,40,0.8,3\nK+,37.5,0.8,3\n"
+    given = text(f"{FLASK}Coexisting ion,qe (mg/g),SD,n\n{rows}")
+    constant = text(
+        f"{FLASK}Coexisting ion,qe (mg/g),SD\n{rows.replace(',3' + chr(10), chr(10))}", constants={"replicates": 3}
+    )
+    for [result] in (sorbkit.curves(given).ions, sorbkit.curves(constant).ions):
+        assert not result.assumed
+        assert result.effects[0].p == pytest.approx(
+            stats.ttest_ind_from_stats(40, 0.8, 3, 37.5, 0.8, 3).pvalue, abs=1e-3
+        )
+
+
+def test_anions_across_keep_their_charges(text):
+    table = text(f"Coexisting ions\n{FLASK}qe (mg/g)\nConcentration (mM),Cl-,SO42-\n0,40,40\n10,38,30")
+    assert [effect.ion for effect in sorbkit.curves(table).ions[0].effects] == ["Cl-", "SO42-"]
+
+
+def test_eluents_across_are_no_materials(text):
+    results = sorbkit.curves(text(f"{FLASK}Removal (%)\nCycle,HCl,0.1 M NaOH\n1,90,89\n2,85,64\n3,82,44"))
+    assert len(results.reuse) == 2 and not results.materials and "material" not in results.experiments.frame
+
+
+def test_cycles_at_complete_removal_are_no_copy_of_other_flasks(text):
+    doses = "Dose (g/L),C0 (mg/L),Ce (mg/L)\n1,50,9\n2,50,2\n" + "4,50,0\n" * 3
+    table = text(
+        f"{doses}\nCycle,Dose (g/L),C0 (mg/L),Removal (%)\n" + "".join(f"{at},4,50,100\n" for at in (1, 2, 3, 4))
+    )
+    [result] = sorbkit.curves(table).reuse
+    assert result.retained.tolist() == [100] * 4 and result.loss is None
+
+
+def test_sieve_fractions_are_categories(text):
+    [result] = sorbkit.curves(
+        text(f"{FLASK}Particle size,qe (mg/g)\n<0.15 mm,40\n0.15-0.5 mm,35\n>0.5 mm,28")
+    ).categories
+    assert result.names == ["<0.15 mm", "0.15-0.5 mm", ">0.5 mm"]
+
+
+@pytest.mark.parametrize("title", ["Fixed bed", "Breakthrough of Pb", "flow rate 2 mL/min; bed height 5 cm"])
+@pytest.mark.parametrize(
+    "rows", ["qt (mg/g)\n10,0.5\n30,1.4\n60,2.7\n90,3.8", "Removal (%)\n10,94\n30,91\n60,82\n90,60"]
+)
+def test_a_beds_course_of_time_is_no_kinetics(text, title, rows):
+    with pytest.raises(sorbkit.InputError, match="column run"):
+        text(f"{title}\n{FLASK}Time (min),{rows}")

@@ -23,6 +23,8 @@ _LONG_ENOUGH = 10
 # An equation whose AICc is this much above another's has next to no support; Burnham and Anderson (2002). One whose
 # parameters cannot be reported must win by as much.
 _DECISIVE = 10
+# A q that goes down twice in a row, and by more than this share in all, is not scattering about a plateau.
+_LEAST_FALL = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,20 @@ class FittedSeries(Series):
     @property
     def best(self) -> str:
         return ranking([self])[0]
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether no equation is clearly better than a constant q."""
+        return all(fit.is_flat for fit in self.fits.values())
+
+    @property
+    def fall(self) -> float | None:
+        """How far (%) the last q lies under the highest, if that is well beyond the scatter. No equation can fall."""
+        q = fitted_points(self)[1][np.argsort(fitted_points(self)[0])]
+        after_the_peak = q[q.argmax() :]
+        share = 1 - q[-1] / q.max()
+        is_steady = len(after_the_peak) > 2 and (np.diff(after_the_peak) < 0).all()
+        return 100 * float(share) if is_steady and share > _LEAST_FALL else None
 
     @property
     def separation_factors(self) -> SeparationFactors | None:

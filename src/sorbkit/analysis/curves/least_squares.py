@@ -66,7 +66,7 @@ class Status(Enum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """`low` and `high` bound the 95% confidence interval; a capacity with no upper bound has no `high`.
+    """`low` and `high` bound the 95% confidence interval; one with no upper bound has no `high`.
 
     It is `determined` if that interval leaves out both zero and infinity.
     """
@@ -86,6 +86,8 @@ class CurveFit:
     `values` are in the order and units of `equation.constants`, and `covariance` is that of their logarithms, which is
     that of their relative errors. `sse` is the sum of squared residuals, in (mg/g)². `chi_square` is
     Σ(q − q_fit)²/q_fit, in mg/g, and NaN where q_fit is not positive. `weight` is Akaike's.
+
+    The data allow an endless capacity if it `is_unbounded`, and a constant q, as from an endless rate, if it `is_flat`.
     """
 
     equation: Equation
@@ -97,6 +99,7 @@ class CurveFit:
     chi_square: float
     largest_q: float
     is_unbounded: bool = False
+    is_flat: bool = False
     weight: float | None = None
 
     @property
@@ -162,7 +165,7 @@ class CurveFit:
         parameters = {}
         constants = self.equation.constants.items()
         for (name, constant), value, error in zip(constants, self.values.tolist(), self.stderr.tolist(), strict=True):
-            unbounded = name in _CAPACITIES and self.is_unbounded
+            unbounded = self.is_unbounded if name in _CAPACITIES else self.is_flat and not constant.may_be_zero
             low, high = max(value - self.t * error, 0.0), None if unbounded else value + self.t * error
             determined = (low > 0 or constant.may_be_zero) and not unbounded
             parameters[name] = Parameter(value, error, low, high, constant.unit, determined)
@@ -243,14 +246,13 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
     return CurveFit(equation, values, covariance, sse, len(y), r2, chi_square, float(y.max()))
 
 
-def _is_unbounded(fit: CurveFit, y: np.ndarray, sse_of: dict[str, float]) -> bool:
-    """Whether the measured q, `y`, allow an endless capacity. `sse_of` has each curve's error, in (mg/g)², by name.
+def _allows(fit: CurveFit, y: np.ndarray, sse: float) -> bool:
+    """Whether the measured q, `y`, allow a limit of the equation that has this error, in (mg/g)².
 
-    They do if the curve that an endless one leaves has SSE∞ ≤ SSE·(1 + t²/(n − p)). That is the 95% F test of one
-    parameter, as in the profile likelihood of Bates and Watts (1988).
+    They do if it is at most SSE·(1 + t²/(n − p)). That is the 95% F test of one parameter, as in the profile likelihood
+    of Bates and Watts (1988).
     """
-    endless = fit.equation.unbounded
-    return endless is not None and sse_of[endless] <= fit.sse * (1 + fit.t**2 / fit.freedom) + _ROUNDING * (y @ y)
+    return bool(sse <= fit.sse * (1 + fit.t**2 / fit.freedom) + _ROUNDING * (y @ y))
 
 
 def _akaike_weights(fits: dict[str, CurveFit]) -> dict[str, float]:
@@ -275,6 +277,11 @@ def fit_series(kind: str, x: np.ndarray, y: np.ndarray) -> dict[str, CurveFit]:
     sse_of = {"line": sse_of_line} | {name: fit.sse for name, fit in fits.items()}
     weights = _akaike_weights(fits)
     return {
-        name: replace(fit, is_unbounded=bool(_is_unbounded(fit, y, sse_of)), weight=weights.get(name))
+        name: replace(
+            fit,
+            is_unbounded=_allows(fit, y, sse_of.get(fit.equation.unbounded or "", np.inf)),
+            is_flat=_allows(fit, y, y.var() * len(y)),
+            weight=weights.get(name),
+        )
         for name, fit in fits.items()
     }

@@ -15,6 +15,10 @@ from sorbkit.tables.meaning.solutes import missing_mass, molar_masses
 FEWEST_TEMPERATURES = 3
 # The rate laws that have a rate constant, and its name.
 RATE_CONSTANTS = {"pseudo_second_order": "k2", "pseudo_first_order": "k1"}
+# A capacity that changes by less than this share hardly bears on ΔH°.
+_SAME_CAPACITY = 0.1
+# An equation misses the points if its RMSE is this many times the best one's, and its R² is under this.
+_FAR_WORSE, _CLOSE_FIT = 2, 0.99
 _MG_PER_G = _J_PER_KJ = 1e3
 
 
@@ -40,6 +44,24 @@ class Thermodynamics:
     standard_state: str | None = None
     molar_mass: float | None = None
     note: Message | None = None
+
+    @property
+    def capacity_change(self) -> float | None:
+        """How much (%) qmax changes from the lowest temperature to the highest, if by much and beyond its errors.
+
+        ΔH° rests on KL alone, so it leaves that out; the uptake may then go the other way.
+        """
+        first, last = (self.family.members[at].fits["langmuir"].parameters["qmax"] for at in (0, -1))
+        change = last.value / first.value - 1
+        are_apart = (first.high or np.inf) < last.low or (last.high or np.inf) < first.low
+        return 100 * change if are_apart and abs(change) > _SAME_CAPACITY else None
+
+    @property
+    def is_langmuir(self) -> bool:
+        """Whether Langmuir's equation describes the isotherms about as well as the best one."""
+        members = self.family.members
+        best, own = (sum(one.fits[name].sse for one in members) for name in (ranking(members)[0], "langmuir"))
+        return own <= _FAR_WORSE**2 * best or all(one.fits["langmuir"].r2 > _CLOSE_FIT for one in members)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +113,7 @@ def vant_hoff(isotherms: Family[FittedSeries]) -> Thermodynamics | None:
     delta_h = line.slope.times(-GAS_CONSTANT, "kJ/mol")
     if np.isnan(mass):
         template = "ΔG° and ΔS° need the molar mass, so ΔH° is given alone. {cause}"
-        note = Message("enthalpy_alone", template, cause=missing_mass(family.subject.solute))
+        note = Message("enthalpy_alone", template, cause=missing_mass(family.members[0].labels.get("solute")))
         return Thermodynamics(family, line, delta_h, note=note)
     delta_g = []
     for one, kelvin, ln_k in zip(family.members, 1 / line.x, line.y, strict=True):

@@ -1,5 +1,6 @@
 """What coexisting ions do to uptake, and which of the differences are real."""
 
+import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,7 +53,9 @@ def interference(series: IonSeries) -> Interference:
     if np.isfinite(replicates.sd):
         from scipy.stats import dunnett  # it takes half a second to load
 
-        test = dunnett(*treated, control=control, rng=0)  # its integral is sampled
+        with warnings.catch_warnings():  # replicates that agree exactly, as at complete removal, are no fault
+            warnings.filterwarnings("ignore", "Precision loss", RuntimeWarning)
+            test = dunnett(*treated, control=control, rng=0)  # its integral is sampled
         (low, high), p = test.confidence_interval(LEVEL), test.pvalue
     in_percent = 100 * np.array([replicates.means[1:] - control.mean(), low, high]) / control.mean()
     effects = zip(series.levels[1:], series.amounts[1:].tolist(), *in_percent.tolist(), p.tolist(), strict=True)

@@ -6,6 +6,7 @@ from itertools import combinations
 from string import ascii_lowercase
 
 import numpy as np
+from scipy.special import fdtrc
 
 from sorbkit.analysis.curves.lines import LEVEL, Estimated
 from sorbkit.experiments.series.series import Series
@@ -18,7 +19,7 @@ _COPIES = 1e-9
 class Replicates:
     """The `samples` at each setting. Some may be `assumed`: duplicates that stand for a mean and a typed SD.
 
-    No table says how many flasks lie behind such an SD. Two are the fewest, so no test is bolder than the truth.
+    Where no `n` says how many flasks lie behind it, two are the fewest, so no test is bolder than the truth.
     """
 
     samples: list[np.ndarray]
@@ -26,14 +27,13 @@ class Replicates:
 
     @classmethod
     def of(cls, series: Series) -> "Replicates":
-        means, values = series.means(series.response), series.values(series.response).to_numpy()
-        is_typed = (means.count == 1) & (means.sd > 0)
-        pair = np.array([-1, 1]) / np.sqrt(2)  # its mean is 0, and its SD 1
-        samples = [
-            means.mean[at] + means.sd[at] * pair if is_typed[at] else values[series.setting == at]
-            for at in range(len(means.mean))
-        ]
-        return cls(samples, bool(is_typed.any()))
+        """The tests need only each setting's mean, SD and count, so any flasks that have those will do."""
+        means = series.means(series.response)
+        is_assumed, samples = (means.count == 1) & (means.sd > 0), []
+        for mean, sd, count in zip(means.mean, means.sd, means.count + is_assumed, strict=True):
+            steps = np.arange(count) - (count - 1) / 2
+            samples.append(mean + sd * steps / steps.std(ddof=1) if count > 1 else np.array([mean]))
+        return cls(samples, bool(is_assumed.any()))
 
     @property
     def means(self) -> np.ndarray:
@@ -53,6 +53,19 @@ class Replicates:
         squares = sum(((sample - sample.mean()) ** 2).sum() for sample in self.samples)
         sd = np.sqrt(squares / self.freedom) if self.freedom else 0
         return float(sd) if sd > _COPIES * np.abs(self.means).max() else np.nan
+
+    @property
+    def p(self) -> float:
+        """Of the one-way analysis of variance: that all settings have one mean. NaN without replicates."""
+        between = self.counts @ (self.means - np.average(self.means, weights=self.counts)) ** 2
+        freedom = len(self.samples) - 1
+        return float(fdtrc(freedom, self.freedom, between / freedom / self.sd**2))
+
+    def ratio(self, one: int, other: int) -> Estimated:
+        """One setting's mean in % of another's, with the first-order error that the pooled SD gives it."""
+        share = self.means[one] / self.means[other]
+        error = self.sd / self.means[other] * np.sqrt(1 / self.counts[one] + share**2 / self.counts[other])
+        return Estimated.of(100 * share, 100 * error, self.freedom, "%")
 
     def estimates(self, unit: str) -> list[Estimated]:
         """Each setting's mean, with the interval that the pooled SD gives it."""

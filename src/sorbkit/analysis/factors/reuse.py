@@ -7,6 +7,7 @@ import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.lines import Estimated, Line, fit_line
+from sorbkit.analysis.factors.differences import Replicates
 from sorbkit.chemistry.equations import langmuir
 from sorbkit.experiments.derived import column_or_gaps, final_concentrations
 from sorbkit.experiments.nominal import WIDE, with_nominal
@@ -19,7 +20,8 @@ _SAME_BIOCHAR = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Reuse:
-    """`retained` is each cycle's mean response, in % of the first's. `desorption` is in % of that cycle's uptake.
+    """`retained` is each cycle's mean response, in % of the first's, and `last` the last of those with its interval.
+    `desorption` is in % of that cycle's uptake.
 
     `loss` is the share (%) of the response that each cycle loses, and `line` the response's logarithm against the
     cycle. `capacity_loss` is the same for qmax, where an isotherm tells that from the uptake.
@@ -27,6 +29,7 @@ class Reuse:
 
     series: Series = field(repr=False)
     retained: np.ndarray
+    last: Estimated | None
     desorption: Means
     line: Line | None = field(repr=False)
     loss: Estimated | None
@@ -77,13 +80,14 @@ def reuse(series: Series, isotherms: list[FittedSeries]) -> Reuse:
     means = series.means(series.response).mean
     is_positive = means > 0
     line = None
-    if is_positive.sum() >= _FEWEST_CYCLES:
+    if is_positive.sum() >= _FEWEST_CYCLES and not np.allclose(means, means[0]):
         line = fit_line(series.levels[is_positive], np.log(means[is_positive]))
     slopes = (_capacity_slope(series, one) for one in isotherms if line and _in_same_water(series, one))
     capacity_slope = next(filter(None, slopes), None)
     return Reuse(
         series,
         retained=100 * means / (means[0] if means[0] > 0 else np.nan),
+        last=Replicates.of(series).ratio(-1, 0) if means[0] > 0 else None,
         desorption=_desorption(series),
         line=line,
         loss=_as_loss(line.slope) if line else None,

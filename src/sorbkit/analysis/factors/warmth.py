@@ -22,8 +22,8 @@ ONE_C0 = Message(
 class Warmth:
     """`apparent_enthalpy` is −R times the slope of ln Kd against 1/T, where Kd = q/Ce.
 
-    Its sign says whether warmth helps. Its size is ΔH° only where the isotherm is still a line: the nearer the sites
-    are to full, the less Kd can change.
+    Its sign says whether warmth helps at this C0. It is ΔH° only where the isotherm is still a line: near the plateau
+    it follows the capacity, and not the affinity.
     """
 
     series: Series = field(repr=False)

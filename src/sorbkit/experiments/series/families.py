@@ -16,6 +16,7 @@ from sorbkit.experiments.nominal import WIDE, with_nominal
 from sorbkit.experiments.series.flasks import scatter_of
 from sorbkit.experiments.series.series import ION, Series, Subject
 from sorbkit.experiments.series.wording import settings
+from sorbkit.system.display import listed
 
 S = TypeVar("S", bound=Series)
 # Series that differ in these are never one family.
@@ -58,6 +59,12 @@ class Family(Generic[S]):
     def subject(self) -> Subject:
         """As far as the members share it."""
         return Subject(*map(self._shared.get, _SUBJECT))
+
+    @property
+    def subjects(self) -> Subject:
+        """With the members' materials or solutes listed, where those differ."""
+        named = (self.words[name].dropna().unique() if self.words[name].notna().all() else () for name in _SUBJECT)
+        return Subject(*(listed(own) if len(own) else None for own in named))
 
     @property
     def called(self) -> str:

@@ -74,7 +74,8 @@ def _is_own_experiment(series: Series, taken: pd.Index) -> bool:
 
 def _of_conditions(flasks: Flasks, taken: pd.Index, *, of_text: bool) -> Iterator[Series]:
     # q against C0 is an isotherm that lacks its Ce, and the user is better told so.
-    passed_over = ("ceiling", ION, *flasks.ion_amounts, *(["c0"] if "q" in flasks.frame else []))
+    lacks_ce = "q" in flasks.frame and final_concentrations(flasks.frame).isna().all()
+    passed_over = ("ceiling", ION, *flasks.ion_amounts, *(["c0"] if lacks_ce else []))
     is_taken = flasks.frame.index.isin(taken)
     for varied in flasks.conditions:
         if varied not in passed_over and flasks.table.is_text(varied) == of_text:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.derived import column_or_gaps, first_cycle
 from sorbkit.experiments.grouping import first_of_each, group_numbers, label_keys, positions_by
 from sorbkit.experiments.nominal import SLIGHT, WIDE, Scatter, with_nominal
@@ -18,7 +19,7 @@ from sorbkit.experiments.table import Experiments
 # The columns that change along with what is varied.
 _ALONG = {"c0": ("ceiling",), "dose": ("mass", "ceiling")}
 _NO_ION = re.compile(
-    r"|-+|0|nil|ck|ctrl|ref(erence)?|(none|no|without|blank|control|single|kontroll?e|controle?|branco|blanco)\b.*|"
+    r"|-+|0|nil|original|ck|ctrl|ref(erence)?|(none|no|without|blank|control|single|kontroll?e|controle?|branco|blanco)\b.*|"
     r"((di|pure|ultrapure|distilled|deioni[sz]ed|milli-?q) )?(water|h2o)|di|.*\b(only|alone)|无.*|空白.*|对照.*"
 )
 
@@ -43,7 +44,9 @@ class Flasks:
     @cached_property
     def _names_ion(self) -> pd.Series:
         names = label_keys(self.frame, ION)
-        return names.isin([name for name in names.unique() if not _NO_ION.fullmatch(name)])
+        ions = {name: ion.name for name in names.unique() if (ion := parse_solute(name)[0])}
+        is_the_solute = names.map(ions).astype(object) == column_or_gaps(self.frame, "solute").astype(object)
+        return names.isin([name for name in names.unique() if not _NO_ION.fullmatch(name)]) & ~is_the_solute
 
     @cached_property
     def ion_amounts(self) -> list[str]:
@@ -59,7 +62,7 @@ class Flasks:
 
     @cached_property
     def has_ion(self) -> pd.Series:
-        """Whether each flask held a coexisting ion. `None`, `Control` and 0 mM all say that it did not."""
+        """Whether each flask held a coexisting ion: not under `None`, `Control`, the solute itself or 0 mM."""
         return self._names_ion & ~(self.frame[self.ion_amounts] == 0).any(axis=1)
 
     def nominal(self, scatter: dict[str, Scatter], within: np.ndarray) -> pd.DataFrame:
@@ -113,7 +116,8 @@ class Flasks:
     def _subject(self, positions: np.ndarray) -> Subject:
         rows = pd.DataFrame({"study": self.laboratories.iloc[positions], "name": self.material_names.iloc[positions]})
         study = only_value(rows, "study") if self.table.count("study") > 1 else None
-        return Subject(study, only_value(rows, "name") or None, only_value(self.frame.iloc[positions], "solute"))
+        solute, basis = (only_value(self.frame.iloc[positions], name) for name in ("solute", "basis"))
+        return Subject(study, only_value(rows, "name") or None, " as ".join(filter(None, (solute, basis))) or None)
 
     def series(self, kind: str, varied: str, positions: np.ndarray, x: pd.Series, levels: pd.Series) -> Series:
         """Of the rows at these positions, those that have an x. Replicates are the rows of one of the `levels`."""

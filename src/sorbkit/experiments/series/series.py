@@ -1,6 +1,6 @@
 """A series, and the means of its replicates."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,10 @@ class Subject:
     study: str | None
     material: str | None
     solute: str | None
+
+    def after(self, preposition: str) -> str:
+        """` of Pb(II) on RS500`; but ` with RS500`, which is not what was taken up."""
+        return f" {preposition if self.solute else 'with'} {self}" if str(self) else ""
 
     def __str__(self) -> str:
         """`Pb(II) on RS500`."""
@@ -124,7 +128,7 @@ class Series:
         return removals(self.rows) if response == "removal" else column_or_gaps(self.rows, response)
 
     def means(self, response: str) -> Means:
-        """Of q (mg/g) or the removal (%). A row that is itself a mean keeps the SD that was typed beside it."""
+        """Of q (mg/g) or the removal (%). A row that is itself a mean keeps the SD and n that were typed beside it."""
         return self._means[response]
 
     @cached_property
@@ -136,10 +140,12 @@ class Series:
                 "q": (q_sd, ce_sd / dose, removal_sd * ceiling / 100),
                 "removal": (removal_sd, 100 * ce_sd / c0, 100 * q_sd / ceiling),
             }
-        found = {}
+        found, replicates = {}, self.means_of(column_or_gaps(self.rows, "replicates")).mean
         for response, choices in typed.items():
             means, sd = self.means_of(self.values(response)), np.select(list(np.isfinite(choices)), choices, np.nan)
-            found[response] = replace(means, sd=np.where(means.count == 1, self.means_of(sd).mean, means.sd))
+            is_typed = (means.count == 1) & np.isfinite(sd := self.means_of(sd).mean)
+            count = np.where(is_typed & (replicates > 1), replicates, means.count).astype(int)
+            found[response] = Means(means.mean, np.where(is_typed, sd, means.sd), count)
         return found
 
     def against_dose(self) -> "Series":

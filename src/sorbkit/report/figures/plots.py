@@ -25,16 +25,22 @@ from sorbkit.report.figures.style import (
     short,
 )
 from sorbkit.report.plots import Mark, Panel, Trace
+from sorbkit.system.numbers import rounded
 from sorbkit.system.typeset import approximated
 
 _DASHES = ("-", "--", "-.", (0, (1, 1.5)), (0, (5, 1, 1, 1, 1, 1)), (0, (7, 3)), (0, (1, 0.8)))
 _WHISKERS: dict[str, Any] = {"fmt": "none", "elinewidth": 0.7, "capsize": 1.8, "capthick": 0.7}
+_BLANK_BOX = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
 # The share of the room between two categories that their bars take.
 _BARS_WIDTH = 0.8
 # In inches: a panel's height, the room that a bar needs, and a letter of a tick's label.
 _HEIGHT, _BAR, _LETTER = 2.5, 0.27, 0.062
+# A slanted label takes this share of its length in height. In letters: one that needs no more room, and a line of one.
+_SLANTED, _SHORT_TICK, _LONGEST_TICK = 0.75, 8, 24
 # Above this many points, they are drawn smaller.
 _MANY_POINTS = 40
+# A factor whose levels span this ratio is drawn on a logarithmic axis, with a tick at each of at most so many.
+_DECADES, _MOST_TICKS = 100, 9
 
 
 def _colour(trace: Trace) -> str:
@@ -89,13 +95,19 @@ def _draw_bars(ax: Axes, panel: Panel, inches: float) -> None:
             ax.errorbar(x, trace.y, reach, ecolor="black", **_WHISKERS)
         tops = np.maximum(trace.y + np.nan_to_num(reach[1]), 0)
         for at, top, note in zip(x, tops, trace.notes or (), strict=False):
-            ax.annotate(note, (at, top), (0, 1.5), textcoords="offset points", ha="center", size=7)
+            ax.annotate(note, (at, top), (0, 3), textcoords="offset points", ha="center", size=7, bbox=_BLANK_BOX)
     names = [approximated(own) if isinstance(own, str) else f"{own:g}" for own in categories]
     room = int(inches / len(names) / _LETTER)
     if max(cell_len(word) for name in names for word in name.split() or [""]) <= room:
         ax.set_xticks(range(len(names)), [short(name, room, 3) for name in names])
     else:
-        ax.set_xticks(range(len(names)), [short(name, 22, 1) for name in names], rotation=40, ha="right")
+        ax.set_xticks(
+            range(len(names)),
+            [short(name, _LONGEST_TICK) for name in names],
+            rotation=45,
+            ha="right",
+            rotation_mode="anchor",
+        )
     ax.set_xlim(-0.6, len(names) - 0.4)
     ax.margins(y=0.1)
 
@@ -109,6 +121,19 @@ def _limits(ax: Axes, panel: Panel) -> None:
     bottom, top = min(0, 1.1 * np.nanmin(np.concatenate([trace.y for trace in measured]))), max(np.nanmax(tops), 0)
     if top > bottom:
         ax.set_ylim(bottom, top + 0.1 * (top - bottom))
+
+
+def _factor_axis(ax: Axes, panel: Panel) -> None:
+    """Levels a decade apart, such as 0, 1, 10 and 100 mM, get a logarithmic axis that has room for the zero."""
+    levels = np.unique(np.concatenate([trace.x for trace in panel.traces if trace.mark is not Mark.LEVEL]))
+    above_zero = levels[levels > 0]
+    if len(above_zero) > 2 and len(levels) <= _MOST_TICKS and above_zero[-1] >= _DECADES * above_zero[0]:
+        ax.set_xscale("symlog", linthresh=above_zero[0], linscale=0.7)
+        ax.set_xticks(levels, [rounded(level) for level in levels])
+        ax.minorticks_off()
+        ax.autoscale(axis="x")
+    elif (levels % 1 == 0).all():
+        ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _handle(traces: list[Trace]) -> Artist:
@@ -137,7 +162,9 @@ def draw(several: list[Panel]) -> Figure:
     for trace in (trace for panel in several for trace in panel.traces if trace.legend):
         entries.setdefault(trace.legend, []).append(trace)
     columns, width = _shape(several)
-    figure, axes = panels(len(several), columns, _HEIGHT, width, extra=0.15 + 0.06 * len(entries))
+    longest = max((cell_len(str(name)) for panel in several for name in _categories(panel)), default=0)
+    height = _HEIGHT + _SLANTED * _LETTER * max(min(longest, _LONGEST_TICK) - _SHORT_TICK, 0)
+    figure, axes = panels(len(several), columns, height, width, extra=0.15 + 0.06 * len(entries))
     for ax, panel in zip(axes, several, strict=True):
         if _categories(panel):
             _draw_bars(ax, panel, 0.8 * width / columns)
@@ -145,8 +172,8 @@ def draw(several: list[Panel]) -> Figure:
             if trace.mark is not Mark.BARS and pd.notna(trace.y).any():
                 _draw_trace(ax, trace)
         _limits(ax, panel)
-        if panel.whole_x:
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if panel.is_factor:
+            _factor_axis(ax, panel)
         axis_label(ax.xaxis, panel.x_label)
         axis_label(ax.yaxis, panel.y_label)
         ax.set_title(short(approximated(panel.title), int(0.7 * width / columns / _LETTER)))

@@ -16,7 +16,11 @@ from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, Trace, plot
 from sorbkit.system.display import counted, listed
 from sorbkit.system.numbers import probability, significant, with_error, with_interval
 
-ASSUMED = "The table gives SDs but not how many flasks lie behind them, so two were assumed: the fewest there can be."
+ASSUMED = (
+    "The table gives SDs but not how many flasks lie behind them, so two were assumed: the fewest there can be. "
+    "A column n after the SD would say how many."
+)
+NO_SCATTER = "Without scatter among replicates, no difference can be called real."
 _NO_CONTROL = (
     "there is no control, which is a flask with no other ion under the same conditions, so no change can be given. "
     "Add one as None, or at a concentration of 0."
@@ -44,7 +48,7 @@ def _says(result: Interference) -> str:
         return "the control took nothing up, so no change can be given." if series.has_control else _NO_CONTROL
     if not result.is_tested:
         largest = _by_ion(series, [max(result.effects, key=lambda effect: abs(effect.change))])
-        return f"the {response} changed most with {largest}. Without replicates, no difference can be called real."
+        return f"the {response} changed most with {largest}. {NO_SCATTER}"
     real = [effect for effect in result.effects if effect.is_real]
     if not real:
         return f"no ion changed the {response} by more than the scatter of the replicates can explain."
@@ -104,7 +108,8 @@ def _parts(family: Family[IonSeries], results: list[Interference]) -> Iterator[P
     panels = [_panel(result, name, concentrations) for result, name in zip(results, family.names, strict=True)]
     title = titled(f"Effect of coexisting ions on the {RESPONSE_WORDS[family.members[0].response]}", family)
     is_tested = any(result.is_tested for result in results)
-    test = f" * Differs from the control ({P} < 0.05, Dunnett's test)." * is_tested
+    test = " The dashed line is the control." * any(one.has_control for one in family.members)
+    test += f" * Differs from the control ({P} < 0.05, Dunnett's test)." * is_tested
     yield plot("coexisting_ions", "Coexisting ions", f"{title} {replication(family.members, 'Bars')}{test}", panels)
     rows = [row for result, name in zip(results, family.names, strict=True) for row in _rows(result, name)]
     borrowed = max(one.borrowed for one in family.members)

@@ -39,8 +39,10 @@ def curve_axis(series: Series) -> str:
 def titled(topic: str, of: Family | Series, joined_by: str = "of") -> str:
     """A caption's first sentence: `Kinetics of Pb(II) on RS500 (dose 1 g/L, pH 5).`"""
     conditions = of.conditions if isinstance(of, Family) else in_a_row(of.stated)
-    subject = f" {joined_by} {of.subject}" if str(of.subject) else ""
-    return f"{topic}{subject}{f' ({conditions})' if conditions else ''}."
+    subject = of.subjects if isinstance(of, Family) else of.subject
+    label = of.called if isinstance(of, Family) and not str(subject) else ""
+    details = "; ".join(filter(None, (label, conditions)))
+    return f"{topic}{subject.after(joined_by)}{f' ({details})' if details else ''}."
 
 
 def about(*whose: object, says: str) -> str:

@@ -4,25 +4,40 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sorbkit.analysis.curves.lines import LEVEL
+from sorbkit.analysis.factors.differences import Replicates
 from sorbkit.analysis.factors.warmth import Warmth
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.chemistry.glossary import GLOSSARY, label
-from sorbkit.chemistry.symbols import C0, CE, DELTA_G, DELTA_H, DELTA_S, KD, Q
+from sorbkit.chemistry.symbols import C0, CE, DELTA_G, DELTA_H, DELTA_S, KD, P, Q
 from sorbkit.experiments.series.families import Family, Relatives
 from sorbkit.experiments.series.series import Series
 from sorbkit.experiments.series.wording import setting, words_and_unit
-from sorbkit.report.laboratory.common import about, measured, replication, response_label, titled, with_ci
+from sorbkit.report.laboratory.common import (
+    RESPONSE_WORDS,
+    about,
+    measured,
+    replication,
+    response_label,
+    titled,
+    with_ci,
+)
 from sorbkit.report.laboratory.materials import category_parts
 from sorbkit.report.page import Part, Section
 from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, plot
-from sorbkit.system.numbers import significant
+from sorbkit.system.display import listed
+from sorbkit.system.numbers import probability, significant
 
 _CANNOT_BE_SAID = (
     f"One {C0} at several temperatures gives no true {DELTA_G} or {DELTA_S}: {KD} = {Q}/{CE} changes with {C0} and the "
-    f"dose, so it is no equilibrium constant. The apparent enthalpy, from the slope of ln {KD}, has the sign of "
-    f"{DELTA_H} if the flasks reached equilibrium, but not its size. That takes an isotherm at each of three "
-    "temperatures."
+    f"dose, so it is no equilibrium constant. The apparent enthalpy, from the slope of ln {KD}, says whether warmth "
+    f"helps at this {C0}, if the flasks reached equilibrium. It is not {DELTA_H}, which takes an isotherm at each of "
+    "three temperatures."
 )
+_NO_EQUATION = {
+    "time": f"No rate law was fitted. That takes four times, and the uptake: {C0} and the dose give it.",
+    "c0": "No isotherm was fitted. That takes the uptake, and four flasks with solute left over.",
+}
 _TRENDS = {1: "warmth helps", -1: "warmth hinders", 0: "the data show no steady effect of warmth"}
 
 
@@ -32,11 +47,12 @@ def _responses(members: list[Series]) -> list[str]:
 
 def _extremes(series: Series, response: str) -> str:
     means, (words, unit) = series.means(response).mean, ("uptake", " mg/g") if response == "q" else ("removal", "%")
-    if np.nanmax(means) == np.nanmin(means):
+    if significant(np.nanmax(means)) == significant(np.nanmin(means)):
         return f"the {words} was {significant(np.nanmax(means))}{unit} throughout"
+    shown = np.array(list(map(significant, means)))
     highest, lowest = (
-        f"{setting(series.varied, float(series.levels[at]))} ({significant(means[at])}{unit})"
-        for at in (np.nanargmax(means), np.nanargmin(means))
+        f"{listed(setting(series.varied, float(level)) for level in series.levels[shown == own])} ({own}{unit})"
+        for own in shown[[np.nanargmax(means), np.nanargmin(means)]]
     )
     return f"the {words} was highest at {highest} and lowest at {lowest}"
 
@@ -45,8 +61,13 @@ def _sentence(series: Series, whose: str, warmth: Warmth | None) -> str:
     # Only where the load changes do the uptake and the removal tell different stories.
     responses = _responses([series])[: 2 if series.varied in ("dose", "mass", "c0") else 1]
     sentence = about(whose, says="; ".join(_extremes(series, own) for own in responses) + ".")
+    if (p := Replicates.of(series).p) >= 1 - LEVEL:
+        differences = f"The differences in the {RESPONSE_WORDS[series.response]}"
+        sentence += f" {differences} are within the scatter of the replicates ({P} = {probability(p)}, ANOVA)."
     if warmth and (enthalpy := warmth.apparent_enthalpy):
         sentence += f" The apparent enthalpy is {with_ci(enthalpy)}: {_TRENDS[enthalpy.sign]}."
+    elif warmth:
+        sentence += " An apparent enthalpy takes three temperatures at which some solute is taken up and some is left."
     return sentence
 
 
@@ -60,6 +81,7 @@ def _parts(family: Family[Series], warmth: dict[Series, Warmth]) -> Iterator[Par
             label(first.varied, first.basis),
             response_label(first, response),
             [measured(one, response, Mark.JOINED_POINTS, name, at) for at, (one, name) in enumerate(members)],
+            is_factor=True,
         )
         for response in responses
     ]
@@ -84,6 +106,8 @@ def factor_sections(lab: Laboratory) -> list[Section]:
         by_factor.setdefault(family.members[0].varied, []).extend(_parts(family, warmth))
     for compared in lab.categories:
         by_factor.setdefault(compared.series.varied, []).extend(category_parts(compared))
+    for name in _NO_EQUATION.keys() & by_factor.keys():
+        by_factor[name].append(_NO_EQUATION[name])
     if warmth:
         by_factor["temperature"].insert(0, _CANNOT_BE_SAID)
     return [Section(f"Effect of {words_and_unit(name)[0]}", parts) for name, parts in by_factor.items() if parts]

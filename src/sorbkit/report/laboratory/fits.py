@@ -24,6 +24,10 @@ _FROM_THE_ORIGIN = 0.02
 _AS_GOOD = 2
 # The dashes of a model's curve, which no equation has.
 _MODEL_DASHES = 6
+_WHY_FLAT = {
+    "isotherm": "The uptake does not rise with the concentration, or scatters too much to show it.",
+    "kinetics": "The uptake was complete by the first time, or scatters too much to show a rate.",
+}
 NOT_IDENTIFIED = Status.NOT_IDENTIFIED.value
 
 
@@ -188,13 +192,16 @@ def _rivals(members: list[FittedSeries], best: str, others: list[str]) -> str:
     if best not in totals:
         return " There are too few points for AICc, so it was chosen by its error alone."
     close = [name for name in others if name in totals and totals[name] < totals[best] + _AS_GOOD]
+    close = [name for name in close if not any(one.fits[name].is_flat for one in members)]
     names = [in_a_sentence(members[0].fits[name].equation) for name in close]
     return f" By AICc, the data support {listed(names)} as well." if close else ""
 
 
-def fit_sentences(family: Family[FittedSeries]) -> str:
+def _on_the_best(family: Family[FittedSeries]) -> str:
     """Which equation is best, with its own parameters. Langmuir's capacity has a sentence to itself."""
     members = family.members
+    if all(one.is_flat for one in members):
+        return about(family.called, says=f"no equation fits better than a constant. {_WHY_FLAT[members[0].kind]}")
     best, *others = ranking(members)
     r2 = " to ".join(dict.fromkeys(decimals(end(one.fits[best].r2 for one in members), 4) for end in (min, max)))
     overall = " over these series together" if any(one.best != best for one in members) else ""
@@ -205,3 +212,17 @@ def fit_sentences(family: Family[FittedSeries]) -> str:
     if "langmuir" in others:
         sentences += f" For comparison with other papers, the Langmuir equation gives {_values(family, 'langmuir')}."
     return sentences
+
+
+def fit_sentences(family: Family[FittedSeries]) -> str:
+    falls = [
+        f"{significant(one.fall, 2)}%" + (f" ({name})" if name else "")
+        for one, name in zip(family.members, family.names, strict=True)
+        if one.fall
+    ]
+    if not falls:
+        return _on_the_best(family)
+    fall = f"the uptake passes a peak and then falls by {listed(falls)}, which none of the equations can describe."
+    if len(falls) < len(family.members):
+        return f"{_on_the_best(family)} But {fall}"
+    return about(family.called, says=f"{fall} Their parameters should not be reported.")

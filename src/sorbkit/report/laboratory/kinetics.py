@@ -76,7 +76,8 @@ def _on_diffusion(stages: list[list[Stage]]) -> str:
 
 def kinetic_parts(family: Family[FittedSeries], chosen: list[str]) -> Iterator[Part]:
     equations, stages = drawn_equations(family.members, chosen), list(map(weber_morris_stages, family.members))
-    yield f"{fit_sentences(family)} {_on_diffusion(stages)}"
+    is_uptake = not any(one.is_flat or one.fall for one in family.members)
+    yield fit_sentences(family) + (f" {_on_diffusion(stages)}" if is_uptake else "")
     caption = f"{titled('Kinetics', family)} (a) {fit_legend(family.members, equations)} (b) The Weber–Morris plot."
     panels = [fit_panel(family.members, family.names, equations), _stage_panel(family, stages)]
     yield plot("kinetics", "Kinetics", caption, panels)

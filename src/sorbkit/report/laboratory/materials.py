@@ -8,8 +8,8 @@ import pandas as pd
 from sorbkit.analysis.factors.comparisons import Capacities, Categories, Compared
 from sorbkit.chemistry.glossary import label
 from sorbkit.chemistry.symbols import QMAX, N, P
-from sorbkit.experiments.series.wording import words_and_unit
-from sorbkit.report.laboratory.coexisting import ASSUMED
+from sorbkit.experiments.series.wording import in_a_row, words_and_unit
+from sorbkit.report.laboratory.coexisting import ASSUMED, NO_SCATTER
 from sorbkit.report.laboratory.common import (
     RESPONSE_WORDS,
     about,
@@ -32,7 +32,7 @@ def _says(compared: Compared, quantity: str) -> str:
     highest, lowest = (f"{compared.names[at]}, {with_ci(compared.estimates[at])}" for at in (order[0], order[-1]))
     says = f"the {quantity} is highest with {highest}, and lowest with {lowest}."
     if not (letters := compared.letters):
-        return f"{says} Without replicates, no difference can be called real."
+        return f"{says} {NO_SCATTER}"
     alike = [compared.names[at] for at in order[1:] if set(letters[at]) & set(letters[order[0]])]
     if len(alike) == len(order) - 1:
         return f"{says} The differences are within the scatter."
@@ -63,7 +63,7 @@ def category_parts(compared: Categories) -> Iterator[Part]:
     of_materials = series.varied == "material"
     topic = "Materials" if of_materials else f"Effect of {words_and_unit(series.varied)[0]}"
     title = titled(f"{topic}{': the' if of_materials else ' on the'} {response}", series)
-    yield about(series.subject, says=_says(compared, response))
+    yield about(series.subject, in_a_row(series.stated) if of_materials else "", says=_says(compared, response))
     whiskers = f" Whiskers are 95% confidence intervals, from the pooled SD. {_ON_LETTERS}" * bool(compared.letters)
     panel = _panel(compared, label(series.varied), response_label(series))
     yield plot("materials" if of_materials else "effect_of_factor", topic, title + whiskers, [panel])

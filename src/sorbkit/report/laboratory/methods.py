@@ -5,7 +5,7 @@ from importlib.metadata import version
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.chemistry import references as works
 from sorbkit.chemistry.catalogue import EQUATIONS
-from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, KD, KL, QMAX, R2, RL, P, Q
+from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, KD, KL, QMAX, RL, P, Q
 from sorbkit.experiments.derived import DERIVED_Q
 from sorbkit.report.page import Methods
 from sorbkit.system.display import listed
@@ -18,13 +18,14 @@ def _on_fits(methods: Methods, lab: Laboratory, *, linear: bool) -> None:
         if used:
             names = listed(f"{own.label.replace('Pseudo', 'pseudo')} {methods.cite(own.reference)}" for own in used)
             methods.add(True, f"{subject} were described by the {names} equations.")
+    has_replicates = any(len(one.levels) < len(one.rows) for one in lab.series)
     methods.add(
         lab.series,
-        "Each was fitted to the means of the replicates by unweighted nonlinear least squares, without points at "
-        f"{CE} = 0 or {formula('t')} = 0. With {formula('n')} such means, RMSE = {formula('√(Σ(q − q_{fit})²/n)')} and "
-        f"{CHI2} = {formula('Σ(q − q_{fit})²/q_{fit}')}; {R2} is of the same means. Equations were ranked by the "
-        "corrected Akaike information criterion, AICc []. A parameter was reported only if its 95% confidence interval "
-        "left out zero and had an upper end.",
+        f"Each was fitted to {'the means of the replicates' if has_replicates else 'the measurements'} by unweighted "
+        f"nonlinear least squares, without points at {CE} = 0 or {formula('t')} = 0. For {formula('n')} points, RMSE = "
+        f"{formula('√(Σ(q − q_{fit})²/n)')} and {CHI2} = {formula('Σ(q − q_{fit})²/q_{fit}')}. Equations were ranked "
+        "by the corrected Akaike information criterion, AICc []. A parameter was reported only if its 95% confidence "
+        "interval left out zero and had an upper end.",
         works.HURVICH_TSAI,
     )
     has_factors = any(one.separation_factors for one in lab.series)

@@ -6,7 +6,6 @@ from itertools import chain
 from sorbkit.analysis.laboratory import Laboratory, proper_isotherms
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.series.families import Relatives
-from sorbkit.report.audit import audit_section
 from sorbkit.report.laboratory.coexisting import ion_parts
 from sorbkit.report.laboratory.factors import factor_sections
 from sorbkit.report.laboratory.isotherms import isotherm_parts
@@ -15,6 +14,7 @@ from sorbkit.report.laboratory.linearised import linearised_parts
 from sorbkit.report.laboratory.listings import derived_sheet, parameter_sheet, series_table
 from sorbkit.report.laboratory.materials import capacity_parts, category_parts
 from sorbkit.report.laboratory.methods import laboratory_methods
+from sorbkit.report.laboratory.reading import reading_section
 from sorbkit.report.laboratory.reuse import reuse_parts
 from sorbkit.report.laboratory.standing import standing_parts
 from sorbkit.report.laboratory.thermodynamics import arrhenius_parts, vant_hoff_parts, why_no_energy
@@ -81,15 +81,15 @@ def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding
     table = lab.experiments
     lead = [finding.with_rows().worded(plainly) for finding in remarks[:_MOST_REMARKS]]
     if more := len(remarks[_MOST_REMARKS:]):
-        lead.append(f"The audit of the table, below, has {counted(more, 'more such remark')}.")
+        lead.append(f"The section on how the table was read has {counted(more, 'more such remark')}.")
     flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
     listing, results = _listing(lab), _results(lab, equations, linear=linear)
     sections = [*results, *listing] if any(section.folded for section in listing) else [*listing, *results]
     return Page(
-        f"Adsorption experiments of {table.source.name}",
+        f"Adsorption experiments: {table.source.name}",
         f"{flasks} in {counted(len(lab.series) + len(lab.factors) or len(lab.materials), 'series', 'series')}",
         lead,
-        [*sections, audit_section(table)],
+        [*sections, reading_section(table, remarks)],
         table.source.simulated,
         laboratory_methods(lab, linear=linear),
     )

@@ -23,6 +23,8 @@ from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, Trace, plot
 from sorbkit.system.numbers import decimals, rounded, significant, with_error, with_interval
 
 _DESORPTION = "Desorption (%)"
+# A removal, in %.
+_NEARLY_ALL = 99
 _ON_CAPACITY = (
     f"The loss of {QMAX} is worked out with the Langmuir isotherm of the fresh material, whose affinity is taken not "
     "to change. It exceeds the loss in the flask, where the solute that is left over drives the uptake."
@@ -32,11 +34,25 @@ _ON_CAPACITY = (
 def _says(result: Reuse) -> str:
     series, response = result.series, RESPONSE_WORDS[result.series.response]
     first, last = (rounded(series.levels[at]) for at in (0, -1))
-    says = f"the {response} in cycle {last} was {significant(result.retained[-1])}% of that in cycle {first}."
+    if not result.last:
+        return f"nothing was taken up in cycle {first}."
+    says = f"the {response} in cycle {last} was {with_ci(result.last)} of that in cycle {first}."
+    if (result.series.means("removal").mean[:2] > _NEARLY_ALL).all():
+        says += " While nearly all of the solute is removed, a loss of capacity can hardly show."
     if loss := result.loss:
-        says += f" The loss per cycle is {with_ci(loss)}{'' if loss.sign else ', which cannot be told from none'}."
+        change = (
+            f"gain per cycle is {with_ci(loss.times(-1, '%'))}"
+            if loss.sign < 0
+            else f"loss per cycle is {with_ci(loss)}"
+        )
+        says += f" The {change}."
+    if loss and not loss.sign:
+        is_real = result.last.high < 100
+        says += (
+            f" {'So the loss is real, but' if is_real else 'So either there is no loss, or'} it is no constant share."
+        )
     if result.capacity_loss:
-        says += f" That of the capacity, {QMAX}, is {with_ci(result.capacity_loss)}."
+        says += f" The loss of capacity, {QMAX}, is {with_ci(result.capacity_loss)} per cycle."
     if result.desorption.is_known:
         known = result.desorption.mean[np.isfinite(result.desorption.mean)]
         says += f" The desorption went from {significant(known[0])}% to {significant(known[-1])}%."

@@ -29,10 +29,11 @@ def _says(place: Place, count: int) -> str:
 def _panel(standing: Standing, theirs: str) -> Panel:
     q, low, high = (standing.peers[name].to_numpy() for name in ("q", "low", "high"))
     traces = [Trace(theirs, Mark.POINTS, np.arange(1, len(q) + 1), q, None, theirs, low=low, high=high)]
-    for at, place in enumerate(sorted(standing.places, key=lambda place: place.rank)[:MOST_OVERLAID]):
+    highest = sorted(standing.places, key=lambda place: place.rank)[:MOST_OVERLAID]
+    for at, place in enumerate(own for own in standing.places if own in highest):
         value, low, high = np.array([[place.q.value], [place.q.low], [place.q.high]])
         traces.append(Trace(place.material, Mark.LEVEL, value, value, at, place.material, low=low, high=high))
-    return Panel("Rank", response_label(standing.series), traces, whole_x=True)
+    return Panel("Rank", response_label(standing.series), traces, is_factor=True)
 
 
 def _table(standing: Standing) -> pd.DataFrame:

@@ -126,7 +126,7 @@ def laboratory_summary(lab: Laboratory, wording: Wording, *, linear: bool) -> Js
             for own in lab.ions
         ],
         "reuse": [
-            {"series": own.series.name} | _own(own, "retained", "desorption", "loss", "capacity_loss")
+            {"series": own.series.name} | _own(own, "retained", "last", "desorption", "loss", "capacity_loss")
             for own in lab.reuse
         ],
         "comparisons": [

@@ -8,7 +8,7 @@ from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.lines import Line
 from sorbkit.analysis.curves.thermodynamics import FEWEST_TEMPERATURES, RATE_CONSTANTS, Activation, Thermodynamics
 from sorbkit.chemistry.catalogue import EQUATIONS
-from sorbkit.chemistry.symbols import DELTA_G, DELTA_H, DELTA_S, EA, KL, R2
+from sorbkit.chemistry.symbols import DELTA_G, DELTA_H, DELTA_S, EA, KL, QMAX, R2
 from sorbkit.experiments.series.families import Family
 from sorbkit.report.laboratory.common import about, in_figures, plus_minus, titled, with_ci
 from sorbkit.report.laboratory.fits import in_a_sentence, parameter_text, symbol, with_its_unit
@@ -64,6 +64,13 @@ def _sentence(result: Thermodynamics, name: str) -> str:
         extent = " to ".join(significant(result.delta_g[at].value) for at in (0, -1))
         sign = f", {_GIBBS[min(signs)]} throughout" if signs in ({1}, {-1}) else ""
         says += f" {DELTA_S} is {with_ci(result.delta_s)}, and {DELTA_G} goes from {extent} kJ/mol{sign}."
+    if change := result.capacity_change:
+        says += (
+            f" These rest on {KL} alone, but {QMAX} itself {'rises' if change > 0 else 'falls'} by "
+            f"{significant(abs(change), 2)}% over these temperatures, so the uptake need not follow {DELTA_H}."
+        )
+    if not result.is_langmuir:
+        says += f" Langmuir's equation fits these isotherms poorly, so its {KL} and all of this are rough."
     return f"{name}: {says}" if name else says
 
 

@@ -18,7 +18,7 @@ from sorbkit.report.writers.word_styles import (
     blank_document,
     writable,
 )
-from sorbkit.report.writers.word_tables import add_table, pieces
+from sorbkit.report.writers.word_tables import add_table, identified, pieces
 from sorbkit.system.typeset import plain
 
 # In mm: what a page keeps free for a figure's caption and the heading over it.
@@ -43,11 +43,13 @@ def _add_chart(document: Document, chart: Chart, number: int, png: bytes) -> Non
     picture = holder.add_run().add_picture(io.BytesIO(png))
     scale = min(1, Mm(TEXT_WIDTH) / picture.width, Mm(TEXT_HEIGHT - _AROUND_A_FIGURE) / picture.height)
     picture.width, picture.height = Length(int(picture.width * scale)), Length(int(picture.height * scale))
+    picture._inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
     picture._inline.docPr.set("descr", writable(plain(chart.caption)))
     _caption(document, "Figure", number, chart.caption)
 
 
 def _add_table(document: Document, table: Table, number: int) -> None:
+    table = identified(table)
     for at, piece in enumerate(pieces(table)):
         if at:
             caption = _paragraph(document, f"Table {number}, continued.", "Caption", bold=True)

@@ -96,6 +96,9 @@ def blank_document(title: str) -> Document:
     about = document.core_properties
     about.title, about.author, about.comments = writable(title)[:255], "sorbkit", ""  # the most that Word takes
     about.created = about.modified = datetime.datetime.now(datetime.UTC)
+    # The template would have Chinese set in a Japanese font.
+    for own in document.settings.element.xpath("w:themeFontLang | w:zoom"):
+        own.getparent().remove(own)
     # Or Word would open it as a document of 2007.
     [compatibility] = document.settings.element.xpath("w:compat")
     compatibility.clear()

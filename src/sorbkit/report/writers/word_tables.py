@@ -1,6 +1,6 @@
 """Three-line tables that fit the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from docx.document import Document
@@ -14,7 +14,9 @@ from sorbkit.system.display import cell_text
 from sorbkit.system.typeset import plain
 
 # In mm: a letter or digit of a table's type, and a cell's two margins.
-_LETTER, _PADDING = 1.6, 4.2
+_LETTER, _PADDING = 1.6, 4.6
+# A header is bold, and often has capitals.
+_BOLDER = 1.25
 # In letters: a column up to this long has no cell on two lines; a longer one may shrink to this; and a word beyond this
 # may be broken.
 _UNBROKEN, _NARROWEST_TEXT, _LONGEST_WORD = 22, 14, 24
@@ -37,6 +39,15 @@ def _longest_word(text: str) -> int:
     return min(max(map(cell_len, plain(text).split(" "))), _LONGEST_WORD)
 
 
+def identified(table: Table) -> Table:
+    """A table that must be continued gets row numbers, unless its first column tells the rows apart."""
+    if table.banded or len(pieces(table)) == 1 or table.cells.iloc[:, 0].astype(str).is_unique:
+        return table
+    frame = table.frame.copy()
+    frame.insert(0, "No.", range(1, len(frame) + 1), allow_duplicates=True)
+    return replace(table, frame=frame)
+
+
 def pieces(table: Table) -> list[Piece]:
     """A table that is too wide for the page is continued below, under its first column again."""
     rows = [[cell_text(cell) for cell in row] for _, own in table.bands for row in own]
@@ -44,7 +55,7 @@ def pieces(table: Table) -> list[Piece]:
     for at, header in enumerate(table.headers):
         longest = max((cell_len(plain(row[at])) for row in rows), default=0)
         unbroken = longest if longest <= _UNBROKEN else _NARROWEST_TEXT
-        least[at] = max(_longest_word(header), unbroken, *(_longest_word(row[at]) for row in rows))
+        least[at] = max(_BOLDER * _longest_word(header), unbroken, *(_longest_word(row[at]) for row in rows))
         wanted[at] = max(least[at], longest, cell_len(plain(header)))
     least, wanted = _PADDING + _LETTER * least, _PADDING + _LETTER * wanted
     parts = [[0]]
@@ -82,12 +93,13 @@ def add_table(document: Document, table: Table, piece: Piece) -> None:
     header._tr.get_or_add_trPr().append(element("<w:tblHeader/>"))
     for cell in header.cells:
         cell._tc.get_or_add_tcPr().append(element(_HEADER_RULE))
-    is_short = len(table.frame) <= _KEPT_TOGETHER
-    for heading, rows in table.bands:
+    is_short, bands = len(table.frame) <= _KEPT_TOGETHER, table.bands
+    for heading, rows in bands:
         if heading:
             band = grid.add_row()
             band.cells[0].merge(band.cells[-1])
             _fill(band, [heading], bold=True, with_next=True)
         for number, cells in enumerate(rows, 1):
-            with_next = is_short or number < len(rows) <= _KEPT_TOGETHER
+            is_last = rows is bands[-1][1] and number == len(rows)  # and so it stays with the note
+            with_next = is_short or is_last or number < len(rows) <= _KEPT_TOGETHER
             _fill(grid.add_row(), [cell_text(cells[at]) for at in piece.columns], bold=False, with_next=with_next)

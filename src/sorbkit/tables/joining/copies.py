@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MEASUREMENTS, is_condition, is_label
-from sorbkit.experiments.derived import column_or_gaps, with_derived, with_uptake
+from sorbkit.experiments.derived import column_or_gaps, with_cycles, with_derived, with_uptake
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.nominal import half_digits
 
@@ -72,7 +72,7 @@ def find_copies(
     originals = np.full(len(frame), -1)
     if not blocks.any():
         return originals
-    typed, frame = frame, with_uptake(with_derived(frame))[0]
+    typed, frame = frame, with_uptake(with_derived(with_cycles(frame, [])))[0]
     names = [
         n for n in frame if n in MEASUREMENTS or (n in GLOSSARY and GLOSSARY[n].role in (*INPUT_ROLES, "identity"))
     ]

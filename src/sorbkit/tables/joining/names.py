@@ -17,9 +17,10 @@ from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.nominal import half_digits
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.piece import Level, Piece
-from sorbkit.tables.meaning.headers import quantity_of
+from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
 from sorbkit.tables.meaning.vocabulary import (
     LIKE_BC500,
+    is_eluent,
     is_filler,
     is_replicate,
     mentions_coexisting,
@@ -35,6 +36,7 @@ _CITATION = re.compile(r"[^\W\d].*\b(19|20)\d\d[a-z]?|.* et al.*")
 # An element's symbol has one capital: `as`, `CU` and the `al.` of a citation are words or initials.
 _NO_SYMBOL = re.compile(r"([a-z]{1,2}|[A-Z]{2})\.?")
 _RAW_DATA = re.compile(r"raw[ _]?(data|results?|values?|readings?)", re.IGNORECASE)
+_MATRIX = re.compile(r"ionic( strength)?|salinity|salts?|interferences?|(water )?matrix", re.IGNORECASE)
 _FACTOR = re.compile(
     r"(effects?|influence|(in the )?presence) of (?!ph |dos\w+ |temperature |time ).+?(?= on | for | by |[,(]|$)",
     re.IGNORECASE,
@@ -169,6 +171,13 @@ def _evident_materials(names: dict[str, _Name], known: set[str]) -> set[str]:
     } - {""}
 
 
+def _is_no_material(piece: Piece, name: _Name, stated: dict[str, str]) -> bool:
+    """Whether a name is that of an ion, of an eluent, or of the factor in one of the piece's own columns."""
+    factors = (name_and_unit(str(header))[0].casefold() for header in piece.cells if not quantity_of(header))
+    is_factor = _MATRIX.fullmatch(name.label) or any(name.label.casefold() in (own, *own.split()) for own in factors)
+    return "Competing ion" in stated or bool(is_factor) or (piece.varies("cycle") and is_eluent(name.text))
+
+
 def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> tuple[Piece, bool]:
     """The piece with what a name states, and whether the name has more to say."""
     stated = {}
@@ -179,7 +188,7 @@ def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> t
         stated["Solute"] = name.solute
     if _CITATION.fullmatch(name.label) and level is not Level.TAG:
         stated["Study"] = name.label
-    elif name.label in materials and piece.is_one_material and "Competing ion" not in stated:
+    elif name.label in materials and piece.is_one_material and not _is_no_material(piece, name, stated):
         stated["Material"] = name.label
     labelled = piece.with_constants(stated, level.value)
     typed = {text_of(labelled.column(own).iloc[0]) for own in ("material", "solute") if own in labelled.positions}

@@ -14,6 +14,7 @@ from sorbkit.tables.meaning.vocabulary import (
     Statistic,
     is_parameter,
     is_pivot_header,
+    mentions_bed,
     mentions_column_run,
     mentions_fit,
     names_equation,
@@ -85,6 +86,11 @@ def _outlet(piece: Piece) -> pd.Series | None:
     return None
 
 
+def _says_bed(piece: Piece) -> bool:
+    """Only words can tell, since a bed's uptake rises with time just as a flask's does."""
+    return any(mentions_bed(str(text)) for text in (*piece.names.values(), *piece.cells.columns))
+
+
 def _column_run(piece: Piece, outlet: pd.Series) -> Fate:
     has_inlet = "c0" in piece.positions and not piece.varies("c0")
     is_share = "/c" in key(str(outlet.name))
@@ -133,6 +139,8 @@ def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
     rows = len(piece.cells)
     if (outlet := _outlet(piece)) is not None:
         return _column_run(piece, outlet)
+    if piece.varies("time") and not piece.varies("dose") and _says_bed(piece):
+        return Fate(Kind.COLUMN_RUN, rows, "A column run, and no batch flasks: its title or a header speaks of a bed.")
     if all(other is piece for other in measured):
         return None
     if _is_summary(piece):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from sorbkit.chemistry.glossary import DESORPTION, GLOSSARY, MEASUREMENTS, is_label
+from sorbkit.chemistry.symbols import is_anion
 from sorbkit.chemistry.units import is_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import (
@@ -114,6 +115,8 @@ def cut(text: str, among: tuple[str, ...] = _WITH_TAGS) -> tuple[str, list[str]]
 
 
 def _trimmed(text: str) -> str:
+    if is_anion(bare := text.strip(" _,:()")):
+        return bare
     text = re.sub(r"^(at|for|of|on|by|with) ", "", text.strip(" _,-–:"))
     text = text[1:-1] if re.fullmatch(r"[(\[][^()]*[)\]]", text) else text
     return text.strip("()") if text.count("(") != text.count(")") else text

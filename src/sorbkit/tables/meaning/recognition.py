@@ -79,7 +79,7 @@ def recognise(
     if measured:
         columns = with_concentrations_settled(by_mass_balance(columns, constants, sheet), constants, sheet)
     columns = _with_units(columns if trained else without_lone_symbols(columns), sheet, trained, constants)
-    columns = _solute_columns(with_furnace_time(_with_spread(columns), sheet), sheet)
+    columns = _solute_columns(with_furnace_time(_with_counts(_with_spread(columns), sheet), sheet), sheet)
     return _without_idle_questions(one_column_each(columns, sheet), sheet)
 
 
@@ -121,6 +121,19 @@ def _with_spread(columns: list[Column]) -> list[Column]:
         return column.holding(name, units.get(name)) if name and not column.is_described else column
 
     return list(map(settled, [Column(""), *columns], columns))
+
+
+def _with_counts(columns: list[Column], sheet: Sheet) -> list[Column]:
+    """After an SD, an `n` of whole numbers counts its flasks, and is not the nitrogen."""
+
+    def is_count(before: Column, column: Column) -> bool:
+        follows_sd = before.quantity in SD_OF.values() and key(column.header) == "n" and not column.is_described
+        return follows_sd and bool((sheet.numbers(column).values.dropna() % 1 == 0).all())
+
+    return [
+        column.holding("replicates") if is_count(before, column) else column
+        for before, column in zip([Column(""), *columns], columns, strict=False)
+    ]
 
 
 def _without_idle_questions(columns: list[Column], sheet: Sheet) -> list[Column]:
@@ -194,6 +207,8 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
             return column.holding(found.quantity).asking(question)
         if empty and found.quantity not in MEASUREMENTS:
             return column.as_own("ignored", EMPTY)
+        if found.quantity == "particle_size" and _are_sieve_fractions(sheet.numbers(column)):
+            return column.as_own(UNDECIDED, Message("sieve_fractions", "ranges, so taken as categories"))
         unit = found.unit.symbol if found.unit and dimension not in (None, "none") else None
         if unit and found.basis and found.unit and not found.unit.basis and dimension != "percent":
             unit += f" as {found.basis}"
@@ -217,6 +232,11 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
     if training and sheet.numbers(column).mostly_text and is_free_text(labels):
         return column.as_own("ignored", Message("free_text", "free text"))
     return column
+
+
+def _are_sieve_fractions(numbers: Numbers) -> bool:
+    """`<0.15`, `0.15-0.5` and `>0.5`: no cell is one size."""
+    return bool(numbers.unreadable.any() and (numbers.limits | numbers.values.isna()).all())
 
 
 def _is_row_number(numbers: Numbers) -> bool:

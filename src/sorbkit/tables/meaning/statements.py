@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, is_label
 from sorbkit.chemistry.ions import IONS
+from sorbkit.chemistry.symbols import is_anion
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.system.text import tidy
 from sorbkit.tables.meaning.headers import is_weak, key, meaning, name_and_unit
@@ -94,6 +95,8 @@ def is_furnace(number: str, unit: str) -> bool:
 
 def _closed_up(text: str) -> str:
     """A text without the commas and brackets that its constants have left behind."""
+    if is_anion(text.strip()):
+        return text.strip()
     text = re.sub(r"[(\[][\s,;=]*[)\]]", " ", text)
     return re.sub(r"( (at|with|and|for))+$", "", " ".join(text.split()).strip(" ,;:=_-"))
 

@@ -48,11 +48,20 @@ _EXPERIMENT = re.compile(
     r"等温|动力学|热力学|影响|再生|循环|共存"
 )
 _COEXISTING = re.compile(r"co-?exist|compet|interfer|background|共存|竞争")
+_ELUENT = re.compile(
+    r"([\d.]+ ?(m|mol/l|mm|%) )?(hcl|hno3|h2so4|naoh|koh|nacl|kcl|cacl2|nahco3|na2co3|(na2-?)?edta|(m?eth|etoh|meoh)"
+    r"(anol)?|acetone|(acetic|citric) acid|(di |distilled |deioni[sz]ed )?water|h2o)( \(?[\d.]+ ?(m|mol/l|mm|%)\)?)?"
+)
 _STANDARDS = re.compile(
     r"calibra|standards?\b(?! (dev|err))|\bstds?\b|\bcal\b|padr[aãoõ]|patr[oó]n|[ée]talon|kalibr|"
     r"标准?曲|标准[溶样]|标样|标液"
 )
 _COLUMN_RUN = re.compile(r"effluent|outlet|outflow|breakthrough|flow ?rate|bed (height|depth|volume)|穿透|出水")
+# An effluent may be a waste water, and a flow the furnace's nitrogen. These are only ever said of a bed.
+_BED = re.compile(
+    r"breakthrough|bed (height|depth|volume|length)|(fixed|packed).?bed|^columns?( ?\d+)?$|"
+    r"column (stud|test|experiment|run|adsorption|data)|穿透|固定床|动态吸附"
+)
 _REPLICATE = re.compile(
     r"r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|no|#|平行|重复"
 )
@@ -141,12 +150,21 @@ def mentions_coexisting(text: str) -> bool:
     return bool(_COEXISTING.search(_plain(text)))
 
 
+def is_eluent(text: str) -> bool:
+    return bool(_ELUENT.fullmatch(_plain(text)))
+
+
 def mentions_standards(text: str) -> bool:
     return bool(_STANDARDS.search(_plain(text).replace("_", " ")))
 
 
 def mentions_column_run(text: str) -> bool:
     return bool(_COLUMN_RUN.search(_plain(text).replace("_", " ")))
+
+
+def mentions_bed(text: str) -> bool:
+    plain = _plain(text).replace("_", " ")
+    return bool(_BED.search(plain)) and "batch" not in plain
 
 
 def numbered(text: str) -> tuple[str, int] | None:
