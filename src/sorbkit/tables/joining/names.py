@@ -173,8 +173,9 @@ def _evident_materials(names: dict[str, _Name], known: set[str]) -> set[str]:
 
 def _is_no_material(piece: Piece, name: _Name, stated: dict[str, str]) -> bool:
     """Whether a name is that of an ion, of an eluent, or of the factor in one of the piece's own columns."""
-    factors = (name_and_unit(str(header))[0].casefold() for header in piece.cells if not quantity_of(header))
-    is_factor = _MATRIX.fullmatch(name.label) or any(name.label.casefold() in (own, *own.split()) for own in factors)
+    own = (str(header) for header, cells in piece.cells.items() if not quantity_of(header) and cells.nunique() > 1)
+    factors = (name_and_unit(header)[0].casefold() for header in own)
+    is_factor = _MATRIX.fullmatch(name.label) or any(name.label.casefold() in (one, *one.split()) for one in factors)
     return "Competing ion" in stated or bool(is_factor) or (piece.varies("cycle") and is_eluent(name.text))
 
 

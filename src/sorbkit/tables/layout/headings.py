@@ -108,7 +108,8 @@ def cut(text: str, among: tuple[str, ...] = _WITH_TAGS) -> tuple[str, list[str]]
     spans = [(first, last) for first in range(len(words)) for last in range(first, len(words))]
     for first, last in sorted(spans if len(words) <= _MOST_WORDS else [], key=lambda span: span[0] - span[1]):
         core = name[words[first].start() : words[last].end()].strip("-") + (f" ({unit})" if unit else "")
-        if _plainly(core, among):
+        is_molarity = words[first][0] == "M" and first and words[first - 1][0][-1].isdigit()  # `0.1 M HCl` is no mass
+        if _plainly(core, among) and not is_molarity:
             around = name[: words[first].start()], name[words[last].end() :]
             return core, [tag for part in around if (tag := _trimmed(part))]
     return None

@@ -34,7 +34,7 @@ _CELL = re.compile(
     rf"(?P<bound><=?|≤|~|≈|ca\.?|about)? ?(?P<sign>[-+]?) ?(?P<digits>{_DIGITS})"
     r"(?:(?:e| ?[x×*] ?10\^?)(?P<power>[-+]?\d{1,3}))?"
     rf"(?: ?(?:±|\+/?-) ?(?P<spread>{_DIGITS}) ?[a-f]{{0,3}}(?![a-z]))?"
-    r"(?: ?[*†‡]+)? ?(?P<unit>[^\d\s,;(~–-].{0,24})?",
+    r"(?: ?[*†‡]+)? ?(?P<unit>(?!\.\d)[^\d\s,;(~–-].{0,24})?",
     re.IGNORECASE,
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
