@@ -16,6 +16,12 @@ from sorbkit.tables.typed_inputs import input_name
 from sorbkit.tables.writing.own_terms import as_typed
 from sorbkit.uncertainty.predictor import Predictor
 
+_CAPTIONS = {
+    "Recipes": "Distinct recipes, the best first.",
+    "About as good": "For each input, the range that is about as good as the first recipe.",
+    "Best measured run": "The table's best run, to compare with.",
+    "Trade-off": "The best recipe at each cost.",
+}
 _GOALS = {
     "uptake": "the highest predicted uptake",
     "removal": "the highest predicted removal",
@@ -53,7 +59,7 @@ def _trade_off(front: pd.DataFrame, request: Request, cost: str, train: Experime
 
 def plan_page(plan: Plan, predictor: Predictor) -> Page:
     request, train = plan.request, plan.train
-    sections = [Section(name, [Table(name, table)]) for name, table in plan_tables(plan).items()]
+    sections = [Section(name, [Table(name, table, _CAPTIONS[name])]) for name, table in plan_tables(plan).items()]
     if (front := plan.front) is not None and len(front):
         cost = " + ".join(name if price == 1 else f"{price:g} × {name}" for name, price in request.cost.items())
         sections[-1].parts.insert(0, _trade_off(front, request, f"Cost: {cost}", train))

@@ -101,7 +101,9 @@ def _of_preparations(flasks: Flasks, taken: pd.Index) -> Iterator[Series]:
         for positions, count, kinds in zip(positions_by(alike), levels, materials, strict=True):
             # Two materials at one level differ in something that the table does not say.
             if count == kinds >= fewest and not is_taken[positions].all():
-                yield flasks.series(varied, varied, positions, frame[varied], frame[varied])
+                series = flasks.series(varied, varied, positions, frame[varied], frame[varied])
+                others = [name for name in preparation if name != varied and frame[name].nunique() > 1]
+                yield replace(series, stated=series.rows[others].iloc[0].dropna().to_dict() | series.stated)
 
 
 def find_factor_series(table: Experiments, curves: list[Series]) -> list[Series]:

@@ -107,7 +107,8 @@ class Flasks:
         differs = materials[descriptors].groupby(laboratory).transform("nunique") > 1
         names = column_or_gaps(materials, "material").astype(object)
         for key in names.index[names.isna()]:
-            names[key] = in_a_row(materials.loc[key, descriptors][differs.loc[key]].dropna().to_dict())
+            recipe = in_a_row(materials.loc[key, descriptors][differs.loc[key]].dropna().to_dict())
+            names[key] = recipe and f"biochar with {recipe}"
         files = column_or_gaps(materials, "study").astype(object).fillna("")
         has_namesake = files.groupby([laboratory, names]).transform("nunique") > 1
         names = names.mask(has_namesake, (names + " (" + files + ")").where(names != "", files))

@@ -37,6 +37,8 @@ _BARS_WIDTH = 0.8
 _HEIGHT, _BAR, _LETTER = 2.5, 0.27, 0.062
 # A slanted label takes this share of its length in height. In letters: one that needs no more room, and a line of one.
 _SLANTED, _SHORT_TICK, _LONGEST_TICK = 0.75, 8, 24
+# Where a factor's lowest point is above this share of its highest, an axis from zero would hide its effect.
+_FAR_FROM_ZERO = 0.8
 # Above this many points, they are drawn smaller.
 _MANY_POINTS = 40
 # A factor whose levels span this ratio is drawn on a logarithmic axis, with a tick at each of at most so many.
@@ -117,8 +119,13 @@ def _limits(ax: Axes, panel: Panel) -> None:
     measured = [trace for trace in panel.traces if trace.mark is not Mark.LINE]
     if not panel.from_zero or any(trace.mark is Mark.BARS for trace in measured):
         return
-    tops = np.concatenate([trace.y + np.nan_to_num(_reach(trace)[1]) for trace in measured])
-    bottom, top = min(0, 1.1 * np.nanmin(np.concatenate([trace.y for trace in measured]))), max(np.nanmax(tops), 0)
+    bottom = np.nanmin(np.concatenate([trace.y - np.nan_to_num(_reach(trace)[0]) for trace in measured]))
+    top = np.nanmax(np.concatenate([trace.y + np.nan_to_num(_reach(trace)[1]) for trace in measured]))
+    if panel.is_factor and bottom > _FAR_FROM_ZERO * top:
+        ax.margins(y=0.15)
+        return
+    is_negative = any((trace.y < 0).any() for trace in measured)
+    bottom, top = 1.1 * bottom if is_negative else 0, max(top, 0)
     if top > bottom:
         ax.set_ylim(bottom, top + 0.1 * (top - bottom))
 

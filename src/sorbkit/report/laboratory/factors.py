@@ -61,7 +61,9 @@ def _sentence(series: Series, whose: str, warmth: Warmth | None) -> str:
     # Only where the load changes do the uptake and the removal tell different stories.
     responses = _responses([series])[: 2 if series.varied in ("dose", "mass", "c0") else 1]
     sentence = about(whose, says="; ".join(_extremes(series, own) for own in responses) + ".")
-    if (p := Replicates.of(series).p) >= 1 - LEVEL:
+    replicates = Replicates.of(series)
+    # A control in duplicate says too little of the scatter for any difference to stand out from it.
+    if np.median(replicates.counts) > 1 and (p := replicates.p) >= 1 - LEVEL:
         differences = f"The differences in the {RESPONSE_WORDS[series.response]}"
         sentence += f" {differences} are within the scatter of the replicates ({P} = {probability(p)}, ANOVA)."
     if warmth and (enthalpy := warmth.apparent_enthalpy):

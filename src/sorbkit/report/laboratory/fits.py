@@ -19,7 +19,7 @@ _DRAWN_BY_DEFAULT = 2
 # A curve has points at even ratios, for the steep start, and at even steps, for the plateau.
 _LOG_POINTS, _LINEAR_POINTS = 40, 50
 # It starts at this share of the first measured x: near enough to the origin for the eye.
-_FROM_THE_ORIGIN = 0.02
+_FROM_THE_ORIGIN = 0.002
 # An equation within this much of the least AICc has as much support; Burnham and Anderson (2002).
 _AS_GOOD = 2
 # The dashes of a model's curve, which no equation has.

@@ -10,6 +10,7 @@ from sorbkit.analysis.curves.stages import weber_morris_stages
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, EA, QMAX, R2
 from sorbkit.experiments.findings import row_list
+from sorbkit.experiments.series.coexisting import IonSeries
 from sorbkit.experiments.series.series import ION, Series
 from sorbkit.experiments.series.wording import in_a_row, setting, words_and_unit
 from sorbkit.experiments.source import Source
@@ -24,7 +25,8 @@ _SPANS = 3
 
 def _rows(series: Series, source: Source) -> str:
     """`sheet 'Kinetics', rows 2–28`."""
-    sheets = source.by_sheet(series.rows.index).items()
+    borrowed = series.borrowed if isinstance(series, IonSeries) else 0  # they come first
+    sheets = source.by_sheet(series.rows.index[borrowed:]).items()
     return "; ".join(", ".join(filter(None, (source.place(lane), row_list(keys, _SPANS)))) for lane, keys in sheets)
 
 

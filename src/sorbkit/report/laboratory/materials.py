@@ -63,7 +63,7 @@ def category_parts(compared: Categories) -> Iterator[Part]:
     of_materials = series.varied == "material"
     topic = "Materials" if of_materials else f"Effect of {words_and_unit(series.varied)[0]}"
     title = titled(f"{topic}{': the' if of_materials else ' on the'} {response}", series)
-    yield about(series.subject, in_a_row(series.stated) if of_materials else "", says=_says(compared, response))
+    yield about(series.subject, in_a_row(series.stated), says=_says(compared, response))
     whiskers = f" Whiskers are 95% confidence intervals, from the pooled SD. {_ON_LETTERS}" * bool(compared.letters)
     panel = _panel(compared, label(series.varied), response_label(series))
     yield plot("materials" if of_materials else "effect_of_factor", topic, title + whiskers, [panel])

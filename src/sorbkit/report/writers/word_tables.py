@@ -20,6 +20,8 @@ _BOLDER = 1.25
 # In letters: a column up to this long has no cell on two lines; a longer one may shrink to this; and a word beyond this
 # may be broken.
 _UNBROKEN, _NARROWEST_TEXT, _LONGEST_WORD = 22, 14, 24
+# A column of sentences is wide enough for one of this many letters to take no more lines than this.
+_LONG_TEXT, _MOST_LINES = 160, 4
 # A table of up to so many rows stays on one page. A longer one may break, but not within a short band.
 _KEPT_TOGETHER = 18
 # In eighths of a point.
@@ -54,7 +56,7 @@ def pieces(table: Table) -> list[Piece]:
     least, wanted = np.zeros((2, len(table.headers)))
     for at, header in enumerate(table.headers):
         longest = max((cell_len(plain(row[at])) for row in rows), default=0)
-        unbroken = longest if longest <= _UNBROKEN else _NARROWEST_TEXT
+        unbroken = longest if longest <= _UNBROKEN else max(_NARROWEST_TEXT, min(longest, _LONG_TEXT) / _MOST_LINES)
         least[at] = max(_BOLDER * _longest_word(header), unbroken, *(_longest_word(row[at]) for row in rows))
         wanted[at] = max(least[at], longest, cell_len(plain(header)))
     least, wanted = _PADDING + _LETTER * least, _PADDING + _LETTER * wanted
@@ -100,6 +102,6 @@ def add_table(document: Document, table: Table, piece: Piece) -> None:
             band.cells[0].merge(band.cells[-1])
             _fill(band, [heading], bold=True, with_next=True)
         for number, cells in enumerate(rows, 1):
-            is_last = rows is bands[-1][1] and number == len(rows)  # and so it stays with the note
-            with_next = is_short or is_last or number < len(rows) <= _KEPT_TOGETHER
+            is_last = rows is bands[-1][1] and number == len(rows)
+            with_next = bool(table.footnote) if is_last else is_short or number < len(rows) <= _KEPT_TOGETHER
             _fill(grid.add_row(), [cell_text(cells[at]) for at in piece.columns], bold=False, with_next=with_next)
