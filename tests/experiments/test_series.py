@@ -113,3 +113,39 @@ def test_families_go_by_temperature_first_and_hold_every_series():
         ("", ["A", "B", "C"]),
     ]
     assert sorted(len(own.members) for own in Relatives(found).overlays("temperature", 2)) == [1, 1, 2, 2]
+
+
+def test_a_grid_of_ph_and_dose_is_a_series_of_each():
+    table = pd.DataFrame(
+        {"pH": ph, "Dose (g/L)": dose, "C0 (mg/L)": 100, "q (mg/g)": 3 * ph / dose**0.3}
+        for ph in (3, 4, 5, 6)
+        for dose in (0.5, 1, 2, 4)
+    )
+    results = sorbkit.curves(table)
+    assert [one.varied for one in (*results.series, *results.factors)] == ["dose"] * 4 + ["ph"] * 4
+
+
+def test_one_label_in_a_file_for_each_temperature_is_one_material(tmp_path):
+    ce = np.array([2.0, 6, 20, 60, 150])
+    for degrees in (15, 25, 35):
+        columns = {"Biochar": "BC500", "Solute": "Cd", "Temperature (°C)": degrees, "Ce (mg/L)": ce}
+        pd.DataFrame(columns | {"q (mg/g)": 50 * ce / (ce + 250 / degrees)}).to_csv(
+            tmp_path / f"{degrees}.csv", index=False
+        )
+    results = sorbkit.curves(sorted(tmp_path.glob("*.csv")))
+    assert len(results.thermodynamics) == 1 and not results.materials
+
+
+def test_sentences_say_which_of_several_families_they_are_about():
+    c0, degrees = np.repeat([50, 100], 10), np.resize(np.repeat([20.0, 30], 5), 20)
+    families = Relatives(find_series(kinetics(c0, 1, Biochar="BC", **{"Temperature (°C)": degrees}))).overlays(
+        "temperature", 6
+    )
+    assert [plain(own.called) for own in families] == ["BC, C0 50 mg/L", "BC, C0 100 mg/L"]
+
+
+@pytest.mark.parametrize(("third", "rows"), [(30.4, []), (5, [(7,)])])
+def test_a_stray_replicate_is_pointed_out_and_kept(third, rows):
+    q = [20, 20.3, 19.8, 30, 29.7, third, 35, 35.4, 34.9]
+    results = sorbkit.curves(pd.DataFrame({"pH": np.repeat([3, 4, 5], 3), "q (mg/g)": q}))
+    assert [remark.rows for remark in results.remarks] == rows and len(results.factors[0].rows) == 9

@@ -20,6 +20,7 @@ from sorbkit.chemistry.catalogue import chosen_equations
 from sorbkit.experiments.audit.rules import NEGATIVE_Q, PRECIPITATION, Q_CE_MISMATCH, REMOVAL_ONLY
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
+from sorbkit.experiments.series.outliers import stray_replicates
 from sorbkit.experiments.series.series import FEWEST_POINTS
 from sorbkit.experiments.table import Experiments
 from sorbkit.report.laboratory.listings import parameter_table, series_table
@@ -193,6 +194,7 @@ def _analysed(table: Experiments, model: Model | None, equations: list[str], run
         if column.quantity in ("time", "ce", "q") and column.reason:
             log.info(Message(column.reason.code, "'{header}': {reason}.", header=column.label, reason=column.reason))
     remarks = [own for own in table.findings if own.kind in _ANNOUNCED or (own.excludes and own.kind not in _DRAWN)]
+    remarks += on_their_sheets(stray_replicates([*lab.series, *lab.factors]), table.source)
     if len(lab.in_no_series) and not lab.is_empty:
         remarks += on_their_sheets([_IN_NO_SERIES.at(lab.in_no_series)], table.source)
     for finding in remarks:

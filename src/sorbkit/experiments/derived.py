@@ -109,6 +109,16 @@ def with_cycles(frame: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
     return frame.assign(cycle=cycle.mask(cycle.isna() & ~in_doubt, first_cycle(frame)))
 
 
+def with_no_ion(frame: pd.DataFrame) -> pd.DataFrame:
+    """Where most flasks say nothing of a coexisting ion, they had none. Where most do, a gap is not known."""
+    stated = frame.filter(["competing_ion", "competing_concentration"])
+    is_silent = stated.isna().all(axis=1)
+    if "competing_ion" not in frame or not 1 / 2 < is_silent.mean() < 1:
+        return frame
+    none = {"competing_ion": "None", "competing_concentration": 0.0}
+    return frame.assign(**{name: frame[name].mask(is_silent, none[name]) for name in stated})
+
+
 def with_dose(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
     """Dose (g/L) = mass (g) / volume (L). A stated ceiling, C0/dose (mg/g), gives C0 or the dose from the other.
 

@@ -31,10 +31,13 @@ _GOALS = {
 
 def plan_tables(plan: Plan) -> dict[str, pd.DataFrame]:
     """The plan under the user's own headers."""
+    best = as_typed(plan.best_measured, plan.train)
+    if len(plan.train.source.lanes) > 1 and pd.api.types.is_integer_dtype(best.index):  # an assay has a name already
+        best = best.set_axis(plan.train.source.row_names(best.index))
     tables = {
         "Recipes": as_typed(plan.recipes, plan.train),
         "About as good": plan.window,
-        "Best measured run": as_typed(plan.best_measured, plan.train).reset_index(names="Row"),
+        "Best measured run": best.reset_index(names="Row"),
         "Trade-off": pd.DataFrame() if plan.front is None else as_typed(plan.front, plan.train),
     }
     return {name: table for name, table in tables.items() if len(table)}

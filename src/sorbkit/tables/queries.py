@@ -11,7 +11,7 @@ from sorbkit.chemistry.ions import IONS
 from sorbkit.experiments.audit.rules import q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
-from sorbkit.experiments.derived import column_or_gaps, with_uptake
+from sorbkit.experiments.derived import column_or_gaps, first_cycle, with_uptake
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, on_their_sheets, row_list
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.materials import ORIGINS
@@ -94,7 +94,7 @@ def read_query(
         if measured:
             frame, found = _as_assays(frame, read.columns, train)
             findings += found
-        frame, notes = _with_usual_dose(frame, train)
+        frame, notes = _with_usual_dose(_of_fresh_biochar(frame, train), train)
         frame, about_materials = identified(frame, train, options.materials)
         for lane, keys in ({} if partial else read.source.by_sheet(frame.index)).items():
             with at_place(read.source.place(lane)):
@@ -115,6 +115,14 @@ def read_query(
         findings.append(UNUSED_COLUMNS.at(headers=idle))
     located = tuple(on_their_sheets(findings, read.source))
     return Query(read.sheet, read.columns, frame, Notes(len(frame), tuple(notes)), located, read.source)
+
+
+def _of_fresh_biochar(frame: pd.DataFrame, train: Experiments) -> pd.DataFrame:
+    """No cycle, and `Fresh`, are the first that the model's table counts."""
+    if "cycle" not in train.inputs:
+        return frame
+    first = first_cycle(train.frame)
+    return frame.assign(cycle=column_or_gaps(frame, "cycle").fillna(first).clip(lower=first))
 
 
 def _translated(sheet: Sheet, train: Experiments, options: Options, *, measured: bool, partial: bool) -> Translation:

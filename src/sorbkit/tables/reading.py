@@ -18,6 +18,7 @@ from sorbkit.experiments.derived import (
     with_cycles,
     with_derived,
     with_descriptions,
+    with_no_ion,
     with_uptake,
 )
 from sorbkit.experiments.findings import Finding, on_their_sheets
@@ -59,7 +60,7 @@ def read_joined(tables: Tables, options: Options) -> Joined:
 def audited(read: Joined, options: Options) -> Experiments:
     """Derive what follows, apply the audit's rules, and leave out the rows that cannot be learned from."""
     findings = [*read.findings, *contradicted_ratios(read.frame)]
-    frame, found = with_uptake(with_derived(with_cycles(read.frame, read.findings)))
+    frame, found = with_uptake(with_derived(with_no_ion(with_cycles(read.frame, read.findings))))
     descriptors = [column.name for column in read.columns if column.role in MATERIAL_ROLES and column.name in frame]
     frame, dragged = mended_labels(frame, descriptors, read.columns)
     said = {column.name: says_of_values(column.header) for column in read.columns if not column.quantity}

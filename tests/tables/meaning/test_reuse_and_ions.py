@@ -1,5 +1,6 @@
 """Sheets of reuse and of coexisting ions, as people type them."""
 
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -140,3 +141,38 @@ def test_sieve_fractions_are_categories(text):
 def test_a_beds_course_of_time_is_no_kinetics(text, title, rows):
     with pytest.raises(sorbkit.InputError, match="column run"):
         text(f"{title}\n{FLASK}Time (min),{rows}")
+
+
+@pytest.mark.parametrize("sheet", ["Fixed-bed column\nBed volumes,Ce (mg/L)", "5 mL/min\nVolume (mL),Ce (mg/L)"])
+def test_a_beds_throughput_is_no_dose_series(text, sheet):
+    with pytest.raises(sorbkit.InputError, match="column run"):
+        text(f"C0 (mg/L):,50\nMass (g):,2\n\n{sheet}\n200,1\n400,5\n800,20\n1600,40")
+
+
+@pytest.mark.parametrize(
+    "title", ["Textile effluent", "Kinetics; pyrolysed under N2 at 100 mL/min", "Batch tests for a fixed bed"]
+)
+def test_batch_kinetics_may_speak_of_flows_and_beds(text, title):
+    assert len(text(f"{title}\n{FLASK}Time (min),qt (mg/g)\n10,5\n30,14\n60,20\n90,22")) == 4
+
+
+def test_a_background_salt_does_not_displace_the_ions(text):
+    rows = "NaNO3,None,40\nNaNO3,Ca2+,28\nNaNO3,Mg2+,35"
+    [result] = sorbkit.curves(text(f"{FLASK}Background electrolyte,Coexisting ion,qe (mg/g)\n{rows}")).ions
+    assert [(effect.ion, effect.change) for effect in result.effects] == [("Ca2+", -30), ("Mg2+", -12.5)]
+
+
+def test_an_n_after_a_plus_minus_is_no_nitrogen(text):
+    assert text(f"{FLASK}pH,qe (mg/g),n\n3,20 ± 1,3\n5,30 ± 1,4").frame["replicates"].tolist() == [3, 4]
+
+
+def test_flasks_that_name_no_ion_and_no_cycle_had_no_ion_and_were_fresh(small):
+    ions = small.iloc[[9, 9]].assign(**{"Coexisting ion": "Ca2+", "Coexisting ion concentration (mM)": [1, 10]})
+    cycles = small.iloc[[9] * 30].assign(Cycle=list(range(1, 7)) * 5)
+    cycles["q (mg/g)"] *= 0.9 ** (cycles["Cycle"] - 1)
+    model = sorbkit.fit(pd.concat([small, ions, cycles]))
+    recipe = model.optimize("uptake", fix={"c0": 40, "dose": 1}).recipes.iloc[0]
+    assert recipe[["competing_ion", "competing_concentration", "cycle"]].tolist() == ["None", 0, 1]
+    asked = pd.DataFrame({"C0 (mg/L)": 40, "Dose (g/L)": 1, "Cycle": [1, None, "Fresh", 4]})
+    first, blank, fresh, fourth = model.predict(asked)["q_pred"]
+    assert [blank, fresh] == pytest.approx([first, first]) and fourth < 0.9 * first

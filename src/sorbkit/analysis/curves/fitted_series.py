@@ -53,6 +53,12 @@ class FittedSeries(Series):
         return all(fit.is_flat for fit in self.fits.values())
 
     @property
+    def releases(self) -> bool:
+        """Whether q is below zero at some setting, by more than the scatter about zero."""
+        q = fitted_points(self)[1]
+        return bool(q.min() < -_LEAST_FALL * q.max())
+
+    @property
     def fall(self) -> float | None:
         """How far (%) the last q lies under the highest, if that is well beyond the scatter. No equation can fall."""
         q = fitted_points(self)[1][np.argsort(fitted_points(self)[0])]
@@ -77,14 +83,17 @@ def _loss(fit: CurveFit, *, by_aicc: bool) -> float:
 
 def ranking(series: Sequence[FittedSeries]) -> list[str]:
     """The equations that all these series have, the best first: by their AICc, or their error where none has one."""
+    # A series that no equation describes has no say in the choice for the others.
+    described = [one for one in series if not (one.is_flat or one.releases)] or series
     losses = pd.DataFrame(
         {
             name: _loss(fit, by_aicc=any(own.aicc is not None for own in one.fits.values()))
             for name, fit in one.fits.items()
         }
-        for one in series
+        for one in described
     )
-    return losses.dropna(axis=1).sum().sort_values(kind="stable").index.tolist()
+    in_order = losses.dropna(axis=1).sum().sort_values(kind="stable").index
+    return [name for name in in_order if all(name in one.fits for one in series)]
 
 
 def fitted_points(series: Series) -> tuple[np.ndarray, np.ndarray]:

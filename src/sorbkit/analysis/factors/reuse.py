@@ -78,10 +78,8 @@ def reuse(series: Series, isotherms: list[FittedSeries]) -> Reuse:
     The same flasks go through every cycle, so the points are the cycles' means.
     """
     means = series.means(series.response).mean
-    is_positive = means > 0
-    line = None
-    if is_positive.sum() >= _FEWEST_CYCLES and not np.allclose(means, means[0]):
-        line = fit_line(series.levels[is_positive], np.log(means[is_positive]))
+    has_loss = len(means) >= _FEWEST_CYCLES and (means > 0).all() and not np.allclose(means, means[0])
+    line = fit_line(series.levels, np.log(means)) if has_loss else None
     slopes = (_capacity_slope(series, one) for one in isotherms if line and _in_same_water(series, one))
     capacity_slope = next(filter(None, slopes), None)
     return Reuse(

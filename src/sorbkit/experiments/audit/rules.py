@@ -38,7 +38,9 @@ def apply_rules(frame: pd.DataFrame) -> list[Finding]:
 
 
 MASS_BALANCE = FindingKind(
-    "mass_balance", "{place}q is {size} what the flask held (C0/dose). {cause} Left out of training.", Severity.EXCLUDED
+    "mass_balance",
+    "{place}q is {size} what the flask held (C0/dose). {cause} These rows are left out.",
+    Severity.EXCLUDED,
 )
 
 
@@ -78,10 +80,10 @@ def release(frame: pd.DataFrame) -> list[Finding]:
 
 
 NO_ADSORBENT = FindingKind(
-    "no_adsorbent", "The dose is zero: a blank, which has no uptake. Left out of training.", Severity.EXCLUDED
+    "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is left out.", Severity.EXCLUDED
 )
 NO_Q = FindingKind(
-    "no_q", "There is no q, and none follows from Ce or removal. Left out of training.", Severity.EXCLUDED
+    "no_q", "There is no q, and none follows from Ce or removal. Such a flask is left out.", Severity.EXCLUDED
 )
 REMOVAL_ONLY = FindingKind(
     "removal_only",

@@ -1,9 +1,9 @@
 """Families: series of one kind that differ in one thing more, such as isotherms at three temperatures."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -26,10 +26,14 @@ _SUBJECT = ["study", "material", "solute"]
 
 @dataclass(frozen=True, eq=False)
 class Family(Generic[S]):
-    """`words` has a row for each member, with its study, material, solute and conditions in words."""
+    """`words` has a row for each member, with its study, material, solute and conditions in words.
+
+    `aside` has the conditions that tell it from other families of the same subject.
+    """
 
     members: list[S]
     words: pd.DataFrame
+    aside: str = ""
 
     @cached_property
     def _shared(self) -> pd.Series:
@@ -51,7 +55,7 @@ class Family(Generic[S]):
     def full_names(self) -> list[str]:
         """For a sentence: each member's material and solute, and whatever else tells it from the others."""
         return [
-            ", ".join(filter(None, (str(one.subject), "" if name in vars(one.subject).values() else name)))
+            ", ".join(filter(None, (str(one.subject), "" if name in vars(one.subject).values() else name, self.aside)))
             for one, name in zip(self.members, self.names, strict=True)
         ]
 
@@ -60,22 +64,30 @@ class Family(Generic[S]):
         """As far as the members share it."""
         return Subject(*map(self._shared.get, _SUBJECT))
 
-    @property
+    @cached_property
     def subjects(self) -> Subject:
         """With the members' materials or solutes listed, where those differ."""
         named = (self.words[name].dropna().unique() if self.words[name].notna().all() else () for name in _SUBJECT)
         return Subject(*(listed(own) if len(own) else None for own in named))
 
     @property
+    def label(self) -> str:
+        """What the user called all of its members."""
+        first, *others = {one.label for one in self.members}
+        return "" if others else first or ""
+
+    @property
     def called(self) -> str:
-        """Its subject or, in a table that names none, what the user called it."""
-        labels = {one.label for one in self.members}
-        return str(self.subject) or (len(labels) == 1 and labels.pop()) or ""
+        """For a sentence: its subject or, in a table that names none, its label."""
+        return ", ".join(filter(None, (str(self.subject) or self.label, self.aside)))
+
+    @property
+    def shared_conditions(self) -> list[str]:
+        return self._shared.drop(_SUBJECT, errors="ignore").tolist()
 
     @property
     def conditions(self) -> str:
-        """Those that the members share."""
-        return ", ".join(self._shared.drop(_SUBJECT, errors="ignore"))
+        return ", ".join(self.shared_conditions)
 
     def part(self, positions: list[int]) -> "Family[S]":
         return Family([self.members[at] for at in positions], self.words.iloc[positions])
@@ -89,6 +101,20 @@ def _in_words(members: Sequence[Series], held: pd.DataFrame) -> pd.DataFrame:
 
 def _held(members: Sequence[Series]) -> pd.DataFrame:
     return pd.DataFrame([one.stated for one in members], range(len(members)))
+
+
+def _told_apart(families: list[Family[S]]) -> list[Family[S]]:
+    alike = defaultdict(list)
+    for family in families:
+        alike[family.members[0].varied, family.subjects].append(set(family.shared_conditions))
+    common = {key: set.intersection(*own) for key, own in alike.items()}
+    return [
+        replace(
+            own,
+            aside=", ".join(c for c in own.shared_conditions if c not in common[own.members[0].varied, own.subjects]),
+        )
+        for own in families
+    ]
 
 
 class Relatives(Generic[S]):
@@ -156,4 +182,4 @@ class Relatives(Generic[S]):
         # What is left stands alone, or with repeats of itself.
         found += [own for alike in self._alike() if (own := [at for at in alike if at in left])]
         parts = [part.tolist() for own in found for part in np.array_split(own, math.ceil(len(own) / most))]
-        return [self._family(own) for own in sorted(parts, key=min)]
+        return _told_apart([self._family(own) for own in sorted(parts, key=min)])

@@ -20,6 +20,8 @@ from sorbkit.experiments.table import Experiments
 _FEWEST_LEVELS, _FEWEST_CATEGORIES = 3, 2
 # The series to which equations are fitted, by what is varied.
 _CURVES = {"c0": "isotherm", "dose": "isotherm", "time": "kinetics"}
+# The factors that such isotherms already show.
+_IN_ISOTHERMS = ("c0", "dose", "mass", "temperature")
 
 
 def _curves(flasks: Flasks) -> list[Series]:
@@ -88,7 +90,7 @@ def _of_conditions(flasks: Flasks, taken: pd.Index, *, of_text: bool) -> Iterato
 def _of_preparations(flasks: Flasks, taken: pd.Index) -> Iterator[Series]:
     """Materials that were made alike but for one thing, such as the pyrolysis temperature, in one water."""
     frame, preparation = flasks.frame, flasks.table.given("preparation")
-    labels = [name for name in ("study", *flasks.labels, *flasks.table.named("solute")) if name in frame]
+    labels = [name for name in (*flasks.labels, *flasks.table.named("solute")) if name in frame]
     experiment = group_numbers(frame, labels)
     water = group_numbers(flasks.nominal(WIDE, experiment), flasks.held("material"), experiment)
     is_taken = frame.index.isin(taken)
@@ -112,13 +114,17 @@ def find_factor_series(table: Experiments, curves: list[Series]) -> list[Series]
     A pH series in three salts is three series of pH, and not also a series of salts at each pH: so the order counts.
     """
     searches = (
-        lambda flasks, taken: _of_conditions(flasks, taken, of_text=False),
         ion_series,
         lambda flasks, taken: _of_conditions(flasks, taken, of_text=True),
         _of_preparations,
     )
+    on_curves, others = keys_of(curves), keys_of([one for one in curves if one.varied != "dose"])
     found: list[Series] = []
     for flasks in with_responses(table):
+        # A grid of pH and dose is a series of each, though its series of doses are also fitted as isotherms.
+        for one in _of_conditions(flasks, others, of_text=False):
+            if _is_own_experiment(one, on_curves if one.varied in _IN_ISOTHERMS else others):
+                found.append(one)
         for search in searches:
             taken = keys_of([*curves, *found])
             found += [one for one in search(flasks, taken) if _is_own_experiment(one, taken)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.derived import column_or_gaps, first_cycle
 from sorbkit.experiments.grouping import first_of_each, group_numbers, label_keys, positions_by
+from sorbkit.experiments.materials import material_numbers
 from sorbkit.experiments.nominal import SLIGHT, WIDE, Scatter, with_nominal
 from sorbkit.experiments.series.series import ION, Series, Subject, only_value
 from sorbkit.experiments.series.wording import in_a_row
@@ -34,10 +36,15 @@ class Flasks:
     """A table's rows, with their conditions at two degrees of scatter. With `by_label`, labelled series stay apart."""
 
     def __init__(self, table: Experiments, *, by_label: bool) -> None:
-        self.table, self.frame, self.material = table, table.frame, table.groups["material"]
+        self.table, self.frame = table, table.frame
+        # One label in two files of a laboratory is one material, though each file is a study.
+        study = self.laboratories.where(
+            column_or_gaps(self.frame, "material").notna(), column_or_gaps(self.frame, "study")
+        )
+        self.material = material_numbers(self.frame.assign(study=study.astype("str")), table.named(*MATERIAL_ROLES))
         self.conditions = [name for name in table.named("condition") if name != "ce"]
         self.subject = group_numbers(self.frame, table.named("solute"), self.material)
-        self.labels = ["series"] if by_label and "series" in self.frame else []
+        self.labels = [name for name in ("study", *(["series"] if by_label else [])) if name in self.frame]
         self.within = group_numbers(self.frame, self.labels, self.subject)
         self.slight, self.wide = (self.nominal(scatter, self.within) for scatter in (SLIGHT, WIDE))
 
@@ -109,7 +116,7 @@ class Flasks:
         for key in names.index[names.isna()]:
             recipe = in_a_row(materials.loc[key, descriptors][differs.loc[key]].dropna().to_dict())
             names[key] = recipe and f"biochar with {recipe}"
-        files = column_or_gaps(materials, "study").astype(object).fillna("")
+        files = column_or_gaps(materials, "study").astype(object).fillna("").map(lambda name: PurePath(name).stem)
         has_namesake = files.groupby([laboratory, names]).transform("nunique") > 1
         names = names.mask(has_namesake, (names + " (" + files + ")").where(names != "", files))
         return pd.Series(names.to_numpy()[self.material], self.frame.index, object)

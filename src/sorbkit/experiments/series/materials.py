@@ -33,7 +33,7 @@ def waters(flasks: Flasks) -> pd.DataFrame:
             "material": flasks.material,
             "is_usual": ~(flasks.has_ion | is_early | (column_or_gaps(frame, "cycle") > first_cycle(frame))),
             "removal": removals(frame),
-            "q": column_or_gaps(frame, "q"),
+            "q": column_or_gaps(frame, "q").fillna(removals(frame)),
         }
     )
     water = group_numbers(nominal, flasks.held("material"), subject)

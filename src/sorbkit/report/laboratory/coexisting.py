@@ -45,7 +45,11 @@ def _by_ion(series: IonSeries, effects: list[IonEffect]) -> str:
 def _says(result: Interference) -> str:
     series, response = result.series, RESPONSE_WORDS[result.series.response]
     if not result.effects:
-        return "the control took nothing up, so no change can be given." if series.has_control else _NO_CONTROL
+        return (
+            "the control's uptake is not above zero, so no change in % of it can be given."
+            if series.has_control
+            else _NO_CONTROL
+        )
     if not result.is_tested:
         largest = _by_ion(series, [max(result.effects, key=lambda effect: abs(effect.change))])
         return f"the {response} changed most with {largest}. {NO_SCATTER}"

@@ -40,7 +40,7 @@ def titled(topic: str, of: Family | Series, joined_by: str = "of") -> str:
     """A caption's first sentence: `Kinetics of Pb(II) on RS500 (dose 1 g/L, pH 5).`"""
     conditions = of.conditions if isinstance(of, Family) else in_a_row(of.stated)
     subject = of.subjects if isinstance(of, Family) else of.subject
-    label = of.called if isinstance(of, Family) and not str(subject) else ""
+    label = of.label if isinstance(of, Family) and not str(subject) else ""
     details = "; ".join(filter(None, (label, conditions)))
     return f"{topic}{subject.after(joined_by)}{f' ({details})' if details else ''}."
 

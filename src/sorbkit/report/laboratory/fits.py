@@ -79,7 +79,8 @@ def _curve(series: FittedSeries, equation: str, name: str, colour: int, dashes: 
     start, end = _FROM_THE_ORIGIN * measured_x.min(), measured_x.max()
     x = np.unique([*np.geomspace(start, end, _LOG_POINTS), *np.linspace(start, end, _LINEAR_POINTS)])
     q = fit.equation.function(x, *fit.values)
-    x, q = x[q >= 0], q[q >= 0]  # Temkin's equation is negative near the origin
+    is_shown = q >= min(series.means("q").mean.min(), 0)  # Temkin's equation has no floor near the origin
+    x, q = x[is_shown], q[is_shown]
     title = ", ".join(filter(None, (name, fit.equation.label)))
     return Trace(title, Mark.LINE, x, q, colour, fit.equation.label, dashes)
 
@@ -214,7 +215,7 @@ def _on_the_best(family: Family[FittedSeries]) -> str:
     return sentences
 
 
-def fit_sentences(family: Family[FittedSeries]) -> str:
+def _with_falls(family: Family[FittedSeries]) -> str:
     falls = [
         f"{significant(one.fall, 2)}%" + (f" ({name})" if name else "")
         for one, name in zip(family.members, family.names, strict=True)
@@ -226,3 +227,13 @@ def fit_sentences(family: Family[FittedSeries]) -> str:
     if len(falls) < len(family.members):
         return f"{_on_the_best(family)} But {fall}"
     return about(family.called, says=f"{fall} Their parameters should not be reported.")
+
+
+def fit_sentences(family: Family[FittedSeries]) -> str:
+    releasing = [name or "The material" for one, name in zip(family.members, family.names, strict=True) if one.releases]
+    release = (
+        f" {listed(releasing)} released the solute in some flasks, which the equations do not allow for."
+        if releasing
+        else ""
+    )
+    return _with_falls(family) + release

@@ -89,8 +89,8 @@ def _capacity_sentence(compared: Capacities, conditions: str) -> str:
 
 def capacity_parts(found: list[Capacities]) -> Iterator[Part]:
     for several in in_figures(found, lambda own: own.family.subject):
-        each = [own.family.conditions.split(", ") for own in several]
-        shared = [words for words in each[0] if words and all(words in own for own in each)]
+        each = [own.family.shared_conditions for own in several]
+        shared = [words for words in each[0] if all(words in own for own in each)]
         names = [", ".join(words for words in own if words not in shared) for own in each]
         subject = str(several[0].family.subject)
         title = f"Materials: the Langmuir {QMAX}{f' for {subject}' * bool(subject)}"

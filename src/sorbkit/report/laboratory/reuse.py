@@ -20,6 +20,7 @@ from sorbkit.report.laboratory.common import (
 )
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, Trace, plot
+from sorbkit.system.display import listed
 from sorbkit.system.numbers import decimals, rounded, significant, with_error, with_interval
 
 _DESORPTION = "Desorption (%)"
@@ -54,8 +55,9 @@ def _says(result: Reuse) -> str:
     if result.capacity_loss:
         says += f" The loss of capacity, {QMAX}, is {with_ci(result.capacity_loss)} per cycle."
     if result.desorption.is_known:
-        known = result.desorption.mean[np.isfinite(result.desorption.mean)]
-        says += f" The desorption went from {significant(known[0])}% to {significant(known[-1])}%."
+        ends = dict.fromkeys(np.flatnonzero(np.isfinite(result.desorption.mean))[[0, -1]])
+        values = (f"{significant(result.desorption.mean[at])}% in cycle {rounded(series.levels[at])}" for at in ends)
+        says += f" The desorption was {listed(values)}."
     return says
 
 

@@ -88,6 +88,9 @@ def _outlet(piece: Piece) -> pd.Series | None:
 
 def _says_bed(piece: Piece) -> bool:
     """Only words can tell, since a bed's uptake rises with time just as a flask's does."""
+    is_isotherm = {"ce", "q"} <= set(piece.positions) and not (piece.varies("time") or piece.varies("volume"))
+    if is_isotherm or not piece.has_results or any(map(piece.varies, ("c0", "dose", "mass", "ph", "temperature"))):
+        return False
     return any(mentions_bed(str(text)) for text in (*piece.names.values(), *piece.cells.columns))
 
 
@@ -139,7 +142,7 @@ def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
     rows = len(piece.cells)
     if (outlet := _outlet(piece)) is not None:
         return _column_run(piece, outlet)
-    if piece.varies("time") and not piece.varies("dose") and _says_bed(piece):
+    if _says_bed(piece):
         return Fate(Kind.COLUMN_RUN, rows, "A column run, and no batch flasks: its title or a header speaks of a bed.")
     if all(other is piece for other in measured):
         return None

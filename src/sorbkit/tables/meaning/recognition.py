@@ -127,8 +127,9 @@ def _with_counts(columns: list[Column], sheet: Sheet) -> list[Column]:
     """After an SD, an `n` of whole numbers counts its flasks, and is not the nitrogen."""
 
     def is_count(before: Column, column: Column) -> bool:
-        follows_sd = before.quantity in SD_OF.values() and key(column.header) == "n" and not column.is_described
-        return follows_sd and bool((sheet.numbers(column).values.dropna() % 1 == 0).all())
+        has_sd = before.quantity in SD_OF and sheet.numbers(before).spreads.notna().any()
+        follows_sd = (has_sd or before.quantity in SD_OF.values()) and column.header.strip() == "n"
+        return follows_sd and not column.is_described and bool((sheet.numbers(column).values.dropna() % 1 == 0).all())
 
     return [
         column.holding("replicates") if is_count(before, column) else column

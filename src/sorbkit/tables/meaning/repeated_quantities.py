@@ -70,12 +70,12 @@ def is_vague(header: str) -> bool:
 def one_column_each(columns: list[Column], sheet: Sheet) -> list[Column]:
     """The columns, with one for each quantity in any row. One that the user described wins.
 
-    Of two labels, the one that tells more materials or studies apart wins, unless it names each row.
+    Of two labels, the one that tells more materials, studies or ions apart wins, unless it names each row.
     """
 
     def preference(column: Column) -> tuple[int, ...]:
         labels, unit = parse_labels(sheet.cells_of(column)), column.parsed_unit
-        count = labels.nunique() if column.role == "identity" else 0
+        count = labels.nunique() if column.role == "identity" or column.quantity == "competing_ion" else 0
         return (
             not column.is_described,
             labels.isna().all(),

@@ -57,10 +57,14 @@ _STANDARDS = re.compile(
     r"标准?曲|标准[溶样]|标样|标液"
 )
 _COLUMN_RUN = re.compile(r"effluent|outlet|outflow|breakthrough|flow ?rate|bed (height|depth|volume)|穿透|出水")
-# An effluent may be a waste water, and a flow the furnace's nitrogen. These are only ever said of a bed.
+# An effluent may be a waste water, but these are only ever said of a bed. So is a flow, unless it is the furnace's gas.
 _BED = re.compile(
     r"breakthrough|bed (height|depth|volume|length)|(fixed|packed).?bed|^columns?( ?\d+)?$|"
     r"column (stud|test|experiment|run|adsorption|data)|穿透|固定床|动态吸附"
+)
+_FLOW, _OF_A_GAS = (
+    re.compile(r"\d ?m?l ?/ ?(min|h)\b"),
+    re.compile(r"\b(n2|co2|ar|air)\b|nitrogen|argon|gas|pyrol|steam"),
 )
 _REPLICATE = re.compile(
     r"r|rep\w*|r[eé]plica\w*|trial|run|test|exp\w*|reading|measurement|parallel|dup\w*|no|#|平行|重复"
@@ -164,7 +168,8 @@ def mentions_column_run(text: str) -> bool:
 
 def mentions_bed(text: str) -> bool:
     plain = _plain(text).replace("_", " ")
-    return bool(_BED.search(plain)) and "batch" not in plain
+    is_pumped = _FLOW.search(plain) and not _OF_A_GAS.search(plain)
+    return bool(_BED.search(plain) or is_pumped) and "batch" not in plain
 
 
 def numbered(text: str) -> tuple[str, int] | None:
