@@ -143,7 +143,9 @@ def test_a_beds_course_of_time_is_no_kinetics(text, title, rows):
         text(f"{title}\n{FLASK}Time (min),{rows}")
 
 
-@pytest.mark.parametrize("sheet", ["Fixed-bed column\nBed volumes,Ce (mg/L)", "5 mL/min\nVolume (mL),Ce (mg/L)"])
+@pytest.mark.parametrize(
+    "sheet", ["Fixed-bed column\nBed volumes,Ce (mg/L)", "Test\nBed volumes,Ct/C0", "5 mL/min\nVolume (mL),Ce (mg/L)"]
+)
 def test_a_beds_throughput_is_no_dose_series(text, sheet):
     with pytest.raises(sorbkit.InputError, match="column run"):
         text(f"C0 (mg/L):,50\nMass (g):,2\n\n{sheet}\n200,1\n400,5\n800,20\n1600,40")

@@ -35,7 +35,8 @@ _CANNOT_BE_SAID = (
     "three temperatures."
 )
 _NO_EQUATION = {
-    "time": f"No rate law was fitted. That takes four times, and an uptake above zero; {C0} and the dose give it from a removal.",
+    "time": f"No rate law was fitted. That takes four times, and an uptake above zero; {C0} and the dose give it from "
+    "a removal.",
     "c0": "No isotherm was fitted. That takes an uptake above zero, and four settings with solute left over.",
 }
 _TRENDS = {1: "warmth helps", -1: "warmth hinders", 0: "the data show no steady effect of warmth"}

@@ -32,6 +32,7 @@ _CLEAN_START, _STEADY_RISE = 0.25, 0.9
 _FEWEST_AT_OUTLET = 5
 # A table of statistics names them within this many rows.
 _MOST_STATISTICS = 12
+_SHARES = ("c/c0", "ct/c0", "ce/c0", "c/co", "ct/co")
 _DESORPTION = re.compile(r"(\w+ )?de[s]+or[pç]\w*|解吸", re.IGNORECASE)
 _COMPARISON = re.compile(r"compar|literature|other (adsorbents|studies)|对比", re.IGNORECASE)
 
@@ -73,7 +74,7 @@ def _outlet(piece: Piece) -> pd.Series | None:
     named = any(map(mentions_column_run, [*piece.cells.columns, *piece.names.values()]))
     for header, cells in piece.cells.items():
         text = str(header)
-        is_share = key(text) in ("c/c0", "ct/c0", "ce/c0", "c/co", "ct/co")
+        is_share = key(text) in _SHARES
         is_concentration = piece.quantity_of(text) == "ce" or (piece.quantity_of(text) == "c0" and piece.lacks(text))
         if is_share or is_concentration or mentions_column_run(text):
             both = pd.DataFrame({"time": piece.numbers("time"), "outlet": rough_numbers(cells)}).dropna()
@@ -89,7 +90,8 @@ def _outlet(piece: Piece) -> pd.Series | None:
 def _says_bed(piece: Piece) -> bool:
     """Only words can tell, since a bed's uptake rises with time just as a flask's does."""
     is_isotherm = {"ce", "q"} <= set(piece.positions) and not (piece.varies("time") or piece.varies("volume"))
-    if is_isotherm or not piece.has_results or any(map(piece.varies, ("c0", "dose", "mass", "ph", "temperature"))):
+    has_results = piece.has_results or any(key(str(header)) in _SHARES for header in piece.cells)
+    if is_isotherm or not has_results or any(map(piece.varies, ("c0", "dose", "mass", "ph", "temperature"))):
         return False
     return any(mentions_bed(str(text)) for text in (*piece.names.values(), *piece.cells.columns))
 
