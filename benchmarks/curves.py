@@ -15,6 +15,8 @@ import numpy as np
 from common import show
 
 import sorbkit
+from sorbkit.analysis.curves.fitted_series import fitted_points
+from sorbkit.analysis.curves.least_squares import fit_equation
 from sorbkit.tables import simulated_paper as truth
 
 ROOT = Path(__file__).parents[1]
@@ -32,8 +34,14 @@ def seconds(source: Path) -> float:
 def hits(seed: int) -> dict[str, list[bool]]:
     results = sorbkit.curves(truth.paper(seed), jobs=1)
     capacities = (pair for own in results.capacities for pair in zip(own.names, own.estimates, strict=True))
+    alone = [
+        (one.labels["material"], fit_equation(one.fits["langmuir"].equation, *fitted_points(one)).parameters["qmax"])
+        for one in results.series
+        if one.varied == "c0"
+    ]
     return {
         "qmax": [own.low < truth.CAPACITIES[name] < own.high for name, own in capacities],
+        "qmax, from the means alone": [own.low < truth.CAPACITIES[name] < own.high for name, own in alone],
         "ΔH°": [own.delta_h.low < truth.ENTHALPY < own.delta_h.high for own in results.thermodynamics],
         "loss of qmax": [
             own.capacity_loss.low < 100 * truth.LOSS_PER_CYCLE < own.capacity_loss.high

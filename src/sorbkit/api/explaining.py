@@ -35,8 +35,8 @@ def explain_run(
 
     Returns the ranking of the inputs, as the report shows it.
     """
-    from sorbkit.report.descriptors import descriptor_sections
-    from sorbkit.report.explanations import (
+    from sorbkit.report.model.descriptors import descriptor_sections
+    from sorbkit.report.model.explanations import (
         detail_section,
         explanation_methods,
         importance_section,

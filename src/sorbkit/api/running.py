@@ -19,7 +19,7 @@ from sorbkit.experiments.audit.rules import MASS_BALANCE
 from sorbkit.experiments.table import Experiments
 from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.settings import Settings, protocol_for
-from sorbkit.report.results import Results
+from sorbkit.report.model.results import Results
 from sorbkit.report.writers.folder import write_page
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import save_model, versions
@@ -141,7 +141,7 @@ def fit_run(
         # The scores need nothing of the model, so they fill the time in which the other stages leave a core idle.
         with scoring(train, settings, runner) as card:
             # Matplotlib takes a while to load, and by now the workers are busy.
-            from sorbkit.report.run import run_page
+            from sorbkit.report.model.run import run_page
             from sorbkit.report.summaries import run_summary
 
             results = _results(train, settings, runner, card, _command(table, options, settings))

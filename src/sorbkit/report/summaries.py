@@ -13,12 +13,12 @@ from sorbkit.experiments.notes import Code
 from sorbkit.experiments.source import row_numbers
 from sorbkit.planning.validate import Validation
 from sorbkit.protocols.ablation import REPEATS, IonStudies, UnseenScores, VariantScores
-from sorbkit.report.isotherms import own_constants
 from sorbkit.report.laboratory.summary import series_summary
-from sorbkit.report.methods import methods
-from sorbkit.report.results import Results
-from sorbkit.report.review import review
-from sorbkit.report.workflow import phases
+from sorbkit.report.model.isotherms import own_constants
+from sorbkit.report.model.methods import methods
+from sorbkit.report.model.results import Results
+from sorbkit.report.model.review import review
+from sorbkit.report.model.workflow import phases
 from sorbkit.system.remedies import plainly
 from sorbkit.system.strict_json import JsonObject, as_object
 from sorbkit.system.typeset import plain

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sorbkit
-from sorbkit.analysis.curves.least_squares import fit_series
+from sorbkit.analysis.curves.least_squares import fit_equation, fit_series
 from sorbkit.chemistry.catalogue import EQUATIONS
 from sorbkit.chemistry.equations import langmuir
 from sorbkit.system.typeset import formula, plain
@@ -158,9 +158,9 @@ def test_replicates_are_no_further_points():
     c0 = np.array([10.0, 40, 100, 300])
     ce = (c0 - flask(np.array(50.0), 0.1, 1e6, c0, 1, 1e6)) * [1.03, 0.97, 1.02, 0.99]
     once = pd.DataFrame({"C0 (mg/L)": c0, "Dose (g/L)": 1, "Ce (mg/L)": ce})
-    thrice = pd.concat(once.assign(**{"Ce (mg/L)": ce * factor}) for factor in (0.99, 1, 1.01))
+    thrice = pd.concat(once.assign(**{"Ce (mg/L)": ce * factor}) for factor in (0.9999, 1, 1.0001))
     [single], [triplicate] = (sorbkit.curves(table).series for table in (once, thrice))
-    assert "sips" not in triplicate.fits and triplicate.means("q").sd == pytest.approx(0.01 * ce)
+    assert "sips" not in triplicate.fits and triplicate.means("q").sd == pytest.approx(1e-4 * ce)
     assert triplicate.fits["langmuir"].stderr == pytest.approx(single.fits["langmuir"].stderr, rel=1e-4)
 
 
@@ -172,3 +172,14 @@ def test_kinetics_that_do_not_rise_get_no_rate_and_no_mechanism(q, said):
     results = sorbkit.curves(pd.DataFrame({"t (min)": [5, 10, 20, 40, 80, 160], "q (mg/g)": q}))
     assert said in " ".join(results.text().split()) and "diffusion" not in results.text()
     assert {fit.status.value for fit in results.series[0].fits.values()} == {"not identified"}
+
+
+def test_replicates_keep_the_capacitys_interval_honest_where_the_plateau_scatters_most():
+    rng, ce, covered = np.random.default_rng(0), np.geomspace(1.5, 250, 8), []
+    for _ in range(150):
+        flasks = langmuir(ce, 50, 0.1) + rng.normal(0, 0.02 * ce, (3, 8))
+        errors = flasks.std(axis=0, ddof=1) / 3**0.5
+        fits = (fit_equation(EQUATIONS["isotherm"]["langmuir"], ce, flasks.mean(axis=0), own) for own in (None, errors))
+        covered.append([fit.parameters["qmax"].low < 50 < fit.parameters["qmax"].high for fit in fits])
+    without, with_replicates = np.mean(covered, axis=0)
+    assert without < 0.85 and with_replicates > 0.9

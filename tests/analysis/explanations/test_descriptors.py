@@ -5,7 +5,7 @@ import pytest
 import sorbkit
 from sorbkit.analysis.explanations.descriptors import Verdict, left_out_q2, smoothness
 from sorbkit.chemistry.ions import IONS
-from sorbkit.report.descriptors import descriptor_sections, is_smooth, told_apart
+from sorbkit.report.model.descriptors import descriptor_sections, is_smooth, told_apart
 from sorbkit.tables import simulated
 
 METALS = ["Pb(II)", "Cd(II)", "Cu(II)", "Ni(II)", "Zn(II)", "Co(II)", "Sr(II)", "Ba(II)"]

@@ -8,7 +8,7 @@ from sorbkit.analysis.scores.measures import level_scores
 from sorbkit.analysis.scores.scorecard import Scorecard
 from sorbkit.analysis.scores.verdict import Grade, advice, grade
 from sorbkit.experiments.table import Experiments
-from sorbkit.report.scores import score_sections, solute_section
+from sorbkit.report.model.scores import score_sections, solute_section
 from sorbkit.system.typeset import plain
 
 Q = np.geomspace(1, 100, 24)

@@ -108,7 +108,10 @@ def fitted_points(series: Series) -> tuple[np.ndarray, np.ndarray]:
 
 def fitted(series: Series) -> FittedSeries:
     """The series with its equations."""
-    return FittedSeries(**as_object(series), fits=fit_series(series.kind, *fitted_points(series)))
+    means = series.means("q")
+    errors = np.where(means.count > 1, means.sd / np.sqrt(means.count), np.nan)[series.levels > 0]
+    fits = fit_series(series.kind, *fitted_points(series), errors if np.isfinite(errors).any() else None)
+    return FittedSeries(**as_object(series), fits=fits)
 
 
 def with_prediction(series: FittedSeries, predictor: Predictor) -> FittedSeries:

@@ -83,8 +83,8 @@ class Parameter:
 class CurveFit:
     """One equation fitted to `points` measurements.
 
-    `values` are in the order and units of `equation.constants`, and `covariance` is that of their logarithms, which is
-    that of their relative errors. `sse` is the sum of squared residuals, in (mg/g)². `chi_square` is
+    `values` are in the order and units of `equation.constants`, and `variances` are those of their logarithms, which
+    are those of their relative errors. `sse` is the sum of squared residuals, in (mg/g)². `chi_square` is
     Σ(q − q_fit)²/q_fit, in mg/g, and NaN where q_fit is not positive. `weight` is Akaike's.
 
     The data allow an endless capacity if it `is_unbounded`, and a constant q, as from an endless rate, if it `is_flat`.
@@ -92,7 +92,7 @@ class CurveFit:
 
     equation: Equation
     values: np.ndarray
-    covariance: np.ndarray
+    variances: np.ndarray
     sse: float
     points: int
     r2: float
@@ -117,7 +117,7 @@ class CurveFit:
     @property
     def stderr(self) -> np.ndarray:
         """Each parameter's standard error in its own unit: SE(θ) = θ·√var(ln θ), to first order."""
-        return self.values * np.sqrt(np.abs(self.covariance.diagonal()))
+        return self.values * np.sqrt(self.variances)
 
     @property
     def freedom(self) -> int:
@@ -185,11 +185,15 @@ def _start(equation: Equation, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.array(equation.start(heights[best], *grid[best]))
 
 
-def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
+def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.ndarray | None = None) -> CurveFit:
     """Fit an isotherm or a rate law by unweighted nonlinear least squares.
 
     The parameters θ minimise SSE = Σ(q(x; θ) − y)². They are fitted as logarithms, which keeps them positive. With n
     points, p parameters and J = ∂q/∂ln θ, the covariance of ln θ is (JᵀJ)⁻¹·SSE/(n − p). R² is 1 − SSE/Σ(y − ȳ)².
+
+    That takes every point to be equally sure. But the plateau, which sets the capacity, scatters most: q is there a
+    small difference of large concentrations. So where replicates give each point's error σ, no variance is less than
+    those errors alone would cause, which is the diagonal of (JᵀJ)⁻¹·Jᵀσ²J·(JᵀJ)⁻¹.
 
     Parameters
     ----------
@@ -199,6 +203,8 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
         Ce (mg/L) for an isotherm, or time (min) for a rate law. All must be positive.
     y : numpy.ndarray
         The measured q (mg/g) at each x.
+    errors : numpy.ndarray, optional
+        The standard error of each y (mg/g), from its replicates; NaN for one that has none.
 
     Returns
     -------
@@ -236,14 +242,18 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray) -> CurveFit:
         )
     values, sse = np.exp(solution.x), float((solution.fun**2).sum() * y.max() ** 2)
     # (JᵀJ)⁻¹ through singular values: a parameter that the data leave free gets a huge error, and no failure.
-    _, singular, rotation = np.linalg.svd(_jacobian(equation, x, values), full_matrices=False)
+    slopes = _jacobian(equation, x, values)
+    _, singular, rotation = np.linalg.svd(slopes, full_matrices=False)
     inverse = rotation.T / np.maximum(singular, _ROUNDING * y.max()) ** 2 @ rotation
     # Even an exact fit has its rounding, without which a free parameter would seem to have no error.
-    covariance = inverse * max(sse / (len(y) - len(values)), (_LEAST_SCATTER * y.max()) ** 2)
+    variance = max(sse / (len(y) - len(values)), (_LEAST_SCATTER * y.max()) ** 2)
+    variances = np.abs(inverse.diagonal()) * variance
+    if errors is not None:
+        variances = np.maximum(variances, (inverse @ slopes.T) ** 2 @ np.where(np.isnan(errors), variance, errors**2))
     r2 = float(1 - sse / (y.var() * len(y))) if y.var() else float("nan")
     curve = equation.function(x, *values)
     chi_square = float(((y - curve) ** 2 / curve).sum()) if (curve > 0).all() else float("nan")
-    return CurveFit(equation, values, covariance, sse, len(y), r2, chi_square, float(y.max()))
+    return CurveFit(equation, values, variances, sse, len(y), r2, chi_square, float(y.max()))
 
 
 def _allows(fit: CurveFit, y: np.ndarray, sse: float) -> bool:
@@ -262,14 +272,14 @@ def _akaike_weights(fits: dict[str, CurveFit]) -> dict[str, float]:
     return {name: float(likelihood / sum(likelihoods.values())) for name, likelihood in likelihoods.items()}
 
 
-def fit_series(kind: str, x: np.ndarray, y: np.ndarray) -> dict[str, CurveFit]:
+def fit_series(kind: str, x: np.ndarray, y: np.ndarray, errors: np.ndarray | None = None) -> dict[str, CurveFit]:
     """Every equation that the series has points for, all on the same points, with its status and Akaike weight.
 
-    `kind` is "isotherm" or "kinetics"; `x` and `y` are as in `fit_equation`.
+    `kind` is "isotherm" or "kinetics"; the others are as in `fit_equation`.
     """
     distinct_points = len(np.unique(x))
     fits = {
-        name: fit_equation(equation, x, y)
+        name: fit_equation(equation, x, y, errors)
         for name, equation in EQUATIONS[kind].items()
         if distinct_points >= len(equation.constants) + _SPARE_POINTS
     }

@@ -1,1 +1,1 @@
-"""The report of `curves`: a paper's results section, with a module for each experiment."""
+"""The report of `curves`: the results section of a paper."""

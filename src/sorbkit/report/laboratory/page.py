@@ -6,18 +6,18 @@ from itertools import chain
 from sorbkit.analysis.laboratory import Laboratory, proper_isotherms
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.series.families import Relatives
-from sorbkit.report.laboratory.coexisting import ion_parts
-from sorbkit.report.laboratory.factors import factor_sections
-from sorbkit.report.laboratory.isotherms import isotherm_parts
-from sorbkit.report.laboratory.kinetics import kinetic_parts
-from sorbkit.report.laboratory.linearised import linearised_parts
 from sorbkit.report.laboratory.listings import derived_sheet, parameter_sheet, series_table
-from sorbkit.report.laboratory.materials import capacity_parts, category_parts
 from sorbkit.report.laboratory.methods import laboratory_methods
-from sorbkit.report.laboratory.reading import reading_section
-from sorbkit.report.laboratory.reuse import reuse_parts
-from sorbkit.report.laboratory.standing import standing_parts
-from sorbkit.report.laboratory.thermodynamics import arrhenius_parts, vant_hoff_parts, why_no_energy
+from sorbkit.report.laboratory.sections.coexisting import ion_parts
+from sorbkit.report.laboratory.sections.factors import factor_sections
+from sorbkit.report.laboratory.sections.isotherms import isotherm_parts
+from sorbkit.report.laboratory.sections.kinetics import kinetic_parts
+from sorbkit.report.laboratory.sections.linearised import linearised_parts
+from sorbkit.report.laboratory.sections.materials import capacity_parts, category_parts
+from sorbkit.report.laboratory.sections.reading import reading_section
+from sorbkit.report.laboratory.sections.reuse import reuse_parts
+from sorbkit.report.laboratory.sections.standing import standing_parts
+from sorbkit.report.laboratory.sections.thermodynamics import arrhenius_parts, vant_hoff_parts, why_no_energy
 from sorbkit.report.page import Page, Part, Section, Table
 from sorbkit.report.plots import MOST_OVERLAID
 from sorbkit.system.display import counted

@@ -7,10 +7,10 @@ from sorbkit.chemistry.symbols import C0, Q
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
 from sorbkit.protocols.tuning import STARTUP_TRIALS
-from sorbkit.report.departures import departures
-from sorbkit.report.explanations import explanation_methods
+from sorbkit.report.model.departures import departures
+from sorbkit.report.model.explanations import explanation_methods
+from sorbkit.report.model.results import Results
 from sorbkit.report.page import Methods
-from sorbkit.report.results import Results
 from sorbkit.system.display import counted, listed
 from sorbkit.uncertainty.levels import GROUP_WORDS
 from sorbkit.uncertainty.predictor import Predictor

@@ -7,21 +7,21 @@ from sorbkit.analysis.scores.verdict import advice
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
-from sorbkit.report.audit import audit_section
-from sorbkit.report.data import exploration_section
-from sorbkit.report.descriptors import descriptor_sections
-from sorbkit.report.explanations import detail_section, importance_section
 from sorbkit.report.figures.workflow import workflow
-from sorbkit.report.isotherms import isotherm_sections
 from sorbkit.report.laboratory.fits import fit_panel
-from sorbkit.report.methods import methods
+from sorbkit.report.model.audit import audit_section
+from sorbkit.report.model.data import exploration_section
+from sorbkit.report.model.descriptors import descriptor_sections
+from sorbkit.report.model.explanations import detail_section, importance_section
+from sorbkit.report.model.isotherms import isotherm_sections
+from sorbkit.report.model.methods import methods
+from sorbkit.report.model.protocols import ion_section, protocol_sections
+from sorbkit.report.model.results import Results
+from sorbkit.report.model.review import review
+from sorbkit.report.model.scores import score_sections, solute_section
+from sorbkit.report.model.workflow import phases
 from sorbkit.report.page import Chart, Page, Section
 from sorbkit.report.plots import plot
-from sorbkit.report.protocols import ion_section, protocol_sections
-from sorbkit.report.results import Results
-from sorbkit.report.review import review
-from sorbkit.report.scores import score_sections, solute_section
-from sorbkit.report.workflow import phases
 from sorbkit.system.display import counted
 from sorbkit.system.remedies import plainly
 

@@ -4,8 +4,8 @@ from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.chemistry.glossary import DESCRIPTORS, FLAGS, INPUT_ROLES
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
-from sorbkit.report.methods import search_in_words
-from sorbkit.report.results import Results
+from sorbkit.report.model.methods import search_in_words
+from sorbkit.report.model.results import Results
 from sorbkit.system.display import counted, two_decimals
 from sorbkit.uncertainty.levels import LEVEL_TITLES
 

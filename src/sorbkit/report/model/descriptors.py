@@ -9,9 +9,9 @@ from sorbkit.analysis.explanations.explanation import Explanation
 from sorbkit.analysis.explanations.input_groups import SOLUTE_ITSELF
 from sorbkit.analysis.explanations.shapley import Attributions, Shapley
 from sorbkit.chemistry.glossary import in_words, label
-from sorbkit.report.explanations import effect_table
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
+from sorbkit.report.model.explanations import effect_table
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import listed, two_decimals
 

@@ -22,7 +22,7 @@ from sorbkit.report.laboratory.common import (
     titled,
     with_ci,
 )
-from sorbkit.report.laboratory.materials import category_parts
+from sorbkit.report.laboratory.sections.materials import category_parts
 from sorbkit.report.page import Part, Section
 from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, plot
 from sorbkit.system.display import listed

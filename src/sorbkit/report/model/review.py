@@ -8,7 +8,7 @@ from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE
 from sorbkit.experiments.findings import FindingKind
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.regressors.catalogue import CATALOGUE
-from sorbkit.report.results import Results
+from sorbkit.report.model.results import Results
 from sorbkit.system.display import counted, listed, two_decimals
 
 _HELD_OUT = {"row": "random rows", "material": "new materials", "study": "new studies"}

@@ -11,7 +11,7 @@ from sorbkit.protocols.ablation import REPEATS
 from sorbkit.protocols.imputation import IMPUTER_FOLDS
 from sorbkit.protocols.selection import SMALL_TABLE
 from sorbkit.protocols.settings import PUBLISHED
-from sorbkit.report.results import Results
+from sorbkit.report.model.results import Results
 from sorbkit.system.display import listed
 
 # What is fixed in each regressor, beyond the settings that are searched and its library's defaults.

@@ -9,7 +9,6 @@ from sorbkit.analysis.factors.comparisons import Capacities, Categories, Compare
 from sorbkit.chemistry.glossary import label
 from sorbkit.chemistry.symbols import QMAX, N, P
 from sorbkit.experiments.series.wording import in_a_row, words_and_unit
-from sorbkit.report.laboratory.coexisting import ASSUMED, NO_SCATTER
 from sorbkit.report.laboratory.common import (
     RESPONSE_WORDS,
     about,
@@ -19,6 +18,7 @@ from sorbkit.report.laboratory.common import (
     titled,
     with_ci,
 )
+from sorbkit.report.laboratory.sections.coexisting import ASSUMED, NO_SCATTER
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.system.display import listed

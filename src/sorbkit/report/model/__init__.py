@@ -1,0 +1,1 @@
+"""The report of `fit`, and the sections that `explain` shares with it."""
