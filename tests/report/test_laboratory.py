@@ -155,7 +155,7 @@ def test_a_notebook_shows_results_and_scores(small):
     table = small.assign(Biochar=HOSTILE)
     report, card = sorbkit.curves(table)._repr_html_(), sorbkit.evaluate(table)._repr_html_()
     assert "<img" in report and "<sub>max</sub>" in report and "<b>CO_2" not in report and "<body" not in report
-    assert "Known material" in card and "<table>" in card and "typical_error" not in card
+    assert "Known material" in card and "<table" in card and "typical_error" not in card
 
 
 @pytest.mark.slow

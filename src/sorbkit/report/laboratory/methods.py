@@ -28,6 +28,10 @@ def _on_fits(methods: Methods, lab: Laboratory, *, linear: bool) -> None:
         "interval left out zero and had an upper end.",
         works.HURVICH_TSAI,
     )
+    methods.add(
+        any((one.means("q").count > 1).any() for one in lab.series),
+        "Its standard error was that of the fit or, if larger, the one propagated from the scatter of the replicates.",
+    )
     has_factors = any(one.separation_factors for one in lab.series)
     methods.add(has_factors, f"The separation factor was {RL} = 1/(1 + {KL}{C0}) [].", works.HALL)
     methods.add(
