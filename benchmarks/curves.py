@@ -15,8 +15,8 @@ import numpy as np
 from common import show
 
 import sorbkit
-from sorbkit.analysis.curves.fitted_series import fitted_points
 from sorbkit.analysis.curves.least_squares import fit_equation
+from sorbkit.experiments.series.series import fitted_points
 from sorbkit.tables import simulated_paper as truth
 
 ROOT = Path(__file__).parents[1]

@@ -8,7 +8,7 @@ from sorbkit.system.tasks import Runner
 
 def written(tmp_path, parts, title="Title"):
     write_page(
-        Page(title, "", [], [Section("Results", parts)], False, Methods.of("It was measured.")), tmp_path, Runner()
+        Page(title, "", [], [Section("Results", parts)], False, Methods(["It was measured."])), tmp_path, Runner()
     )
     return docx.Document(tmp_path / "report.docx")
 

@@ -1,7 +1,7 @@
 """All that a laboratory's series show, from the measurements alone."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -54,7 +54,7 @@ class Laboratory:
     def is_empty(self) -> bool:
         return not (self.series or self.factors or self.materials or self.standings)
 
-    @property
+    @cached_property
     def in_no_series(self) -> pd.Index:
         """The keys of the flasks that nothing here rests on. A control that was typed again is not among them."""
         compared = [own.series for results in (self.materials, self.ions, self.standings) for own in results]

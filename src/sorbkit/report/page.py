@@ -108,12 +108,6 @@ class Methods:
     sentences: list[str] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, sentences: str, *cited: Reference) -> "Methods":
-        methods = cls()
-        methods.add(True, sentences, *cited)
-        return methods
-
     @property
     def paragraph(self) -> str:
         return " ".join(self.sentences)

@@ -6,12 +6,13 @@ import pandas as pd
 import pytest
 
 import sorbkit
-from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted_points
+from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import fit_equation
 from sorbkit.analysis.curves.thermodynamics import at_several_temperatures, vant_hoff
 from sorbkit.chemistry.catalogue import EQUATIONS
 from sorbkit.chemistry.equations import langmuir, pseudo_second_order
 from sorbkit.experiments.series.finding import find_series
+from sorbkit.experiments.series.series import fitted_points
 from sorbkit.system.strict_json import as_object
 
 X = np.geomspace(1, 300, 10)

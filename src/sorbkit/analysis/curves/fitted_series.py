@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.curves.least_squares import CurveFit, Status, fit_series
+from sorbkit.analysis.curves.stages import Stage, weber_morris_stages
 from sorbkit.chemistry.equations import separation_factor
 from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.series.finding import find_series
-from sorbkit.experiments.series.series import Series
+from sorbkit.experiments.series.series import Series, fitted_points
 from sorbkit.system.strict_json import as_object
 from sorbkit.uncertainty.predictor import Predictor
 
@@ -25,6 +27,8 @@ _LONG_ENOUGH = 10
 _DECISIVE = 10
 # A q that goes down twice in a row, and by more than this share in all, is not scattering about a plateau.
 _LEAST_FALL = 0.1
+# A q that lies below zero by more than this share of the highest is not scattering about zero.
+_LEAST_RELEASE = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,14 @@ class FittedSeries(Series):
     predicted: pd.DataFrame | None = field(default=None, repr=False)
     as_points: bool = field(default=False, repr=False)
 
-    @property
+    @cached_property
     def best(self) -> str:
         return ranking([self])[0]
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        """Those of its Weber–Morris plot. An isotherm has none."""
+        return weber_morris_stages(self) if self.kind == "kinetics" else []
 
     @property
     def is_flat(self) -> bool:
@@ -56,12 +65,13 @@ class FittedSeries(Series):
     def releases(self) -> bool:
         """Whether q is below zero at some setting, by more than the scatter about zero."""
         q = fitted_points(self)[1]
-        return bool(q.min() < -_LEAST_FALL * q.max())
+        return bool(q.min() < -_LEAST_RELEASE * q.max())
 
     @property
     def fall(self) -> float | None:
         """How far (%) the last q lies under the highest, if that is well beyond the scatter. No equation can fall."""
-        q = fitted_points(self)[1][np.argsort(fitted_points(self)[0])]
+        x, q = fitted_points(self)
+        q = q[np.argsort(x)]
         after_the_peak = q[q.argmax() :]
         share = 1 - q[-1] / q.max()
         is_steady = len(after_the_peak) > 2 and (np.diff(after_the_peak) < 0).all()
@@ -78,7 +88,8 @@ class FittedSeries(Series):
 
 def _loss(fit: CurveFit, *, by_aicc: bool) -> float:
     is_sound = fit.status is not Status.NOT_IDENTIFIED and not fit.is_at_a_limit
-    return (fit.misfit if not by_aicc else np.inf if fit.aicc is None else fit.aicc) + (0 if is_sound else _DECISIVE)
+    aicc = np.inf if fit.aicc is None else fit.aicc
+    return (aicc if by_aicc else fit.misfit) + (0 if is_sound else _DECISIVE)
 
 
 def ranking(series: Sequence[FittedSeries]) -> list[str]:
@@ -94,16 +105,6 @@ def ranking(series: Sequence[FittedSeries]) -> list[str]:
     )
     in_order = losses.dropna(axis=1).sum().sort_values(kind="stable").index
     return [name for name in in_order if all(name in one.fits for one in series)]
-
-
-def fitted_points(series: Series) -> tuple[np.ndarray, np.ndarray]:
-    """x and q at each setting above Ce = 0 or t = 0.
-
-    Replicates share their stock solution, their day and any error of the equation. So their mean is one point: they
-    make it surer, but tell no more of the curve's shape.
-    """
-    used = series.levels > 0
-    return series.levels[used], series.means("q").mean[used]
 
 
 def fitted(series: Series) -> FittedSeries:

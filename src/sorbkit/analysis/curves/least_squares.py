@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import least_squares
 
-from sorbkit.analysis.curves.lines import student_t
+from sorbkit.analysis.curves.lines import LEAST_SCATTER, student_t
 from sorbkit.chemistry.catalogue import EQUATIONS, Equation
 
 _CAPACITIES = ("qmax", "qe")
@@ -36,8 +36,6 @@ _AT_A_LIMIT = 1e-4
 # This stops a fit that drifts along a valley with no floor, as towards an endless capacity.
 _MOST_EVALUATIONS = 80
 
-# As a share of the largest q.
-_LEAST_SCATTER = 1e-6
 # The complex step subtracts nothing, so it can be far smaller than rounding.
 _COMPLEX_STEP = 1e-20
 # A share of the data's size that is only rounding; and a floor that keeps zero out of divisions and logarithms.
@@ -144,7 +142,7 @@ class CurveFit:
     @property
     def misfit(self) -> float:
         """n·ln(SSE/n): AICc before its charge for the parameters. Errors that are only rounding count alike."""
-        return float(2 * self.points * np.log(max(self.rmse, _LEAST_SCATTER * self.largest_q)))
+        return float(2 * self.points * np.log(max(self.rmse, LEAST_SCATTER * self.largest_q)))
 
     @property
     def aicc(self) -> float | None:
@@ -246,7 +244,7 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.nd
     _, singular, rotation = np.linalg.svd(slopes, full_matrices=False)
     inverse = rotation.T / np.maximum(singular, _ROUNDING * y.max()) ** 2 @ rotation
     # Even an exact fit has its rounding, without which a free parameter would seem to have no error.
-    variance = max(sse / (len(y) - len(values)), (_LEAST_SCATTER * y.max()) ** 2)
+    variance = max(sse / (len(y) - len(values)), (LEAST_SCATTER * y.max()) ** 2)
     variances = np.abs(inverse.diagonal()) * variance
     if errors is not None:
         variances = np.maximum(variances, (inverse @ slopes.T) ** 2 @ np.where(np.isnan(errors), variance, errors**2))

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorbkit.analysis.curves.fitted_series import FittedSeries, fitted_points
+from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.lines import Line, fit_line
+from sorbkit.experiments.series.series import fitted_points
 
 _FEWEST_POINTS = 3
 

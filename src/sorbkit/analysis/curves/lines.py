@@ -7,6 +7,8 @@ from scipy.special import stdtrit
 
 # That of the intervals of `curves`, which is what papers report.
 LEVEL = 0.95
+# As a share of the largest q: a scatter below this is rounding, and no reason to prefer one fit to another.
+LEAST_SCATTER = 1e-6
 # A constant from an exact fit has no error, and would get an infinite weight.
 _LEAST_ERROR = 1e-9
 

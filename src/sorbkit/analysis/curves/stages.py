@@ -1,30 +1,37 @@
 """The straight stages of a Weber–Morris plot, q against √t."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 import numpy as np
 from scipy.special import fdtrc
 
-from sorbkit.analysis.curves.fitted_series import fitted_points
-from sorbkit.analysis.curves.lines import LEVEL, Line, fit_line
-from sorbkit.experiments.series.series import Series
+from sorbkit.analysis.curves.lines import LEAST_SCATTER, LEVEL, Estimated, Line, fit_line
+from sorbkit.chemistry.catalogue import EQUATIONS
+from sorbkit.experiments.series.series import Series, fitted_points
 
 # Papers tell a fast start, a slower rise and a plateau. Any two points are a line, so a stage has three.
 _MOST_STAGES, _FEWEST_IN_A_STAGE = 3, 3
 # In a logger's long record, a stage may begin only at so many evenly spread points.
 _MOST_STARTS = 30
-# As a share of the largest q: a scatter below this is rounding, and no reason for another stage.
-_LEAST_SCATTER = 1e-6
+_CONSTANTS = EQUATIONS["kinetics"]["weber_morris"].constants
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """From `start` to `end` (min). The slope of its `line` is kid, in mg/(g·min^0.5), and the intercept C, in mg/g."""
+    """From `start` to `end` (min). `kid` is the slope of its `line`, and `c` the intercept."""
 
     start: float
     end: float
     line: Line
+
+    @property
+    def kid(self) -> Estimated:
+        return replace(self.line.slope, unit=_CONSTANTS["kid"].unit)
+
+    @property
+    def c(self) -> Estimated:
+        return replace(self.line.intercept, unit=_CONSTANTS["c"].unit)
 
 
 def _partitions(points: int, stages: int) -> list[tuple[int, ...]]:
@@ -46,7 +53,7 @@ def weber_morris_stages(series: Series) -> list[Stage]:
     lines = {(first, last): fit_line(np.sqrt(time[first:last]), q[first:last]) for first, last in pieces}
 
     def error(edges: tuple[int, ...]) -> float:
-        return max(sum(lines[piece].sse for piece in pairwise(edges)), len(q) * (_LEAST_SCATTER * q.max()) ** 2)
+        return max(sum(lines[piece].sse for piece in pairwise(edges)), len(q) * (LEAST_SCATTER * q.max()) ** 2)
 
     chosen = partitions.pop(1)[0]
     for stages, own in partitions.items():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
-from sorbkit.analysis.curves.lines import Estimated, Line, fit_line
+from sorbkit.analysis.curves.lines import Estimated, fit_line
 from sorbkit.analysis.factors.differences import Replicates
 from sorbkit.chemistry.equations import langmuir
 from sorbkit.experiments.derived import column_or_gaps, final_concentrations
@@ -23,15 +23,14 @@ class Reuse:
     """`retained` is each cycle's mean response, in % of the first's, and `last` the last of those with its interval.
     `desorption` is in % of that cycle's uptake.
 
-    `loss` is the share (%) of the response that each cycle loses, and `line` the response's logarithm against the
-    cycle. `capacity_loss` is the same for qmax, where an isotherm tells that from the uptake.
+    `loss` is the share (%) of the response that each cycle loses. `capacity_loss` is the same for qmax, where an
+    isotherm tells that from the uptake.
     """
 
     series: Series = field(repr=False)
     retained: np.ndarray
     last: Estimated | None
     desorption: Means
-    line: Line | None = field(repr=False)
     loss: Estimated | None
     capacity_loss: Estimated | None
 
@@ -87,7 +86,6 @@ def reuse(series: Series, isotherms: list[FittedSeries]) -> Reuse:
         retained=100 * means / (means[0] if means[0] > 0 else np.nan),
         last=Replicates.of(series).ratio(-1, 0) if means[0] > 0 else None,
         desorption=_desorption(series),
-        line=line,
         loss=_as_loss(line.slope) if line else None,
         capacity_loss=_as_loss(capacity_slope) if capacity_slope else None,
     )

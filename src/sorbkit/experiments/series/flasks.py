@@ -46,6 +46,7 @@ class Flasks:
         self.subject = group_numbers(self.frame, table.named("solute"), self.material)
         self.labels = [name for name in ("study", *(["series"] if by_label else [])) if name in self.frame]
         self.within = group_numbers(self.frame, self.labels, self.subject)
+        self.first_cycle = first_cycle(self.frame)
         self.slight, self.wide = (self.nominal(scatter, self.within) for scatter in (SLIGHT, WIDE))
 
     @cached_property
@@ -136,7 +137,7 @@ class Flasks:
             for name, values in rows[self.held(varied)].dropna(axis=1).items()
         }
         unsaid = [] if self.has_ion.iloc[positions].any() else [ION, *self.ion_amounts]
-        usual = {"cycle": first_cycle(self.frame), "competing_concentration": 0}
+        usual = {"cycle": self.first_cycle, "competing_concentration": 0}
         unsaid += [name for name, value in usual.items() if held.get(name) == value]
         return Series(
             kind,

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.experiments.derived import column_or_gaps, first_cycle, removals
+from sorbkit.experiments.derived import column_or_gaps, removals
 from sorbkit.experiments.grouping import group_numbers, positions_by
 from sorbkit.experiments.nominal import WIDE
 from sorbkit.experiments.series.finding import keys_of, with_responses
@@ -31,7 +31,7 @@ def waters(flasks: Flasks) -> pd.DataFrame:
         {
             "subject": subject,
             "material": flasks.material,
-            "is_usual": ~(flasks.has_ion | is_early | (column_or_gaps(frame, "cycle") > first_cycle(frame))),
+            "is_usual": ~(flasks.has_ion | is_early | (column_or_gaps(frame, "cycle") > flasks.first_cycle)),
             "removal": removals(frame),
             "q": column_or_gaps(frame, "q").fillna(removals(frame)),
         }

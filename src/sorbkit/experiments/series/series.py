@@ -108,11 +108,9 @@ class Series:
     @cached_property
     def levels(self) -> np.ndarray:
         """x at each setting: the mean of its replicates."""
-        return self.at_settings(self.x) if self.is_of_categories else self.means_of(self.x).mean
-
-    def at_settings(self, values: np.ndarray | pd.Series) -> np.ndarray:
-        """Of a value for each row, the first of each setting."""
-        return np.asarray(values)[np.unique(self.setting, return_index=True)[1]]
+        if self.is_of_categories:
+            return self.x[np.unique(self.setting, return_index=True)[1]]
+        return self.means_of(self.x).mean
 
     def means_of(self, values: np.ndarray | pd.Series) -> Means:
         numbers = np.asarray(values, float)
@@ -142,8 +140,9 @@ class Series:
             }
         found, replicates = {}, self.means_of(column_or_gaps(self.rows, "replicates")).mean
         for response, choices in typed.items():
-            means, sd = self.means_of(self.values(response)), np.select(list(np.isfinite(choices)), choices, np.nan)
-            is_typed = (means.count == 1) & np.isfinite(sd := self.means_of(sd).mean)
+            means = self.means_of(self.values(response))
+            sd = self.means_of(np.select(list(np.isfinite(choices)), choices, np.nan)).mean
+            is_typed = (means.count == 1) & np.isfinite(sd)
             count = np.where(is_typed & (replicates > 1), replicates, means.count).astype(int)
             found[response] = Means(means.mean, np.where(is_typed, sd, means.sd), count)
         return found
@@ -153,3 +152,13 @@ class Series:
         factor = "dose" if column_or_gaps(self.rows, "dose").notna().all() else "mass"
         x = self.rows[factor].to_numpy()
         return Series(factor, factor, self.rows, x, self.setting, self.held, self.name, self.subject, self.stated)
+
+
+def fitted_points(series: Series) -> tuple[np.ndarray, np.ndarray]:
+    """x and q at each setting above Ce = 0 or t = 0.
+
+    Replicates share their stock solution, their day and any error of the equation. So their mean is one point: they
+    make it surer, but tell no more of the curve's shape.
+    """
+    used = series.levels > 0
+    return series.levels[used], series.means("q").mean[used]

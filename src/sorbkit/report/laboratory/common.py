@@ -19,6 +19,11 @@ from sorbkit.system.typeset import formula
 T = TypeVar("T")
 RESPONSE_WORDS = {"q": "uptake", "removal": "removal"}
 TIME_AXIS = f"{formula('t')} (min)"
+ASSUMED = (
+    "The table gives SDs but not how many flasks lie behind them, so two were assumed: the fewest there can be. "
+    "A column n after the SD would say how many."
+)
+NO_SCATTER = "Without scatter among replicates, no difference can be called real."
 
 
 def _weighed(series: Series) -> str:
@@ -51,13 +56,17 @@ def about(*whose: object, says: str) -> str:
     return f"{subject}: {says}" if subject else capitalised(says)
 
 
+def from_to(values: Sequence[float], written: Callable[[float], str]) -> str:
+    """`0.98 to 0.99`, or one number where the least and the greatest are `written` alike."""
+    return " to ".join(dict.fromkeys([written(min(values)), written(max(values))]))
+
+
 def replication(members: Iterable[Series], shown_as: str = "Points") -> str:
     """What a figure's points and whiskers are."""
     means = [one.means(one.response) for one in members]
     counts = np.concatenate([own.count for own in means])
     if counts.max() > 1:
-        extent = f"{counts.min()} to {counts.max()}" if counts.min() < counts.max() else counts.max()
-        return f"{shown_as} are means ± SD ({N} = {extent})."
+        return f"{shown_as} are means ± SD ({N} = {from_to(counts.tolist(), str)})."
     if any(np.isfinite(own.sd).any() for own in means):
         return f"{shown_as} are means ± SD, as the table gives them."
     return f"{shown_as} are single values."
@@ -70,6 +79,12 @@ def measured(
     return Trace(
         name, mark, series.levels, means.mean, colour, name, error=means.sd, x_error=x_error, counts=means.count
     )
+
+
+def mean_columns(series: Series) -> dict[str, list[str]]:
+    """For a table: the mean ± SD at each setting, of q and of the removal where they are known."""
+    means = {response_label(series, own): series.means(own) for own in RESPONSE_WORDS}
+    return {header: list(map(with_error, own.mean, own.sd)) for header, own in means.items() if own.is_known}
 
 
 def plus_minus(estimate: Estimated) -> str:

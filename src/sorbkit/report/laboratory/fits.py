@@ -8,7 +8,7 @@ from sorbkit.analysis.curves.least_squares import EXTRAPOLATED_ABOVE, CurveFit, 
 from sorbkit.chemistry.catalogue import EQUATIONS, Equation
 from sorbkit.chemistry.symbols import C0, CHI2, KL, R2, RL, Q
 from sorbkit.experiments.series.families import Family
-from sorbkit.report.laboratory.common import about, curve_axis, measured, replication, response_label
+from sorbkit.report.laboratory.common import about, curve_axis, from_to, measured, replication, response_label
 from sorbkit.report.page import Table
 from sorbkit.report.plots import Mark, Panel, Trace
 from sorbkit.system.display import listed
@@ -41,9 +41,13 @@ def stated(equation: Equation) -> str:
     return f"{equation.label}: {formula(equation.notation)}"
 
 
+def running_label(equation: Equation) -> str:
+    """Within a sentence: `Langmuir`, but `pseudo-first order`."""
+    return equation.label.replace("Pseudo", "pseudo")
+
+
 def in_a_sentence(equation: Equation) -> str:
-    """`the Langmuir equation`, but `the pseudo-first order equation`."""
-    return f"the {equation.label.replace('Pseudo', 'pseudo')} equation"
+    return f"the {running_label(equation)} equation"
 
 
 def symbol(equation: Equation, name: str) -> str:
@@ -111,7 +115,7 @@ def fit_panel(members: list[FittedSeries], names: list[str], equations: list[str
 
 def fit_legend(members: list[FittedSeries], equations: list[str]) -> str:
     """The rest of a caption."""
-    labels = listed(EQUATIONS[members[0].kind][name].label.replace("Pseudo", "pseudo") for name in equations)
+    labels = listed(running_label(EQUATIONS[members[0].kind][name]) for name in equations)
     model = " The run's model was fitted to these flasks too." * any(one.predicted is not None for one in members)
     return f"{replication(members)} Lines are the nonlinear {labels} fit{'s' * (len(equations) > 1)}.{model}"
 
@@ -122,7 +126,7 @@ def _constants(series: FittedSeries, name: str) -> dict[str, str]:
     if fit.is_extrapolated:
         cells[next(iter(cells))] += " †"
     if name == "langmuir" and (factors := series.separation_factors):
-        cells[RL] = " to ".join(dict.fromkeys(significant(own, 2) for own in (factors.low, factors.high)))
+        cells[RL] = from_to([factors.low, factors.high], lambda factor: significant(factor, 2))
     return cells
 
 
@@ -204,7 +208,7 @@ def _on_the_best(family: Family[FittedSeries]) -> str:
     if all(one.is_flat for one in members):
         return about(family.called, says=f"no equation fits better than a constant. {_WHY_FLAT[members[0].kind]}")
     best, *others = ranking(members)
-    r2 = " to ".join(dict.fromkeys(decimals(end(one.fits[best].r2 for one in members), 4) for end in (min, max)))
+    r2 = from_to([one.fits[best].r2 for one in members], lambda r2: decimals(r2, 4))
     overall = " over these series together" if any(one.best != best for one in members) else ""
     says = (
         f"{in_a_sentence(members[0].fits[best].equation)} fits best{overall} ({R2} {r2}), with {_values(family, best)}."

@@ -6,7 +6,6 @@ import pandas as pd
 
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.lines import Estimated
-from sorbkit.analysis.curves.stages import weber_morris_stages
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, EA, QMAX, R2
 from sorbkit.experiments.findings import row_list
@@ -124,10 +123,10 @@ def _derived(lab: Laboratory) -> Iterator[tuple[object, str, Estimated | None]]:
             yield heat.family.subject, f"{DELTA_G} at {setting('temperature', energy.temperature)}", energy
     yield from ((own.family.subject, EA, own.energy) for own in lab.activation)
     yield from ((own.series.name, "Apparent enthalpy", own.apparent_enthalpy) for own in lab.warmth)
-    for one in (one for one in lab.series if one.kind == "kinetics"):
-        for number, stage in enumerate(weber_morris_stages(one), 1):
-            yield one.name, f"{formula('k_{id}')}, stage {number}", stage.line.slope.times(1, "mg/(g·min^0.5)")
-            yield one.name, f"{formula('C')}, stage {number}", stage.line.intercept.times(1, "mg/g")
+    for one in lab.series:
+        for number, stage in enumerate(one.stages, 1):
+            yield one.name, f"{formula('k_{id}')}, stage {number}", stage.kid
+            yield one.name, f"{formula('C')}, stage {number}", stage.c
     for own in lab.reuse:
         yield own.series.name, "Loss per cycle", own.loss
         yield own.series.name, f"Loss of {QMAX} per cycle", own.capacity_loss

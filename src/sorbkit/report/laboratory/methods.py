@@ -7,6 +7,7 @@ from sorbkit.chemistry import references as works
 from sorbkit.chemistry.catalogue import EQUATIONS
 from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, KD, KL, QMAX, RL, P, Q
 from sorbkit.experiments.derived import DERIVED_Q
+from sorbkit.report.laboratory.fits import running_label
 from sorbkit.report.page import Methods
 from sorbkit.system.display import listed
 from sorbkit.system.typeset import formula
@@ -16,7 +17,7 @@ def _on_fits(methods: Methods, lab: Laboratory, *, linear: bool) -> None:
     for kind, subject in (("kinetics", "Kinetics"), ("isotherm", "Isotherms")):
         used = [own for name, own in EQUATIONS[kind].items() if any(name in one.fits for one in lab.series)]
         if used:
-            names = listed(f"{own.label.replace('Pseudo', 'pseudo')} {methods.cite(own.reference)}" for own in used)
+            names = listed(f"{running_label(own)} {methods.cite(own.reference)}" for own in used)
             methods.add(True, f"{subject} were described by the {names} equations.")
     has_replicates = any(len(one.levels) < len(one.rows) for one in lab.series)
     methods.add(

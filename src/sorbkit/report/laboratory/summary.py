@@ -3,7 +3,7 @@
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.curves.least_squares import CurveFit
 from sorbkit.analysis.curves.linearised import LinearFit, linearised
-from sorbkit.analysis.curves.stages import Stage, weber_morris_stages
+from sorbkit.analysis.curves.stages import Stage
 from sorbkit.analysis.curves.thermodynamics import Activation, Thermodynamics
 from sorbkit.analysis.factors.comparisons import Compared
 from sorbkit.analysis.factors.standing import Standing
@@ -33,8 +33,7 @@ def _linear(fit: LinearFit) -> JsonObject:
 
 
 def _stage(stage: Stage) -> JsonObject:
-    slope, intercept = stage.line.slope.times(1, "mg/(g·min^0.5)"), stage.line.intercept.times(1, "mg/g")
-    return {"start": stage.start, "end": stage.end, "kid": slope, "c": intercept, "r2": stage.line.r2}
+    return {"start": stage.start, "end": stage.end, "kid": stage.kid, "c": stage.c, "r2": stage.line.r2}
 
 
 def _facts(series: Series) -> JsonObject:
@@ -58,7 +57,7 @@ def series_summary(series: FittedSeries, *, linear: bool = False) -> JsonObject:
     if series.separation_factors:
         summary["separation_factor"] = series.separation_factors
     if series.kind == "kinetics":
-        summary["stages"] = list(map(_stage, weber_morris_stages(series)))
+        summary["stages"] = list(map(_stage, series.stages))
     if linear:
         summary["linearised"] = {name: _linear(fit) for name, fit in linearised(series).items()}
     return summary

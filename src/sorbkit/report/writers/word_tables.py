@@ -68,8 +68,10 @@ def pieces(table: Table) -> list[Piece]:
     found = []
     for own in parts:
         # What room is left goes to the columns that would wrap, but less than in proportion to a very long one.
-        shares = np.sqrt(wanted[own] - least[own]) if wanted[own].sum() > TEXT_WIDTH else wanted[own]
-        widths = least[own] if wanted[own].sum() > TEXT_WIDTH else wanted[own]
+        if wanted[own].sum() > TEXT_WIDTH:
+            widths, shares = least[own], np.sqrt(wanted[own] - least[own])
+        else:
+            widths = shares = wanted[own]
         found.append(Piece(own, (widths + (TEXT_WIDTH - widths.sum()) * shares / shares.sum()).tolist()))
     return found
 

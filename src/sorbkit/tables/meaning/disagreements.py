@@ -79,10 +79,9 @@ def with_dilution(frame: pd.DataFrame, columns: list[Column]) -> pd.DataFrame:
     given = {column.quantity: column for column in columns}
     if not {"ce", "dilution"} <= set(given) or {"q", "removal", "absorbance"} & set(given):
         return frame
-    undiluted = frame["ce"] * frame["dilution"].fillna(1)
+    factor = frame["dilution"].fillna(1)
+    undiluted = frame["ce"] * factor
     if undiluted.equals(frame["ce"]) or (undiluted > TOLERANCE * column_or_gaps(frame, "c0")).any():
         return frame
     _ask(columns, "dilution", _APPLIED)
-    return frame.assign(
-        **{name: frame[name] * frame["dilution"].fillna(1) for name in ("ce", "ce_sd") if name in frame}
-    )
+    return frame.assign(**{name: frame[name] * factor for name in ("ce", "ce_sd") if name in frame})

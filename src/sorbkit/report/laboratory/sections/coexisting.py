@@ -10,17 +10,20 @@ from sorbkit.chemistry.symbols import N, P, ion_formula
 from sorbkit.experiments.series.coexisting import CONTROL, IonSeries
 from sorbkit.experiments.series.families import Family, Relatives
 from sorbkit.experiments.series.wording import with_its_unit
-from sorbkit.report.laboratory.common import RESPONSE_WORDS, about, replication, response_label, titled
+from sorbkit.report.laboratory.common import (
+    ASSUMED,
+    NO_SCATTER,
+    RESPONSE_WORDS,
+    about,
+    replication,
+    response_label,
+    titled,
+)
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import MOST_OVERLAID, Mark, Panel, Trace, plot
 from sorbkit.system.display import counted, listed
 from sorbkit.system.numbers import probability, significant, with_error, with_interval
 
-ASSUMED = (
-    "The table gives SDs but not how many flasks lie behind them, so two were assumed: the fewest there can be. "
-    "A column n after the SD would say how many."
-)
-NO_SCATTER = "Without scatter among replicates, no difference can be called real."
 _NO_CONTROL = (
     "there is no control, which is a flask with no other ion under the same conditions, so no change can be given. "
     "Add one as None, or at a concentration of 0."

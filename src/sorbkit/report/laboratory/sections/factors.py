@@ -47,7 +47,8 @@ def _responses(members: list[Series]) -> list[str]:
 
 
 def _extremes(series: Series, response: str) -> str:
-    means, (words, unit) = series.means(response).mean, ("uptake", " mg/g") if response == "q" else ("removal", "%")
+    means, words = series.means(response).mean, RESPONSE_WORDS[response]
+    unit = " mg/g" if response == "q" else "%"
     if significant(np.nanmax(means)) == significant(np.nanmin(means)):
         return f"the {words} was {significant(np.nanmax(means))}{unit} throughout"
     shown = np.array(list(map(significant, means)))

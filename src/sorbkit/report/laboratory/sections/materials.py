@@ -10,19 +10,21 @@ from sorbkit.chemistry.glossary import label
 from sorbkit.chemistry.symbols import QMAX, N, P
 from sorbkit.experiments.series.wording import in_a_row, words_and_unit
 from sorbkit.report.laboratory.common import (
+    ASSUMED,
+    NO_SCATTER,
     RESPONSE_WORDS,
     about,
     in_figures,
+    mean_columns,
     plus_minus,
     response_label,
     titled,
     with_ci,
 )
-from sorbkit.report.laboratory.sections.coexisting import ASSUMED, NO_SCATTER
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.system.display import listed
-from sorbkit.system.numbers import with_error, with_interval
+from sorbkit.system.numbers import with_interval
 
 _ON_LETTERS = f"Two that share a letter cannot be told apart ({P} > 0.05, Tukey–Kramer test)."
 
@@ -36,14 +38,9 @@ def _says(compared: Compared, quantity: str) -> str:
     alike = [compared.names[at] for at in order[1:] if set(letters[at]) & set(letters[order[0]])]
     if len(alike) == len(order) - 1:
         return f"{says} The differences are within the scatter."
-    verdict = (
-        f"cannot be told from {listed(alike)}"
-        if alike
-        else "differs from every other"
-        if order[2:]
-        else "differs from the lowest"
-    )
-    return f"{says} The highest {verdict}."
+    if alike:
+        return f"{says} The highest cannot be told from {listed(alike)}."
+    return f"{says} The highest differs from {'every other' if len(order) > 2 else 'the lowest'}."
 
 
 def _panel(compared: Compared, x_label: str, y_label: str, title: str = "") -> Panel:
@@ -67,12 +64,11 @@ def category_parts(compared: Categories) -> Iterator[Part]:
     whiskers = f" Whiskers are 95% confidence intervals, from the pooled SD. {_ON_LETTERS}" * bool(compared.letters)
     panel = _panel(compared, label(series.varied), response_label(series))
     yield plot("materials" if of_materials else "effect_of_factor", topic, title + whiskers, [panel])
-    others = {response_label(series, own): series.means(own) for own in ("q", "removal")}
     frame = pd.DataFrame(
         {
             label(series.varied): compared.names,
             N: means.count,
-            **{header: list(map(with_error, own.mean, own.sd)) for header, own in others.items() if own.is_known},
+            **mean_columns(series),
             **_intervals(compared, f"Mean {response} (95% CI)"),
         }
     )

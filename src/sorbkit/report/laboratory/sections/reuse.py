@@ -12,6 +12,7 @@ from sorbkit.experiments.series.series import Series
 from sorbkit.report.laboratory.common import (
     RESPONSE_WORDS,
     about,
+    mean_columns,
     measured,
     replication,
     response_label,
@@ -73,15 +74,16 @@ def _panels(family: Family[Series], results: list[Reuse]) -> list[Panel]:
 
 
 def _by_cycle(result: Reuse, name: str) -> pd.DataFrame:
-    series = result.series
-    means = {response_label(series, own): series.means(own) for own in ("q", "removal")}
-    means[_DESORPTION] = result.desorption
+    series, desorption = result.series, result.desorption
+    means = mean_columns(series)
+    if desorption.is_known:
+        means[_DESORPTION] = list(map(with_error, desorption.mean, desorption.sd))
     return pd.DataFrame(
         {
             "Series": name,
             "Cycle": list(map(rounded, series.levels)),
             N: series.means(series.response).count,
-            **{header: list(map(with_error, own.mean, own.sd)) for header, own in means.items() if own.is_known},
+            **means,
             "Of the first cycle (%)": [decimals(value, 1) for value in result.retained],
         }
     )
