@@ -66,6 +66,19 @@ LIMA = _work(
     "A critical review of the estimation of the thermodynamic parameters on adsorption equilibria. Wrong use of "
     "equilibrium constant in the Van't Hoof equation for calculation of thermodynamic parameters of adsorption",
     "Journal of Molecular Liquids 273, 425–434")
+RADKE_PRAUSNITZ = _work(
+    "Radke, C.J.; Prausnitz, J.M.", 1972, "Thermodynamics of multi-solute adsorption from dilute liquid solutions",
+    "AIChE Journal 18, 761–768")
+BUTLER_OCKRENT = _work(
+    "Butler, J.A.V.; Ockrent, C.", 1930, "Studies in electrocapillarity. III",
+    "Journal of Physical Chemistry 34, 2841–2859")
+GLUECKAUF = _work(
+    "Glueckauf, E.", 1955,
+    "Theory of chromatography. Part 10. Formulae for diffusion into spheres and their application to chromatography",
+    "Transactions of the Faraday Society 51, 1540–1551")
+PARKHURST_APPELO = _work(
+    "Parkhurst, D.L.; Appelo, C.A.J.", 2013, "Description of input and examples for PHREEQC version 3",
+    "U.S. Geological Survey Techniques and Methods, book 6, chapter A43")
 HURVICH_TSAI = _work(
     "Hurvich, C.M.; Tsai, C.-L.", 1989, "Regression and time series model selection in small samples",
     "Biometrika 76, 297–307")
