@@ -1,0 +1,1 @@
+"""From the flask to the plant: solutes that compete for one adsorbent, and packed beds."""
