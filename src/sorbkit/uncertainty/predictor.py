@@ -94,7 +94,7 @@ class Predictor:
             q[positions] = model.uptake(rows.iloc[positions])
         return q
 
-    def _vouched_for(self, rows: pd.DataFrame) -> np.ndarray:
+    def vouched_for(self, rows: pd.DataFrame) -> np.ndarray:
         """Assays of one solute move the estimate for another, but cannot vouch for it."""
         if self.assays.empty:
             return np.zeros(len(rows), bool)
@@ -107,7 +107,7 @@ class Predictor:
         rows, level, ceiling = self.with_assayed(in_table), levels_of(in_table, self.train), ceilings(frame)
         estimate = Estimate.assembled([(own, model.estimate(rows.iloc[own])) for own, model in self.by_model(rows)])
 
-        vouched_for, (multiple, tested) = self._vouched_for(rows), np.zeros((2, len(frame)))
+        vouched_for, (multiple, tested) = self.vouched_for(rows), np.zeros((2, len(frame)))
         for name in set(level):
             multiple[level == name] = self.intervals.multiple(name, confidence)
             tested[level == name] = self.intervals.tested_spread(name)

@@ -45,7 +45,7 @@ class Isotherms:
         return self.values.assign(level=self.level, notes=self.notes.texts())
 
 
-def _known_rows(predictor: Predictor) -> pd.DataFrame:
+def known_rows(predictor: Predictor) -> pd.DataFrame:
     """The table's rows and the assays, `numbered`."""
     assays = [predictor.numbered_assays] if len(predictor.assays) else []
     return pd.concat([own_rows(predictor.train), *assays], ignore_index=True)
@@ -58,11 +58,12 @@ def _commonest(rows: pd.DataFrame, groups: np.ndarray, names: list[str]) -> pd.D
     return rows.iloc[commonest_first[first_of_each(groups[commonest_first])[0]]]
 
 
-def _settings(train: Experiments) -> list[str]:
+def water_settings(train: Experiments) -> list[str]:
+    """The conditions that an isotherm belongs to."""
     return [name for name in train.named("condition") if name == "dose" or name not in FLASK_INPUTS]
 
 
-def _in_usual_water(rows: pd.DataFrame, known: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, list[Note]]:
+def in_usual_water(rows: pd.DataFrame, known: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, list[Note]]:
     """The `numbered` rows, with the conditions that a measured material leaves open as it was most often run."""
     usual = _commonest(known, materials_and_solutes(known).factorize()[0], names)
     theirs = (
@@ -78,7 +79,7 @@ def _bears_on_constants(note: Note) -> bool:
     return note.code in (Code.OUTSIDE_RANGE, Code.UNSEEN, Code.IMPUTED) and not is_on_the_flask
 
 
-def _experience(rows: pd.DataFrame, train: Experiments) -> pd.DataFrame:
+def experience_of(rows: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     """By material and solute: how many distinct `loads` and `times` were measured, and the `largest` q (mg/g)."""
     load = column_or_gaps(rows, next((n for n in ("ceiling", "c0", "ce") if n in train.inputs), "ceiling"))
     time = column_or_gaps(rows, "time")
@@ -110,11 +111,11 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
     """
     check_confidence(confidence)
     train, reader = predictor.train, predictor.model.isotherms.reader
-    in_table, known = numbered(frame, train), _known_rows(predictor)
-    rows, filled = _in_usual_water(predictor.with_assayed(in_table), known, _settings(train))
+    in_table, known = numbered(frame, train), known_rows(predictor)
+    rows, filled = in_usual_water(predictor.with_assayed(in_table), known, water_settings(train))
     dose = column_or_gaps(rows, "dose").where(lambda dose: (dose > 0) & reader.dose_varied).fillna(reader.usual_dose)
     rows, level = rows.assign(dose=dose, time=np.nan), levels_of(in_table, train)
-    assayed, experience = predictor.is_assayed(rows), _experience(known, train)
+    assayed, experience = predictor.is_assayed(rows), experience_of(known, train)
     causes, own = unidentified(train, experience), experience.reindex(materials_and_solutes(rows)).set_axis(frame.index)
     level[assayed & own["largest"].notna().to_numpy()] = "row"
     multiples = {name: predictor.intervals.multiple(name, confidence) for name in set(level)}
@@ -148,4 +149,4 @@ def isotherms_of(predictor: Predictor, frame: pd.DataFrame, confidence: float) -
 def usual_rows(train: Experiments) -> pd.DataFrame:
     """A row for each material and solute of a table, in the water and at the dose that it was most often run in."""
     of_solute = group_numbers(train.frame, train.named("solute"), train.groups["material"])
-    return _commonest(train.frame, of_solute, _settings(train))
+    return _commonest(train.frame, of_solute, water_settings(train))

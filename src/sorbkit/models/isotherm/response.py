@@ -35,7 +35,7 @@ _REACH = 1.645
 # The noise is Student's t with three degrees of freedom, whose 90% interval ends this many times its scale away.
 _NOISE_REACH = 2.353
 # Where a table had one dose only, g is taken for zero, with this SD: about the g of most measured dose series.
-_UNTRIED_DOSE_EFFECT = 0.2
+UNTRIED_DOSE_EFFECT = 0.2
 # The isotherm's height is read at no less a Ce/C0 than this share of the scale's margin. With much more, the sites
 # would look full, and the doubt about the affinity would be lost.
 _LEAST_OF_MARGIN = 1e-6
@@ -97,7 +97,20 @@ def ln_reached(theta: np.ndarray, flasks: Flasks) -> np.ndarray:
     return log_expit(_progress(theta, flasks)[0])
 
 
-def _levers(theta: np.ndarray, flasks: Flasks, ln_c: np.ndarray) -> np.ndarray:
+def ln_isotherm(theta: np.ndarray, flasks: Flasks, ln_c: np.ndarray) -> np.ndarray:
+    """ln q at these concentrations, both in the flasks' unit."""
+    loading = exponent(theta, flasks) * (ln_affinity(theta, flasks) + ln_c)
+    return ln_capacity(theta, flasks) + ln_reached(theta, flasks) + log_expit(loading)
+
+
+def time_to_half(theta: np.ndarray, flasks: Flasks) -> np.ndarray:
+    """In min: when a flask has half of what it will have at its own time. For a long one, that is t½."""
+    ln_half = ln_reached(theta, flasks) - np.log(2)
+    return np.exp(theta[HALF_TIME] + (ln_half - np.log1p(-np.exp(ln_half))) / _progress(theta, flasks)[1])
+
+
+def levers_at(theta: np.ndarray, flasks: Flasks, ln_c: np.ndarray) -> np.ndarray:
+    """The derivatives of ln q by `theta`, at concentrations in the flasks' unit."""
     n, (progress, steepness) = exponent(theta, flasks), _progress(theta, flasks)
     empty_sites, to_come = expit(-n * (ln_affinity(theta, flasks) + ln_c)), expit(-progress)
     levers = np.ones_like(theta)
@@ -119,7 +132,7 @@ def respond(theta: np.ndarray, flasks: Flasks, start: np.ndarray | None = None) 
     without_balance = flasks.unit * np.exp(np.minimum(ln_sites + log_expit(loading), _LARGEST_LN_Q))
     give = left / (left + n * taken * expit(-loading) + _TINY)
     q = np.where(balanced, taken * flasks.ceiling, without_balance)
-    return Response(q, _levers(theta, flasks, flasks.ln_c0 + ln_left), give, logit)
+    return Response(q, levers_at(theta, flasks, flasks.ln_c0 + ln_left), give, logit)
 
 
 def height_levers(theta: np.ndarray, flasks: Flasks, q: np.ndarray, scale: Scale) -> np.ndarray:
@@ -128,7 +141,7 @@ def height_levers(theta: np.ndarray, flasks: Flasks, q: np.ndarray, scale: Scale
     Down there the isotherm is hardly known, but a flask would be clean whatever it is.
     """
     left = 1 - np.nan_to_num(q / np.maximum(flasks.ceiling, _TINY))
-    return _levers(theta, flasks, flasks.ln_c0 + np.log(np.hypot(left, _LEAST_OF_MARGIN * (scale.margin - 1))))
+    return levers_at(theta, flasks, flasks.ln_c0 + np.log(np.hypot(left, _LEAST_OF_MARGIN * (scale.margin - 1))))
 
 
 def spreads(
@@ -141,7 +154,7 @@ def spreads(
     little is known.
     """
     u, reach = scale.forward(response.q, flasks.ceiling), np.zeros_like(theta)
-    reach[CAPACITY] = _REACH * np.sqrt(of_height + (_UNTRIED_DOSE_EFFECT * flasks.ln_untried) ** 2)
+    reach[CAPACITY] = _REACH * np.sqrt(of_height + (UNTRIED_DOSE_EFFECT * flasks.ln_untried) ** 2)
 
     def spread(end: np.ndarray) -> np.ndarray:
         moved = scale.forward(respond(end, flasks, response.logit).q, flasks.ceiling) - u

@@ -1,0 +1,1 @@
+"""From a water, a limit and a biochar to a dose, a bed and their cost."""
