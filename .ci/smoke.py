@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sorbkit import read
 from sorbkit.models.regressors.boosters import LIBRARIES
 from sorbkit.runs.format import versions
 from sorbkit.tables import simulated
@@ -48,6 +49,14 @@ def check_boosters(remarks: str, run: Path) -> None:
         assert f"{library} is not installed, as it had no build" in remarks, remarks
 
 
+def check_precipitation(folder: Path) -> None:
+    """The solid is named; or, where phreeqc has no wheel, the check is said to be missing."""
+    table = "Solute,pH,C0 (mg/L),Dose (g/L),Ce (mg/L)\nCd,8,20,1,2\n"
+    (folder / "cadmium.csv").write_text(table, encoding="utf-8")
+    said = " ".join(finding.message for finding in read(folder / "cadmium.csv").findings)
+    assert ("otavite" if find_spec("phreeqc") else "phreeqc is not installed") in said, said
+
+
 def main(folder: Path) -> None:
     # Several studies and solutes, so that the report draws most kinds of figure.
     literature = simulated.literature(studies=5)
@@ -64,6 +73,7 @@ def main(folder: Path) -> None:
     check_boosters(remarks, folder / "boosted")
     check_predicting("boosted", "lab.xlsx", lab["q (mg/g)"], folder)
 
+    check_precipitation(folder)
     create_app(folder)
 
 

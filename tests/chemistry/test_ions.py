@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorbkit.chemistry.ions import IONS, parse_solute, solubility
+from sorbkit.chemistry.ions import parse_solute
 
 one_of = st.sampled_from
 
@@ -23,11 +23,6 @@ def test_solute_spellings(name, spellings):
 
 def test_an_open_oxidation_state_is_not_guessed():
     assert [parse_solute(text)[0] for text in ("Cr", "As", "Iron", "methylene blue")] == [None] * 4
-
-
-def test_solubility_of_lead_hydroxide_by_hand():
-    # 10^(8.15 − 12) mol/L of Pb2+, and 2.5% more as PbOH+
-    assert solubility(IONS["Pb(II)"], 6.0) == pytest.approx(30.0, rel=0.01)
 
 
 def test_solutes_that_fuzzing_found():

@@ -181,6 +181,10 @@ _QUANTITIES = [
     Quantity("competing_concentration", "Competing ion concentration", "condition", "molarity",
              "ion concentration|coexisting ion concentration|ionic strength|"
              "共存离子浓度|竞争离子浓度|离子强度", log=True),
+    # A biochar has an alkalinity too, so the bare word means this one only beside a unit of it.
+    Quantity("water_alkalinity", "Water alkalinity", "condition", "alkalinity",
+             "alkalinity|total alkalinity|alk|solution alkalinity|alcalinidade|alcalinidad|alcalinité|alkalinität|"
+             "碱度|总碱度", high=1e5),
     Quantity("cycle", "Cycle", "condition", "none",
              "cycles|cycle no|cycle nr|cycle number|no of cycles|number of cycles|reuse cycle|reuse cycles|"
              "regeneration cycle|regeneration cycles|adsorption cycle|adsorption desorption cycle|cycle times|"

@@ -2,9 +2,8 @@
 
 Sources: atomic weights and Pauling electronegativities from the CRC Handbook (so Pb is 1.8, not 1.87 or 2.33),
 six-coordinate radii from Shannon (1976) and covalent radii from Cordero et al. (2008), all as collected in
-`mendeleev`; hydrated radii from Nightingale (1959) as collected in `pyEQL`; first hydrolysis constants and
-solubilities from the MINTEQA2 v4 database (ThermoChimie for Cs and for Sr(OH)2). A descriptor with no source
-is None, and is never imputed.
+`mendeleev`; hydrated radii from Nightingale (1959) as collected in `pyEQL`; first hydrolysis constants from the
+MINTEQA2 v4 database (ThermoChimie for Cs). A descriptor with no source is None, and is never imputed.
 """
 
 import re
@@ -17,7 +16,6 @@ from typing import NamedTuple
 _CACHED_NAMES = 4096
 # Characters read of a name. No ion's is longer, and a cell of prose would only slow the matching.
 _LONGEST_NAME = 80
-_MG_PER_G = 1e3
 
 
 @dataclass(frozen=True)
@@ -41,10 +39,6 @@ class Ion:
         In Å. The ionic radius is that for six neighbours.
     hydrolysis_pk : float, optional
         −log10 K of the first hydrolysis: M(z+) + H2O = MOH(z−1) + H+.
-    solid : str, optional
-        The hydroxide or oxide that precipitates as pH rises, as findings name it.
-    log_ks : float, optional
-        log10 *Ks of that solid's dissolution in acid, per metal atom: M(OH)z + z H+ = M(z+) + z H2O.
     element, species : optional
         For a solute that is reported on two bases: the element's symbol, such as "P", and the formula and molar mass
         (g/mol) of the whole ion, such as ("PO4", 94.971).
@@ -59,8 +53,6 @@ class Ion:
     hydrated_radius: float | None = None
     covalent_radius: float | None = None
     hydrolysis_pk: float | None = None
-    solid: str | None = None
-    log_ks: float | None = None
     element: str | None = None
     species: tuple[str, float] | None = None
 
@@ -89,26 +81,25 @@ _DICHROMATE = "dichromate|bichromate|cr2o7|cr2o72-|cr2o7-2|k2cr2o7|potassiumdich
 # A bare element is listed only where one oxidation state is the rule: `Cr`, `As` and `Fe` alone stay categories.
 # fmt: off
 _IONS = [
-    # name, spellings, charge, atomic weight, electronegativity, radii (ionic, hydrated, covalent), pK, solid, log Ks
-    Ion("Pb(II)", "pb|lead|铅", 2, 207.2, 1.8, 1.19, 4.01, 1.46, 7.597, "Pb(OH)2", 8.15),
-    Ion("Cd(II)", "cd|cadmium|镉", 2, 112.414, 1.69, 0.95, 4.26, 1.44, 10.097, "Cd(OH)2", 13.644),
-    Ion("Cu(II)", "cu|copper|cupric|铜", 2, 63.546, 1.9, 0.73, 4.19, 1.32, 7.497, "Cu(OH)2", 8.674),
-    Ion("Ni(II)", "ni|nickel|镍", 2, 58.6934, 1.91, 0.69, 4.04, 1.24, 9.897, "Ni(OH)2", 12.794),
-    Ion("Zn(II)", "zn|zinc|锌", 2, 65.38, 1.65, 0.74, 4.3, 1.22, 8.997, "amorphous Zn(OH)2", 12.474),
-    Ion("Co(II)", "co|cobalt|钴", 2, 58.9332, 1.88, 0.745, 4.23, 1.38, 9.697, "Co(OH)2", 13.094),
-    Ion("Mn(II)", "mn|manganese|锰", 2, 54.938, 1.55, 0.83, 4.38, 1.5, 10.597, "pyrochroite, Mn(OH)2", 15.194),
-    # No solid for Hg: dissolved Hg(OH)2 dominates, so the solubility product alone misleads.
+    # name, spellings, charge, atomic weight, electronegativity, radii (ionic, hydrated, covalent), pK
+    Ion("Pb(II)", "pb|lead|铅", 2, 207.2, 1.8, 1.19, 4.01, 1.46, 7.597),
+    Ion("Cd(II)", "cd|cadmium|镉", 2, 112.414, 1.69, 0.95, 4.26, 1.44, 10.097),
+    Ion("Cu(II)", "cu|copper|cupric|铜", 2, 63.546, 1.9, 0.73, 4.19, 1.32, 7.497),
+    Ion("Ni(II)", "ni|nickel|镍", 2, 58.6934, 1.91, 0.69, 4.04, 1.24, 9.897),
+    Ion("Zn(II)", "zn|zinc|锌", 2, 65.38, 1.65, 0.74, 4.3, 1.22, 8.997),
+    Ion("Co(II)", "co|cobalt|钴", 2, 58.9332, 1.88, 0.745, 4.23, 1.38, 9.697),
+    Ion("Mn(II)", "mn|manganese|锰", 2, 54.938, 1.55, 0.83, 4.38, 1.5, 10.597),
     Ion("Hg(II)", "hg|mercury|汞", 2, 200.592, 1.9, 1.02, None, 1.32, 3.397),
-    Ion("Sr(II)", "sr|strontium|锶", 2, 87.62, 0.95, 1.18, 4.12, 1.95, 13.177, "Sr(OH)2·8H2O", 24.32),
-    Ion("Ba(II)", "ba|barium|钡", 2, 137.327, 0.89, 1.35, 4.04, 2.15, 13.357, "Ba(OH)2·8H2O", 24.394),
-    Ion("Ca(II)", "ca|calcium|钙", 2, 40.078, 1.0, 1.0, 4.12, 1.76, 12.697, "portlandite, Ca(OH)2", 22.804),
-    Ion("Mg(II)", "mg|magnesium|镁", 2, 24.305, 1.31, 0.72, 4.28, 1.41, 11.397, "brucite, Mg(OH)2", 16.844),
-    Ion("Fe(II)", "ferrous|亚铁", 2, 55.845, 1.83, 0.78, 4.28, 1.42, 9.397, "Fe(OH)2", 13.564),
-    Ion("Fe(III)", "ferric", 3, 55.845, 1.83, 0.645, 4.57, 1.42, 2.187, "ferrihydrite, Fe(OH)3", 3.191),
-    Ion("Cr(III)", "chromic", 3, 51.9961, 1.66, 0.615, 4.61, 1.39, 3.657, "amorphous Cr(OH)3", 8.819),
-    Ion("Al(III)", "al|aluminium|aluminum|铝", 3, 26.9815, 1.61, 0.535, 4.75, 1.21, 4.997, "amorphous Al(OH)3", 10.8),
+    Ion("Sr(II)", "sr|strontium|锶", 2, 87.62, 0.95, 1.18, 4.12, 1.95, 13.177),
+    Ion("Ba(II)", "ba|barium|钡", 2, 137.327, 0.89, 1.35, 4.04, 2.15, 13.357),
+    Ion("Ca(II)", "ca|calcium|钙", 2, 40.078, 1.0, 1.0, 4.12, 1.76, 12.697),
+    Ion("Mg(II)", "mg|magnesium|镁", 2, 24.305, 1.31, 0.72, 4.28, 1.41, 11.397),
+    Ion("Fe(II)", "ferrous|亚铁", 2, 55.845, 1.83, 0.78, 4.28, 1.42, 9.397),
+    Ion("Fe(III)", "ferric", 3, 55.845, 1.83, 0.645, 4.57, 1.42, 2.187),
+    Ion("Cr(III)", "chromic", 3, 51.9961, 1.66, 0.615, 4.61, 1.39, 3.657),
+    Ion("Al(III)", "al|aluminium|aluminum|铝", 3, 26.9815, 1.61, 0.535, 4.75, 1.21, 4.997),
     Ion("Cs(I)", "cs|caesium|cesium|铯", 1, 132.9055, 0.79, 1.67, 3.29, 2.44, 15.64),
-    Ion("Ag(I)", "ag|silver|银", 1, 107.8682, 1.93, 1.15, 3.41, 1.45, 11.997, "Ag2O", 6.287),
+    Ion("Ag(I)", "ag|silver|银", 1, 107.8682, 1.93, 1.15, 3.41, 1.45, 11.997),
     Ion("As(III)", "arsenite|h3aso3|aso33-|aso2-|亚砷酸盐", 0, 74.9216),
     Ion("As(V)", "arsenate|aso4|aso43-|h2aso4-|haso42-|砷酸盐", -3, 74.9216),
     Ion("Cr(VI)", f"chromate|cro4|cro42-|hcro4-|{_DICHROMATE}", -2, 51.9961, hydrated_radius=3.75),
@@ -157,7 +148,8 @@ def _plain(text: str) -> str:
     return re.sub(r"[−–—‐¯]", "-", unicodedata.normalize("NFKC", text[:_LONGEST_NAME])).casefold()
 
 
-def _key(text: str) -> str:
+def name_key(text: str) -> str:
+    """What the spellings of one name share: `Pb (II) ions` and `pb(ii)`."""
     return re.sub(r"\bions?\b|离子|[\s()\[\]^_{}.]", "", _plain(text))
 
 
@@ -169,7 +161,7 @@ def may_be_organic(text: str) -> bool:
 @lru_cache(maxsize=_CACHED_NAMES)
 def parse_solute(text: str) -> tuple[Ion | None, str | None]:
     """The ion that a name means if it means one, and the basis if the name states one (`PO4-P`, `nitrate as N`)."""
-    plain, key = _plain(text), _key(text)
+    plain, key = _plain(text), name_key(text)
     key = _NITROGEN.get(key, key)
     if ion := _SPELLED.get(key) or _with_state(key):
         return ion, None
@@ -186,48 +178,11 @@ def parse_solute(text: str) -> tuple[Ion | None, str | None]:
 
 def atoms_in(text: str) -> int:
     """How many atoms of its element the named ion holds."""
-    return 2 if any(name in _key(text) for name in _DICHROMATE.split("|")) else 1
+    return 2 if any(name in name_key(text) for name in _DICHROMATE.split("|")) else 1
 
 
 def element_weight(text: str) -> float | None:
     """The atomic weight (g/mol) of a metal or metalloid, also where its oxidation state is open."""
     ion = parse_solute(text)[0]
-    symbol = ion.name.partition("(")[0] if ion else _SYMBOLS.get(_key(text))
+    symbol = ion.name.partition("(")[0] if ion else _SYMBOLS.get(name_key(text))
     return next((ion.atomic_weight for ion in _IONS if ion.name.startswith(f"{symbol}(")), None)
-
-
-def solubility(ion: Ion, ph: float) -> float:
-    """The metal that can stay dissolved over its hydroxide: the free ion and its first hydroxo complex.
-
-        [M] = 10^(log *Ks − z·pH),   [MOH] = [M]·10^(pH − pK),   solubility = ([M] + [MOH])·atomic weight
-
-    Here z is the charge, pK that of the first hydrolysis, and brackets are in mol/L. This is for 25 °C and zero ionic
-    strength. It leaves out higher complexes, which dissolve the solid again at high pH, and carbonates, which can
-    precipitate sooner.
-
-    Parameters
-    ----------
-    ion : Ion
-        An entry of `IONS`.
-    ph : float
-        The solution's pH.
-
-    Returns
-    -------
-    float
-        Solubility (mg/L of the metal); infinite for an ion that has no solid in the table.
-
-    References
-    ----------
-    Stumm and Morgan (1996), Aquatic Chemistry, 3rd edition. The constants' sources head this module.
-
-    Examples
-    --------
-    >>> round(solubility(IONS["Pb(II)"], ph=7), 2)  # 207,200 mg/mol × 10^−5.85 mol/L × (1 + 10^−0.597)
-    0.37
-    """
-    if ion.log_ks is None or ion.hydrolysis_pk is None:
-        return float("inf")
-    free_molarity = 10 ** (ion.log_ks - ion.charge * ph)
-    complexed_per_free = 10 ** (ph - ion.hydrolysis_pk)
-    return _MG_PER_G * ion.atomic_weight * free_molarity * (1 + complexed_per_free)

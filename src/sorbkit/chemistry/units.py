@@ -24,11 +24,21 @@ class Unit:
     basis: str | None = None
 
 
+# Alkalinity is counted as the mg of CaCO3 that take up as much acid: half a millimole for each meq.
+CACO3_PER_MEQ = 50.04
 # dimension -> "symbol|other spellings" -> factor
 _FACTORS: dict[str, dict[str, float]] = {
     "concentration": {"mg/L|ppm|ug/ml|g/m3|mg/dm3": 1, "µg/L|ppb|ng/ml": 1e-3, "ng/L": 1e-6, "g/L|mg/ml": 1e3},
     "uptake": {"mg/g|g/kg|ug/mg": 1, "µg/g|mg/kg": 1e-3, "ng/g|ug/kg": 1e-6, "g/g|mg/mg": 1e3},
     "molarity": {"mM|mmol/l|mol/m3": 1, "M|mol/l|mol/dm3": 1e3, "µM|umol/l": 1e-3},
+    "alkalinity": {
+        "mg/L as CaCO3|mg/l|ppm|mg/l caco3|mg caco3/l|mg caco3 l-1|mg l-1 caco3|mg l-1 as caco3|ppm caco3|"
+        "ppm as caco3|mg/l, as caco3|as caco3, mg/l|caco3 mg/l|mg/l,以caco3计|以caco3计,mg/l": 1,
+        "meq/L|mmol/l|mm|mval/l|mmolc/l|eq/m3": CACO3_PER_MEQ,
+        "µeq/L|umol/l": CACO3_PER_MEQ / 1e3,
+        "mg/L as HCO3|mg/l hco3|mg/l hco3-|mg/l as hco3-|mg hco3/l|mg hco3-/l|ppm hco3|ppm as hco3": CACO3_PER_MEQ
+        / 61.016,
+    },
     "dose": {"g/L|mg/ml|kg/m3|g/dm3": 1, "mg/L|ppm": 1e-3, "g/mL|kg/l": 1e3, "% w/v|%(w/v)": 10},
     "mass": {"g|gram|grams|克": 1, "mg|毫克": 1e-3, "kg": 1e3},
     "volume": {"L|dm3|litre|liter|升": 1, "mL|cm3|cc|毫升": 1e-3},
@@ -137,8 +147,8 @@ def parse_unit(spelling: str, dimension: str) -> Unit | None:
 
 
 def is_unit(spelling: str) -> bool:
-    """Whether the text is a unit of any dimension."""
-    return any(parse_unit(spelling, dimension) for dimension in _UNITS)
+    """Whether the text is a unit of any dimension. Those of alkalinity alone say nothing of another column."""
+    return any(parse_unit(spelling, dimension) for dimension in _UNITS if dimension != "alkalinity")
 
 
 def unit_symbols(dimension: str) -> list[str]:

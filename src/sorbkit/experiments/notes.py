@@ -40,6 +40,9 @@ class Code(Enum):
     AT_ONE_TIME = "", "capacity after {time:g} min"
     USUAL_WATER = "as this material was most often run: ", "{name}"
     RATIO_ALONE = "", "the table has only C0/dose, so only their ratio counts"
+    PRECIPITATES = "", "not adsorption alone: {share} of the solute would precipitate as {solid}{assumed}"
+    BARELY_SATURATED = "", "barely saturated with {solid}{assumed}"
+    SOLIDS_UNCHECKED = "", "precipitation not checked: {cause}"
     NEVER_RUN = "never run at ", "{setting}"
 
     def __init__(self, heading: str, template: str) -> None:

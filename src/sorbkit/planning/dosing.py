@@ -60,7 +60,8 @@ class Limit:
         """The upper bound of each row's Ce (mg/L): C0 − dose × the lower bound of q, by the mass balance."""
         # Rounded to the bench and kept to a material's runs, many rows repeat.
         first, group_of_row = first_of_each(group_numbers(rows, list(rows)))
-        return self.predictor.predict(rows.iloc[first].reset_index(drop=True), self.confidence).ce_high[group_of_row]
+        different = rows.iloc[first].reset_index(drop=True)
+        return self.predictor.predict(different, self.confidence, noted=0).ce_high[group_of_row]
 
     def cleanness(self, rows: pd.DataFrame) -> np.ndarray:
         """What ranks recipes at one dose."""

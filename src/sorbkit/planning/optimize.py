@@ -14,9 +14,11 @@ from sorbkit.planning.dosing import Limit, best_of_each, dose_range, least_doses
 from sorbkit.planning.evidence import never_run
 from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.remarks import LOOSE_COMPARISON, UNTESTED_CODES, on_the_dose, on_the_evidence, on_the_space
-from sorbkit.planning.search import Score, distinct, search
-from sorbkit.planning.space import Space, design_space
+from sorbkit.planning.search import Score, distinct, offered, search
+from sorbkit.planning.solids import clearest, extents, on_the_chosen, on_the_left_out
+from sorbkit.planning.space import Space, design_space, fixed_name
 from sorbkit.system.errors import InputError
+from sorbkit.system.messages import log
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.typed_inputs import input_name
 from sorbkit.tables.writing.own_terms import beside
@@ -44,7 +46,7 @@ def _scorer(predictor: Predictor, goal: str) -> Score:
     """
 
     def score(frame: pd.DataFrame) -> np.ndarray:
-        predicted = predictor.predict(frame, _CAUTION)
+        predicted = predictor.predict(frame, _CAUTION, noted=0)
         cautious = predicted.low + _TIE_BREAK * predicted.q
         return cautious if goal == "uptake" else np.nan_to_num(balance.removal(cautious, frame["ceiling"].to_numpy()))
 
@@ -52,7 +54,10 @@ def _scorer(predictor: Predictor, goal: str) -> Score:
 
 
 def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Request) -> pd.DataFrame:
-    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or the limit."""
+    """For each knob alone, the unbroken range around the best recipe that keeps 95% of its result, or the limit.
+
+    It ends where a solid would begin to form.
+    """
     windows = []
     for name, knob in space.knobs.items():
         if space.train.is_text(name):
@@ -65,9 +70,11 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
             values = values[~((values < tested.min()) | (values > tested.max())) | (values == chosen)]
         rows = with_derived(best.iloc[[0] * len(values)].reset_index(drop=True).assign(**{name: values}))
         at = np.searchsorted(values, chosen)
-        predicted = predictor.predict(rows, request.confidence)
+        predicted = predictor.predict(rows, request.confidence, noted=0)
         result = predicted.q if request.goal == "uptake" else predicted.removal
         good = predicted.ce_high <= request.limit if request.limit else result >= _AS_GOOD * result[at]
+        extent = extents(rows)
+        good &= extent <= extent[at]
         # Two good values are in one unbroken stretch if as many bad ones come before each.
         bad_so_far = np.cumsum(~good)
         stretch = values[good & (bad_so_far == bad_so_far[at])]
@@ -77,13 +84,17 @@ def _window(space: Space, best: pd.DataFrame, predictor: Predictor, request: Req
 
 
 def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
-    """The best run at the given settings if there is one, else the best of all; and which it is."""
+    """The best run at the given settings if there is one, else the best of all; and which it is.
+
+    Runs in which a solid would form are passed over, as they are in the search.
+    """
     rows, comparable = space.train.frame, True
     if space.materials is not None:
         rows = rows[np.isin(space.train.groups["material"], space.materials.descriptions.index)]
     for name, value in (space.fixed | space.assumed).items():
         same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=_SAME_SETTING)
         rows, comparable = (rows[same], comparable) if same.any() else (rows, False)
+    rows = rows[clearest(extents(rows))]
     merit = rows["q"] if request.goal == "uptake" else rows["q"] / rows["ceiling"]
     if request.limit:
         meets = balance.final_concentration(rows["c0"], rows["q"], rows["dose"]) <= request.limit
@@ -103,8 +114,9 @@ def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> 
             goal=request.goal,
             constants={"c0": 50, "dose": 1},
         )
-    named = {input_name(text, train) for text in (*request.vary, *request.fix)}
-    if request.limit and "dose" in {input_name(text, train) for text in request.fix}:
+    fixed = {fixed_name(text, train) for text in request.fix}
+    named = fixed | {input_name(text, train) for text in request.vary}
+    if request.limit and "dose" in fixed:
         raise InputError("dose_fixed", "the goal 'dose' finds the dose, so it cannot be fixed.")
     if any(train.is_text(name) for name in cost):
         raise InputError("cost_on_text", "a cost can be put on numeric inputs only.")
@@ -185,6 +197,9 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
     recipes = _predicted(chosen, space, predictor, request)
     reachable = not request.limit or bool(recipes.ce_high[0] <= request.limit)
     measured, comparable = _best_measured(space, request)
+    warnings = list(on_the_chosen(chosen.rows))
+    for warning in warnings:  # a caller who reads only the recipes must hear of it too
+        log.warning(warning)
     return Plan(
         recipes=_table(recipes, space, request),
         window=_window(space, chosen.rows, predictor, request) if reachable else pd.DataFrame(),
@@ -194,8 +209,10 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
         else _table(_predicted(leading, space, predictor, request), space, request, prices),
         reachable=reachable,
         messages=[
+            *warnings,
             *([on_the_dose(space, request.limit, request.confidence, recipes)] if request.limit else []),
             *on_the_space(space, request, recipes),
+            *on_the_left_out(offered(space, predictor.spec.seed)),
             *on_the_evidence(space, recipes.notes),
             *([] if comparable else [LOOSE_COMPARISON]),
         ],

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.planning.candidates import Candidates
+from sorbkit.planning.solids import clearest, extents
 from sorbkit.planning.space import Space
 
 Score = Callable[[pd.DataFrame], np.ndarray]
@@ -28,20 +29,28 @@ _DISTINCT = 0.15
 def search(space: Space, score: Score, seed: int) -> Candidates:
     """Scored candidates, the best first: a wide random sample, then ever closer ones around the leaders.
 
-    This random search is sorbkit's own. It needs no gradients, which forests and categories do not have.
+    Rows in which the solute would precipitate are left out, unless all are such. This random search is sorbkit's own.
+    It needs no gradients, which forests and categories do not have.
     """
     rng = np.random.default_rng(seed)
     shares, material = space.sample(_FIRST_SAMPLE, rng)
-    scores = score(space.rows(shares, material))
+    rows = space.rows(shares, material)
+    scores, extent = score(rows), extents(rows)
     for move_size in _MOVE_SIZES if space.knobs else ():
-        leaders = np.repeat(np.argsort(-scores, kind="stable")[:_LEADERS], _NEIGHBOURS)
+        leaders = np.repeat(np.lexsort((-scores, extent))[:_LEADERS], _NEIGHBOURS)
         shape = shares[leaders].shape
         moves = rng.normal(0, move_size, shape) * (rng.random(shape) < _CHANCE_TO_MOVE)
         nearby = (shares[leaders] + moves).clip(0, 1)
-        scores = np.concatenate([scores, score(space.rows(nearby, material[leaders]))])
+        rows = space.rows(nearby, material[leaders])
+        scores, extent = np.concatenate([scores, score(rows)]), np.concatenate([extent, extents(rows)])
         shares, material = np.vstack([shares, nearby]), np.concatenate([material, material[leaders]])
-    ranked = Candidates.of(space.rows(shares, material), material, scores).best_first()
+    ranked = Candidates.of(space.rows(shares, material), material, scores)[clearest(extent)].best_first()
     return ranked.first_of(group_numbers(ranked.rows, list(ranked.rows), within=ranked.material))
+
+
+def offered(space: Space, seed: int) -> pd.DataFrame:
+    """The rows that a search starts from, which span the space."""
+    return space.rows(*space.sample(_FIRST_SAMPLE, np.random.default_rng(seed)))
 
 
 def polished(space: Space, rough: Candidates, score: Score, kept: Collection[str] = ()) -> Candidates:
@@ -51,8 +60,10 @@ def polished(space: Space, rough: Candidates, score: Score, kept: Collection[str
         # The present setting comes first, so that it stays where no other is better.
         trials = np.repeat(shares[:, None], 1 + _SETTINGS, axis=1)
         trials[:, 1:, j] = np.linspace(0, 1, _SETTINGS)
-        scores = score(space.rows(np.vstack(list(trials)), np.repeat(material, 1 + _SETTINGS)))
-        shares = trials[np.arange(len(rough)), scores.reshape(len(rough), -1).argmax(1)]
+        rows = space.rows(np.vstack(list(trials)), np.repeat(material, 1 + _SETTINGS))
+        scores, extent = score(rows).reshape(len(rough), -1), extents(rows).reshape(len(rough), -1)
+        # A move may not bring a solid with it.
+        shares = trials[np.arange(len(rough)), np.where(extent <= extent[:, :1], scores, -np.inf).argmax(1)]
     rows = space.rows(shares, material)
     return Candidates.of(rows, material, score(rows))
 

@@ -13,12 +13,14 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.planning.knobs import Knob, Setting, typed_knob, typed_setting
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
+from sorbkit.tables.meaning.headers import key, name_and_unit, setting_meaning
 from sorbkit.tables.typed_inputs import input_name
 
+_ALKALINITY = "water_alkalinity"
 # Given by the water, or with an effect that is no finding: they stay put unless the user varies them.
 _HELD = (
     *("solute", "c0", "dose", "mass", "volume", "ceiling", "molar_mass"),
-    *("competing_ion", "competing_concentration", "cycle"),
+    *("competing_ion", "competing_concentration", _ALKALINITY, "cycle"),
 )
 # Random shares reach this far beyond each end of a range and are then clipped, so that the very ends are tried too.
 _OVERSHOOT = 0.05
@@ -45,13 +47,17 @@ class RealMaterials:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """`materials` is None where preparation itself is varied. A point has a share of each knob's range."""
+    """`materials` is None where preparation itself is varied. A point has a share of each knob's range.
+
+    `water` is what is known of the water beyond the model's inputs. It bears on precipitation alone.
+    """
 
     train: Experiments
     knobs: dict[str, Knob]
     fixed: dict[str, Setting]
     assumed: dict[str, Setting]
     materials: RealMaterials | None
+    water: dict[str, Setting]
 
     @property
     def shown(self) -> list[str]:
@@ -74,7 +80,8 @@ class Space:
                 )
                 frame[name] = np.fmin(np.fmax(frame[name], least), most)
         frame = self.train.with_all_inputs(with_descriptions(with_derived(frame.assign(**self.fixed, **self.assumed))))
-        return frame[[name for name in (*_naming(self.train), *self.train.inputs) if name in frame]]
+        names = [name for name in (*_naming(self.train), *self.train.inputs) if name in frame]
+        return frame[names].assign(**self.water)
 
     def shares(self, frame: pd.DataFrame) -> np.ndarray:
         """The shares that give these rows."""
@@ -138,9 +145,17 @@ def _real_materials(
     return RealMaterials(descriptions, runs.min().reindex(descriptions.index), runs.max().reindex(descriptions.index))
 
 
+def fixed_name(text: str, train: Experiments) -> str:
+    """The input that is meant; or the water's alkalinity, which may be fixed for any model."""
+    own = {key(name_and_unit(name)[0]) for name in train.inputs}
+    found = None if key(name_and_unit(text)[0]) in own else setting_meaning(text)
+    return _ALKALINITY if found and found.quantity == _ALKALINITY else input_name(text, train)
+
+
 def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[str, object]) -> Space:
     """Everything that is not fixed varies over the data's range, except what is held by default."""
-    fixed = {(name := input_name(text, train)): typed_setting(text, name, value, train) for text, value in fix.items()}
+    fixed = {(name := fixed_name(text, train)): typed_setting(text, name, value, train) for text, value in fix.items()}
+    water = {_ALKALINITY: fixed.pop(_ALKALINITY)} if _ALKALINITY in fixed.keys() - train.inputs else {}
     knobs = {
         (name := input_name(text, train)): typed_knob(text, name, setting, train) for text, setting in vary.items()
     }
@@ -162,6 +177,8 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
             fixed={"solute": train.frame["solute"].mode()[0]},
         )
     rows = train.frame[train.frame["solute"] == fixed["solute"]] if "solute" in fixed else train.frame
+    if len(bases := column_or_gaps(rows, "basis").dropna()):
+        water["basis"] = bases.iloc[0]
     assumed = {}
     for name in (name for name in given if name not in fixed and name not in knobs):
         if (
@@ -188,9 +205,9 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         train.frame[name].nunique() <= 1 for name in train.given(*MATERIAL_ROLES)
     )
     if not (properties_vary or several_studies or only_labels or {"study", "material"} & {*fixed, *knobs}):
-        return Space(train, knobs, fixed, assumed, None)
+        return Space(train, knobs, fixed, assumed, None, water)
     descriptors = [name for name in _naming(train) if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, descriptors)
     free = {name: knob for name, knob in knobs.items() if name not in descriptors}
     kept, held = ({name: value for name, value in part.items() if name not in descriptors} for part in (fixed, assumed))
-    return Space(train, free, kept, held, materials)
+    return Space(train, free, kept, held, materials, water)

@@ -10,9 +10,11 @@ from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.ranges import position
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.learning import most_informative
-from sorbkit.planning.search import distinct, search
+from sorbkit.planning.search import distinct, offered, search
+from sorbkit.planning.solids import clearest, extents, on_the_chosen, on_the_left_out
 from sorbkit.planning.space import Space
 from sorbkit.system.errors import InputError
+from sorbkit.system.messages import log
 from sorbkit.uncertainty.predictor import Predictor
 
 GOALS = ("learn", "maximize")
@@ -58,8 +60,17 @@ def _different(candidates: pd.DataFrame, train: Experiments, count: int, done: p
     return fresh
 
 
+def _say_of_solids(on_offer: pd.DataFrame, chosen: pd.DataFrame) -> None:
+    """A bench sheet has no place for remarks, so they are logged."""
+    for message in (*on_the_chosen(chosen), *on_the_left_out(on_offer)):
+        log.warning(message)
+
+
 def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
-    """Each described material under the table's usual conditions; those that the user gave stay as they are."""
+    """Each described material under the table's usual conditions; those that the user gave stay as they are.
+
+    Conditions in which the solute would precipitate are left out, unless all of a material's are such.
+    """
     parts = []
     for index, row in enumerate(described.to_dict("records")):
         same = train.frame[train.frame["solute"] == row["solute"]] if "solute" in train.inputs else train.frame
@@ -73,12 +84,16 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
                 levels[name] = [measured.mode()[0]]
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
         parts.append(described.iloc[[index] * len(grid)].reset_index(drop=True).assign(**grid))
-    return with_derived(pd.concat(parts, ignore_index=True))
+    rows = with_derived(pd.concat(parts, ignore_index=True))
+    of_each = np.split(extents(rows), np.cumsum([len(part) for part in parts])[:-1])
+    kept = rows[np.concatenate([clearest(extent) for extent in of_each])].reset_index(drop=True)
+    _say_of_solids(rows, kept)
+    return kept
 
 
 def _hope(predictor: Predictor, frame: pd.DataFrame) -> np.ndarray:
     """Midway between the estimate of q and its upper bound (mg/g): sorbkit's form of an upper confidence bound."""
-    predicted = predictor.predict(frame, _HOPE)
+    predicted = predictor.predict(frame, _HOPE, noted=0)
     return (predicted.high + predicted.q) / 2
 
 
@@ -112,16 +127,23 @@ def check_goal(goal: str) -> None:
 
 
 def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, goal: str) -> np.ndarray:
-    """Positions of the candidates that serve the goal best."""
+    """Positions of the candidates that serve the goal best; fewer than `count` if the rest would precipitate."""
     check_goal(goal)
-    if goal != "learn":
-        return most_promising(predictor, candidates, count)
-    fresh = _different(candidates, predictor.train, count, predictor.assays)
-    return fresh[most_informative(predictor, candidates.iloc[fresh], count)]
+    fresh = _different(
+        candidates, predictor.train, count, predictor.assays if goal == "learn" else predictor.known.frame
+    )
+    clear = fresh[clearest(extents(candidates.iloc[fresh]))]
+    choose = most_informative if goal == "learn" else most_promising
+    chosen = clear[choose(predictor, candidates.iloc[clear], min(count, len(clear)))]
+    _say_of_solids(candidates.iloc[fresh], candidates.iloc[chosen])
+    return chosen
 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:
     """New runs from a design space, towards its best recipe."""
-    ranked = search(space, lambda frame: _hope(predictor, frame), predictor.spec.seed + len(predictor.known))
+    seed = predictor.spec.seed + len(predictor.known)
+    ranked = search(space, lambda frame: _hope(predictor, frame), seed)
     pool = distinct(space, ranked, _POOL_PER_RUN * count, apart=_POOL_SPACING).rows
-    return pool.iloc[most_promising(predictor, pool, count)][space.shown].reset_index(drop=True)
+    chosen = pool.iloc[most_promising(predictor, pool, count)]
+    _say_of_solids(offered(space, seed), chosen)
+    return chosen[space.shown].reset_index(drop=True)

@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from sorbkit.chemistry.references import PARKHURST_APPELO
 from sorbkit.chemistry.symbols import CE
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.regressors.catalogue import CATALOGUE
@@ -68,6 +69,11 @@ def plan_page(plan: Plan, predictor: Predictor) -> Page:
         sections[-1].parts.insert(0, _trade_off(front, request, f"Cost: {cost}", train))
     methods = model_methods(predictor)
     methods.add(True, f"The inputs that were not fixed were searched for {_GOALS[request.goal]}.")
+    methods.add(
+        any(message.code == "precipitation_avoided" for message in plan.messages),
+        "Conditions in which the solute would precipitate, by PHREEQC [] with the MINTEQA2 v4 database, were left out.",
+        PARKHURST_APPELO,
+    )
     return Page(
         f"Recipes for {train.source.name}",
         f"Goal: {request.goal}; {request.confidence:.0%} intervals",

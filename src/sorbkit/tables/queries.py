@@ -35,7 +35,7 @@ from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.own_inputs import as_trained
 from sorbkit.tables.reading import LEFT_OUT
 
-UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect.")
+UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect on q.")
 BLANK_ASSAY = FindingKind(
     "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is skipped.", Severity.EXCLUDED
 )

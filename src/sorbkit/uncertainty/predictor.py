@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings, column_or_gaps
-from sorbkit.experiments.notes import Code, Notes
+from sorbkit.experiments.notes import Code, Note, Notes
+from sorbkit.experiments.precipitation import notes_on_solids
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import MATERIAL, STUDY, materials_and_solutes, numbered
 from sorbkit.models.interface import Estimate, ModelSpec
@@ -100,8 +101,17 @@ class Predictor:
             return np.zeros(len(rows), bool)
         return materials_and_solutes(rows).isin(materials_and_solutes(self.numbered_assays))
 
-    def predict(self, frame: pd.DataFrame, confidence: float = CONFIDENCE) -> Prediction:
-        """For rows in the glossary's names and units that have every input, gaps allowed."""
+    def _on_the_rows(self, frame: pd.DataFrame, noted: int | None) -> list[Note]:
+        first = frame.iloc[:noted]
+        notes = [*notes_on_solids(first), *survey(first, self.train)] if len(first) else []
+        return [replace(note, rows=np.pad(note.rows, (0, len(frame) - len(first)))) for note in notes]
+
+    def predict(self, frame: pd.DataFrame, confidence: float = CONFIDENCE, *, noted: int | None = None) -> Prediction:
+        """For rows in the glossary's names and units that have every input, gaps allowed.
+
+        Only the first `noted` rows get notes on their inputs and their water, if that is given: those take time,
+        which a search or a curve can save.
+        """
         check_confidence(confidence)
         in_table = numbered(frame, self.train)
         rows, level, ceiling = self.with_assayed(in_table), levels_of(in_table, self.train), ceilings(frame)
@@ -119,7 +129,7 @@ class Predictor:
 
         notes = [
             replace(note, rows=note.rows & ~vouched_for) if note.values.get("name") == "solute" else note
-            for note in survey(frame, self.train)
+            for note in self._on_the_rows(frame, noted)
         ]
         for material, count in self.assay_numbers[MATERIAL].value_counts(sort=False).items():
             assays = "assays" if count > 1 else "assay"

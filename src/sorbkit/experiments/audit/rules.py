@@ -6,7 +6,7 @@ finding or none; its `at` takes row numbers, and gives a finding.
 """
 
 from collections.abc import Callable
-from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,12 @@ import pandas as pd
 from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.compounds import parse_compound
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, in_words
-from sorbkit.chemistry.ions import IONS, may_be_organic, solubility
+from sorbkit.chemistry.ions import IONS, may_be_organic
 from sorbkit.experiments.audit.contradictions import contradicting_series
 from sorbkit.experiments.audit.slips import explaining_factor
-from sorbkit.experiments.derived import column_or_gaps, stated_ce, stated_removal
+from sorbkit.experiments.derived import column_or_gaps, removals, stated_ce, stated_removal
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
+from sorbkit.experiments.precipitation import Extent, precipitation_in, share_in_words
 from sorbkit.system.display import listed
 from sorbkit.system.remedies import Remedy
 
@@ -208,21 +209,43 @@ def ion_descriptors(frame: pd.DataFrame) -> list[Finding]:
     return findings
 
 
+_PRECIPITATES = "At this pH and concentration, {share} of the {solute} can precipitate as {solid}{assumed}"
 PRECIPITATION = FindingKind(
-    "precipitation",
-    "At this pH and C0, {solute} can precipitate as {solid}, so q may include more than adsorption. The rows are kept.",
+    "precipitation", _PRECIPITATES + ", so q may include more than adsorption. The rows are kept."
 )
+PRECIPITATION_ALONE = FindingKind(
+    "precipitation", _PRECIPITATES + ". That alone could explain the removal, with no adsorption. The rows are kept."
+)
+BARELY_SATURATED = FindingKind(
+    "barely_saturated",
+    "At this pH and concentration, the water is barely saturated with {solid}{assumed}: {share} of the {solute} can "
+    "precipitate.",
+    Severity.REMARK,
+)
+PRECIPITATION_UNCHECKED = FindingKind(
+    "precipitation_unchecked", "Whether the solute can precipitate was not checked, as {cause}.", Severity.REMARK
+)
+# A solid explains a removal if it could make up this share of it. The rest is within the error of the two.
+_EXPLAINED = 0.9
 
 
 @rule
 def precipitation(frame: pd.DataFrame) -> list[Finding]:
-    """Rows whose C0 (mg/L) is above the metal's `solubility` at their pH, at zero ionic strength."""
-    findings = []
-    for solute, rows in _by_solute(frame):
-        if ion := IONS.get(solute):
-            oversaturated = column_or_gaps(rows, "c0") > column_or_gaps(rows, "ph").map(partial(solubility, ion))
-            findings += PRECIPITATION.where(oversaturated, "ph", "c0", solute=solute, solid=ion.solid)
-    return findings
+    """Rows in whose water a solid would form, told apart by how much of the measured removal that could be."""
+    found, findings = precipitation_in(frame), []
+    removed = removals(frame).to_numpy() / 100
+    explains = (removed > 0) & (found.share >= _EXPLAINED * removed)
+    is_clear = found.extent == Extent.CLEAR
+    kinds = [
+        (PRECIPITATION_ALONE, explains),
+        (PRECIPITATION, ~explains & is_clear),
+        (BARELY_SATURATED, ~explains & ~is_clear),
+    ]
+    for deposit, (kind, applies) in product(found.deposits(), kinds):
+        if (rows := deposit.rows & applies).any():
+            values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed}
+            findings.append(kind.at(frame.index[rows], "ph", "c0", share=share_in_words(found.share[rows]), **values))
+    return findings + [PRECIPITATION_UNCHECKED.at(frame.index[rows], cause=cause) for rows, cause in found.unchecked()]
 
 
 rule(contradicting_series)

@@ -13,7 +13,7 @@ from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding, FindingKind
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.tables.meaning.cells import parse_cell, parse_numbers
-from sorbkit.tables.meaning.headers import key, meaning, name_and_unit
+from sorbkit.tables.meaning.headers import key, name_and_unit, setting_meaning
 from sorbkit.tables.meaning.solutes import rows_for_one_mass
 from sorbkit.tables.meaning.unitless import settle_unit
 
@@ -34,7 +34,7 @@ def constant_columns(constants: Mapping[str, object], own: list[str]) -> list[Co
 def _column(name: str, value: str, own: list[str]) -> Column:
     if mine := next((header for header in own if key(name) in (key(header), key(name_and_unit(header)[0]))), None):
         return Column(mine, constant=value)
-    found = meaning(name)
+    found = setting_meaning(name)
     if found is None or found.strange:
         raise InputError(
             "unknown_quantity", "there is no such quantity. Use a name such as dose, c0, time, ph or solute."

@@ -44,6 +44,10 @@ _ESSENTIAL = ("c0", "ce", "q", "dose", "time", "temperature", "pyrolysis_time", 
 _LOOSE = ("adsorbed", "adsorption", "co", "ct", "cs", "residual", "tp", "pt", "v", "loading", "concentration")
 # These mean a quantity only beside a unit of it: otherwise Cs is caesium, and W anything.
 _NEEDS_UNIT = ("cs", "w", "residual", "adsorbed", "adsorption", "desorbed", "desorption")
+# So do these: in a table, they may be the biochar's.
+_ALKALINITY = [
+    name.replace(" ", "") for name in GLOSSARY["water_alkalinity"].headers.split("|") if not name.startswith("solution")
+]
 # Symbols that mean the same in every language, whatever words stand beside them.
 _SYMBOL = re.compile(r"[\w ]+?[ ,(]+(q[et]|C[0oeif]|Ct)\)?")
 # `Adsorbent code` and `Article number` say which adsorbent, and which article.
@@ -218,7 +222,9 @@ def meaning(header: str) -> Meaning | None:
         if spelling and is_bare_amount(header):
             quantities = [GLOSSARY["mass"], GLOSSARY["dose"]]
         for quantity in quantities:
-            if name.strip() == "CS" or (not spelling and ("%" in tidy(header) or key(name) in _NEEDS_UNIT)):
+            if name.strip() == "CS" or (
+                not spelling and ("%" in tidy(header) or key(name) in (*_NEEDS_UNIT, *_ALKALINITY))
+            ):
                 continue  # CS is corn straw; and a percent sign is a unit, though it has no letters
             if not spelling:
                 return Meaning(quantity.name, None, basis, solute=solute)
@@ -234,6 +240,11 @@ def meaning(header: str) -> Meaning | None:
     if key(header) == "r" and "%" in tidy(header):
         return Meaning("removal", parse_unit("%", "percent"))
     return strange or _by_symbol(header) or _by_unit_alone(header)
+
+
+def setting_meaning(name: str) -> Meaning | None:
+    """As `meaning`, for a name that the user sets a value for. There, `alkalinity` can only be the water's."""
+    return Meaning("water_alkalinity") if key(name) in _ALKALINITY else meaning(name)
 
 
 def _by_unit_alone(header: str) -> Meaning | None:
