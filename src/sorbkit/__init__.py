@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sorbkit.analysis.explanations.explanation import Explanation
     from sorbkit.analysis.scores.scorecard import Scorecard
+    from sorbkit.api.columns import Columns, column
     from sorbkit.api.curves import Curves, curves
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from sorbkit.tables.options import Options
 
 __all__ = [
+    "Columns",
     "Curves",
     "Experiments",
     "Explanation",
@@ -24,6 +26,7 @@ __all__ = [
     "Model",
     "Options",
     "Scorecard",
+    "column",
     "curves",
     "evaluate",
     "fit",
@@ -32,6 +35,7 @@ __all__ = [
 ]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
+    "Columns": "api.columns",
     "Curves": "api.curves",
     "Experiments": "experiments.table",
     "Explanation": "analysis.explanations.explanation",
@@ -40,6 +44,7 @@ _HOMES = {
     "Model": "api.model",
     "Options": "tables.options",
     "Scorecard": "analysis.scores.scorecard",
+    "column": "api.columns",
     "curves": "api.curves",
     "evaluate": "api.fitting",
     "fit": "api.fitting",

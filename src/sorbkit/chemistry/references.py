@@ -76,6 +76,29 @@ GLUECKAUF = _work(
     "Glueckauf, E.", 1955,
     "Theory of chromatography. Part 10. Formulae for diffusion into spheres and their application to chromatography",
     "Transactions of the Faraday Society 51, 1540–1551")
+BOHART_ADAMS = _work(
+    "Bohart, G.S.; Adams, E.Q.", 1920, "Some aspects of the behavior of charcoal with respect to chlorine",
+    "Journal of the American Chemical Society 42, 523–544")
+THOMAS = _work(
+    "Thomas, H.C.", 1944, "Heterogeneous ion exchange in a flowing system",
+    "Journal of the American Chemical Society 66, 1664–1666")
+YOON_NELSON = _work(
+    "Yoon, Y.H.; Nelson, J.H.", 1984,
+    "Application of gas adsorption kinetics I. A theoretical model for respirator cartridge service life",
+    "American Industrial Hygiene Association Journal 45, 509–516")
+CHU = _work(
+    "Chu, K.H.", 2020,
+    "Breakthrough curve analysis by simplistic models of fixed bed adsorption: in defense of the century-old "
+    "Bohart–Adams model", "Chemical Engineering Journal 380, 122513")
+YAN = _work(
+    "Yan, G.; Viraraghavan, T.; Chen, M.", 2001, "A new model for heavy metal removal in a biosorption column",
+    "Adsorption Science & Technology 19, 25–43")
+CLARK = _work(
+    "Clark, R.M.", 1987, "Evaluating the cost and performance of field-scale granular activated carbon systems",
+    "Environmental Science & Technology 21, 573–580")
+HUTCHINS = _work(
+    "Hutchins, R.A.", 1973, "New method simplifies design of activated-carbon systems",
+    "Chemical Engineering 80(19), 133–138")
 PARKHURST_APPELO = _work(
     "Parkhurst, D.L.; Appelo, C.A.J.", 2013, "Description of input and examples for PHREEQC version 3",
     "U.S. Geological Survey Techniques and Methods, book 6, chapter A43")

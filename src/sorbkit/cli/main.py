@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sorbkit.api import InputError, Message
-from sorbkit.cli import fitting, planning, predicting, tables
+from sorbkit.cli import columns, fitting, planning, predicting, tables
 from sorbkit.cli.remedies import on_the_command_line
 
 app = typer.Typer(
@@ -33,6 +33,7 @@ for command in (
     planning.validate,
     fitting.upgrade,
     tables.curves,
+    columns.column,
     tables.datasets,
     predicting.app,
 ):

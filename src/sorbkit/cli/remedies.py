@@ -45,8 +45,16 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return "Or answer for the whole file, with --materials table or --materials own."
         case Remedy.SEE_READING:
             return "`sorbkit check` shows how it was read."
+        case Remedy.STATE_BED:
+            examples = (
+                f"--{name.replace('_', '-')} {str(value).replace(' ', '')}"
+                for name, value in values["constants"].items()
+            )
+            return f"Give your own, as in {' '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given as in {_options('--set', values['constants'])}."
+        case Remedy.USE_CURVES:
+            return "For batch experiments, use `sorbkit curves`."
         case Remedy.USE_DEFAULT_MODEL:
             return "Use --protocol auto without --model."
         case _:

@@ -27,7 +27,9 @@ class Remedy(Enum):
     SAVE_UPGRADED = "save_upgraded"  # run
     SAY_WHOSE_MATERIALS = "say_whose_materials"
     SEE_READING = "see_reading"
+    STATE_BED = "state_bed"  # constants, an example by name
     STATE_CONSTANTS = "state_constants"  # constants, an example by name
+    USE_CURVES = "use_curves"
     USE_DEFAULT_MODEL = "use_default_model"
 
 
@@ -74,8 +76,13 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return "Or say for the whole file whether its materials are the table's or your own."
         case Remedy.SEE_READING:
             return "Check how its columns were read."
+        case Remedy.STATE_BED:
+            examples = (f"{name.replace('_', ' ')} = {value}" for name, value in values["constants"].items())
+            return f"State your own, as in: {', '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given as a constant, as in {_pairs(values['constants'])}."
+        case Remedy.USE_CURVES:
+            return "For batch experiments, ask for their curves."
         case Remedy.USE_DEFAULT_MODEL:
             return "Use the default model."
         case _:
@@ -122,8 +129,13 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return "Or answer for all rows, with options=sorbkit.Options(materials='table') or materials='own'."
         case Remedy.SEE_READING:
             return "The `columns` and `findings` of sorbkit.read(table) show how it was read."
+        case Remedy.STATE_BED:
+            examples = (f"{name}={value!r}" for name, value in values["constants"].items())
+            return f"Give your own to sorbkit.column, as in {', '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given to read or Options, as in constants={values['constants']}."
+        case Remedy.USE_CURVES:
+            return "For batch experiments, use sorbkit.curves."
         case Remedy.USE_DEFAULT_MODEL:
             return "Leave out the arguments `protocol` and `model`."
         case _:

@@ -42,7 +42,7 @@ _COMPLEX_STEP = 1e-20
 _ROUNDING, _TINY = 1e-12, 1e-300
 
 
-def _jacobian(equation: Equation, x: np.ndarray, values: np.ndarray) -> np.ndarray:
+def jacobian(equation: Equation, x: np.ndarray, values: np.ndarray) -> np.ndarray:
     """∂q/∂ln θ (mg/g), with a row for each x and a column for each parameter θ.
 
     The complex step, ∂q/∂ln θ = Im q(θ·(1 + ih)) / h, is exact to rounding; Squire and Trapp (1998), SIAM Review 40,
@@ -54,6 +54,12 @@ def _jacobian(equation: Equation, x: np.ndarray, values: np.ndarray) -> np.ndarr
             for is_stepped in np.eye(len(values))
         ]
     return np.nan_to_num(np.column_stack(slopes))
+
+
+def normal_inverse(slopes: np.ndarray, size: float) -> np.ndarray:
+    """(JᵀJ)⁻¹ for data of this `size`, through singular values: a free parameter gets a huge error, and no failure."""
+    _, singular, rotation = np.linalg.svd(slopes, full_matrices=False)
+    return rotation.T / np.maximum(singular, _ROUNDING * size) ** 2 @ rotation
 
 
 class Status(Enum):
@@ -222,7 +228,16 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.nd
     [60.0, 0.2]
     """
     with np.errstate(all="ignore"):
-        start = np.log(_start(equation, x, y))
+        first_guess = _start(equation, x, y)
+    return fit_from(first_guess, equation, x, y, errors)
+
+
+def fit_from(
+    first_guess: np.ndarray, equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.ndarray | None = None
+) -> CurveFit:
+    """`fit_equation` from given parameters, for a curve whose height is none of them."""
+    with np.errstate(all="ignore"):
+        start = np.log(first_guess)
         low, high = start - _LOG_REACH, start + _LOG_REACH
         if equation.limits:
             shape = list(equation.constants).index(equation.limits[0])
@@ -231,7 +246,7 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.nd
         solution = least_squares(
             lambda logs: (equation.function(x, *np.exp(logs)) - y) / y.max(),
             np.clip(start, low + _INSIDE_BOUNDS, high - _INSIDE_BOUNDS),
-            lambda logs: _jacobian(equation, x, np.exp(logs)) / y.max(),
+            lambda logs: jacobian(equation, x, np.exp(logs)) / y.max(),
             (low, high),
             xtol=_STEP_TOLERANCE,
             ftol=_ERROR_TOLERANCE,
@@ -239,10 +254,8 @@ def fit_equation(equation: Equation, x: np.ndarray, y: np.ndarray, errors: np.nd
             max_nfev=_MOST_EVALUATIONS,
         )
     values, sse = np.exp(solution.x), float((solution.fun**2).sum() * y.max() ** 2)
-    # (JᵀJ)⁻¹ through singular values: a parameter that the data leave free gets a huge error, and no failure.
-    slopes = _jacobian(equation, x, values)
-    _, singular, rotation = np.linalg.svd(slopes, full_matrices=False)
-    inverse = rotation.T / np.maximum(singular, _ROUNDING * y.max()) ** 2 @ rotation
+    slopes = jacobian(equation, x, values)
+    inverse = normal_inverse(slopes, y.max())
     # Even an exact fit has its rounding, without which a free parameter would seem to have no error.
     variance = max(sse / (len(y) - len(values)), (LEAST_SCATTER * y.max()) ** 2)
     variances = np.abs(inverse.diagonal()) * variance
@@ -263,9 +276,9 @@ def _allows(fit: CurveFit, y: np.ndarray, sse: float) -> bool:
     return bool(sse <= fit.sse * (1 + fit.t**2 / fit.freedom) + _ROUNDING * (y @ y))
 
 
-def _akaike_weights(fits: dict[str, CurveFit]) -> dict[str, float]:
+def akaike_weights(aicc: dict[str, float | None]) -> dict[str, float]:
     """w = exp(−Δ/2) / Σexp(−Δ/2), where Δ is a fit's AICc less the least; Burnham and Anderson (2002)."""
-    scores = {name: fit.aicc for name, fit in fits.items() if fit.aicc is not None}
+    scores = {name: score for name, score in aicc.items() if score is not None}
     likelihoods = {name: np.exp((min(scores.values()) - score) / 2) for name, score in scores.items()}
     return {name: float(likelihood / sum(likelihoods.values())) for name, likelihood in likelihoods.items()}
 
@@ -283,7 +296,7 @@ def fit_series(kind: str, x: np.ndarray, y: np.ndarray, errors: np.ndarray | Non
     }
     sse_of_line = float(y @ y - (x @ y) ** 2 / (x @ x))  # the best straight line through the origin
     sse_of = {"line": sse_of_line} | {name: fit.sse for name, fit in fits.items()}
-    weights = _akaike_weights(fits)
+    weights = akaike_weights({name: fit.aicc for name, fit in fits.items()})
     return {
         name: replace(
             fit,

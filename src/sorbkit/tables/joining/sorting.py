@@ -9,7 +9,7 @@ from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.piece import Piece
 from sorbkit.tables.meaning.cells import rough_numbers
-from sorbkit.tables.meaning.headers import key, meaning
+from sorbkit.tables.meaning.headers import key, meaning, name_and_unit
 from sorbkit.tables.meaning.vocabulary import (
     Statistic,
     is_parameter,
@@ -33,6 +33,8 @@ _FEWEST_AT_OUTLET = 5
 # A table of statistics names them within this many rows.
 _MOST_STATISTICS = 12
 _SHARES = ("c/c0", "ct/c0", "ce/c0", "c/co", "ct/co")
+_THROUGHPUTS = ("bv", "v", "volume", "throughput")
+_READ_BY_COLUMN = "`sorbkit column` reads it."
 _DESORPTION = re.compile(r"(\w+ )?de[s]+or[pç]\w*|解吸", re.IGNORECASE)
 _COMPARISON = re.compile(r"compar|literature|other (adsorbents|studies)|对比", re.IGNORECASE)
 
@@ -93,6 +95,12 @@ def _says_bed(piece: Piece) -> bool:
     has_results = piece.has_results or any(key(str(header)) in _SHARES for header in piece.cells)
     if is_isotherm or not has_results or any(map(piece.varies, ("c0", "dose", "mass", "ph", "temperature"))):
         return False
+    if not piece.has_results and "time" not in piece.positions:  # C/C0 against a volume, or against bed volumes
+        return any(key(name_and_unit(str(header))[0]) in _THROUGHPUTS for header in piece.cells) or _names_bed(piece)
+    return _names_bed(piece)
+
+
+def _names_bed(piece: Piece) -> bool:
     return any(mentions_bed(str(text)) for text in (*piece.names.values(), *piece.cells.columns))
 
 
@@ -108,7 +116,7 @@ def _column_run(piece: Piece, outlet: pd.Series) -> Fate:
         remark += (
             f", to half of {'C0' if has_inlet or is_share else 'its last value'} at {float(f'{half:.3g}'):g}{unit}"
         )
-    return Fate(Kind.COLUMN_RUN, len(piece.cells), remark + ".")
+    return Fate(Kind.COLUMN_RUN, len(piece.cells), f"{remark}. {_READ_BY_COLUMN}")
 
 
 def _is_fit_of(piece: Piece, others: list[Piece]) -> bool:
@@ -145,7 +153,8 @@ def no_flasks(piece: Piece, measured: list[Piece]) -> Fate | None:
     if (outlet := _outlet(piece)) is not None:
         return _column_run(piece, outlet)
     if _says_bed(piece):
-        return Fate(Kind.COLUMN_RUN, rows, "A column run, and no batch flasks: its title or a header speaks of a bed.")
+        remark = f"A column run, and no batch flasks: its title or a header speaks of a bed. {_READ_BY_COLUMN}"
+        return Fate(Kind.COLUMN_RUN, rows, remark)
     if all(other is piece for other in measured):
         return None
     if _is_summary(piece):

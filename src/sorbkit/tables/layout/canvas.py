@@ -13,7 +13,7 @@ from sorbkit.experiments.source import column_letters
 from sorbkit.tables.files.grid import Grid
 from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import is_weak, meaning
-from sorbkit.tables.meaning.vocabulary import is_parameter
+from sorbkit.tables.meaning.vocabulary import is_bed_setting, is_parameter
 
 # A cell's kind is one character, so that a row is a short text, and rows of the same pattern are judged once.
 # A VALUE is a number with its unit, which may be a cell of data or a header. A GAP is a dash, `n.d.` or the like.
@@ -66,7 +66,8 @@ def text_of(cell: Any) -> str:
 
 def is_key(text: str) -> bool:
     """Whether a text, if a value stands beside it, would be that value's name rather than a label."""
-    return text.endswith(KEY_ENDS) or is_parameter(text) or bool(meaning(text) and not is_weak(text))
+    is_named = is_parameter(text) or is_bed_setting(text) or bool(meaning(text) and not is_weak(text))
+    return text.endswith(KEY_ENDS) or is_named
 
 
 @dataclass(frozen=True)

@@ -140,11 +140,12 @@ class Cutter:
     def __init__(self, canvas: Canvas, region: Region, file: str, purpose: Purpose, said: Described | None) -> None:
         self.canvas, self.region, self.file, self.purpose, self.said = canvas, region, file, purpose, said
         self._span = region.span
-        rows = [[text_of(cell) for cell in self._line(row)] for row in region.header]
+        rows = [[text_of(cell) for cell in self.line(row)] for row in region.header]
         lines = [[header] for header in said.headers] if said and said.headers else stacked(rows)
-        if region.turned and not quantity_of(lines[0][0]) and any(self._line(region.rows[0])[:1]):
-            is_label = isinstance(self._line(region.rows[0])[0], str)
+        if region.turned and not quantity_of(lines[0][0]) and any(self.line(region.rows[0])[:1]):
+            is_label = isinstance(self.line(region.rows[0])[0], str)
             lines[0] = ["Material"] if is_label and not (said and said.headers) else lines[0]
+        self.header_lines = lines
         self.headings = [heading_of(own, purpose.mapped) for own in lines]
         self.labels = {id(own): self._label(own) for own in region.sections}
         # Under one header, each section may vary another factor, which its label names.
@@ -152,7 +153,8 @@ class Cutter:
             _is_factor(label) and not statements(label, bare=True).constants for label in self.labels.values()
         )
 
-    def _line(self, at: int) -> list[object]:
+    def line(self, at: int) -> list[object]:
+        """The table's cells in one of its rows."""
         region = self.region
         if region.turned:
             return [self.canvas.cells(row, range(at, at + 1))[0] for row in region.columns]
@@ -162,7 +164,7 @@ class Cutter:
         return list(itemgetter(*(column - self._span.start for column in region.columns))(cells))
 
     def _label(self, section: Section) -> str:
-        return "" if section.label is None else next(filter(None, map(text_of, self._line(section.label))), "")
+        return "" if section.label is None else next(filter(None, map(text_of, self.line(section.label))), "")
 
     def _keys(self, numbers: np.ndarray, positions: np.ndarray) -> np.ndarray:
         across = np.array(self.region.columns)[positions]
@@ -178,7 +180,7 @@ class Cutter:
         region, headings = self.region, self.headings
         if self.has_factors and (label := self.labels[id(section)]):
             headings = [heading_of([label], self.purpose.mapped), *headings[1:]]
-        cells = pd.DataFrame([self._line(row) for row in section.rows], np.array(section.rows) + 1, dtype=object)
+        cells = pd.DataFrame([self.line(row) for row in section.rows], np.array(section.rows) + 1, dtype=object)
         kept = [at for at, own in enumerate(headings) if own.header or any(map(text_of, cells.iloc[:, at]))]
         whole = Site(self.file, self.canvas.grid.sheet, region.area(section))
 

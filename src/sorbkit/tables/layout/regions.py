@@ -10,6 +10,7 @@ from sorbkit.system.errors import InputError
 from sorbkit.tables.layout.canvas import BLANK, KEY_ENDS, NUMBER, TAKEN, VALUE, WORD, Area, Canvas, is_key, spanning
 from sorbkit.tables.layout.rows import Section, sections_below
 from sorbkit.tables.meaning.headers import quantity_of, recognised
+from sorbkit.tables.meaning.vocabulary import is_bed_setting
 
 # Far above any laboratory's workbook, and few enough to be read in seconds.
 MAX_TABLES = 2000
@@ -173,7 +174,9 @@ def _turned(canvas: Canvas, row: int, run: range, header: int | None) -> Region 
     numbers = canvas.pattern(row, across).count(NUMBER)
     keys = [quantity_of(canvas.text(own, columns.start)) for own in range(row, bottom + 1)]
     of_materials = top < row and any(key and GLOSSARY[key].role in ("preparation", "property") for key in keys)
-    if not names or top == bottom or not any(keys) or numbers < (2 if of_materials else _FEWEST_ACROSS):
+    of_beds = top < row and any(is_bed_setting(canvas.text(own, columns.start)) for own in range(row, bottom + 1))
+    fewest = 2 if of_materials or of_beds else _FEWEST_ACROSS
+    if not names or top == bottom or not (any(keys) or of_beds) or numbers < fewest:
         return None
     return Region(list(names), list(range(top, bottom + 1)), [Section(list(across))], turned=True)
 

@@ -38,7 +38,7 @@ class Scanned:
 
 
 @dataclass(eq=False)
-class _Part:
+class Part:
     """A section of a table, the captions that are its own, and its lines of `titles`, from the top."""
 
     cutter: Cutter
@@ -68,7 +68,16 @@ class _Part:
         return self.section.label is not None and self.section.label <= caption.area.rows.start < self.section.rows[0]
 
 
-def _as_caption(part: _Part, parts: list[_Part], canvas: Canvas) -> Caption | None:
+@dataclass(frozen=True)
+class Layout:
+    """A sheet's `parts` from the top, and its `captions`; the `general` ones may hold for every part."""
+
+    parts: list[Part]
+    captions: list[Caption]
+    general: list[Caption]
+
+
+def _as_caption(part: Part, parts: list[Part], canvas: Canvas) -> Caption | None:
     """A header over one row, with no result, holds the constants of another table that lacks them."""
     region, own = part.cutter.region, part.quantities
     if len(region.rows) != 1 or region.turned or not own or not own.isdisjoint(MEASUREMENTS):
@@ -80,7 +89,7 @@ def _as_caption(part: _Part, parts: list[_Part], canvas: Canvas) -> Caption | No
     return Caption(part.area, pairs=pairs)
 
 
-def _give_lists(parts: list[_Part], captions: list[Caption]) -> set[Caption]:
+def _give_lists(parts: list[Part], captions: list[Caption]) -> set[Caption]:
     """Where the same list of constants comes several times, give each to its tables. Returns those lists."""
     alike: dict[frozenset[str | None], list[Caption]] = {}
     for caption in (own for own in captions if own.pairs and own.constants):
@@ -95,7 +104,7 @@ def _give_lists(parts: list[_Part], captions: list[Caption]) -> set[Caption]:
     return given
 
 
-def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]:
+def _give_captions(parts: list[Part], captions: list[Caption]) -> list[Caption]:
     """Give each caption to its table. Returns those that also hold for the tables which have no such statement."""
     areas, given = [part.area for part in parts], _give_lists(parts, captions)
     labelled = {part.section.label: part for part in parts if part.section.label is not None}
@@ -116,7 +125,7 @@ def _give_captions(parts: list[_Part], captions: list[Caption]) -> list[Caption]
     return general
 
 
-def _give_titles(parts: list[_Part]) -> None:
+def _give_titles(parts: list[Part]) -> None:
     """A table's own lines take the place of the last ones of the table before it, so a heading holds until the next."""
     seen: set[Caption] = set()
     for at, part in enumerate(parts):
@@ -138,7 +147,18 @@ def _give_titles(parts: list[_Part]) -> None:
         part.titles, part.own_titles = kept + lines, len(lines)
 
 
-def _pieces(part: _Part, first: _Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
+def lay_out(canvas: Canvas, cutters: list[Cutter]) -> Layout:
+    """Give the sections of these tables the titles and constants that are left on the canvas."""
+    parts = [Part(cutter, section) for cutter in cutters for section in cutter.region.sections if section.rows]
+    small = {part: caption for part in parts if (caption := _as_caption(part, parts, canvas))}
+    parts = sorted((part for part in parts if part not in small), key=lambda part: part.area.rows.start)
+    captions = [*find_captions(canvas), *small.values()]
+    general = _give_captions(parts, captions) if parts else []
+    _give_titles(parts)
+    return Layout(parts, captions, general)
+
+
+def _pieces(part: Part, first: Part, general: list[Caption], sites: dict[Caption, Site]) -> list[Piece]:
     """`first` is the first section under the same header, whose constants hold for the later ones too."""
     sheet, said = part.cutter.canvas.grid.sheet or "", part.cutter.said
     own = sorted(part.captions, key=lambda caption: (not part.is_label(caption), not caption.pairs))
@@ -204,12 +224,8 @@ def scan(
     for cutter in cutters:
         cutter.check()
 
-    parts = [_Part(cutter, section) for cutter in cutters for section in cutter.region.sections if section.rows]
-    small = {part: caption for part in parts if (caption := _as_caption(part, parts, canvas))}
-    parts = sorted((part for part in parts if part not in small), key=lambda part: part.area.rows.start)
-    captions = [*find_captions(canvas), *small.values()]
-    general = _give_captions(parts, captions) if parts else []
-    _give_titles(parts)
+    layout = lay_out(canvas, cutters)
+    parts, captions, general = layout.parts, layout.captions, layout.general
     first = {part.cutter: part for part in reversed(parts)}
     sites = {caption: Site(file, grid.sheet, caption.area) for caption in captions}
     pieces = [piece for part in parts for piece in _pieces(part, first[part.cutter], general, sites)]

@@ -62,6 +62,10 @@ _BED = re.compile(
     r"breakthrough|bed (height|depth|volume|length)|(fixed|packed).?bed|^columns?( ?\d+)?$|"
     r"column (stud|test|experiment|run|adsorption|data)|穿透|固定床|动态吸附"
 )
+_BED_SETTING = re.compile(
+    r"(feed |volumetric )?flow( ?rate)?|(bed|column) (height|depth|length|diameter|porosity)|(inner|internal) diameter|"
+    r"(inlet|influent|feed) conc\w*\.?|dead volume|ebct|流[速量]|床层?高度?|柱高|内径|进水浓度"
+)
 _FLOW, _OF_A_GAS = (
     re.compile(r"\d ?m?l ?/ ?(min|h)\b"),
     re.compile(r"\b(n2|co2|ar|air)\b|nitrogen|argon|gas|pyrol|steam"),
@@ -170,6 +174,11 @@ def mentions_bed(text: str) -> bool:
     plain = _plain(text).replace("_", " ")
     is_pumped = _FLOW.search(plain) and not _OF_A_GAS.search(plain)
     return bool(_BED.search(plain) or is_pumped) and "batch" not in plain
+
+
+def is_bed_setting(text: str) -> bool:
+    """Whether it names something that is set for a column, such as `Flow rate (mL/min)`."""
+    return bool(_BED_SETTING.fullmatch(re.sub(r" ?[(\[].*", "", _plain(text))))
 
 
 def numbered(text: str) -> tuple[str, int] | None:

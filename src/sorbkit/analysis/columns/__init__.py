@@ -1,0 +1,1 @@
+"""What measured column runs show, as typed results."""

@@ -1,0 +1,1 @@
+"""From files to column runs. `reading.py` takes the steps in order."""
