@@ -42,6 +42,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     "dose": {"g/L|mg/ml|kg/m3|g/dm3": 1, "mg/L|ppm": 1e-3, "g/mL|kg/l": 1e3, "% w/v|%(w/v)": 10},
     "mass": {"g|gram|grams|克": 1, "mg|毫克": 1e-3, "kg": 1e3},
     "volume": {"L|dm3|litre|liter|升": 1, "mL|cm3|cc|毫升": 1e-3},
+    "length": {"cm": 1, "m": 100, "mm": 0.1},
     "flow": {
         "mL/min|cm3/min|cc/min": 1,
         "mL/s|cm3/s": 60,

@@ -18,7 +18,7 @@ from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.meaning.cells import parse_cell
-from sorbkit.tables.meaning.headers import key, quantity_of
+from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of, setting_meaning
 from sorbkit.uncertainty.conformal import check_confidence
 
 # What a table that names no solute is about.
@@ -130,9 +130,9 @@ def _background(text: str, typed: object, known: Experiments) -> float:
 
 
 def _is_condition(text: str, known: Experiments) -> bool:
-    own = {key(name) for name in known.named("condition") if name not in GLOSSARY}
-    quantity = quantity_of(text)
-    return is_condition(quantity) or quantity == "water_alkalinity" or any(name.startswith(key(text)) for name in own)
+    own = {key(name_and_unit(name)[0]) for name in known.named("condition") if name not in GLOSSARY}
+    found = setting_meaning(text)
+    return key(name_and_unit(text)[0]) in own or bool(found and is_condition(found.quantity))
 
 
 def _limited(limit: object, known: Experiments) -> dict[str, tuple[str, object, _Solute]]:
@@ -248,7 +248,7 @@ def typed_question(
             solutes[solute.name], feed[solute.name] = solute, _concentration(text, typed, solute, known)
             if not isinstance(limit, Mapping):
                 limited[solute.name] = "limit", limit, solute
-        elif not solute and not parse_substance(text) and _is_condition(text, known):
+        elif not solute and _is_condition(text, known):
             constants[text] = typed
         else:
             background[text] = _background(text, typed, known)

@@ -1,0 +1,196 @@
+"""Answer an engineer: this water, these limits, and a biochar or a choice among a run's."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+import pandas as pd
+
+from sorbkit.analysis.isotherms.constants import known_rows
+from sorbkit.chemistry.speciation.saturation import Saturation, saturation
+from sorbkit.chemistry.speciation.water import ROOM_TEMPERATURE, Water
+from sorbkit.experiments.derived import column_or_gaps, with_derived
+from sorbkit.experiments.notes import Notes
+from sorbkit.planning.treatment.assays import WIDEST_USEFUL, narrowing_assays
+from sorbkit.planning.treatment.beds import PlannedBed, draws_for_a_bed, grains_from_flasks, planned_bed
+from sorbkit.planning.treatment.biochars import (
+    Biochars,
+    as_asked,
+    made_again,
+    names_a_biochar,
+    of_the_run,
+    tested_ranges,
+)
+from sorbkit.planning.treatment.bounded import Bounded
+from sorbkit.planning.treatment.question import Question
+from sorbkit.planning.treatment.ranking import Ranked, ranked
+from sorbkit.planning.treatment.reusing import Reusing, reusing
+from sorbkit.planning.treatment.schemes import MOST_DOSE, Kind, Scheme, scheme, within_reach
+from sorbkit.planning.treatment.sizing import settled_contact_time, sized
+from sorbkit.planning.treatment.sorbent import Sorbents, believed
+from sorbkit.planning.treatment.tanks import Tanks, single_tank, tanks
+from sorbkit.system.errors import InputError
+from sorbkit.system.remedies import Remedy
+from sorbkit.uncertainty.predictor import Predictor
+
+# An interval's ends are then placed to a few percent.
+_DRAWS = 1024
+
+
+class Standing(Enum):
+    """What is known of a biochar with the solutes that are to be removed."""
+
+    MEASURED = "measured"
+    ASSAYED = "assayed"
+    DESCRIBED = "described"
+
+
+@dataclass(frozen=True)
+class BedSource:
+    """The flasks that a bed's isotherm is that of: their `dose` (g/L), and their longest `time` (min) if it is known."""
+
+    dose: float
+    time: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """How one `biochar` would treat a water. `confidence` is None where nothing supports an interval.
+
+    `made_again` is the dose of one tank (g/L) for the same recipe from another laboratory. `assays` is empty unless
+    the interval is too wide to act on. `notes` are those of a prediction at the dose of one tank.
+    """
+
+    biochar: Biochars
+    standing: Standing
+    level: np.ndarray
+    confidence: float | None
+    schemes: list[Scheme]
+    tanks: Tanks
+    bed: PlannedBed
+    bed_source: BedSource
+    reusing: Reusing | None
+    made_again: Bounded | None
+    assays: pd.DataFrame
+    notes: Notes
+    sorbents: Sorbents = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """The `design` is None where the water meets its limits as it is. `ranked` is None for a biochar that was named.
+
+    `solids` has each solute's saturation, if the pH is known. `water` has a row for each solute, as it was asked.
+    """
+
+    predictor: Predictor = field(repr=False)
+    question: Question
+    water: pd.DataFrame
+    design: Design | None
+    ranked: Ranked | None
+    solids: dict[str, Saturation]
+
+
+def _check(predictor: Predictor, question: Question) -> None:
+    if not {"ceiling", "ce"} & set(predictor.train.inputs):
+        raise InputError(
+            "goal_needs_flask",
+            "a treatment needs a model fitted with C0 and the dose, or with Ce.",
+            Remedy.FIT_WITH_CONSTANTS,
+            constants={"dose": 1},
+        )
+    # An impossible bed is refused before any work is done.
+    sized(question.bed, question.flow, settled_contact_time(question.bed, question.flow) or 1e3)
+
+
+def _solids(rows: pd.DataFrame, question: Question) -> dict[str, Saturation]:
+    first = rows.reindex(columns=["ph", "temperature", "water_alkalinity"]).iloc[0].dropna()
+    if "ph" not in first:
+        return {}
+    bases = column_or_gaps(rows, "basis").iloc[: len(question.feed)].dropna()
+    water = Water.of(
+        question.feed,
+        first["ph"],
+        temperature=first.get("temperature", ROOM_TEMPERATURE),
+        background=question.background,
+        alkalinity=first.get("water_alkalinity"),
+        basis=next(iter(bases), None),
+    )
+    return saturation(water)
+
+
+def _bed_source(predictor: Predictor, biochar: Biochars) -> tuple[BedSource, np.ndarray]:
+    """And each solute's time (min). A bed is thicker and slower than any flask, so the thickest and longest count.
+
+    A biochar that was not measured takes what is usual among those that were.
+    """
+    reader, tested = predictor.model.isotherms.reader, biochar.tested
+    doses = tested["most_dose"] if tested["most_dose"].notna().any() else tested_ranges(known_rows(predictor))["most_dose"]
+    dose = float(doses.median()) if reader.dose_varied else reader.usual_dose
+    time = np.fmax(tested["longest"].to_numpy(float), reader.usual_time)
+    return BedSource(dose, float(time.max()) if "time" in predictor.train.inputs else None), time
+
+
+def _standing(predictor: Predictor, biochar: Biochars, question: Question) -> Standing:
+    to_remove = [name in question.exceeding for name in question.feed]
+    if biochar.tested["flasks"][to_remove].isna().any():
+        return Standing.DESCRIBED
+    return Standing.ASSAYED if predictor.is_assayed(predictor.numbered(biochar.rows)).any() else Standing.MEASURED
+
+
+def _made_again(predictor: Predictor, biochar: Biochars, question: Question) -> Bounded:
+    rows = made_again(predictor, biochar).rows
+    beliefs = believed(predictor, rows, question.outlets[None], _DRAWS, question.confidence)
+    doses = within_reach(single_tank(beliefs.sorbents, question).dose)
+    return Bounded.of(doses, question.confidence if beliefs.has_interval[0] else None)
+
+
+def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_chosen: bool) -> Design:
+    reused = reusing(predictor, biochar.rows, question)
+    beliefs = believed(predictor, biochar.rows, question.outlets[None], _DRAWS, question.confidence)
+    sorbents, confidence = beliefs.sorbents, question.confidence if beliefs.has_interval[0] else None
+    stirred, (source, times) = tanks(sorbents, question), _bed_source(predictor, biochar)
+    for_a_bed = sorbents[: draws_for_a_bed(question.confidence)]
+    bed = planned_bed(grains_from_flasks(for_a_bed, source.dose, times, question.bed.half_time), question, confidence)
+    # Less capacity takes a larger dose, at which a flask's capacity is smaller again.
+    power = 1 / (1 - sorbents.dose_effect)
+    schemes = [
+        scheme(Kind.TANK, stirred.single.dose, power, question, reused, confidence),
+        scheme(Kind.TWO_TANKS, stirred.double.dose, power, question, reused, confidence),
+        scheme(Kind.BED, bed.doses, 1, question, reused, confidence),
+    ]
+    dose = Bounded.of(stirred.single.dose, confidence)
+    at_the_dose = with_derived(biochar.rows.assign(dose=min(dose.value, MOST_DOSE)))
+    # No assay would help a biochar that cannot reach the limit even at its best.
+    is_too_wide = not schemes[0].once.dose.is_within(WIDEST_USEFUL) and not dose.low > MOST_DOSE
+    is_one_of_many = was_chosen and predictor.train.count("study") > 1
+    return Design(
+        biochar=biochar,
+        standing=_standing(predictor, biochar, question),
+        level=beliefs.level[0],
+        confidence=confidence,
+        schemes=schemes,
+        tanks=stirred,
+        bed=bed,
+        bed_source=source,
+        reusing=reused,
+        made_again=_made_again(predictor, biochar, question) if is_one_of_many else None,
+        assays=narrowing_assays(predictor, biochar, question, dose) if is_too_wide else pd.DataFrame(),
+        notes=predictor.predict(at_the_dose, question.confidence).notes,
+        sorbents=sorbents,
+    )
+
+
+def treat(predictor: Predictor, question: Question, water: pd.DataFrame) -> Answer:
+    """`water` is the question's rows, as `read_water` gives them."""
+    _check(predictor, question)
+    if not question.exceeding:
+        return Answer(predictor, question, water, None, None, {})
+    if names_a_biochar(water, predictor.known):
+        biochar, ranking = as_asked(predictor, water, len(water)), None
+    else:
+        offered = of_the_run(predictor, water, question)
+        ranking = ranked(predictor, offered, question)
+        biochar = offered[ranking.biochars.index[0]]
+    design = _design(predictor, biochar, question, was_chosen=ranking is not None)
+    return Answer(predictor, question, water, design, ranking, _solids(biochar.rows, question))
