@@ -1,0 +1,1 @@
+"""The equations of a packed bed, solved by finite volumes and implicit steps."""
