@@ -1,7 +1,8 @@
 """`treat`'s dose for one tank, against flasks that its model has not seen: python benchmarks/treatment.py [SEED]
 
 Each held-out flask poses a question: from its C0 down to its Ce, in its time. The answer should be its own dose.
-Without a seed the fixed folds are used.
+Without a seed the fixed folds are used. At the level `below`, half the materials at a time lose their flasks of
+lowest Ce, which asks the model to extrapolate as a real limit does.
 """
 
 import sys
@@ -18,6 +19,8 @@ from sorbkit.uncertainty.splits import group_folds
 
 # Below this removal (%) nobody is treating, and above it a table of q does not resolve Ce.
 LEAST_REMOVAL, MOST_REMOVAL = 50, 98
+# A Ce is low if it is under its material's highest divided by this, and so many flasks are left.
+LOW_CE, FEWEST_LEFT = 8, 3
 FLASKS_A_FOLD, DRAWS, CONFIDENCE = 150, 256, 0.9
 
 
@@ -38,13 +41,26 @@ def answers(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     return found.assign(true=rows["dose"].to_numpy(), study=rows["study"].to_numpy())
 
 
-def scores(name: str, level: str, seed: int | None) -> dict:
+def below_the_rest(table: pd.DataFrame) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    read = sorbkit.read(table)
+    rows, material = read.frame.reset_index(drop=True), read.groups["material"]
+    ce = (rows["ceiling"] - rows["q"]) * rows.get("dose", 1.0)
+    is_low = ce < ce.groupby([material, rows["solute"]]).transform("max") / LOW_CE
+    is_low &= (~is_low).groupby([material, rows["solute"]]).transform("sum") >= FEWEST_LEFT
+    return [(table[~held_out], table[held_out]) for half in (0, 1) for held_out in [is_low & (material % 2 == half)]]
+
+
+def level_splits(name: str, level: str, seed: int | None) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
     table, fixed = load(name)
-    folds = fixed[level].copy()
-    if seed is not None:
-        for number, (_, held_out) in enumerate(group_folds(sorbkit.read(table).groups[level], seed)):
-            folds.iloc[held_out] = number
-    found = pd.concat([answers(*split) for split in splits(table, folds)])
+    if level == "below":
+        return below_the_rest(table)
+    if seed is None:
+        return list(splits(table, fixed[level]))
+    return [(table.iloc[a], table.iloc[b]) for a, b in group_folds(sorbkit.read(table).groups[level], seed)]
+
+
+def scores(name: str, level: str, seed: int | None) -> dict:
+    found = pd.concat([answers(*split) for split in level_splits(name, level, seed)])
     return {
         "table": name,
         "level": level,
@@ -58,4 +74,4 @@ def scores(name: str, level: str, seed: int | None) -> dict:
 
 if __name__ == "__main__":
     seed = int(sys.argv[1]) if len(sys.argv) > 1 else None
-    show([scores(name, level, seed) for name in LITERATURE for level in ("row", "study")])
+    show([scores(name, level, seed) for name in LITERATURE for level in ("row", "below", "study")])

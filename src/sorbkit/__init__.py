@@ -11,22 +11,32 @@ if TYPE_CHECKING:
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
     from sorbkit.api.reading import read
+    from sorbkit.api.treatment import Treatment
+    from sorbkit.chemistry.process.bed import Bed
+    from sorbkit.chemistry.process.breakthrough import breakthrough
+    from sorbkit.chemistry.process.isotherm import Isotherm
+    from sorbkit.chemistry.process.mixtures import compete
     from sorbkit.experiments.findings import Finding
     from sorbkit.experiments.table import Experiments
     from sorbkit.system.errors import InputError
     from sorbkit.tables.options import Options
 
 __all__ = [
+    "Bed",
     "Columns",
     "Curves",
     "Experiments",
     "Explanation",
     "Finding",
     "InputError",
+    "Isotherm",
     "Model",
     "Options",
     "Scorecard",
+    "Treatment",
+    "breakthrough",
     "column",
+    "compete",
     "curves",
     "evaluate",
     "fit",
@@ -35,16 +45,21 @@ __all__ = [
 ]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
+    "Bed": "chemistry.process.bed",
     "Columns": "api.columns",
     "Curves": "api.curves",
     "Experiments": "experiments.table",
     "Explanation": "analysis.explanations.explanation",
     "Finding": "experiments.findings",
     "InputError": "system.errors",
+    "Isotherm": "chemistry.process.isotherm",
     "Model": "api.model",
     "Options": "tables.options",
     "Scorecard": "analysis.scores.scorecard",
+    "Treatment": "api.treatment",
+    "breakthrough": "chemistry.process.breakthrough",
     "column": "api.columns",
+    "compete": "chemistry.process.mixtures",
     "curves": "api.curves",
     "evaluate": "api.fitting",
     "fit": "api.fitting",

@@ -3,7 +3,7 @@
 A front imports a job from its module here. The few general tools for showing a result are below; they load at once.
 """
 
-from sorbkit.system.display import cell_text, templates
+from sorbkit.system.display import aligned, cell_text, templates
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy, Values, plainly
@@ -17,6 +17,7 @@ __all__ = [
     "Progress",
     "Remedy",
     "Values",
+    "aligned",
     "cell_text",
     "plainly",
     "templates",

@@ -15,9 +15,8 @@ from sorbkit.analysis.columns.study import ColumnStudy, analyse_columns
 from sorbkit.api.outputs.folders import results_folder, write_results
 from sorbkit.report.columns.page import column_page, column_text
 from sorbkit.report.columns.summary import column_summary, parameter_table, run_table
-from sorbkit.report.page import Chart, Page
-from sorbkit.report.writers.folder import drawings
-from sorbkit.report.writers.html import page_html
+from sorbkit.report.page import Page
+from sorbkit.report.writers.folder import notebook_html
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_object, as_plain
@@ -146,9 +145,7 @@ class Columns(ColumnStudy):
         return self.text()
 
     def _repr_html_(self) -> str:
-        charts = [part for part in self._page.numbers if isinstance(part, Chart)]
-        svg = {chart: draw().svg for chart, draw in zip(charts, drawings(self._page, charts), strict=True)}
-        return page_html(self._page, svg, template="notebook.html")
+        return notebook_html(self._page)
 
 
 def _thresholds(breakthrough: Given, exhaustion: Given, limit: Given | None) -> Thresholds:

@@ -27,9 +27,8 @@ from sorbkit.report.laboratory.listings import parameter_table, series_table
 from sorbkit.report.laboratory.page import laboratory_page
 from sorbkit.report.laboratory.summary import laboratory_summary
 from sorbkit.report.laboratory.text import laboratory_text
-from sorbkit.report.page import Chart, Page
-from sorbkit.report.writers.folder import drawings, without_marks
-from sorbkit.report.writers.html import page_html
+from sorbkit.report.page import Page
+from sorbkit.report.writers.folder import notebook_html, without_marks
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Wording, in_python, plainly
@@ -179,9 +178,7 @@ class Curves(Laboratory):
         return self.text()
 
     def _repr_html_(self) -> str:
-        charts = [part for part in self._page.numbers if isinstance(part, Chart)]
-        svg = {chart: draw().svg for chart, draw in zip(charts, drawings(self._page, charts), strict=True)}
-        return page_html(self._page, svg, template="notebook.html")
+        return notebook_html(self._page)
 
 
 def _runner(table: Experiments, jobs: int | None, progress: Progress = silent) -> AbstractContextManager[Runner]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -18,20 +19,27 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.planning.optimize import optimize
 from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.suggest import best_candidates
+from sorbkit.planning.treatment.biochars import read_water
+from sorbkit.planning.treatment.treat import treat
+from sorbkit.planning.treatment.typed import typed_question
 from sorbkit.planning.validate import Validation, validate
 from sorbkit.protocols.settings import Settings
 from sorbkit.runs.folder import building, claim
 from sorbkit.runs.format import load_model, save_model
+from sorbkit.runs.summary import held_out_ranking
 from sorbkit.system.errors import at_place
 from sorbkit.system.files import resolved
 from sorbkit.system.messages import Message, log
 from sorbkit.system.tasks import open_runner
-from sorbkit.tables.options import Options, TableLike, table_name
+from sorbkit.tables.options import Options, TableLike, Whose, table_name
 from sorbkit.tables.queries import Query, check_stated, read_query
 from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.calibrating import calibrate
 from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.predictor import Predictor
+
+if TYPE_CHECKING:
+    from sorbkit.api.treatment import Treatment
 
 
 def _announce(findings: Iterable[Finding]) -> None:
@@ -72,6 +80,8 @@ class Model:
     settings: Settings
     findings: tuple[Finding, ...] = ()
     notices: tuple[Message, ...] = field(default=(), repr=False)
+    # The run that it was opened from, whose scores say how far a ranking can be trusted.
+    run: Path | None = field(default=None, repr=False)
 
     def query(
         self,
@@ -275,7 +285,7 @@ class Model:
         with at_place(table_name(query.frame if isinstance(measured, Experiments) else measured)):
             predictor, findings = calibrate(self.predictor, query.frame)
         _announce(findings)
-        return Model(predictor, self.settings, (*query.findings, *findings))
+        return Model(predictor, self.settings, (*query.findings, *findings), run=self.run)
 
     def validate(
         self, measured: TableLike | Experiments, confidence: float = CONFIDENCE, *, options: Options | None = None
@@ -352,6 +362,85 @@ class Model:
         """
         return optimize(self.predictor, Request(goal, limit, vary or {}, fix or {}, cost or {}, confidence, n))
 
+    def treat(
+        self,
+        water: Mapping[str, object],
+        limit: float | str | Mapping[str, object],
+        *,
+        flow: float | str | None = None,
+        biochar: str | Mapping[str, object] | None = None,
+        time: float | str | None = None,
+        price: float | str | Mapping[str, object] | None = None,
+        cycles: int | None = None,
+        loss: float | None = None,
+        bed: Mapping[str, object] | None = None,
+        confidence: float = CONFIDENCE,
+        materials: Whose | None = None,
+    ) -> "Treatment":
+        """Compare one stirred tank, two in counter-current and a bed: the biochar that each uses, and its cost.
+
+        An amount is a number in the unit below, or a text with any other, such as ``"50 µg/L"`` or ``"4 m3/h"``.
+
+        Parameters
+        ----------
+        water : mapping
+            Each solute's concentration (mg/L), or "C0" for a model of one solute. Also any conditions, such as "pH",
+            "temperature" and "alkalinity", and background ions, such as "Ca".
+        limit : amount or mapping
+            The highest concentration allowed (mg/L): of every solute, or by solute.
+        flow : amount, optional
+            In m³/d. Sizes and kg a day need it.
+        biochar : str or mapping, optional
+            The label of one that was measured or assayed, or a description such as ``{"feedstock": "rice straw"}``.
+            By default the model's own are ranked, and the best is taken.
+        time : amount, optional
+            The contact time in each tank (min). By default a day, or the table's longest if that is shorter.
+        price : amount or mapping, optional
+            Of a kg of biochar; or by "biochar", "regeneration" and "disposal".
+        cycles : int, optional
+            How often each batch is used. By default as often as it was measured.
+        loss : float, optional
+            The capacity that each cycle loses (%), in place of a measured one.
+        bed : mapping, optional
+            Any of "contact_time" (min), "height" and "diameter" (m), "mass" (kg), "density" (kg/m³), "porosity", and
+            the grains' "half_time" (min).
+        confidence : float, default 0.9
+            That of the intervals, up to 0.99.
+        materials : {"table", "own"}, optional
+            Whose biochar a label means, if the table has it too.
+
+        Returns
+        -------
+        Treatment
+
+        Examples
+        --------
+        With qmax 50 mg/g and K 0.1 L/mg, q is 25 mg/g at the limit:
+
+        >>> treatment = model.treat({"C0": 60}, limit=10, flow=100, price=0.5)
+        >>> treatment.schemes.loc[0, ["dose", "cost"]].astype(float).round(1).tolist()
+        [2.0, 1.0]
+        """
+        from sorbkit.api.treatment import Treatment
+
+        known = self.predictor.known
+        described = {"material": biochar} if isinstance(biochar, str) else dict(biochar or {})
+        constants = described | ({} if time is None else {"time": time})
+        question = typed_question(
+            known,
+            water,
+            limit,
+            constants=constants,
+            flow=flow,
+            price=price,
+            cycles=cycles,
+            loss=loss,
+            bed=bed,
+            confidence=confidence,
+        )
+        answer = treat(self.predictor, question, read_water(known, question, materials).frame)
+        return Treatment(answer, held_out_ranking(self.run) if self.run and answer.ranked else None)
+
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model alone, without a report, as a run that `load` and every command open.
 
@@ -398,4 +487,4 @@ def load(path: str | os.PathLike[str]) -> Model:
     loaded = load_model(resolved(path))
     for notice in loaded.notices:
         log.warning(notice)
-    return Model(loaded.predictor, loaded.settings, notices=loaded.notices)
+    return Model(loaded.predictor, loaded.settings, notices=loaded.notices, run=resolved(path))

@@ -1,6 +1,5 @@
 """The job that writes a bench sheet: `suggest`."""
 
-import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.files import output_file
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.experiments.derived import column_or_gaps
-from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning import suggest
 from sorbkit.planning.space import design_space
@@ -27,9 +25,8 @@ from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
 
 
 def unused_label(model: Model) -> str:
-    """A name for a new material; reusing one would pool its assays with another's."""
-    taken = set(label_keys(model.predictor.known.frame, "material"))
-    return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
+    """For a front that offers one."""
+    return model.predictor.known.unused_label()
 
 
 def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from sorbkit.api import InputError, Message
-from sorbkit.cli import columns, fitting, planning, predicting, tables
+from sorbkit.cli import columns, fitting, planning, predicting, tables, treating
 from sorbkit.cli.remedies import on_the_command_line
 
 app = typer.Typer(
@@ -34,10 +34,11 @@ for command in (
     fitting.upgrade,
     tables.curves,
     columns.column,
+    treating.treat,
     tables.datasets,
     predicting.app,
 ):
-    app.command()(command)
+    app.command(cls=treating.TreatCommand if command is treating.treat else None)(command)
 
 
 def _show_version(asked: bool) -> None:

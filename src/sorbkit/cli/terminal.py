@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from sorbkit.api import Progress, cell_text, to_json
+from sorbkit.api import Progress, aligned, to_json
 
 
 @contextmanager
@@ -44,23 +44,10 @@ def showing_progress() -> Iterator[Progress]:
 
 
 def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
-    """Print a DataFrame as aligned text; `sideways` suits a few rows of many columns."""
-    from rich.cells import cell_len
-
-    rows = [
-        [str(header) for header in frame.columns],
-        *([cell_text(value) for value in row] for row in frame.itertuples(index=False)),
-    ]
-    rows = [
-        [" ".join("".join(filter(str.isprintable, cell.replace("\n", " "))).split()) for cell in row]
-        for row in (zip(*rows, strict=True) if sideways else rows)
-    ]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        for row in rows
-    ]
-    typer.echo("\n".join([*([title] if title else []), *(f"  {line}" for line in lines), ""]))
+    """Print a DataFrame as aligned text."""
+    typer.echo(
+        "\n".join([*([title] if title else []), *(f"  {line}" for line in aligned(frame, sideways=sideways)), ""])
+    )
 
 
 def show_json(value: Any) -> None:

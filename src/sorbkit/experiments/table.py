@@ -1,5 +1,6 @@
 """The validated table."""
 
+import itertools
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -126,6 +127,11 @@ class Experiments:
         if len(usual) == len(amounts):
             usual.remove("ceiling")  # it follows from the other two
         return usual + (["solute"] if self.count("ion") > 1 and self.frame["solute"].nunique() > 1 else [])
+
+    def unused_label(self) -> str:
+        """A name for a new material; reusing one would pool its assays with another's."""
+        taken = set(label_keys(self.frame, "material"))
+        return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
 
     def with_all_inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Other rows with a column, of gaps if need be, for each of this table's inputs."""

@@ -50,7 +50,10 @@ class Trace:
 
 @dataclass(frozen=True)
 class Panel:
-    """The y axis starts `from_zero`, or else where the numbers do. If x `is_factor`, its axis suits its levels."""
+    """The y axis starts `from_zero`, or else where the numbers do. If x `is_factor`, its axis suits its levels.
+
+    A logarithmic axis starts where the numbers do.
+    """
 
     x_label: str
     y_label: str
@@ -58,6 +61,8 @@ class Panel:
     title: str = ""
     from_zero: bool = True
     is_factor: bool = False
+    log_x: bool = False
+    log_y: bool = False
 
 
 def _columns(trace: Trace, panel: Panel, letter: str) -> pd.DataFrame:

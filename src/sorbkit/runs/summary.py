@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from sorbkit.analysis.scores.measures import Ranking
 from sorbkit.system.errors import InputError
 from sorbkit.system.strict_json import JsonObject, to_json
 
@@ -25,3 +26,10 @@ def read_summary(run: Path) -> JsonObject:
             "damaged_run", "{run}: summary.json is damaged. Restore the run from a copy, or fit it again.", run=run
         ) from error
     return summary
+
+
+def held_out_ranking(run: Path) -> Ranking | None:
+    """How well a run's model ordered materials that it had not seen, at the widest level that was scored."""
+    scores = read_summary(run).get("scores", {})
+    found = (scores.get(level, {}).get("ranking") for level in ("study", "material"))
+    return next((Ranking(own["pairs"], own["correct"]) for own in found if own), None)

@@ -27,6 +27,25 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
+def aligned(frame: Any, *, sideways: bool = False) -> list[str]:
+    """A DataFrame as lines of text; `sideways` suits a few rows of many columns."""
+    from rich.cells import cell_len
+
+    rows = [
+        [str(header) for header in frame.columns],
+        *([cell_text(value) for value in row] for row in frame.itertuples(index=False)),
+    ]
+    rows = [
+        [" ".join("".join(filter(str.isprintable, cell.replace("\n", " "))).split()) for cell in row]
+        for row in (zip(*rows, strict=True) if sideways else rows)
+    ]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    ]
+
+
 def counted(count: int, one: str, several: str = "") -> str:
     """`1 study` or `1,204 studies`."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"

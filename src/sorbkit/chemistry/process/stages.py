@@ -52,7 +52,7 @@ def one_tank(isotherms_at: IsothermsAt, feed: np.ndarray, limits: np.ndarray) ->
     Parameters
     ----------
     isotherms_at : callable
-        Takes the positions of some cases and their doses (g/L), and gives their isotherms, which may depend on the dose.
+        Takes the positions of some cases and their doses (g/L), and gives their isotherms at those doses.
     feed : array
         Concentrations above zero (mg/L), with a row for each case and a column for each solute.
     limits : array

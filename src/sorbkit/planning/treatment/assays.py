@@ -15,8 +15,8 @@ from sorbkit.uncertainty.predictor import Predictor
 # An interval whose ends are further apart than this is too wide to act on: a tank built for its upper end might be
 # dosed at a third of that.
 WIDEST_USEFUL = 3.0
-# In g/L: what can be weighed into a flask, and shaken. The doses are these steps apart.
-_LEAST_WEIGHED, _MOST_SHAKEN = 0.05, MOST_DOSE / 2
+# In g/L: what can be weighed into a litre, and shaken. The doses are these steps apart.
+_LEAST_WEIGHED, _MOST_SHAKEN = 0.01, MOST_DOSE / 2
 _DOSES = np.array([step * 10.0**power for power in range(-2, 2) for step in (1, 2, 5)])
 # The doses reach at least this factor each way from the best estimate.
 _LEAST_REACH = 3.0
@@ -46,5 +46,9 @@ def narrowing_assays(predictor: Predictor, biochar: Biochars, question: Question
             early = full.assign(time=_SHORT_TIME)
             flasks.append(early.iloc[most_informative(predictor, early, 1)])
     assays = pd.concat(flasks, ignore_index=True)
+    # A batch of the user's own must not be pooled with one that another laboratory measured, nor lack a label.
+    is_of_others = predictor.train.count("study") > 1 and predictor.train.match(assays).found.any()
+    if is_of_others or (column_or_gaps(assays, "material").isna().all() and known.count("material") > 1):
+        assays = assays.drop(columns="study", errors="ignore").assign(material=known.unused_label())
     names = dict.fromkeys(["study", "material", *known.other_origins, *known.given(*INPUT_ROLES), "c0", "dose"])
     return assays.filter([name for name in names if name not in ("ceiling", "ce")]).dropna(axis=1, how="all")

@@ -8,12 +8,13 @@ import pandas as pd
 
 from sorbkit.analysis.isotherms.constants import in_usual_water, known_rows, water_settings
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
-from sorbkit.experiments.derived import column_or_gaps, final_concentrations, removals, with_derived
+from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.grouping import first_of_each, label_key, label_keys
 from sorbkit.experiments.notes import Notes
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.identity import MATERIAL, STUDY, materials_and_solutes
+from sorbkit.models.identity import MATERIAL, STUDY
 from sorbkit.planning.treatment.question import Question
+from sorbkit.planning.treatment.tested import tested_for
 from sorbkit.planning.treatment.typed import UNNAMED
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
@@ -53,22 +54,6 @@ def descriptors(known: Experiments) -> list[str]:
     """The columns that say which biochar a row is, and what it is like."""
     names = ("study", "material", *known.other_origins, *known.named(*MATERIAL_ROLES))
     return [name for name in names if name in known.frame]
-
-
-def tested_ranges(known: pd.DataFrame) -> pd.DataFrame:
-    """By material and solute, for `numbered` rows: the ends of what was measured."""
-    ce = final_concentrations(known)
-    facts = known.reindex(columns=["dose", "time", "ph"]).assign(ce=ce.where(ce > 0), removal=removals(known))
-    return facts.set_axis(materials_and_solutes(known)).groupby(level=[0, 1]).agg(
-        flasks=("dose", "size"),
-        least_ce=("ce", "min"),
-        most_removal=("removal", "max"),
-        least_dose=("dose", "min"),
-        most_dose=("dose", "max"),
-        least_ph=("ph", "min"),
-        most_ph=("ph", "max"),
-        longest=("time", "max"),
-    )
 
 
 def _whose(known: Experiments, constants: dict[str | None, object], whose: Whose | None) -> Whose | None:
@@ -122,7 +107,7 @@ def as_asked(predictor: Predictor, rows: pd.DataFrame, solutes: int) -> Biochars
     known, usual_time = known_rows(predictor), predictor.model.isotherms.reader.usual_time
     rows = predictor.numbered(rows.reset_index(drop=True))
     rows, notes = in_usual_water(rows, known, [name for name in water_settings(predictor.train) if name != "dose"])
-    tested = tested_ranges(known).reindex(materials_and_solutes(rows)).reset_index(drop=True)
+    tested = tested_for(predictor, rows)
     time = column_or_gaps(rows, "time").fillna(usual_time) if "time" in predictor.train.inputs else np.nan
     rows = with_derived(rows.drop(columns=[STUDY, MATERIAL]).assign(time=time, dose=1.0))
     return Biochars(rows, tested, Notes(len(rows), tuple(notes)), solutes)
@@ -134,8 +119,9 @@ def of_the_run(predictor: Predictor, water: pd.DataFrame, question: Question) ->
     material, solute = known.groups["material"], label_keys(known.frame, "solute")
     is_offered = np.ones(len(known), bool)
     if (study := label_keys(water, "study").iloc[0]) and known.count("study") > 1:
-        if not (is_offered := (label_keys(known.frame, "study") == study).to_numpy()).any():
-            raise InputError("unknown_study", "the run has no study '{study}'.", study=water["study"].iloc[0])
+        is_offered = (label_keys(known.frame, "study") == study).to_numpy()
+    if not is_offered.any():
+        raise InputError("unknown_study", "the run has no study '{study}'.", study=water["study"].iloc[0])
     measured = solute.where(solute.isin(wanted)).groupby(material).transform("nunique").to_numpy()
     is_offered = is_offered & (measured == measured[is_offered].max())
     described = known.frame.loc[is_offered, descriptors(known)].iloc[first_of_each(material[is_offered])[0]]

@@ -46,11 +46,9 @@ def described_by(known: Experiments) -> list[str]:
 
 
 def reached_limits(biochars: Biochars, question: Question) -> np.ndarray:
-    """For each row: whether a measured flask came down to its limit; or, where Ce is not known, removed as much."""
-    limit, feed = np.tile(question.limit_of_each, len(biochars)), biochars.rows["c0"].to_numpy()
-    least_ce, most_removal = biochars.tested["least_ce"], biochars.tested["most_removal"]
-    reached = np.where(least_ce.notna(), least_ce <= limit, most_removal >= 100 * (1 - limit / feed))
-    return reached | (feed <= limit)
+    """For each row: whether a measured flask came down to its limit, or none needed to."""
+    limit = np.tile(question.limit_of_each, len(biochars))
+    return ((biochars.tested["lowest"] <= limit) | (biochars.rows["c0"] <= limit)).to_numpy()
 
 
 def _recipes(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +58,10 @@ def _recipes(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame()
     facts = kinds.assign(dose=table["dose"], study=column_or_gaps(rows, "study").fillna(""))
     recipes = facts.groupby(list(kinds)).agg(
-        biochars=("dose", "size"), studies=("study", "nunique"), median_dose=("dose", "median"), least_dose=("dose", "min")
+        biochars=("dose", "size"),
+        studies=("study", "nunique"),
+        median_dose=("dose", "median"),
+        least_dose=("dose", "min"),
     )
     return recipes.sort_values("median_dose", kind="stable").reset_index()
 
@@ -70,8 +71,10 @@ def ranked(predictor: Predictor, offered: Biochars, question: Question) -> Ranke
     near = np.tile(question.outlets, (len(offered), 1))
     beliefs = believed(predictor, offered.rows, near, _DRAWS, question.confidence)
     draws = single_tank(beliefs.sorbents, question).dose.reshape(len(offered), -1)
-    doses = [Bounded.of(own, question.confidence if known else None) for own, known in
-             zip(draws, beliefs.has_interval, strict=True)]
+    doses = [
+        Bounded.of(own, question.confidence if known else None)
+        for own, known in zip(draws, beliefs.has_interval, strict=True)
+    ]
     # Every biochar was drawn with the same numbers, which would make their errors all alike.
     apart = np.random.default_rng(0).permuted(draws[:, 1:], axis=1)
     places = apart.argsort(axis=0).argsort(axis=0)

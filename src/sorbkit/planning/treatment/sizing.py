@@ -61,4 +61,6 @@ def sized(terms: BedTerms, flow: float | None, contact_time: float) -> Sized:
     mass = terms.mass or (terms.density or USUAL_DENSITY) * volume / ML_PER_L
     velocity = height / (porosity * contact_time)
     diameter = math.sqrt(4 * volume / vessels / height / math.pi)
-    return Sized(Bed(height, diameter, mass / vessels, porosity, flow_in_all / vessels, velocity * height / PECLET), vessels)
+    return Sized(
+        Bed(height, diameter, mass / vessels, porosity, flow_in_all / vessels, velocity * height / PECLET), vessels
+    )

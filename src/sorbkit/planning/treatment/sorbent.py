@@ -21,15 +21,16 @@ from sorbkit.models.isotherm.response import (
     AFFINITY,
     CAPACITY,
     HETEROGENEITY,
-    USUAL_EXPONENT,
-    exponent,
     PARAMETERS,
     UNTRIED_DOSE_EFFECT,
+    USUAL_EXPONENT,
     dose_effect,
+    exponent,
     levers_at,
     ln_isotherm,
     time_to_half,
 )
+from sorbkit.planning.treatment.tested import tested_for
 from sorbkit.system.tasks import one_thread
 from sorbkit.uncertainty.conformal import normal_multiple
 from sorbkit.uncertainty.levels import levels_of
@@ -38,6 +39,9 @@ from sorbkit.uncertainty.predictor import Predictor
 # Near complete removal a flask shows little of its isotherm's height. Beyond this, its scatter is that of measuring a
 # small Ce, and says nothing more about the biochar.
 _LEAST_SHOWN = 1 / 3
+# Flasks on a plateau hardly show where an isotherm starts to fall. So below the least Ce that was measured, its slope
+# on logarithmic axes, which may be anything from 0 to 1, has this SD beside the model's own doubt.
+_UNMEASURED_SLOPE = 0.2
 
 
 def normal_draws(count: int, size: int, seed: int) -> np.ndarray:
@@ -54,6 +58,7 @@ class Sorbents:
     `theta` holds the model's parameters, `centre` the most probable ones, and `untried` the dose effect where the table
     had one dose only. The dose effect is not carried below the `least_dose` (g/L), where it would flatter. The
     isotherms are those after `time` (min) in a water of this `feed` (mg/L), and are drawn most truly `near` (mg/L).
+    Below the `lowest` concentration that was measured (mg/L), the slope of ln q on ln C is off by the `drift`.
     """
 
     reader: FlaskReader
@@ -66,13 +71,15 @@ class Sorbents:
     scaling_masses: np.ndarray
     feed: np.ndarray
     near: np.ndarray
+    lowest: np.ndarray
+    drift: np.ndarray
     time: np.ndarray
 
     def __len__(self) -> int:
         return len(self.feed)
 
     def __getitem__(self, cases: np.ndarray | slice) -> "Sorbents":
-        by_case = ("theta", "centre", "untried", "scaling_masses", "feed", "near", "time")
+        by_case = ("theta", "centre", "untried", "scaling_masses", "feed", "near", "lowest", "drift", "time")
         return replace(self, **{name: vars(self)[name][cases] for name in by_case})
 
     def _flasks(self, dose: np.ndarray) -> Flasks:
@@ -96,6 +103,7 @@ class Sorbents:
         theta[HETEROGENEITY] = np.maximum(theta[HETEROGENEITY], logit(LEAST_N / flasks.steepest))
         ln_c = flasks.ln_c0 + np.log(self.near / self.feed).ravel()
         height = ln_isotherm(centre, flasks, ln_c) + (levers_at(centre, flasks, ln_c) * (theta - centre)).sum(0)
+        height += (self.drift * np.log(np.fmax(self.lowest / self.near, 1))).ravel()
         theta[CAPACITY] += height - ln_isotherm(theta, flasks, ln_c) - self.untried.ravel() * flasks.ln_untried
         return apparent_isotherms(theta, flasks, self.feed, self.solutes, self.molar_masses)
 
@@ -140,7 +148,7 @@ def _deviations(model: IsothermModel, located: Located, normal: np.ndarray) -> n
 
 
 def _scatter(model: IsothermModel, located: Located, left: np.ndarray) -> np.ndarray:
-    """The SD of ln(the isotherm's height) that one flask's scatter amounts to, where the share `left` stays dissolved."""
+    """The SD of ln(the isotherm's height) that a flask's scatter amounts to, if the share `left` stays dissolved."""
     theta, flasks, taken = model.parameters(located), located.flasks, 1 - left
     ln_c = flasks.ln_c0 + np.log(left)
     bend = exponent(theta, flasks) * levers_at(theta, flasks, ln_c)[AFFINITY] / USUAL_EXPONENT
@@ -170,8 +178,8 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
     level, stretch = _stretches(predictor, rows, confidence)
     has_interval = np.isfinite(stretch).reshape(near.shape).all(axis=1)
     stretch = np.where(np.isfinite(stretch), stretch, 1).reshape(near.shape)
-    normal = normal_draws(count, solutes * (PARAMETERS + 2), predictor.spec.seed)
-    of_scatter, of_dose, of_parameters = np.split(normal, [solutes, 2 * solutes], axis=1)
+    normal = normal_draws(count, solutes * (PARAMETERS + 3), predictor.spec.seed)
+    of_scatter, of_slope, of_dose, of_parameters = np.split(normal, solutes * np.arange(1, 4), axis=1)
 
     rows, model = predictor.numbered(rows), predictor.calibrated.isotherms
     located = model.locate(rows)
@@ -199,6 +207,8 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
         scaling_masses=for_each_draw(model.atlas.encoder.scaling_masses(rows)),
         feed=for_each_draw(rows["c0"].to_numpy(float)),
         near=for_each_draw(near),
+        lowest=for_each_draw(tested_for(predictor, rows)["lowest"].to_numpy()),
+        drift=np.tile(of_slope * _UNMEASURED_SLOPE, (biochars, 1)),
         time=for_each_draw(column_or_gaps(rows, "time").to_numpy(float)),
     )
     return Beliefs(sorbents, len(normal), level.reshape(near.shape), has_interval)

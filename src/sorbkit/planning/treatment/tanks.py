@@ -17,7 +17,7 @@ _DRAWS_FOR_A_BAND = 129
 
 @dataclass(frozen=True, eq=False)
 class Tanks:
-    """The `single` tank and the `double` ones, for each draw. Each holds the water for the `time` (min), if it is known.
+    """The `single` tank and the `double` ones, for each draw. Each holds the water for the `time` (min), if any.
 
     `volume` (m³) is that of each tank. `deciding` is the solute that sets the best estimate of one tank's dose.
     """

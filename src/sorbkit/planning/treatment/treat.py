@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.isotherms.constants import known_rows
 from sorbkit.chemistry.speciation.saturation import Saturation, saturation
 from sorbkit.chemistry.speciation.water import ROOM_TEMPERATURE, Water
 from sorbkit.experiments.derived import column_or_gaps, with_derived
@@ -19,7 +19,6 @@ from sorbkit.planning.treatment.biochars import (
     made_again,
     names_a_biochar,
     of_the_run,
-    tested_ranges,
 )
 from sorbkit.planning.treatment.bounded import Bounded
 from sorbkit.planning.treatment.question import Question
@@ -29,6 +28,7 @@ from sorbkit.planning.treatment.schemes import MOST_DOSE, Kind, Scheme, scheme, 
 from sorbkit.planning.treatment.sizing import settled_contact_time, sized
 from sorbkit.planning.treatment.sorbent import Sorbents, believed
 from sorbkit.planning.treatment.tanks import Tanks, single_tank, tanks
+from sorbkit.planning.treatment.tested import tested_ranges
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
 from sorbkit.uncertainty.predictor import Predictor
@@ -47,7 +47,7 @@ class Standing(Enum):
 
 @dataclass(frozen=True)
 class BedSource:
-    """The flasks that a bed's isotherm is that of: their `dose` (g/L), and their longest `time` (min) if it is known."""
+    """The flasks that give a bed its isotherm: their `dose` (g/L), and their `time` (min) if it is known."""
 
     dose: float
     time: float | None
@@ -69,6 +69,7 @@ class Design:
     tanks: Tanks
     bed: PlannedBed
     bed_source: BedSource
+    column: Any
     reusing: Reusing | None
     made_again: Bounded | None
     assays: pd.DataFrame
@@ -125,7 +126,7 @@ def _bed_source(predictor: Predictor, biochar: Biochars) -> tuple[BedSource, np.
     A biochar that was not measured takes what is usual among those that were.
     """
     reader, tested = predictor.model.isotherms.reader, biochar.tested
-    doses = tested["most_dose"] if tested["most_dose"].notna().any() else tested_ranges(known_rows(predictor))["most_dose"]
+    doses = tested["most_dose"] if tested["most_dose"].notna().any() else tested_ranges(predictor)["most_dose"]
     dose = float(doses.median()) if reader.dose_varied else reader.usual_dose
     time = np.fmax(tested["longest"].to_numpy(float), reader.usual_time)
     return BedSource(dose, float(time.max()) if "time" in predictor.train.inputs else None), time
@@ -173,6 +174,7 @@ def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_
         tanks=stirred,
         bed=bed,
         bed_source=source,
+        column=None,
         reusing=reused,
         made_again=_made_again(predictor, biochar, question) if is_one_of_many else None,
         assays=narrowing_assays(predictor, biochar, question, dose) if is_too_wide else pd.DataFrame(),

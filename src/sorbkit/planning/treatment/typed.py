@@ -50,8 +50,9 @@ def _number_and_unit(typed: object, dimension: str, bare: str) -> tuple[float, U
     unit = parse_unit(cell.unit or bare, dimension)
     if unit is None or cell.is_limit or math.isnan(cell.value):
         example = "0.4" if dimension == "none" else f"2 {bare}"
-        raise InputError("unreadable_value", "give one number, with its unit if it has one, such as {example}.",
-                         example=example)
+        raise InputError(
+            "unreadable_value", "give one number, with its unit if it has one, such as {example}.", example=example
+        )
     return cell.value * unit.factor, unit
 
 
@@ -82,8 +83,14 @@ def _solute(text: str, known: Experiments) -> _Solute | None:
             raise InputError("solute_needed", template, example=measured[0])
         return _Solute(measured[0] if measured else UNNAMED, None, True)
     if ion and not basis:
-        basis = next((own for own in ion.bases if text.upper().startswith(own) and len(text) <= len(own) + 2
-                      and (len(own) > 1 or len(text) == 1)), None)
+        basis = next(
+            (
+                own
+                for own in ion.bases
+                if text.upper().startswith(own) and len(text) <= len(own) + 2 and (len(own) > 1 or len(text) == 1)
+            ),
+            None,
+        )
     for name in measured:
         is_compound = parse_compound(text) is not None and parse_compound(text) is parse_compound(name)
         if label_key(name) == label_key(text) or (ion and ion.name == name) or is_compound:
@@ -150,8 +157,13 @@ def _check_solutes(solutes: Mapping[str, _Solute], limited: list[str], known: Ex
     if strange := [name for name, own in solutes.items() if not own.is_measured and known.count("ion") < 2]:
         if not measured:
             template = "the run's table does not name its solute, which may not be {name}. If it is, write C0 for it."
-            raise InputError("run_without_solute", template, Remedy.FIT_WITH_CONSTANTS, name=strange[0],
-                             constants={"solute": strange[0]})
+            raise InputError(
+                "run_without_solute",
+                template,
+                Remedy.FIT_WITH_CONSTANTS,
+                name=strange[0],
+                constants={"solute": strange[0]},
+            )
         template = "the run knows only {measured}, and so can say nothing of {name}."
         raise InputError("other_solute", template, measured=measured, name=strange[0])
     if not solutes:
@@ -173,7 +185,10 @@ def _on_bases(solutes: Mapping[str, _Solute], known: Experiments) -> tuple[Messa
             "unknown_basis",
             "The run's table does not say whether its mg of {solute} are of {element} or of {species}, which differ "
             "{factor:.1f}-fold. Yours were taken to be the same. Assays of your own would settle it.",
-            solute=name, element=element, species=species, factor=heavier / lighter,
+            solute=name,
+            element=element,
+            species=species,
+            factor=heavier / lighter,
         )
 
     return tuple(remark(name) for name in solutes if name in IONS and IONS[name].bases)
@@ -182,8 +197,9 @@ def _on_bases(solutes: Mapping[str, _Solute], known: Experiments) -> tuple[Messa
 def _term(text: str, names: tuple[str, ...], what: str) -> str:
     spelled = {key(name): name for name in names} | _OTHER_NAMES
     if (name := spelled.get(key(text))) not in names:
-        raise InputError("unknown_term", "{what} has no '{name}'. Choose from: {names}.", what=what, name=text,
-                         names=names)
+        raise InputError(
+            "unknown_term", "{what} has no '{name}'. Choose from: {names}.", what=what, name=text, names=names
+        )
     return str(name)
 
 

@@ -1,5 +1,6 @@
 """Draw the panels of `report.plots`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from rich.cells import cell_len
 
 from sorbkit.report.figures.style import (
@@ -79,19 +80,26 @@ def _draw_trace(ax: Axes, trace: Trace) -> None:
         ax.errorbar(trace.x, trace.y, _reach(trace), trace.x_error, ecolor=_colour(trace), **_WHISKERS)
 
 
+def _by_category(trace: Trace) -> bool:
+    return trace.mark is Mark.BARS or (trace.mark is Mark.POINTS and trace.x.dtype == object)
+
+
 def _categories(panel: Panel) -> list[Any]:
-    """Those of its bars: numbers in order, and texts as they come."""
-    found = list(dict.fromkeys(x for trace in panel.traces if trace.mark is Mark.BARS for x in trace.x.tolist()))
+    """Numbers in order, and texts as they come."""
+    found = list(dict.fromkeys(x for trace in filter(_by_category, panel.traces) for x in trace.x.tolist()))
     return found if any(isinstance(x, str) for x in found) else sorted(found)
 
 
-def _draw_bars(ax: Axes, panel: Panel, inches: float) -> None:
-    traces, categories = [trace for trace in panel.traces if trace.mark is Mark.BARS], _categories(panel)
+def _draw_categories(ax: Axes, panel: Panel, inches: float) -> None:
+    traces, categories = list(filter(_by_category, panel.traces)), _categories(panel)
     sharing = {category: [trace for trace in traces if category in trace.x.tolist()] for category in categories}
     width = _BARS_WIDTH / max(map(len, sharing.values()))
     for trace in traces:
         beside = [(categories.index(x), sharing[x].index(trace), len(sharing[x])) for x in trace.x.tolist()]
         x = np.array([centre + (place - (count - 1) / 2) * width for centre, place, count in beside])
+        if trace.mark is not Mark.BARS:
+            _draw_trace(ax, replace(trace, x=x))
+            continue
         ax.bar(x, trace.y, 0.92 * width, color=_colour(trace), linewidth=0)
         if np.isfinite(reach := _reach(trace)).any():
             ax.errorbar(x, trace.y, reach, ecolor="black", **_WHISKERS)
@@ -117,7 +125,7 @@ def _draw_bars(ax: Axes, panel: Panel, inches: float) -> None:
 def _limits(ax: Axes, panel: Panel) -> None:
     """The measurements set the scale: a band or a curve may run out of the panel."""
     measured = [trace for trace in panel.traces if trace.mark is not Mark.LINE]
-    if not panel.from_zero or any(trace.mark is Mark.BARS for trace in measured):
+    if not panel.from_zero or panel.log_y or any(trace.mark is Mark.BARS for trace in measured):
         return
     bottom = np.nanmin(np.concatenate([trace.y - np.nan_to_num(_reach(trace)[0]) for trace in measured]))
     top = np.nanmax(np.concatenate([trace.y + np.nan_to_num(_reach(trace)[1]) for trace in measured]))
@@ -128,6 +136,17 @@ def _limits(ax: Axes, panel: Panel) -> None:
     bottom, top = 1.1 * bottom if is_negative else 0, max(top, 0)
     if top > bottom:
         ax.set_ylim(bottom, top + 0.1 * (top - bottom))
+
+
+def _logarithmic(ax: Axes, panel: Panel) -> None:
+    """With plain numbers at the ticks, and at 2 and 5 too where there are few decades."""
+    for is_log, axis, set_scale in ((panel.log_x, ax.xaxis, ax.set_xscale), (panel.log_y, ax.yaxis, ax.set_yscale)):
+        if is_log and axis.get_data_interval()[1] > 0:
+            set_scale("log")
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < _DECADES * low else (1,)))
+            axis.set_major_formatter(lambda value, _: f"{value:g}")
+            axis.set_minor_formatter(NullFormatter())
 
 
 def _factor_axis(ax: Axes, panel: Panel) -> None:
@@ -156,7 +175,7 @@ def _handle(traces: list[Trace]) -> Artist:
 
 def _shape(several: list[Panel]) -> tuple[int, float]:
     """The number of columns, and the figure's width in inches."""
-    bars = max(sum(len(trace.x) for trace in panel.traces if trace.mark is Mark.BARS) for panel in several)
+    bars = max(sum(len(trace.x) for trace in filter(_by_category, panel.traces)) for panel in several)
     if bars * _BAR > ONE_COLUMN and (len(several) == 1 or bars * _BAR > COLUMN_AND_A_HALF):
         return 1, COLUMN_AND_A_HALF if bars * _BAR <= COLUMN_AND_A_HALF else TWO_COLUMNS
     if len(several) == 1:
@@ -174,10 +193,11 @@ def draw(several: list[Panel]) -> Figure:
     figure, axes = panels(len(several), columns, height, width, extra=0.15 + 0.06 * len(entries))
     for ax, panel in zip(axes, several, strict=True):
         if _categories(panel):
-            _draw_bars(ax, panel, 0.8 * width / columns)
+            _draw_categories(ax, panel, 0.8 * width / columns)
         for trace in panel.traces:
-            if trace.mark is not Mark.BARS and pd.notna(trace.y).any():
+            if not _by_category(trace) and pd.notna(trace.y).any():
                 _draw_trace(ax, trace)
+        _logarithmic(ax, panel)
         _limits(ax, panel)
         if panel.is_factor:
             _factor_axis(ax, panel)

@@ -36,7 +36,11 @@ def _intervals(design: Design, shown_as: str) -> str:
 def comparison_chart(design: Design) -> Chart:
     names = np.array([TITLES[own.kind] for own in design.schemes], object)
     reused = [own.reused.dose for own in design.schemes if own.reused]
-    traces = [_trace("Used once", Mark.POINTS, names, [own.once.dose for own in design.schemes], 0, "Used once" * bool(reused))]
+    traces = [
+        _trace(
+            "Used once", Mark.POINTS, names, [own.once.dose for own in design.schemes], 0, "Used once" * bool(reused)
+        )
+    ]
     if design.reusing:
         name = f"Used {design.reusing.cycles} times"
         traces.append(_trace(name, Mark.POINTS, names, reused, 1, name))
@@ -80,8 +84,13 @@ def _bed_traces(answer: Answer, design: Design, solute: str) -> Iterator[Trace]:
 def bed_chart(answer: Answer, design: Design) -> Chart:
     solutes = list(answer.question.feed)
     panels = [
-        Panel("Bed volumes", "Outlet (mg/L)", list(_bed_traces(answer, design, name)), name * (len(solutes) > 1),
-              from_zero=False)
+        Panel(
+            "Bed volumes",
+            "Outlet (mg/L)",
+            list(_bed_traces(answer, design, name)),
+            name * (len(solutes) > 1),
+            from_zero=False,
+        )
         for name in solutes
     ]
     ends = f", and for the ends of the {design.confidence:.0%} interval of its life" if design.confidence else ""
@@ -94,4 +103,6 @@ def ranking_chart(design: Design, ranked: Ranked) -> Chart:
     names = np.array([f"{rank}. {label}".strip() for rank, label in enumerate(labels, 1)], object)
     doses = [Bounded(*own) for own in best[["dose", "dose_low", "dose_high"]].to_numpy()]
     caption = f"The dose in one stirred tank, for the first {len(best)} biochars.{_intervals(design, 'Bars')}"
-    return plot("ranking", "Ranking", caption, [Panel("", _DOSE, [_trace("Dose", Mark.POINTS, names, doses)], log_y=True)])
+    return plot(
+        "ranking", "Ranking", caption, [Panel("", _DOSE, [_trace("Dose", Mark.POINTS, names, doses)], log_y=True)]
+    )

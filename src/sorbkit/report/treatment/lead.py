@@ -27,7 +27,9 @@ def _needs(answer: Answer, design: Design) -> str:
     if not any(own.is_reachable for own in design.schemes):
         return f"{capitalised(name)} cannot be expected to bring {duty(answer)}: it would take {OUT_OF_REACH} g/L."
     called = f"{design.confidence:.0%} interval" if design.confidence else ""
-    in_one, in_two = (with_span(own.once.dose, "g/L", OUT_OF_REACH, words) for own, words in ((tank, called), (two, "")))
+    in_one, in_two = (
+        with_span(own.once.dose, "g/L", OUT_OF_REACH, words) for own, words in ((tank, called), (two, ""))
+    )
     lasts = f"lasts about {with_span(design.bed.life, 'bed volumes')}" if bed.is_reachable else "leaks almost at once"
     return (
         f"To bring {duty(answer)}, {name} needs {in_one} in one stirred tank, or {in_two} in two in counter-current; "

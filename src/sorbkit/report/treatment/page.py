@@ -25,8 +25,11 @@ _ASSAYS = (
 def _methods(answer: Answer) -> Methods:
     methods, design = model_methods(answer.predictor), answer.design
     methods.add(design, "Doses were found from the mass balance of one stirred tank, and of two in counter-current.")
-    methods.add(len(answer.question.feed) > 1, "Solutes of like charge competed by ideal adsorbed solution theory [].",
-                works.RADKE_PRAUSNITZ)
+    methods.add(
+        len(answer.question.feed) > 1,
+        "Solutes of like charge competed by ideal adsorbed solution theory [].",
+        works.RADKE_PRAUSNITZ,
+    )
     methods.add(design, "The bed was simulated with axial dispersion and a linear driving force [].", works.GLUECKAUF)
     methods.add(
         design and design.confidence,
@@ -62,8 +65,11 @@ def _sections(
     outlets = Table("Outlets", tables.outlet_table(answer, design), "What leaves the tanks, by the best estimate.")
     charts: list[list[Part]] = [[], [], []]
     if drawn:
-        charts = [[figures.comparison_chart(design)], [figures.tank_chart(answer, design)],
-                  [figures.bed_chart(answer, design)]]
+        charts = [
+            [figures.comparison_chart(design)],
+            [figures.tank_chart(answer, design)],
+            [figures.bed_chart(answer, design)],
+        ]
     sections = [
         Section("The schemes compared", [*charts[0], schemes, *on_the_costs(answer, design)]),
         Section("Stirred tanks", [on_the_tanks(design), *charts[1], *[outlets] * (len(answer.question.feed) > 1)]),

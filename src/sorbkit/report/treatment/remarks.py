@@ -61,8 +61,11 @@ def _on_the_evidence(answer: Answer, design: Design) -> Iterator[Message]:
         if pd.isna(tested.flasks) or name not in question.exceeding:
             continue
         if not reached[at]:
-            best = f"{rounded(tested.least_ce, 2)} mg/L" if pd.notna(tested.least_ce) else (
-                f"{rounded(tested.most_removal)}% removal")
+            best = (
+                f"{rounded(tested.least_ce, 2)} mg/L"
+                if pd.notna(tested.least_ce)
+                else (f"{rounded(tested.most_removal)}% removal")
+            )
             template = "No flask of it brought {solute} down to the limit; the best reached {best}. The isotherm is "
             yield Message("below_measured", template + "extrapolated from there.", solute=name, best=best)
         if ph[at] < tested.least_ph - _NEAR_PH or ph[at] > tested.most_ph + _NEAR_PH:
@@ -146,8 +149,11 @@ def remarks(answer: Answer) -> list[Message]:
 
 def on_the_tanks(design: Design) -> str:
     stirred = design.tanks
-    holds = f"Each tank holds a batch of water for {duration(stirred.time)}" if stirred.time else (
-        "The run has no contact times, so each tank is taken to reach equilibrium")
+    holds = (
+        f"Each tank holds a batch of water for {duration(stirred.time)}"
+        if stirred.time
+        else ("The run has no contact times, so each tank is taken to reach equilibrium")
+    )
     volume = f", which takes {figure(stirred.volume)} m³" if stirred.volume else ""
     return f"{holds}{volume}. Of two, the second gets the fresh biochar, which then goes on to the first."
 
@@ -163,7 +169,9 @@ def _rate(answer: Answer, design: Design) -> str:
 
 def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     bed, vessels, source = design.bed.size.bed, design.bed.size.vessels, design.bed_source
-    says = f"The bed has an empty-bed contact time of {duration(bed.contact_time)}, at {rounded(bed.bulk_density)} kg/m³"
+    says = (
+        f"The bed has an empty-bed contact time of {duration(bed.contact_time)}, at {rounded(bed.bulk_density)} kg/m³"
+    )
     if answer.question.flow:
         each = f"{vessels} vessels side by side, each" if vessels > 1 else "one vessel"
         says += f": {each} {rounded(bed.height / 100)} m deep and {rounded(bed.diameter / 100)} m across, with "

@@ -1,7 +1,7 @@
 """A treatment as JSON. Programs rely on these keys."""
 
 from sorbkit.analysis.scores.measures import Ranking
-from sorbkit.planning.treatment.schemes import MOST_DOSE, Scheme, Use
+from sorbkit.planning.treatment.schemes import MOST_DOSE, Scheme
 from sorbkit.planning.treatment.treat import Answer, Design
 from sorbkit.report.treatment.lead import lead
 from sorbkit.report.treatment.remarks import on_the_bed, on_the_ranking, remarks
@@ -9,12 +9,8 @@ from sorbkit.system.remedies import Wording
 from sorbkit.system.strict_json import JsonObject, as_object
 
 
-def _use(use: Use | None) -> JsonObject | None:
-    return use and as_object(use)
-
-
 def _scheme(scheme: Scheme) -> JsonObject:
-    return {"reachable": scheme.is_reachable, **as_object(scheme.once), "reused": _use(scheme.reused)}
+    return {"reachable": scheme.is_reachable, **as_object(scheme.once), "reused": scheme.reused}
 
 
 def _schemes(answer: Answer, design: Design) -> JsonObject:

@@ -41,7 +41,9 @@ def scheme_table(design: Design) -> pd.DataFrame:
     return pd.DataFrame(
         {"Scheme": title + f", used {cycles} times" * (cycles > 1)}
         | {
-            _HEADERS[quantity]: with_span(bounded, endless=OUT_OF_REACH if quantity == "dose" and cycles == 1 else "no bound")
+            _HEADERS[quantity]: with_span(
+                bounded, endless=OUT_OF_REACH if quantity == "dose" and cycles == 1 else "no bound"
+            )
             for quantity, bounded in vars(use).items()
             if bounded
         }
@@ -85,18 +87,19 @@ def ranking_table(ranked: Ranked) -> pd.DataFrame:
 
 
 def recipe_table(ranked: Ranked) -> pd.DataFrame:
-    words = {"biochars": "Biochars", "studies": "Studies", "median_dose": "Median dose (g/L)",
-             "least_dose": "Least dose (g/L)"}
+    words = {
+        "biochars": "Biochars",
+        "studies": "Studies",
+        "median_dose": "Median dose (g/L)",
+        "least_dose": "Least dose (g/L)",
+    }
     doses = ranked.recipes[["median_dose", "least_dose"]].map(lambda dose: figure(_capped(dose), OUT_OF_REACH))
     return ranked.recipes.assign(**doses).rename(columns=lambda name: words.get(name) or label(name))
 
 
-def assay_sheet(answer: Answer, design: Design, label_of_own: str) -> pd.DataFrame:
+def assay_sheet(answer: Answer, design: Design) -> pd.DataFrame:
     """A bench sheet that `calibrate` reads back, under the headers of the run's table."""
-    train, assays = answer.predictor.train, design.assays
-    if assays.empty:
-        return assays
-    if label_of_own:
-        assays = assays.drop(columns=["study", "material"], errors="ignore")
-        assays.insert(0, "material", label_of_own)
-    return as_typed(assays, train).assign(**{f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)": math.nan})
+    train = answer.predictor.train
+    if design.assays.empty:
+        return design.assays
+    return as_typed(design.assays, train).assign(**{f"Ce (mg{f' {train.basis}' if train.basis else ''}/L)": math.nan})

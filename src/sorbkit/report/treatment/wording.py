@@ -55,8 +55,11 @@ def description(row: pd.Series, known: Experiments) -> str:
     """`rice straw, untreated, 500 °C`."""
     stated = row.filter([*described_by(known), *known.given("preparation", "property")]).dropna()
     facts = [
-        f"{rounded(value)} °C" if name == "pyrolysis_temperature" else value if isinstance(value, str) else
-        setting(str(name), value)
+        f"{rounded(value)} °C"
+        if name == "pyrolysis_temperature"
+        else value
+        if isinstance(value, str)
+        else setting(str(name), value)
         for name, value in stated[~stated.index.duplicated()].items()
     ]
     return ", ".join(facts[:_MOST_FACTS])

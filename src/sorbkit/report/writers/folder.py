@@ -72,10 +72,17 @@ def _sheets(page: Page) -> dict[str, pd.DataFrame]:
     return {name: without_marks(frame) for name, frame in sheets.items()}
 
 
-def drawings(page: Page, charts: list[Chart]) -> list[partial["Picture"]]:
+def _drawings(page: Page, charts: list[Chart]) -> list[partial["Picture"]]:
     from sorbkit.report.figures.rendering import render
 
     return [partial(render, chart.draw, page.simulated or chart.simulated) for chart in charts]
+
+
+def notebook_html(page: Page) -> str:
+    """The page with its figures, for a notebook's cell."""
+    charts = [part for part in page.numbers if isinstance(part, Chart)]
+    svg = {chart: draw().svg for chart, draw in zip(charts, _drawings(page, charts), strict=True)}
+    return page_html(page, svg, template="notebook.html")
 
 
 def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -> None:
@@ -83,7 +90,7 @@ def write_page(page: Page, folder: Path, runner: Runner, name: str = "report") -
     from sorbkit.report.writers.word import write_document
 
     stems = _file_stems(page)
-    with runner.ahead("Drawing figures", drawings(page, list(stems))) as drawn:
+    with runner.ahead("Drawing figures", _drawings(page, list(stems))) as drawn:
         write_workbook(_sheets(page), folder / ("tables.xlsx" if name == "report" else f"{name}.xlsx"))
         pictures = dict(zip(stems, drawn(), strict=True))
     (folder / "figures").mkdir(exist_ok=True)
