@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.ions import IONS, parse_solute
 
 one_of = st.sampled_from
 

@@ -1,6 +1,7 @@
 """Keep plans to conditions in which the solute stays dissolved, and say where that cannot be done."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,12 @@ from sorbkit.system.messages import Message
 
 
 def extents(rows: pd.DataFrame) -> np.ndarray:
-    """Each row's `Extent`. A water that cannot be solved is not to be preferred for that, so it counts as the worst."""
-    found = precipitation_in(rows)
+    """Each row's `Extent`."""
+    return _at_worst(precipitation_in(rows))
+
+
+def _at_worst(found: Precipitation) -> np.ndarray:
+    """A water that cannot be solved is not to be preferred for that, so it counts as the worst."""
     return np.where(found.status == Status.UNSOLVED, Extent.CLEAR, found.extent)
 
 
@@ -57,10 +62,11 @@ def on_the_chosen(chosen: pd.DataFrame) -> Iterator[Message]:
 
 def on_the_left_out(offered: pd.DataFrame) -> Iterator[Message]:
     """That some of the rows on offer were passed over, if any were."""
-    left_out = offered[~clearest(extents(offered))]
-    if (found := precipitation_in(left_out)).extent.any():
+    found = precipitation_in(offered)
+    left_out = replace(found, share=np.where(clearest(_at_worst(found)), 0, found.share))
+    if left_out.extent.any():
         yield Message(
             "precipitation_avoided",
             "Conditions in which {solute} would precipitate as {solids}{assumed} were left out.",
-            **_named(found),
+            **_named(left_out),
         )

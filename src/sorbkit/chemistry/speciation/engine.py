@@ -2,16 +2,18 @@
 
 import importlib
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sorbkit.chemistry.speciation.components import CARBONATE, COMPONENTS, SODIUM
 from sorbkit.chemistry.speciation.database import CARBON_DIOXIDE, HELD_PH, database
 from sorbkit.chemistry.speciation.solids import Solid, solids_of
+
+T = TypeVar("T")
 
 # log10 of the pressure of CO2 in air (atm): 417 ppm.
 AIR = -3.38
@@ -27,7 +29,9 @@ _OXYGEN = 0.1
 # The NaOH (mol/L) at hand to hold the pH: more than any water can need.
 _BASE = 10.0
 # PHREEQC finds the NaOH more surely with some sodium (mmol/L) to spare. The least that works is used.
-_SPARE_SODIUM = (0.01, 1.0, 10.0)
+_SPARE_SODIUM = (0.01, 0.1, 1.0, 10.0)
+# Where PHREEQC starts its search for the carbonate (mmol/L) that the air gives.
+_CARBONATE_GUESSES = (0.01, 0.3, 10.0)
 # A pH that ends further from the one asked for was not held.
 _SAME_PH = 0.01
 # Where it does not converge, PHREEQC writes this file into the working folder, and no setting stops it.
@@ -98,6 +102,14 @@ def _run(lines: Iterable[str], wanted: list[str]) -> list[float]:
         return [program.GetSelectedOutputValue(last, column) for column in range(len(wanted))]
 
 
+def _first_solved(attempt: Callable[[float], T], starts: tuple[float, ...]) -> T:
+    """Now and then PHREEQC does not converge on an ordinary water, and does from another start."""
+    for start in starts[:-1]:
+        with suppress(_UnsolvedError):
+            return attempt(start)
+    return attempt(starts[-1])
+
+
 def _described(solution: Solution, totals: Mapping[str, float]) -> list[str]:
     """A litre is taken to hold a kilogram of water."""
     lines = ["SOLUTION 1", "units mmol/kgw", f"pH {solution.ph:.12g}", f"temp {solution.temperature:.12g}"]
@@ -122,7 +134,10 @@ def _mixed(solution: Solution, solids: tuple[Solid, ...]) -> _Mixed:
     wanted = ["MU", _total(CARBONATE), f"CHARGE_BALANCE * {_MMOL_PER_MOL}", *(f'SI("{own.phase}")' for own in solids)]
     found = None
     if solution.meets_air and solution.ph < _SURELY_LIMITED:
-        found = _run([*_described(solution, totals), f"C 1 {CARBON_DIOXIDE} {AIR}"], wanted)
+        lines = _described(solution, totals)
+        found = _first_solved(
+            lambda guess: _run([*lines, f"C {guess} {CARBON_DIOXIDE} {AIR}"], wanted), _CARBONATE_GUESSES
+        )
     if found is None or found[1] > MOST_FROM_AIR:
         found = _run(_described(solution, totals | ({CARBONATE: MOST_FROM_AIR} if solution.meets_air else {})), wanted)
     strength, carbonate, charge, *indices = found
@@ -159,11 +174,8 @@ def solve(solution: Solution) -> Equilibrium | None:
     """A solution's equilibrium, or None if none is found. Each is a run of its own, and so fails alone."""
     try:
         mixed = _mixed(solution, possible_solids(solution))
+        if all(index <= 0 for index in mixed.indices.values()):
+            return Equilibrium(mixed.indices, {}, dict(solution.totals))
+        return _first_solved(partial(_settled, solution, mixed), _SPARE_SODIUM)
     except _UnsolvedError:
         return None
-    if all(index <= 0 for index in mixed.indices.values()):
-        return Equilibrium(mixed.indices, {}, dict(solution.totals))
-    for spare_sodium in _SPARE_SODIUM:
-        with suppress(_UnsolvedError):
-            return _settled(solution, mixed, spare_sodium)
-    return None

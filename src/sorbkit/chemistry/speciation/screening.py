@@ -18,9 +18,11 @@ from sorbkit.chemistry.speciation.saturation import Status, can_be_checked, comp
 from sorbkit.chemistry.speciation.water import Water
 
 # The grid's steps: in pH, in °C, and in log10 of each concentration.
-_PH_STEP, _TEMPERATURE_STEP, _DECADE_STEP = 0.25, 15.0, 0.5
+_PH_STEP, _TEMPERATURE_STEP, _DECADE_STEP = 0.25, 10.0, 0.5
 # An interpolated excess within this of zero (log10) is not trusted. It is more than the error of such steps.
 _NEAR_SATURATION = 0.15
+# Shares that differ by more than this would be worded differently.
+_SAME_SHARE = 0.1
 # The grid is used if the waters outnumber its points this many times.
 _WORTH_A_GRID = 2
 
@@ -36,6 +38,10 @@ class Screened:
     air_assumed: np.ndarray
 
 
+def _share(excess: np.ndarray) -> np.ndarray:
+    return 1 - 10 ** -np.fmax(excess, 0)
+
+
 def _solved(solutions: Sequence[Solution], component: str | None) -> tuple[np.ndarray, np.ndarray]:
     """Each one's excess, NaN if it has none, and its solid."""
     fates = [fate(solution, component) for solution in solutions]
@@ -49,14 +55,14 @@ def _axis(values: np.ndarray, step: float) -> np.ndarray:
     return min(np.unique(values), multiples, key=len)
 
 
-def _interpolated(points: np.ndarray, axes: list[np.ndarray], excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's excess, linear between those of the grid; and the number of the grid's nearest point."""
+def _interpolated(points: np.ndarray, axes: list[np.ndarray], on_grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's value, linear between those of the grid; and the number of the grid's nearest point."""
     from scipy.ndimage import map_coordinates
 
     shape = [len(axis) for axis in axes]
     places = np.array([np.interp(values, axis, range(len(axis))) for values, axis in zip(points.T, axes, strict=True)])
     nearest = np.ravel_multi_index(tuple(places.round().astype(int)), shape)
-    return map_coordinates(excess.reshape(shape), places, order=1, mode="nearest"), nearest
+    return map_coordinates(on_grid.reshape(shape), places, order=1, mode="nearest"), nearest
 
 
 def _of_one_kind(solutions: list[Solution], component: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +81,10 @@ def _of_one_kind(solutions: list[Solution], component: str | None) -> tuple[np.n
     grid_excess, grid_solid = _solved(grid, component)
     excess, nearest = _interpolated(points, axes, grid_excess)
     solid = grid_solid[nearest]
-    doubtful = np.flatnonzero(~(np.abs(excess) > _NEAR_SATURATION))
+    # Where an anion runs out, the excess bends sharply. There it disagrees with the share, interpolated by itself.
+    share = _interpolated(points, axes, _share(grid_excess))[0]
+    is_bent = (excess > 0) & (np.abs(_share(excess) - share) > _SAME_SHARE)
+    doubtful = np.flatnonzero(np.isnan(excess) | (np.abs(excess) < _NEAR_SATURATION) | is_bent)
     excess[doubtful], solid[doubtful] = _solved([solutions[at] for at in doubtful], component)
     return excess, solid
 
@@ -92,5 +101,5 @@ def screen(waters: Sequence[Water], solutes: Sequence[int]) -> Screened:
         if status[positions[0]] == Status.CHECKED:
             excess, solid[positions] = _of_one_kind([solutions[at] for at in positions], component)
             status[positions] = np.where(np.isnan(excess), Status.UNSOLVED, Status.CHECKED)
-            share[positions] = 1 - 10 ** -np.fmax(excess, 0)
+            share[positions] = _share(excess)
     return Screened(status, share, solid, np.array([solution.meets_air for solution in solutions], bool))
