@@ -19,6 +19,7 @@ from sorbkit.analysis.factors.comparisons import Capacities, Categories, compare
 from sorbkit.analysis.factors.reuse import Reuse, reuse
 from sorbkit.analysis.factors.standing import Standing, standings
 from sorbkit.analysis.factors.warmth import Warmth, warmth
+from sorbkit.analysis.mixtures.competition import Competition, competitions
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.series.coexisting import IonSeries
 from sorbkit.experiments.series.families import Family
@@ -47,12 +48,13 @@ class Laboratory:
     categories: list[Categories]
     materials: list[Categories]
     capacities: list[Capacities]
+    mixtures: list[Competition]
     standings: list[Standing]
     not_compared: list[Message]
 
     @property
     def is_empty(self) -> bool:
-        return not (self.series or self.factors or self.materials or self.standings)
+        return not (self.series or self.factors or self.materials or self.mixtures or self.standings)
 
     @cached_property
     def in_no_series(self) -> pd.Index:
@@ -61,7 +63,8 @@ class Laboratory:
         every = pd.concat([self.experiments.frame, self.experiments.removals])
         result = group_numbers(every, every.columns.intersection(["material", "q", "removal"]))
         is_repeat = np.isin(result, result[every.index.isin(keys_of(compared))])
-        return every.index[~is_repeat].difference(keys_of([*self.series, *self.factors]))
+        in_mixtures = [key for own in self.mixtures for key in own.keys]
+        return every.index[~is_repeat].difference([*keys_of([*self.series, *self.factors]), *in_mixtures])
 
 
 def proper_isotherms(series: list[FittedSeries]) -> list[FittedSeries]:
@@ -98,6 +101,7 @@ def analyse(table: Experiments, predictor: Predictor | None, runner: Runner) -> 
         ],
         materials=[compare_categories(one) for one in find_material_series(table, [*found, *factors])],
         capacities=compare_capacities(isotherms),
+        mixtures=competitions(table),
         standings=[own for own in among_others if isinstance(own, Standing)],
         not_compared=[own for own in among_others if isinstance(own, Message)],
     )

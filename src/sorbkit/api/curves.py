@@ -34,6 +34,7 @@ from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_object, as_plain
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
+from sorbkit.tables.joining.mixtures import KEPT_APART, MIXTURES
 from sorbkit.tables.meaning.conversion import UNREADABLE_CELL
 from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
 from sorbkit.tables.options import Options, Tables, each_table
@@ -48,6 +49,8 @@ _ANNOUNCED = (
     IMPOSSIBLE_VALUE,
     Q_CE_MISMATCH,
     PRECIPITATION,
+    MIXTURES,
+    KEPT_APART,
 )
 # Rows that teach no model, but are in these results.
 _DRAWN = (NEGATIVE_Q, REMOVAL_ONLY)
@@ -73,6 +76,9 @@ class Curves(Laboratory):
         The `effects` of coexisting ions; the `loss` and `capacity_loss` per cycle.
     materials, capacities, categories : list
         The `names`, `estimates` and `letters` of materials in one flask, of their qmax, and of a factor that is text.
+    mixtures : list
+        For flasks of several solutes: the `selectivities`, the fitted `extended` Langmuir isotherm, and how the
+        `theories` do from the isotherms of single solutes.
     standings : list
         With a run: the `places` of these materials among its `peers`.
     remarks : list of Finding

@@ -15,6 +15,7 @@ from sorbkit.analysis.isotherms.constants import isotherms_of
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.notes import Code, Notes
+from sorbkit.experiments.source import row_numbers
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.optimize import optimize
 from sorbkit.planning.plan import Plan, Request
@@ -52,6 +53,8 @@ def _beside_the_rows(rows: TableLike | Experiments, query: Query, results: pd.Da
     results = results.astype({"notes": "str"})
     if not isinstance(rows, pd.DataFrame):
         return beside(query.cells, results).reset_index(drop=True)
+    if not results.index.equals(pd.RangeIndex(2, len(rows) + 2)):  # rows were unfolded, below a header in row 1
+        return beside(query.cells, results).set_axis(rows.index[row_numbers(results.index) - 2])
     cells = rows.set_axis(results.index) if rows.columns.nlevels == 1 else query.cells
     return beside(cells, results).set_axis(rows.index)
 

@@ -30,6 +30,7 @@ from sorbkit.system.messages import Message, log
 from sorbkit.system.remedies import Remedy
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables import simulated
+from sorbkit.tables.joining.mixtures import KEPT_APART, MIXTURES
 from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE
 from sorbkit.tables.options import Options, Tables, each_table, named_tables
@@ -42,7 +43,7 @@ DEMOS = {"literature": simulated.literature, "lab": simulated.lab, "paper": pape
 # Above this many rows the model is fitted in a worker, or this process would keep that memory on top of theirs.
 _LARGE = 10_000
 # Findings that `fit` says at once, beside those that cost rows.
-_ANNOUNCED = (*LEFT_OUT, FLASK_LABELS, NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, SAME_DESCRIPTION)
+_ANNOUNCED = (*LEFT_OUT, FLASK_LABELS, NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, SAME_DESCRIPTION, MIXTURES, KEPT_APART)
 
 
 def _command(tables: Tables, options: Options, settings: Settings) -> str:

@@ -94,6 +94,9 @@ _QUANTITIES = [
     Quantity("series", "Series", "ignored", None,
              "experiment|experiment type|type of experiment|series name|data set|assay|test type|série|serie|ensaio|"
              "ensayo|versuch|实验|实验类型|系列"),
+    Quantity("flask", "Flask", "ignored", None,
+             "flask id|flask no|flask number|flask label|flask code|bottle|bottle id|bottle no|tube|tube id|tube no|"
+             "vial|vial id|vial no|vessel|vessel id|mixture id|mix id|frasco|kolben|瓶号|锥形瓶"),
     Quantity("solute", "Solute", "solute", None,
              "adsorbate|sorbate|pollutant|contaminant|metal|heavy metal|metal ion|hm|ion|dye|metal type|pollutant type|"
              "heavy metal type|pfas|pfas type|compound|analyte|adsorvato|adsorbato|"

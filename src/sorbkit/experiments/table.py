@@ -13,6 +13,7 @@ from sorbkit.experiments.derived import column_or_gaps, derivable
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.grouping import group_numbers, label_keys
 from sorbkit.experiments.materials import ORIGINS, Match, foreign_origins, match_materials, material_numbers
+from sorbkit.experiments.mixtures import co_solute_columns, flask_numbers, linked
 from sorbkit.experiments.source import Source
 from sorbkit.system.remedies import Wording, in_python
 from sorbkit.system.strict_json import JsonObject, as_object
@@ -134,9 +135,10 @@ class Experiments:
         return next(name for n in itertools.count(1) if (name := f"New material {n}").casefold() not in taken)
 
     def with_all_inputs(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Other rows with a column, of gaps if need be, for each of this table's inputs."""
+        """Other rows with a column, of gaps if need be, for each of this table's inputs. No co-solute is none."""
         lacking = [name for name in self.inputs if name not in rows]
-        return rows.assign(**{name: pd.Series(np.nan, rows.index, self.frame[name].dtype) for name in lacking})
+        rows = rows.assign(**{name: pd.Series(np.nan, rows.index, self.frame[name].dtype) for name in lacking})
+        return rows.assign(**{name: rows[name].fillna(0.0) for name in co_solute_columns(rows)})
 
     def match(self, rows: pd.DataFrame, among: pd.DataFrame | None = None) -> Match:
         """Which of this table's materials each row is; or which of those `among` some other rows, such as assays."""
@@ -167,10 +169,16 @@ class Experiments:
 
     @cached_property
     def groups(self) -> dict[str, np.ndarray]:
-        """For each level, the group of every row. At the row level a group is a set of replicates."""
+        """For each level, the group of every row. At the row level a group is a set of replicates.
+
+        `flask` has the rows of one vessel, and `mixture` those of a vessel and of its replicates.
+        """
         material = material_numbers(self.frame, self.named(*MATERIAL_ROLES))
+        replicates, flask = group_numbers(self.frame, self.inputs, within=material), flask_numbers(self.frame)
         return {
-            "row": group_numbers(self.frame, self.inputs, within=material),
+            "row": replicates,
+            "flask": flask,
+            "mixture": linked(replicates, flask),
             "material": material,
             "study": pd.factorize(label_keys(self.frame, "study"))[0],
             # A blank is no further solute, so it goes with the first.

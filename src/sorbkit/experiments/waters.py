@@ -19,6 +19,7 @@ from sorbkit.chemistry.speciation.water import ROOM_TEMPERATURE, Amount, Water
 from sorbkit.chemistry.units import Unit, parse_unit
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import first_of_each, group_numbers
+from sorbkit.experiments.mixtures import co_solute_columns
 
 # g/L. A table that gives only C0/dose is taken to have this dose, the commonest in papers, as bench sheets also do.
 USUAL_DOSE = 1.0
@@ -77,6 +78,11 @@ def _background_column(name: str) -> _BackgroundColumn | None:
     """The glossary's column, or one of the user's own such as `Ca (mg/L)` or `Ion concentration (mg/L)`."""
     if name == "competing_concentration":
         return _BackgroundColumn(name, _MILLIMOLAR)
+    if solute := co_solute_columns([name]).get(name):
+        substance = parse_substance(
+            f"{solute} as {IONS[solute].element}" if solute in IONS and IONS[solute].bases else solute
+        )
+        return _BackgroundColumn(name, Unit("mg/L"), substance) if substance else None
     header = None if name in GLOSSARY else _WITH_UNIT.fullmatch(name)
     if not header or not (unit := parse_unit(header["unit"], "concentration")):
         return None

@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings, column_or_gaps
+from sorbkit.experiments.mixtures import known_masses
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import Estimate, ModelSpec
 from sorbkit.models.isotherm.model import IsothermModel
+from sorbkit.models.mixtures.departure import Departure
+from sorbkit.models.mixtures.mixing import Crowding, Mixing
 from sorbkit.models.regressors.fitted import FittedRegressor
 from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
@@ -65,16 +68,30 @@ class UptakeModel:
     isotherms: IsothermModel
     regressor: FittedRegressor | None
     starts_empty: bool
+    mixing: Mixing
+
+    def _regressed(self, regressor: FittedRegressor, rows: pd.DataFrame) -> np.ndarray:
+        """Unbounded. Of co-solutes that it has not seen, a regressor is told what the isotherm model expects."""
+        q, unseen = regressor.unbounded(rows), ~self.mixing.departure.is_measured(rows)
+        if unseen.any():
+            located, room = self.isotherms.locate(rows[unseen]), self.mixing.by_theory(self.isotherms, rows[unseen])
+            alone = self.isotherms.response(located).q
+            q[unseen] *= self.isotherms.response(located, room).q / np.where(alone > 0, alone, 1)
+        return q
+
+    def _crowding(self, rows: pd.DataFrame) -> Crowding:
+        return self.mixing.crowding(rows, self.mixing.by_theory(self.isotherms, rows))
 
     def _uptake(self, rows: pd.DataFrame) -> np.ndarray:
         if self.regressor:
-            return self.isotherms.scale.within(self.regressor.unbounded(rows), ceilings(rows))
-        return self.isotherms.response(self.isotherms.locate(rows)).q
+            return self.isotherms.scale.within(self._regressed(self.regressor, rows), ceilings(rows))
+        return self.isotherms.response(self.isotherms.locate(rows), self._crowding(rows).shift).q
 
     def _estimate(self, rows: pd.DataFrame) -> Estimate:
-        physical = self.isotherms.estimate(self.isotherms.locate(rows))
+        crowding = self._crowding(rows)
+        physical = self.isotherms.estimate(self.isotherms.locate(rows), crowding.shift, crowding.variance)
         if self.regressor:
-            return with_regressor(physical, self.regressor.unbounded(rows), ceilings(rows), self.isotherms.scale)
+            return with_regressor(physical, self._regressed(self.regressor, rows), ceilings(rows), self.isotherms.scale)
         return physical
 
     @one_thread()
@@ -93,10 +110,14 @@ class UptakeModel:
         return {
             **nest("isotherms", self.isotherms.arrays()),
             **nest("regressor", self.regressor.arrays() if self.regressor else {}),
+            **nest("departure", self.mixing.departure.arrays()),
             "starts_empty": np.array(self.starts_empty),
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, spec: ModelSpec) -> Self:
+    def from_arrays(cls, arrays: Arrays, spec: ModelSpec, train: Experiments) -> Self:
         regressor = FittedRegressor.from_arrays(unnest("regressor", arrays)) if spec.regressor else None
-        return cls(IsothermModel.from_arrays(unnest("isotherms", arrays)), regressor, bool(arrays["starts_empty"]))
+        mixing = Mixing(known_masses(train.frame), Departure.from_arrays(unnest("departure", arrays)))
+        return cls(
+            IsothermModel.from_arrays(unnest("isotherms", arrays)), regressor, bool(arrays["starts_empty"]), mixing
+        )

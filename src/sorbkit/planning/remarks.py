@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sorbkit.chemistry.glossary import MATERIAL_ROLES, with_unit
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.notes import Code, Notes
 from sorbkit.planning.plan import Request
 from sorbkit.planning.space import Space
@@ -47,7 +48,7 @@ def on_the_space(space: Space, request: Request, recipes: Prediction) -> Iterato
     held = {
         name: value
         for name, value in space.assumed.items()
-        if train.frame[name].nunique() > 1 and train.inputs[name] != "solute"
+        if train.frame[name].nunique() > 1 and train.inputs[name] != "solute" and not co_solute_columns([name])
     }
     if held:
         settings = [with_unit(name, value) for name, value in held.items()]

@@ -9,6 +9,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.experiments.derived import column_or_gaps, with_derived, with_descriptions
 from sorbkit.experiments.grouping import label_key, label_keys
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.knobs import Knob, Setting, typed_knob, typed_setting
 from sorbkit.system.errors import InputError
@@ -181,7 +182,9 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
         water["basis"] = bases.iloc[0]
     assumed = {}
     for name in (name for name in given if name not in fixed and name not in knobs):
-        if (
+        if co_solute_columns([name]):
+            assumed[name] = 0.0
+        elif (
             name in _HELD
             or train.frame[name].nunique() == 1
             or (train.inputs[name] == "condition" and name not in GLOSSARY and train.is_text(name))

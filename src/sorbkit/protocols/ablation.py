@@ -80,11 +80,12 @@ def corrected_p(differences: np.ndarray) -> float:
 
 
 def _test_rows(table: Experiments, ions: list[str], seed: int) -> np.ndarray:
-    """30% of each ion's distinct rows, replicates together."""
-    is_test = np.zeros(len(table), bool)
+    """30% of each ion's distinct rows, replicates together. A mixture goes with the first ion that it holds."""
+    mixture, (is_test, is_placed) = table.groups["mixture"], np.zeros((2, len(table)), bool)
     for ion in ions:
-        sets = np.unique(table.groups["row"][table.frame["solute"] == ion])
-        is_test |= np.isin(table.groups["row"], sets[random_split(len(sets), TEST_SHARE, seed)[1]])
+        sets = np.unique(mixture[(table.frame["solute"] == ion).to_numpy() & ~is_placed])
+        is_test |= np.isin(mixture, sets[random_split(len(sets), TEST_SHARE, seed)[1]])
+        is_placed |= np.isin(mixture, sets)
     return is_test
 
 

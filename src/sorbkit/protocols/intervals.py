@@ -45,7 +45,7 @@ def with_half_widths(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -
     """
     from sklearn.ensemble import ExtraTreesRegressor
 
-    folds = group_folds(train.groups["row"], spec.seed)
+    folds = group_folds(train.groups["mixture"], spec.seed)
     sigma, encoder = np.zeros(len(train)), Encoder(train, without=spec.left_out)
     if spec.regressor:
         predicted, out_of_fold = as_published(train, spec, frame), np.zeros(len(train))

@@ -79,8 +79,8 @@ class _Validation:
 
 def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, threads: int) -> Candidate:
     """Search the regressor's hyperparameters for the least five-fold RMSE, then cross-validate the best."""
-    rows = np.arange(len(train))
-    validation = _Validation(train, spec, group_folds(rows, spec.seed), threads)
+    flasks = train.groups["flask"]
+    validation = _Validation(train, spec, group_folds(flasks, spec.seed), threads)
     space = CATALOGUE[str(spec.regressor)].space
 
     def losses(parameters: Hyperparameters) -> Iterator[float]:
@@ -88,7 +88,7 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
 
     trials = search(space, losses, protocol.trials, spec.seed, saved, prune=len(train) > SMALL_TABLE)
     if protocol.repeats > 1:  # on fresh folds, which the search has not been fitted to
-        folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(rows, spec.seed + 1 + repeat)]
+        folds = [fold for repeat in range(protocol.repeats) for fold in group_folds(flasks, spec.seed + 1 + repeat)]
         validation = _Validation(train, spec, folds, threads)
     parameters = best(trials).parameters
     return Candidate(replace(spec, parameters=parameters), trials, list(validation.scores(parameters)))
@@ -96,7 +96,10 @@ def tune(train: Experiments, spec: ModelSpec, protocol: Protocol, saved: Path, t
 
 def split_for(table: Experiments, protocol: Protocol, seed: int) -> Fold:
     """The rows that a protocol tunes on, and its test rows."""
-    return random_split(len(table), protocol.test_share, seed)
+    training, test = random_split(table.count("flask"), protocol.test_share, seed)
+    return np.flatnonzero(np.isin(table.groups["flask"], training)), np.flatnonzero(
+        np.isin(table.groups["flask"], test)
+    )
 
 
 def starting_specs(train: Experiments, protocol: Protocol, seed: int) -> list[ModelSpec]:
@@ -140,7 +143,7 @@ def quick_choice(train: Experiments, protocol: Protocol, seed: int) -> ModelSpec
     specs = starting_specs(train, protocol, seed)
     if len(specs) == 1 or len(train) < _FEWEST_ROWS or not np.ptp(train.q):
         return specs[0]
-    folds = group_folds(np.arange(len(train)), seed)[: 1 if len(train) > SMALL_TABLE else FOLDS]
+    folds = group_folds(train.groups["flask"], seed)[: 1 if len(train) > SMALL_TABLE else FOLDS]
 
     def total_rmse(spec: ModelSpec) -> float:
         return sum(fold.rmse for fold in _Validation(train, replace(spec, imputer=None), folds).scores({}))

@@ -140,6 +140,7 @@ def run_summary(results: Results) -> JsonObject:
         "verdict": card.verdict,
         "scores": card.levels,
         "skipped": card.skipped,
+        "mixtures": card.mixtures,
         "confidence": CONFIDENCE,
         "table": train.summary(plainly),
         "settings": results.settings,

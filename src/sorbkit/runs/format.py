@@ -104,6 +104,7 @@ def _intervals_json(intervals: Intervals) -> JsonObject:
         "levels": {level: plain(scores) for level, scores in intervals.levels.items()},
         "rehearsed": intervals.rehearsed and plain(intervals.rehearsed),
         "no_skill": intervals.no_skill,
+        "mixtures": intervals.mixtures and plain(intervals.mixtures),
     }
 
 
@@ -112,7 +113,8 @@ def _intervals_from(saved: JsonObject) -> Intervals:
         return ConformalScores(np.array(plain["scores"], float), np.array(plain["groups"], int), plain["tested_spread"])
 
     levels = {level: scores(plain) for level, plain in saved["levels"].items()}
-    return Intervals(levels, saved["rehearsed"] and scores(saved["rehearsed"]), saved["no_skill"])
+    mixtures = scores(saved["mixtures"]) if saved.get("mixtures") else None
+    return Intervals(levels, saved["rehearsed"] and scores(saved["rehearsed"]), saved["no_skill"], mixtures)
 
 
 def _write_arrays(arrays: Arrays, path: Path) -> None:
@@ -181,7 +183,7 @@ def _read_predictor(
     with _reading(run, _MODEL_FILE):
         with np.load(io.BytesIO(_verified(run, _MODEL_FILE, manifest)), allow_pickle=False) as archive:
             arrays = dict(archive)
-        model = UptakeModel.from_arrays(arrays, spec)
+        model = UptakeModel.from_arrays(arrays, spec, train)
         followed = None if assays.empty else evidence_from(unnest("assays", arrays), model.isotherms.atlas)
         # Arrays that do not fit together fail here, where the file can be named, and not in the middle of a job.
         trial = model.estimate(own_rows(train).iloc[:1])

@@ -15,6 +15,7 @@ from sorbkit.experiments.derived import column_or_gaps, first_cycle, with_uptake
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, on_their_sheets, row_list
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.materials import ORIGINS
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
@@ -23,6 +24,7 @@ from sorbkit.system.remedies import Remedy
 from sorbkit.tables.identity import identified
 from sorbkit.tables.joining.gathering import gather
 from sorbkit.tables.joining.joined import Joined, join
+from sorbkit.tables.joining.mixtures import KEPT_APART
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
 from sorbkit.tables.meaning.filling import FILLED_DOWN
@@ -40,7 +42,7 @@ BLANK_ASSAY = FindingKind(
     "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is skipped.", Severity.EXCLUDED
 )
 # Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
-_ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS)
+_ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS, KEPT_APART)
 # Either says how much solute a flask held.
 _OF_THE_SOLUTION = ("c0", "ceiling")
 # Findings on an input's cells become notes on their rows.
@@ -68,6 +70,9 @@ class Query:
         cells = self.sheet.cells_to_write(self.columns)
         if len(self.source.by_sheet(cells.index)) > 1:
             cells.insert(cells.shape[1], "Sheet", self.source.cells(cells.index)["sheet"], allow_duplicates=True)
+        # Without their labels, the rows of a wide table's mixtures would read back as separate flasks.
+        if "flask" in self.frame and not any(column.quantity == "flask" for column in self.columns):
+            cells.insert(cells.shape[1], "Flask", self.frame["flask"], allow_duplicates=True)
         return cells
 
 
@@ -197,6 +202,7 @@ def _usable(train: Experiments) -> set[str]:
 def _unused(read: Joined, train: Experiments) -> list[Column]:
     """Columns that the user may take to matter, though the model's table had nothing like them."""
     used = {*_usable(train), *(column.name for column in train.columns if column.reason != EMPTY)}
+    used |= set(co_solute_columns(read.frame))
     used |= {"molar_mass"} if any((unit := column.parsed_unit) and unit.molar for column in read.columns) else set()
     return [
         column

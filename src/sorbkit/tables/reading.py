@@ -23,6 +23,7 @@ from sorbkit.experiments.derived import (
 )
 from sorbkit.experiments.findings import Finding, on_their_sheets
 from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import at_place
 from sorbkit.system.remedies import Remedy
@@ -89,6 +90,7 @@ def audited(read: Joined, options: Options) -> Experiments:
     roles = {name: GLOSSARY[name].role for name in frame if name in GLOSSARY} | {
         c.name: c.role for c in columns if c.role != "ignored"
     }
+    roles |= dict.fromkeys(co_solute_columns(frame), "condition")
     inputs = {name: roles[name] for name in usable if roles.get(name) in INPUT_ROLES}
     simulated = bool(label_keys(frame, "study").str.fullmatch(r"simulated (study \d+|laboratory)").any())
     constants = {quantity: str(value) for quantity, value in options.constants.items()}

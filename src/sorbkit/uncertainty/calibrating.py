@@ -10,10 +10,12 @@ from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
 from sorbkit.experiments.grouping import group_numbers, positions_by
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.models.identity import MATERIAL, NEW, STUDY, numbered
 from sorbkit.models.isotherm.assays import follow
 from sorbkit.models.isotherm.model import IsothermModel, Located, as_stored
 from sorbkit.models.isotherm.posterior import Evidence
+from sorbkit.models.mixtures.alone import factors_to_alone, scaled
 from sorbkit.system.errors import InputError
 from sorbkit.system.tasks import one_thread
 from sorbkit.uncertainty.metrics import residual_log_errors
@@ -116,6 +118,7 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
     """The predictor with these assays and no others. Findings name them by the frame's index."""
     train, model = predictor.train, predictor.model.isotherms
     rows = numbered(train.with_all_inputs(assays), train)
+    rows = scaled(rows, factors_to_alone(rows, predictor.model.mixing.masses))
     by_material = positions_by(pd.factorize(train.match(assays, among=assays).position)[0])
     parts, findings = [], []
     for number, own in enumerate(by_material):
@@ -134,7 +137,7 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
             located = located.numbered(material=train.count("material") + number)
         if (located.places.block == NEW).all():
             located = located.numbered(study=train.count("study") + number, block=max(model.evidence) + 1 + number)
-        verdict = _judged(model, located, assays["q"].to_numpy(float)[own], in_table=material != NEW)
+        verdict = _judged(model, located, rows["q"].to_numpy(float)[own], in_table=material != NEW)
         parts.append(verdict.evidence)
         findings += (
             [verdict.kind.at(assays.index[own[list(verdict.blamed)]], side=verdict.side)] if verdict.kind else []
@@ -148,6 +151,7 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     q, train = measured["q"], predictor.train
     impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(measured, "ceiling"))
     read = (*train.other_origins, *train.inputs, *predictor.model.isotherms.reader.heeded)
+    read += tuple(co_solute_columns(measured))
     kept = [name for name in dict.fromkeys(("study", "material", *read, "q")) if name in measured]
     repeated = _already_held(measured[kept], predictor.assays)
     findings = EMPTY_ASSAY.where(q.isna()) + IMPOSSIBLE_ASSAY.where(impossible) + REPEATED_ASSAY.where(repeated)
@@ -165,7 +169,9 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     findings += NAMELESS_ASSAY.where(nameless)
     # Earlier assays have no row in this sheet, so they get numbers that no row has.
     earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
-    calibrated, absurd = following(predictor, pd.concat([earlier, rows[kept]]))
+    # Each sheet numbers its own mixtures.
+    flasks = {"flask": f"{len(earlier)} " + rows["flask"]} if "flask" in rows else {}
+    calibrated, absurd = following(predictor, pd.concat([earlier, rows[kept].assign(**flasks)]))
     return calibrated, findings + [
         replace(each, keys=new) for each in absurd if (new := tuple(key for key in each.keys if key >= 0))
     ]

@@ -8,6 +8,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.notes import Code, Note
 from sorbkit.experiments.ranges import position
 from sorbkit.experiments.table import Experiments
@@ -69,6 +70,7 @@ def survey(frame: pd.DataFrame, train: Experiments) -> list[Note]:
         outside_range.append(Code.OUTSIDE_RANGE.on(outside, name=name, low=low, high=high, unit=unit))
     if train.count("study") == 1 and train.count("row") <= _MOST_OF_A_LABORATORY:
         settings = [name for name in train.given("preparation", "condition") if not train.is_text(name)]
+        settings = [name for name in settings if name not in co_solute_columns(settings)]
         for (first, second), rows in untested_pairs(frame, train.frame, settings).items():
             untested.append(Code.UNTESTED_PAIR.on(rows & (pairs < _PAIRS_NAMED), first=first, second=second))
             pairs += rows

@@ -1,7 +1,7 @@
 """Fit a Predictor: the model on all rows, and its conformal scores from held-out groups."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import NEW, STUDY, numbered, own_rows
 from sorbkit.models.interface import Estimate, ModelSpec
 from sorbkit.models.isotherm.fitting import fit_isotherms
-from sorbkit.models.isotherm.model import IsothermModel
+from sorbkit.models.mixtures.alone import Alone, as_if_alone
 from sorbkit.models.scale import Scale
 from sorbkit.models.uptake import UptakeModel, fit_regressor, informative, starts_empty, with_regressor
 from sorbkit.system.errors import InputError
@@ -23,6 +23,7 @@ from sorbkit.uncertainty.conformal import CONFIDENCE, ConformalScores, groups_ne
 from sorbkit.uncertainty.held_out import HeldOut
 from sorbkit.uncertainty.intervals import Intervals
 from sorbkit.uncertainty.levels import LEVELS, levels_of
+from sorbkit.uncertainty.mixtures import MeasuredMixtures
 from sorbkit.uncertainty.predictor import Predictor
 from sorbkit.uncertainty.skill import solutes_without_skill
 from sorbkit.uncertainty.splits import Fold, level_folds
@@ -59,46 +60,58 @@ def check_fit(train: Experiments) -> None:
 
 @dataclass(frozen=True, eq=False)
 class _Physical:
-    """A table's isotherm `model`, its `held_out` estimates by level, and the scores of assays `rehearsed` on it."""
+    """A table's `model` without a regressor, fitted to its rows as if each solute were `alone`.
 
-    model: IsothermModel
+    With its `held_out` estimates of those by level, and the scores of `rehearsed` assays and of `mixtures`.
+    """
+
+    model: UptakeModel
+    alone: Alone
     held_out: dict[str, Estimate]
     rehearsed: ConformalScores | None
+    mixtures: ConformalScores | None
 
 
-def _held_out(train: Experiments, model: IsothermModel, seed: int) -> HeldOut:
-    return HeldOut(train, model, model.locate(own_rows(train)), seed)
+def _fit_alone(alone: Alone, seed: int) -> HeldOut:
+    model = fit_isotherms(alone.table, alone.used, seed)
+    return HeldOut(alone.table, alone.used, model, model.locate(own_rows(alone.table)), seed)
 
 
 def _fit_physical(train: Experiments, seed: int, levels: Collection[str], rehearse: bool) -> _Physical:
-    held = _held_out(train, fit_isotherms(train, informative(train), seed), seed)
+    alone = as_if_alone(train, informative(train))
+    held = _fit_alone(alone, seed)
     held = held.tilted() if "study" in levels else held
     estimates = {level: held.estimates(level) for level in levels}
-    return _Physical(held.model, estimates, held.rehearsed() if rehearse else None)
+    mixtures = MeasuredMixtures.of(train, held.model)
+    model = UptakeModel(held.model, None, starts_empty(train), mixtures.fitted())
+    return _Physical(model, alone, estimates, held.rehearsed() if rehearse else None, mixtures.scores(seed))
 
 
 def _unbounded(train: Experiments, spec: ModelSpec, fold: Fold) -> np.ndarray:
     return fit_regressor(train.take(fold[0]), spec).unbounded(train.frame.iloc[fold[1]])
 
 
-def _uptake_of_others(train: Experiments, model: IsothermModel, seed: int, frame: pd.DataFrame) -> np.ndarray:
+def _uptake_of_others(train: Experiments, held: HeldOut, frame: pd.DataFrame) -> np.ndarray:
     rows = numbered(frame, train)
-    if (rows[STUDY] == NEW).any():
-        model = _held_out(train, model, seed).tilted().model
-    return UptakeModel(model, None, starts_empty(train)).uptake(rows)
+    model = held.tilted().model if (rows[STUDY] == NEW).any() else held.model
+    return UptakeModel(model, None, starts_empty(train), MeasuredMixtures.of(train, model).fitted()).uptake(rows)
 
 
 def refitted_uptake(train: Experiments, spec: ModelSpec, frame: pd.DataFrame) -> np.ndarray:
     """q (mg/g) of other rows by a model that is fitted for them alone, without intervals."""
     if spec.regressor:
         return Scale.suited_to(train.frame).within(fit_regressor(train, spec).unbounded(frame), ceilings(frame))
-    return _uptake_of_others(train, fit_isotherms(train, informative(train), spec.seed), spec.seed, frame)
+    return _uptake_of_others(train, _fit_alone(as_if_alone(train, informative(train)), spec.seed), frame)
 
 
 def uptake_and_held_out(train: Experiments, seed: int, frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """From one fit of the isotherm model: q (mg/g) of other rows, and of each own row when its fold is left out."""
-    model = fit_isotherms(train, informative(train), seed)
-    return _uptake_of_others(train, model, seed, frame), _held_out(train, model, seed).estimates("row").q
+    alone = as_if_alone(train, informative(train))
+    held = _fit_alone(alone, seed)
+    own, mixtures = held.estimates("row").q / alone.factors, MeasuredMixtures.of(train, held.model)
+    if mixtures.used.any():
+        own[mixtures.used] = mixtures.held_out(seed).q
+    return _uptake_of_others(train, held, frame), own
 
 
 def _levels_behind(frame: pd.DataFrame, train: Experiments) -> set[str]:
@@ -110,16 +123,17 @@ def _levels_behind(frame: pd.DataFrame, train: Experiments) -> set[str]:
     return levels
 
 
-def _intervals(train: Experiments, physical: _Physical, held_out: dict[str, Estimate], scored: np.ndarray) -> Intervals:
+def _intervals(physical: _Physical, held_out: dict[str, Estimate], scored: np.ndarray) -> Intervals:
+    train, scale = physical.alone.table, physical.model.isotherms.scale
     q, ceiling, conformal, no_skill = train.q[scored], ceilings(train.frame)[scored], {}, {}
     for level, estimate in held_out.items():
         groups = train.groups[level][scored]
-        conformal[level] = ConformalScores.of(q, estimate[scored], ceiling, groups, physical.model.scale)
+        conformal[level] = ConformalScores.of(q, estimate[scored], ceiling, groups, scale)
         if train.count("ion") > 1:
             no_skill[level] = solutes_without_skill(
                 q, estimate.q[scored], ceiling, train.frame["solute"].to_numpy()[scored]
             )
-    return Intervals(conformal, physical.rehearsed, no_skill)
+    return Intervals(conformal, physical.rehearsed, no_skill, physical.mixtures)
 
 
 def fit_predictor(
@@ -144,13 +158,14 @@ def fit_predictor(
     results = iter(runner.run("Fitting the model and its intervals", tasks))
 
     physical, regressor = next(results), next(results, None)
-    held_out, scored = dict(physical.held_out), informative(train)
+    alone, scale = physical.alone, physical.model.isotherms.scale
+    held_out, scored = dict(physical.held_out), alone.used.copy()
     for level in levels if regressor else ():
         unbounded = np.zeros(len(train))
         for _, rows in folds[level]:
             unbounded[rows] = next(results)
-        held_out[level] = with_regressor(held_out[level], unbounded, ceilings(train.frame), physical.model.scale)
+        held_out[level] = with_regressor(held_out[level], unbounded * alone.factors, ceilings(alone.table.frame), scale)
     if tuned_on is not None:
         scored[tuned_on] = False
-    model = UptakeModel(physical.model, regressor, starts_empty(train))
-    return Predictor(train, spec, model, _intervals(train, physical, held_out if scored.any() else {}, scored))
+    model = replace(physical.model, regressor=regressor)
+    return Predictor(train, spec, model, _intervals(physical, held_out if scored.any() else {}, scored))

@@ -18,7 +18,6 @@ from sorbkit.models.isotherm.assays import follow
 from sorbkit.models.isotherm.model import IsothermModel, Located
 from sorbkit.models.isotherm.response import PARAMETERS
 from sorbkit.models.isotherm.tilt import Tilt
-from sorbkit.models.uptake import informative
 from sorbkit.uncertainty.conformal import ConformalScores
 from sorbkit.uncertainty.splits import level_folds
 
@@ -35,7 +34,7 @@ _REHEARSED_FLASKS, _REHEARSED_COUNTS = 12, (1, 3, 5)
 _MOST_REHEARSED = 16
 
 
-def _discounted(estimate: Estimate, kind: str) -> Estimate:
+def discounted(estimate: Estimate, kind: str) -> Estimate:
     """With spreads that are narrowed for what the model has seen, so that the scores come out larger."""
     optimism = OPTIMISM.get(kind, 1.0)
     return Estimate(estimate.q, estimate.below / optimism, estimate.above / optimism)
@@ -52,30 +51,31 @@ class Omitted:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """The `model` of a table, whose rows are `located` by it."""
+    """The `model` of the `used` rows of a table, whose rows are `located` by it."""
 
     train: Experiments
+    used: np.ndarray
     model: IsothermModel
     located: Located
     seed: int
 
     def folds(self, level: str) -> Iterator[Omitted]:
-        for _, rows in level_folds(self.train.groups, level, self.seed):
-            replicates = np.zeros(self.train.count("row"), bool)
-            replicates[self.train.groups["row"][rows]] = True
+        for training, rows in level_folds(self.train.groups, level, self.seed):
+            replicates = np.ones(self.train.count("row"), bool)
+            replicates[self.train.groups["row"][training]] = False
             strangers = self.located[rows].numbered(**dict.fromkeys(_FORGOTTEN[level], NEW))
             yield Omitted(rows, self.model.in_blocks(strangers), self.model.without(replicates))
 
     def estimates(self, level: str) -> Estimate:
         estimate = Estimate.assembled([(fold.rows, fold.model.estimate(fold.located)) for fold in self.folds(level)])
-        return _discounted(estimate, level)
+        return discounted(estimate, level)
 
     def tilted(self) -> "HeldOut":
         """With the tilt that best mends the estimates of the held-out studies."""
         train, model = self.train, self.model
         if train.count("study") < _FEWEST_FOR_A_TILT:
             return self
-        theta, used = np.zeros((PARAMETERS, len(train))), informative(train)
+        theta, used = np.zeros((PARAMETERS, len(train))), self.used
         for fold in self.folds("study"):
             theta[:, fold.rows] = fold.model.parameters(fold.located)
         measured, study = model.scale.forward(train.q, ceilings(train.frame)), train.groups["study"]
@@ -90,7 +90,7 @@ class HeldOut:
         train, rng = self.train, np.random.default_rng(self.seed)
         level = next((level for level in ("study", "material") if train.count(level) > 1), None)
         # One row of each set of replicates, which would otherwise predict each other.
-        usable = informative(train) & np.isin(np.arange(len(train)), first_of_each(train.groups["row"])[0])
+        usable = self.used & np.isin(np.arange(len(train)), first_of_each(train.groups["row"])[0])
         scored_rows: list[np.ndarray] = []
         estimates: list[Estimate] = []
         for fold in self.folds(level) if level else ():
@@ -110,5 +110,5 @@ class HeldOut:
         if not estimates:
             return None
         rows, ceiling = np.concatenate(scored_rows), self.located.flasks.ceiling
-        material, estimate = train.groups["material"][rows], _discounted(Estimate.joined(estimates), "assays")
+        material, estimate = train.groups["material"][rows], discounted(Estimate.joined(estimates), "assays")
         return ConformalScores.of(train.q[rows], estimate, ceiling[rows], material, self.model.scale)

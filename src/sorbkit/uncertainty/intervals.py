@@ -21,12 +21,14 @@ _LEAST_SHARE_OF_NORMAL = 0.5
 class Intervals:
     """The conformal scores of the `levels` that have any, and those of assays that were `rehearsed`.
 
-    `no_skill` names, by level, the solutes whose held-out estimates were of no use.
+    `no_skill` names, by level, the solutes whose held-out estimates were of no use. `mixtures` has the scores of
+    held-out flasks with several solutes.
     """
 
     levels: dict[str, ConformalScores]
     rehearsed: ConformalScores | None
     no_skill: dict[str, list[str]]
+    mixtures: ConformalScores | None = None
 
     def multiple(self, level: str, confidence: float) -> float:
         """Infinite where nothing supports an interval. With too few groups, it is no less than at the nearer level."""
@@ -50,6 +52,17 @@ class Intervals:
         if self.vouches_for_assays(confidence):
             return max(rehearsed, normal_multiple(confidence))
         return max(rehearsed, float(stdtrit(FREEDOM, (1 + confidence) / 2)))
+
+    def in_mixtures(self, confidence: float) -> float:
+        """For a kind of mixture that was measured. With too few of them, it is at least the normal multiple."""
+        if self.mixtures and self.mixtures.guarantees(confidence):
+            return self.mixtures.quantile(confidence)
+        return max(self.mixtures.quantile(confidence) if self.mixtures else 0, normal_multiple(confidence))
+
+    def mixture_caveats(self, measured: np.ndarray, confidence: float) -> list[Note]:
+        """A note on the rows of `measured` mixtures, if the table has too few."""
+        needed, count = groups_needed(confidence), self.mixtures.count if self.mixtures else 1
+        return [Code.TOO_FEW_GROUPS.on(measured & (count < needed), needed=needed, groups="mixtures", count=count)]
 
     def caveats(self, level: np.ndarray, solute: np.ndarray, blind: np.ndarray, confidence: float) -> Iterator[Note]:
         """Notes on the `blind` rows whose level has too few groups for the confidence, or no skill on their solute."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.derived import ceilings, column_or_gaps
+from sorbkit.experiments.mixtures import is_mixed
 from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.precipitation import notes_on_solids
 from sorbkit.experiments.table import Experiments
@@ -14,10 +15,11 @@ from sorbkit.models.identity import MATERIAL, STUDY, materials_and_solutes, numb
 from sorbkit.models.interface import Estimate, ModelSpec
 from sorbkit.models.isotherm.posterior import Evidence
 from sorbkit.models.uptake import UptakeModel
-from sorbkit.uncertainty.conformal import CONFIDENCE, bounds, check_confidence
+from sorbkit.uncertainty.conformal import CONFIDENCE, bounds, check_confidence, normal_multiple
 from sorbkit.uncertainty.domain import survey
 from sorbkit.uncertainty.intervals import Intervals
 from sorbkit.uncertainty.levels import levels_of
+from sorbkit.uncertainty.mixtures import notes_on_mixtures
 from sorbkit.uncertainty.prediction import Prediction
 
 # Where nothing supports an interval and there is no ceiling either, this is its half-width on the scale: about ×20
@@ -123,6 +125,10 @@ class Predictor:
             tested[level == name] = self.intervals.tested_spread(name)
         if vouched_for.any():
             multiple[vouched_for], level[vouched_for] = self.intervals.after_assays(confidence), "row"
+        mixed, measured = is_mixed(frame), self.model.mixing.departure.is_measured(frame)
+        if mixed.any():
+            least = np.where(measured, self.intervals.in_mixtures(confidence), normal_multiple(confidence))
+            multiple[mixed] = np.maximum(multiple, least)[mixed]
         endless = np.isinf(multiple) & np.isnan(ceiling)
         multiple[endless] = _NO_EVIDENCE / np.minimum(estimate.below, _NO_EVIDENCE / 2)[endless]
         low, high = bounds(estimate, multiple, tested, confidence, ceiling, self.model.isotherms.scale)
@@ -135,6 +141,7 @@ class Predictor:
             assays = "assays" if count > 1 else "assay"
             notes.append(Code.CALIBRATED.on(rows[MATERIAL] == material, count=count, assays=assays))
         notes += self.intervals.caveats(level, column_or_gaps(frame, "solute").to_numpy(), ~vouched_for, confidence)
+        notes += [*notes_on_mixtures(frame, measured), *self.intervals.mixture_caveats(mixed & measured, confidence)]
         if not self.intervals.vouches_for_assays(confidence):
             notes.append(Code.TOO_FEW_REHEARSALS.on(vouched_for))
         return Prediction(frame, estimate.q, low, high, level, Notes(len(frame), tuple(notes)))

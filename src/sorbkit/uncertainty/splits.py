@@ -24,8 +24,10 @@ def group_folds(groups: np.ndarray, seed: int, count: int = FOLDS) -> list[Fold]
 
 
 def level_folds(groups: dict[str, np.ndarray], level: str, seed: int) -> list[Fold]:
-    """Five folds; ions are left out one at a time, up to eight."""
-    return group_folds(groups[level], seed, _MOST_IONS_LEFT_OUT if level == "ion" else FOLDS)
+    """Five folds; ions are left out one at a time, up to eight. No row trains while its flask is held out."""
+    count, flask = _MOST_IONS_LEFT_OUT if level == "ion" else FOLDS, groups["flask"]
+    folds = group_folds(groups["mixture" if level == "row" else level], seed, count)
+    return [(training[~np.isin(flask[training], flask[held_out])], held_out) for training, held_out in folds]
 
 
 def random_split(rows: int, test_share: float, seed: int) -> Fold:

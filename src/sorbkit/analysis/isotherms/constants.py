@@ -8,6 +8,7 @@ import pandas as pd
 from sorbkit.analysis.curves.least_squares import EXTRAPOLATED_ABOVE
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import first_of_each, group_numbers
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import materials_and_solutes, numbered, own_rows
@@ -60,7 +61,8 @@ def _commonest(rows: pd.DataFrame, groups: np.ndarray, names: list[str]) -> pd.D
 
 def water_settings(train: Experiments) -> list[str]:
     """The conditions that an isotherm belongs to."""
-    return [name for name in train.named("condition") if name == "dose" or name not in FLASK_INPUTS]
+    others = {*FLASK_INPUTS, *co_solute_columns(train.inputs)} - {"dose"}
+    return [name for name in train.named("condition") if name not in others]
 
 
 def in_usual_water(rows: pd.DataFrame, known: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, list[Note]]:

@@ -7,7 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sorbkit.analysis.scores.mixtures import without_measured_mixtures
 from sorbkit.experiments.derived import ceilings, column_or_gaps
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
 from sorbkit.protocols.selection import quick_choice
@@ -23,7 +25,7 @@ def _by_conditions_only(train: Experiments, spec: ModelSpec, asked: pd.DataFrame
     inputs = {name: train.inputs[name] for name in train.named("condition", "solute")}
     if not inputs:
         return float(train.q.mean())
-    undescribed = Experiments(train.frame.filter(["study", *inputs, "q"]), inputs)
+    undescribed = Experiments(train.frame.filter(["study", "flask", *inputs, "q"]), inputs)
     return refitted_uptake(undescribed, spec, asked.filter(["study", *inputs]))
 
 
@@ -32,9 +34,12 @@ def _outer_fold(table: Experiments, settings: Settings, fold: Fold, number: int)
     train, asked = table.take(fold[0]), table.frame.iloc[fold[1]].filter(["study", "material", *table.inputs])
     protocol = protocol_for(settings)
     spec = quick_choice(train, protocol, settings.seed) if protocol else ModelSpec(seed=settings.seed)
-    predicted = fit_predictor(train, spec, Runner(), only_for=asked).predict(asked)
+    predictor = fit_predictor(train, spec, Runner(), only_for=asked)
+    predicted = predictor.predict(asked, noted=0)
     own = {"q_pred": predicted.q, "q_low": predicted.low, "q_high": predicted.high}
     baselines = {"mean": train.q.mean(), "conditions_only": _by_conditions_only(train, spec, asked)}
+    if co_solute_columns(asked):
+        baselines |= without_measured_mixtures(predictor, asked)
     return pd.DataFrame({**own, **baselines, "fold": number}, asked.index)
 
 
@@ -44,7 +49,10 @@ def _by_level(table: Experiments, folds: dict[str, list[Fold]], results: list[pd
         rows = pd.concat([next(of_folds) for _ in own]).loc[table.frame.index]
         covered = inside(table.q, rows["q_low"].to_numpy(), rows["q_high"].to_numpy(), ceilings(table.frame))
         predictions[level] = rows.assign(
-            q=table.q, inside=covered, group=table.groups[level], solute=column_or_gaps(table.frame, "solute")
+            q=table.q,
+            inside=covered,
+            group=table.groups["mixture" if level == "row" else level],
+            solute=column_or_gaps(table.frame, "solute"),
         )
     return predictions
 

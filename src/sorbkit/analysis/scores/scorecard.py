@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import pandas as pd
 
 from sorbkit.analysis.scores.measures import MAIN_MEASURES, LevelScores, level_scores
+from sorbkit.analysis.scores.mixtures import MixtureScores, mixture_scores
 from sorbkit.analysis.scores.nested import nested_predictions
 from sorbkit.analysis.scores.verdict import advice
 from sorbkit.analysis.scores.wording import measures_in_words
@@ -45,6 +46,8 @@ class Scorecard:
         By level, each row as it was predicted when held out.
     simulated : bool
         Whether the table is simulated, and so no evidence.
+    mixtures : MixtureScores or None
+        On any flasks of several solutes: the accuracy of the `model`, of `theory`, and of each solute `alone`.
 
     Examples
     --------
@@ -59,6 +62,7 @@ class Scorecard:
     skipped: dict[str, str]
     predictions: dict[str, pd.DataFrame]
     simulated: bool
+    mixtures: MixtureScores | None = None
 
     @cached_property
     def scores(self) -> dict[str, JsonObject]:
@@ -66,7 +70,8 @@ class Scorecard:
 
     @property
     def verdict(self) -> list[str]:
-        return ([_SIMULATED] if self.simulated else []) + advice(self.levels)
+        of_mixtures = [self.mixtures.sentence] if self.mixtures else []
+        return ([_SIMULATED] if self.simulated else []) + advice(self.levels) + of_mixtures
 
     def table(self) -> pd.DataFrame:
         """The main measures.
@@ -111,7 +116,9 @@ def scoring(table: Experiments, settings: Settings, runner: Runner) -> Iterator[
     def card(predictions: dict[str, pd.DataFrame]) -> Scorecard:
         tasks = [partial(level_scores, table, rows, level, settings.seed) for level, rows in predictions.items()]
         levels = dict(zip(predictions, runner.run("Resampling the scores", tasks), strict=True))
-        return Scorecard(levels, skipped, predictions, table.source.simulated)
+        return Scorecard(
+            levels, skipped, predictions, table.source.simulated, mixture_scores(table, predictions.get("row"))
+        )
 
     with nested_predictions(table, [level for level in LEVELS if level not in skipped], settings, runner) as held_out:
         yield lambda: card(held_out())

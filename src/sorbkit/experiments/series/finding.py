@@ -9,6 +9,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.experiments.derived import column_or_gaps, final_concentrations
 from sorbkit.experiments.grouping import group_numbers, positions_by
+from sorbkit.experiments.mixtures import in_proportion, is_mixed
 from sorbkit.experiments.nominal import WIDE
 from sorbkit.experiments.series.coexisting import ion_series
 from sorbkit.experiments.series.flasks import Flasks
@@ -48,13 +49,26 @@ def _at_equilibrium(found: list[Series]) -> list[Series]:
     return [one for one in found if one.kind == "kinetics" or one.rows.index.isin(early).mean() <= 1 / 2]
 
 
+def _of_diluted_mixtures(table: Experiments, *, by_label: bool) -> list[Series]:
+    """Isotherms along which the co-solutes rise with the solute, as when one mixed stock is diluted."""
+    if not (mixed := is_mixed(table.frame)).any():
+        return []
+    frame = in_proportion(table.frame[mixed])
+    inputs = {
+        name: table.inputs.get(name, "condition") for name in frame if name in table.inputs or name not in table.frame
+    }
+    found = _curves(Flasks(replace(table.take(mixed), frame=frame, inputs=inputs), by_label=by_label))
+    return [one for one in found if one.varied == "c0"]
+
+
 def find_series(table: Experiments) -> list[Series]:
     """A table's isotherms and kinetics. Points at Ce = 0 or t = 0 do not count: no equation can learn from them."""
     if not len(table):
         return []
     # A label that leaves no group large enough numbers the days or the batches.
     by_label = column_or_gaps(table.frame, "series").value_counts(dropna=False).max() >= FEWEST_POINTS
-    return with_names(_at_equilibrium(_curves(Flasks(table, by_label=by_label))), table)
+    found = _curves(Flasks(table, by_label=by_label))
+    return with_names(_at_equilibrium([*found, *_of_diluted_mixtures(table, by_label=by_label)]), table)
 
 
 def with_responses(table: Experiments) -> list[Flasks]:

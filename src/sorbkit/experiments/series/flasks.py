@@ -13,6 +13,7 @@ from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.derived import column_or_gaps, first_cycle
 from sorbkit.experiments.grouping import first_of_each, group_numbers, label_keys, positions_by
 from sorbkit.experiments.materials import material_numbers
+from sorbkit.experiments.mixtures import CO_SOLUTE
 from sorbkit.experiments.nominal import SLIGHT, WIDE, Scatter, with_nominal
 from sorbkit.experiments.series.series import ION, Series, Subject, only_value
 from sorbkit.experiments.series.wording import in_a_row
@@ -43,6 +44,7 @@ class Flasks:
         )
         self.material = material_numbers(self.frame.assign(study=study.astype("str")), table.named(*MATERIAL_ROLES))
         self.conditions = [name for name in table.named("condition") if name != "ce"]
+        self.co_solutes = [name for name in self.conditions if name.startswith(CO_SOLUTE)]
         self.subject = group_numbers(self.frame, table.named("solute"), self.material)
         self.labels = [name for name in ("study", *(["series"] if by_label else [])) if name in self.frame]
         self.within = group_numbers(self.frame, self.labels, self.subject)
@@ -128,27 +130,34 @@ class Flasks:
         solute, basis = (only_value(self.frame.iloc[positions], name) for name in ("solute", "basis"))
         return Subject(study, only_value(rows, "name") or None, " as ".join(filter(None, (solute, basis))) or None)
 
+    def values_of(self, positions: np.ndarray, names: list[str]) -> dict[str, float | str]:
+        """The conditions that the rows at these positions have in common."""
+        return {
+            name: float(values.median()) if values.dtype == float and values.nunique() > 1 else values.iloc[0]
+            for name, values in self.frame.iloc[positions][names].dropna(axis=1).items()
+        }
+
+    def stated(self, positions: np.ndarray, names: list[str]) -> dict[str, float | str]:
+        """The same, without what goes without saying: no coexisting ion, no co-solute, and the first cycle."""
+        unsaid = [] if self.has_ion.iloc[positions].any() else [ION, *self.ion_amounts]
+        usual = {"cycle": self.first_cycle, "competing_concentration": 0} | dict.fromkeys(self.co_solutes, 0)
+        held = self.values_of(positions, names)
+        return {name: value for name, value in held.items() if name not in unsaid and usual.get(name) != value}
+
     def series(self, kind: str, varied: str, positions: np.ndarray, x: pd.Series, levels: pd.Series) -> Series:
         """Of the rows at these positions, those that have an x. Replicates are the rows of one of the `levels`."""
         positions = positions[(x.notna() & levels.notna()).to_numpy()[positions]]
         rows, is_text = self.frame.iloc[positions], not pd.api.types.is_numeric_dtype(x)
-        held = {
-            name: float(values.median()) if values.dtype == float and values.nunique() > 1 else values.iloc[0]
-            for name, values in rows[self.held(varied)].dropna(axis=1).items()
-        }
-        unsaid = [] if self.has_ion.iloc[positions].any() else [ION, *self.ion_amounts]
-        usual = {"cycle": self.first_cycle, "competing_concentration": 0}
-        unsaid += [name for name, value in usual.items() if held.get(name) == value]
         return Series(
             kind,
             varied,
             rows,
             x.to_numpy(object if is_text else float)[positions],
             setting=pd.factorize(levels.iloc[positions], sort=not is_text)[0],
-            held=held,
+            held=self.values_of(positions, self.held(varied)),
             name="",
             subject=self._subject(positions),
-            stated={name: value for name, value in held.items() if name not in unsaid},
+            stated=self.stated(positions, self.held(varied)),
         )
 
     def without_repeats(self, positions: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import FLAGS
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.grouping import first_of_each, group_numbers, positions_by
+from sorbkit.experiments.mixtures import co_solute_columns
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.features import Encoder
 from sorbkit.models.identity import MATERIAL, STUDY, own_rows
@@ -36,7 +37,8 @@ _FIRST_LEARNING_STEP = 2
 
 
 def _place_inputs(train: Experiments) -> dict[str, str]:
-    left_out = (*FLASK_INPUTS, *_REDUNDANT, *(_NAMING_THE_STUDY if train.count("study") > 1 else ()))
+    left_out = (*FLASK_INPUTS, *co_solute_columns(train.inputs), *_REDUNDANT)
+    left_out += _NAMING_THE_STUDY if train.count("study") > 1 else ()
     return {name: role for name, role in train.inputs.items() if name not in left_out}
 
 

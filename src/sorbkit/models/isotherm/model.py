@@ -16,7 +16,7 @@ from sorbkit.models.isotherm.noise import Noise
 from sorbkit.models.isotherm.places import Atlas, Places
 from sorbkit.models.isotherm.posterior import Block, Evidence, Posterior, Probes
 from sorbkit.models.isotherm.prior import Prior, Sources
-from sorbkit.models.isotherm.response import Response, height_levers, respond, spreads
+from sorbkit.models.isotherm.response import CAPACITY, Response, height_levers, respond, spreads
 from sorbkit.models.isotherm.tilt import Tilt
 from sorbkit.models.scale import Scale
 from sorbkit.models.stored import Arrays, nest, unnest
@@ -141,27 +141,31 @@ class IsothermModel:
         """Each row's most probable `theta`, with no tilt."""
         return self.posterior.mean(located.places)[:, located.place]
 
-    def _tilted(self, located: Located) -> np.ndarray:
+    def tilted(self, located: Located, shift: np.ndarray | float = 0.0) -> np.ndarray:
+        """Each row's `theta` as it is predicted with. Co-solutes `shift` the logarithm of the isotherm's height."""
         theta = self.parameters(located)
-        return np.where(located.study == NEW, self.tilt(theta, located.flasks), theta)
+        theta = np.where(located.study == NEW, self.tilt(theta, located.flasks), theta)
+        theta[CAPACITY] += shift
+        return theta
 
-    def response(self, located: Located) -> Response:
-        return respond(self._tilted(located), located.flasks)
+    def response(self, located: Located, shift: np.ndarray | float = 0.0) -> Response:
+        return respond(self.tilted(located, shift), located.flasks)
 
     def heights(self, located: Located) -> Probes:
         """The height of each row's isotherm, at its own Ce."""
-        theta = self._tilted(located)
+        theta = self.tilted(located)
         return located.probes(height_levers(theta, located.flasks, respond(theta, located.flasks).q, self.scale))
 
     def noise_of(self, located: Located, q: np.ndarray) -> np.ndarray:
         """The variance on the scale of a single measurement of each flask, whose q (mg/g) is expected."""
         return self.noise(located.study, self.scale.ln_q(q, located.flasks.ceiling))
 
-    def estimate(self, located: Located) -> Estimate:
-        flasks, theta = located.flasks, self._tilted(located)
+    def estimate(self, located: Located, shift: np.ndarray | float = 0.0, doubt: np.ndarray | float = 0.0) -> Estimate:
+        """`doubt` is the variance of the `shift`."""
+        flasks, theta = located.flasks, self.tilted(located, shift)
         response = respond(theta, flasks)
         of_height = self.posterior.variance(located.probes(height_levers(theta, flasks, response.q, self.scale)))
-        return spreads(theta, flasks, response, of_height, self.noise_of(located, response.q), self.scale)
+        return spreads(theta, flasks, response, of_height + doubt, self.noise_of(located, response.q), self.scale)
 
     def arrays(self) -> Arrays:
         return {

@@ -12,8 +12,9 @@ from scipy.special import logit, ndtri
 from sorbkit.chemistry.process.isotherm import LEAST_N
 from sorbkit.chemistry.process.shared_isotherms import SharedIsotherms
 from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.mixtures import competing_masses, known_masses
 from sorbkit.models.identity import numbered
-from sorbkit.models.isotherm.apparent import ASSUMED_MASS, apparent_isotherms, stated_mass
+from sorbkit.models.isotherm.apparent import apparent_isotherms
 from sorbkit.models.isotherm.flasks import FlaskReader, Flasks
 from sorbkit.models.isotherm.model import IsothermModel, Located
 from sorbkit.models.isotherm.posterior import Probes
@@ -199,7 +200,7 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
     sorbents = Sorbents(
         model.reader,
         names,
-        np.array([stated_mass(name, known) or ASSUMED_MASS for name in names]),
+        competing_masses(names, known_masses(known)),
         least_dose=doses[doses > 0].min(),
         theta=theta.reshape(-1, solutes, PARAMETERS),
         centre=np.broadcast_to(centre, theta.shape).reshape(-1, solutes, PARAMETERS),

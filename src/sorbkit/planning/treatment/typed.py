@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from sorbkit.chemistry.compounds import parse_compound
 from sorbkit.chemistry.glossary import GLOSSARY, is_condition
 from sorbkit.chemistry.ions import IONS, parse_solute
+from sorbkit.chemistry.molar_mass import molar_mass
 from sorbkit.chemistry.speciation.substances import parse_substance
 from sorbkit.chemistry.units import Unit, parse_unit
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import label_key
+from sorbkit.experiments.mixtures import known_masses
 from sorbkit.experiments.table import Experiments
-from sorbkit.models.isotherm.apparent import stated_mass
 from sorbkit.planning.treatment.question import BedTerms, Prices, Question
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
@@ -110,7 +111,7 @@ def _concentration(text: str, typed: object, solute: _Solute, known: Experiments
         basis, theirs = unit.basis or solute.basis, _table_basis(solute.name, known)
         bases = IONS[solute.name].bases if solute.name in IONS else {}
         if unit.molar:
-            if (mass := stated_mass(solute.name, known.frame)) is None or (bases and not theirs):
+            if not (mass := known_masses(known.frame).get(solute.name) or molar_mass(solute.name)):
                 raise InputError("molar_mass_needed", "the run does not know what a mole of it weighs. Give mg/L.")
             value *= mass
         elif basis in bases and theirs:

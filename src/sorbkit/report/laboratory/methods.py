@@ -77,6 +77,21 @@ def _on_comparisons(methods: Methods, lab: Laboratory) -> None:
         works.DUNNETT,
     )
     methods.add(
+        lab.mixtures, f"In mixtures, the selectivity coefficient was the ratio of two solutes' {KD} = {Q}/{CE}."
+    )
+    methods.add(
+        any(own.theories for own in lab.mixtures),
+        "Mixtures were predicted from the single solutes' isotherms by the extended Langmuir equation [], and by ideal "
+        "adsorbed solution theory [] with the Langmuir or Sips isotherm, whichever had the lower AICc.",
+        works.BUTLER_OCKRENT,
+        works.RADKE_PRAUSNITZ,
+    )
+    methods.add(
+        any(own.extended for own in lab.mixtures),
+        f"The extended Langmuir equation [] was fitted to all solutes at once, each {Q} relative to its largest.",
+        works.BUTLER_OCKRENT,
+    )
+    methods.add(
         any(own.loss for own in lab.reuse),
         "The loss per cycle came from a straight line through the logarithms of the cycles' means.",
     )

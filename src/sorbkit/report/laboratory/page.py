@@ -14,6 +14,7 @@ from sorbkit.report.laboratory.sections.isotherms import isotherm_parts
 from sorbkit.report.laboratory.sections.kinetics import kinetic_parts
 from sorbkit.report.laboratory.sections.linearised import linearised_parts
 from sorbkit.report.laboratory.sections.materials import capacity_parts, category_parts
+from sorbkit.report.laboratory.sections.mixtures import mixture_parts
 from sorbkit.report.laboratory.sections.reading import reading_section
 from sorbkit.report.laboratory.sections.reuse import reuse_parts
 from sorbkit.report.laboratory.sections.standing import standing_parts
@@ -54,6 +55,7 @@ def _results(lab: Laboratory, equations: list[str], *, linear: bool) -> list[Sec
         _section("Thermodynamics", vant_hoff_parts(lab.thermodynamics), no_energy["isotherm"]),
         _section("Linearised fits", *(map(linearised_parts, kinetics + isotherms) if linear else ())),
         _section("Coexisting ions", ion_parts(lab.ions)),
+        _section("Mixtures", *map(mixture_parts, lab.mixtures)),
         _section("Reuse", reuse_parts(lab.reuse)),
         _section("Materials compared", *map(category_parts, lab.materials), capacity_parts(lab.capacities)),
         _section(
@@ -85,9 +87,10 @@ def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding
     flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
     listing, results = _listing(lab), _results(lab, equations, linear=linear)
     sections = [*results, *listing] if any(section.folded for section in listing) else [*listing, *results]
+    count = len(lab.series) + len(lab.factors) or len(lab.materials) or len(lab.mixtures)
     return Page(
         f"Adsorption experiments: {table.source.name}",
-        f"{flasks} in {counted(len(lab.series) + len(lab.factors) or len(lab.materials), 'series', 'series')}",
+        f"{flasks} in {counted(count, 'series', 'series')}",
         lead,
         [*sections, reading_section(table, remarks)],
         table.source.simulated,

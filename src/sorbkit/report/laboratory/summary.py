@@ -9,6 +9,7 @@ from sorbkit.analysis.factors.comparisons import Compared
 from sorbkit.analysis.factors.standing import Standing
 from sorbkit.analysis.factors.warmth import ONE_C0
 from sorbkit.analysis.laboratory import Laboratory
+from sorbkit.analysis.mixtures.competition import Competition
 from sorbkit.experiments.series.families import Family
 from sorbkit.experiments.series.series import Series
 from sorbkit.experiments.source import row_numbers
@@ -110,6 +111,21 @@ def _standing(result: Standing) -> JsonObject:
     return facts | _own(result, "places", "simulated") | {"peers": result.peers.to_dict("records")}
 
 
+def _competition(result: Competition) -> JsonObject:
+    fit = result.extended.fit if result.extended else None
+    return _own(result, "material", "conditions", "solutes", "selectivities", "theories") | {
+        "extended_langmuir": fit
+        and {
+            "r2": fit.r2,
+            "parameters": {
+                solute: {name: fit.parameters[f"{name} {solute}"] for name in ("qmax", "kl")}
+                for solute in result.solutes
+            },
+        },
+        "flasks": result.means.to_dict("records"),
+    }
+
+
 def laboratory_summary(lab: Laboratory, wording: Wording, *, linear: bool) -> JsonObject:
     return {
         "simulated": lab.experiments.source.simulated,
@@ -135,6 +151,7 @@ def laboratory_summary(lab: Laboratory, wording: Wording, *, linear: bool) -> Js
             ),
             *(_of(own.family) | _compared(own, "qmax", own.family.members[0]) for own in lab.capacities),
         ],
+        "mixtures": list(map(_competition, lab.mixtures)),
         "standings": list(map(_standing, lab.standings)),
         "not_compared": [message.worded(wording) for message in lab.not_compared],
     }

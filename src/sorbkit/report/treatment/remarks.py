@@ -11,9 +11,9 @@ from sorbkit.chemistry.process.sharing import sharing_groups
 from sorbkit.chemistry.speciation.components import COMPONENTS
 from sorbkit.chemistry.speciation.saturation import SLIGHT_SHARE, Status
 from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.mixtures import ASSUMED_MASS, competing_mass, known_masses
 from sorbkit.experiments.notes import Code
 from sorbkit.experiments.precipitation import CAUSES
-from sorbkit.models.isotherm.apparent import ASSUMED_MASS, stated_mass
 from sorbkit.planning.treatment.ranking import SHORTLIST, Ranked, reached_limits
 from sorbkit.planning.treatment.sizing import PECLET
 from sorbkit.planning.treatment.treat import Answer, Design, Standing
@@ -109,7 +109,7 @@ def _on_mixtures(answer: Answer) -> Iterator[Message]:
             "but not about the theory, and so claim no coverage.",
             rivals=listed(rivals),
         )
-        if unknown := [name for name in rivals if not stated_mass(name, answer.predictor.known.frame)]:
+        if unknown := [name for name in rivals if not competing_mass(name, known_masses(answer.predictor.known.frame))]:
             template = "The molar mass of {solutes} is not known, and was taken as {mass:g} g/mol."
             yield Message("assumed_mass", template, solutes=listed(unknown), mass=ASSUMED_MASS)
     if len(groups) > 1:

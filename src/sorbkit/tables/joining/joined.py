@@ -15,6 +15,7 @@ from sorbkit.system.errors import InputError
 from sorbkit.tables.joining.accounting import record_flasks
 from sorbkit.tables.joining.copies import find_copies
 from sorbkit.tables.joining.gathering import Gathered, nothing_to_read
+from sorbkit.tables.joining.mixtures import with_mixtures
 from sorbkit.tables.layout.ledger import Fate, Kind
 from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet, side_by_side
@@ -193,10 +194,11 @@ def join(
     on_rows += [finding for own in read for finding in own.translation.findings]
     # A header that is read in the same way in several blocks is one column.
     columns = {(c.label, c.quantity, c.role, c.unit): c for own in read for c in own.translation.columns}
+    frame, meanings, on_mixtures = with_mixtures(frame, list(columns.values()), pieces, piece_of_row)
     return Joined(
         side_by_side({own.sheet: own.translation.columns for own in read}, frame.index),
         frame,
-        list(columns.values()),
-        [*gathered.opened.ledger.findings(), *on_copies, *_without_rows(on_rows, copied)],
+        meanings,
+        [*gathered.opened.ledger.findings(), *on_copies, *_without_rows(on_rows, copied), *on_mixtures],
         _source(name, kept, len(frame), gathered),
     )

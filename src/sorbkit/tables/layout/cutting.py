@@ -20,8 +20,10 @@ from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.layout.rows import Section
 from sorbkit.tables.layout.siblings import refined
+from sorbkit.tables.layout.solutes_across import rows_are_flasks
 from sorbkit.tables.layout.summaries import summary_rows
 from sorbkit.tables.layout.unfolding import Group, unfold, unfolded_cells
+from sorbkit.tables.meaning.cells import rough_numbers
 from sorbkit.tables.meaning.headers import is_bookkeeping, name_and_unit, quantity_of
 from sorbkit.tables.meaning.statements import may_be_constant, statements
 
@@ -81,6 +83,15 @@ def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[H
     return [Heading(header, header), *headings[1:]], cells
 
 
+def _without_absent(cells: pd.DataFrame) -> pd.DataFrame:
+    """One solute's columns of a table of mixtures, without the flasks that held none of it."""
+    c0 = cells.iloc[:, list(map(quantity_of, cells.columns)).index("c0")]
+    has_result = (
+        cells.loc[:, [name in RESULTS for name in map(quantity_of, cells.columns)]].map(text_of).ne("").any(axis=1)
+    )
+    return cells[(rough_numbers(c0, len(c0)) != 0) & (has_result | ~c0.map(text_of).isin(["", "-", "–", "—"]))]
+
+
 def pieces_of(
     headings: list[Heading],
     cells: pd.DataFrame,
@@ -98,6 +109,7 @@ def pieces_of(
     table = refined(headings, cells, titles, has_axis=bool(across), measured=purpose.measured)
     groups = unfold(table, with_replicates=purpose.measured)
     check_size(len(cells) * sum(len(group.replicates) or 1 for group in groups), 1)
+    shares_rows = len(groups) > 1 and rows_are_flasks(table)
     for group in groups:
         own, anchors = unfolded_cells(cells, group)
         own = own.set_axis(keys_of(own.index.to_numpy(), anchors))
@@ -108,6 +120,7 @@ def pieces_of(
             is_own = [name in RESULTS for name in map(quantity_of, own.columns)]
             has_result = own.loc[:, is_own].map(text_of).ne("").any(axis=1)
             own = own[has_result] if has_result.any() or (purpose.measured and any(is_own)) else own
+        own = _without_absent(own) if shares_rows else own
         skipped = (
             [NOT_DATA.at(keys_of(summaries, np.array(group.anchor)))] if len(summaries) and group is groups[0] else []
         )
@@ -121,6 +134,7 @@ def pieces_of(
         if len(own):
             replicated = frozenset(table.headings[at].quantity for own in group.replicates for at in own)
             piece = replace(piece, replicates=len(group.replicates) or 1, replicated=replicated)
+            piece = replace(piece, is_beside_others=len(groups) > 1, shares_rows=shares_rows)
             yield replace(piece, names=names, set_aside=group.set_aside)
 
 

@@ -24,6 +24,7 @@ from sorbkit.tables.layout.headings import heading_of
 from sorbkit.tables.layout.ledger import Fate, Kind, Ledger
 from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.scanning import scan
+from sorbkit.tables.layout.solutes_across import initial_columns, with_solute_tags
 from sorbkit.tables.meaning.headers import meaning, quantity_of
 from sorbkit.tables.options import Options, TableLike
 
@@ -125,7 +126,7 @@ def _add_frame(opened: Opened, name: str, frame: pd.DataFrame, purpose: Purpose)
     site = Site(name, None, Area(range(len(frame) + 1), range(frame.shape[1])))
     opened.ledger.open_sheet(name, None)
     opened.headers += [heading.header for heading in headings]
-    if purpose.measured:
+    if purpose.measured or initial_columns(with_solute_tags(headings)):
         opened.pieces += pieces_of(headings, cells, [], purpose, lambda _: site, _frame_keys)
     else:  # its answers go beside its rows, one for one
         headers = [heading.header or f"Unnamed {at}" for at, heading in enumerate(headings, 1)]

@@ -76,7 +76,8 @@ class Piece:
 
     Pieces under one header share their `table`. `added` has the columns that are not the block's own, by header;
     `set_aside` has the headers of those that only summed up its `replicates`, which each have their own value of the
-    `replicated` quantities unless they were `averaged`.
+    `replicated` quantities unless they were `averaged`. A piece `is_beside_others` if they are groups of one table's
+    columns, and `shares_rows` with them if each row of that table is evidently one flask of several solutes.
     """
 
     site: Site
@@ -92,6 +93,8 @@ class Piece:
     averaged: bool = False
     set_aside: tuple[str, ...] = ()
     series: str | None = None
+    is_beside_others: bool = False
+    shares_rows: bool = False
 
     def quantity_of(self, header: str) -> str | None:
         said = self.mapped(header)

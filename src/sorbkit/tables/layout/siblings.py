@@ -11,6 +11,7 @@ from sorbkit.chemistry.glossary import GLOSSARY
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.tables.layout.columns import Columns
 from sorbkit.tables.layout.headings import RESULTS, Heading, is_setting
+from sorbkit.tables.layout.solutes_across import with_solute_tags
 from sorbkit.tables.layout.titles import with_coexisting_ions, with_corner, with_values
 from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
 from sorbkit.tables.meaning.vocabulary import (
@@ -137,7 +138,7 @@ def refined(
     headings: list[Heading], cells: pd.DataFrame, titles: list[str], *, has_axis: bool, measured: bool
 ) -> Columns:
     """With `has_axis`, the user has said what the headers across are, so numbers there count no replicates."""
-    table = Columns(headings, cells, measured=measured)
+    table = Columns(with_solute_tags(headings), cells, measured=measured)
     _without_text(table)
     with_coexisting_ions(table, titles)
     with_values(table, titles)

@@ -9,6 +9,7 @@ import pandas as pd
 from sorbkit.chemistry.glossary import GLOSSARY, is_label
 from sorbkit.tables.layout.columns import Columns
 from sorbkit.tables.layout.headings import RESULTS, Heading, cut
+from sorbkit.tables.layout.solutes_across import by_solute, initial_columns
 from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.vocabulary import SPREADS, Statistic, mentions_experiment, mentions_fit
 
@@ -122,6 +123,10 @@ def _summed_up(headings: list[Heading], positions: list[int], replicates: list[d
     return [at for at in positions if at not in of_replicates and headings[at].quantity in replicated]
 
 
+def _first_own(positions: list[int], shared: set[int]) -> int:
+    return next((at for at in positions if at not in shared), positions[0])
+
+
 def _group(table: Columns, positions: list[int], shared: set[int], *, with_replicates: bool, wide: bool) -> Group:
     headings = table.headings
     replicates = _replicates(table, positions) if with_replicates else []
@@ -130,7 +135,7 @@ def _group(table: Columns, positions: list[int], shared: set[int], *, with_repli
     positions = [at for at in positions if at not in later and at not in set_aside]
     # The cell that a row is known by must be the group's own.
     own = [at for at in (replicates[0] if replicates else positions) if headings[at].is_result and at not in shared]
-    anchor = min(own, key=lambda at: RESULTS.index(str(headings[at].quantity)), default=positions[0])
+    anchor = min(own, key=lambda at: RESULTS.index(str(headings[at].quantity)), default=_first_own(positions, shared))
     headers = [
         _header(headings[at], (wide and bool(headings[at].tags)) or bool(replicates and at in replicates[0]))
         for at in positions
@@ -145,7 +150,9 @@ def unfold(table: Columns, *, with_replicates: bool) -> list[Group]:
     """The groups of a table's columns; a tidy table is one."""
     headings = table.headings
     _with_partners(table)
-    parts = list(_by_tags(table).items()) or [((), own) for own in _by_repeats(table)]
+    tagged = _by_tags(table)
+    of_solutes = by_solute(table) if len(tagged) < len(initial_columns(headings)) else {}
+    parts = list((of_solutes or tagged).items()) or [((), own) for own in _by_repeats(table)]
     parts = parts if len(parts) > 1 else [((), list(range(len(headings))))]
     shared = {at for at, uses in Counter(at for _, positions in parts for at in positions).items() if uses > 1}
     return [
@@ -154,7 +161,7 @@ def unfold(table: Columns, *, with_replicates: bool) -> list[Group]:
             tags=(*tags, *_shared_tags(table, tags)),
         )
         for tags, positions in parts
-        if len(parts) == 1 or set(positions).intersection(table.results) - shared
+        if len(parts) == 1 or of_solutes or set(positions).intersection(table.results) - shared
     ]
 
 

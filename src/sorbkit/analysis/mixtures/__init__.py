@@ -1,0 +1,1 @@
+"""What a laboratory's flasks of several solutes show, from the measurements alone."""

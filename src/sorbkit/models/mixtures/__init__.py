@@ -1,0 +1,1 @@
+"""How co-solutes change a solute's uptake: by theory, and as far as measured mixtures depart from it."""
