@@ -35,7 +35,8 @@ class Columns(ColumnStudy):
     ----------
     runs : list
         Each has a `name`; a `capacity` (mg/g); a `breakthrough_time`, `half_time` and `exhaustion_time` (min); `fits`
-        by equation, each with its `parameters`; and `remarks`. What is not known, or was not reached, is None.
+        by equation, each with its `parameters`; a `calibration` of the simulated bed; and `remarks`. What is not
+        known, or was not reached, is None.
     service_times : list
         For each set of runs that differ in height alone: the `line` of time on height, `n0`, `k` and `critical_height`.
 

@@ -6,9 +6,8 @@ from enum import Enum
 
 import numpy as np
 
+from sorbkit.chemistry.process.bed import ML_PER_L
 from sorbkit.system.messages import Message
-
-ML_PER_L = 1000
 
 
 class Axis(Enum):

@@ -68,6 +68,7 @@ def codes(run):
         ("column length 30 cm, bed height 10 cm", {"height": 10}),
         ("Bed heights of 5, 10 and 15 cm", {}),
         ("Effect of bed height (5, 10, 15 cm) at 2 mL/min", {"flow": 2}),
+        ("0.45 µm filter, acidified with 0.1 M HNO3; 0.01 M KNO3", {}),
         ("Run 2, 5 cm", {"height": 5}),
         ("discharge limit 0.5 mg/L, 10 mM NaCl", {}),
         ("Pb 20 mg/L, Cd 10 mg/L", {"c0 Pb(II)": 20, "c0 Cd(II)": 10}),
@@ -144,7 +145,7 @@ def test_long(order, labelled):
     assert halves(runs) == [150, 210, 300]
     assert [run.capacity for run in runs] == pytest.approx([15, 21, 15], rel=0.005)
     assert [run.name for run in runs] == (
-        ["A", "C", "B"] if labelled else ["5 cm", "10 cm, 4 mL/min", "10 cm, 2 mL/min"]
+        ["A", "C", "B"] if labelled else ["5 cm, 2 mL/min", "10 cm, 4 mL/min", "10 cm, 2 mL/min"]
     )
 
 
@@ -317,3 +318,8 @@ def test_refusals(columns, options, code):
     with pytest.raises(sorbkit.InputError) as refusal:
         sorbkit.column(pd.DataFrame(columns), **options)
     assert refusal.value.code == code
+
+
+def test_materials_as_headers_and_a_row_of_units(book):
+    runs = book(Data=[["Time (min)", "Biochar", "GAC"], ["min", "-", "-"], *rows(T, share(150), share(300))])
+    assert [run.name for run in runs] == ["Biochar", "GAC"] and halves(runs) == [150, 300]

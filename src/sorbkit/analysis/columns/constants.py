@@ -10,8 +10,9 @@ from sorbkit.analysis.curves.least_squares import Parameter, Status
 from sorbkit.analysis.curves.lines import student_t
 from sorbkit.chemistry import references
 from sorbkit.chemistry.column_equations import clark_ln_a
+from sorbkit.chemistry.process.bed import ML_PER_L
 from sorbkit.chemistry.references import Reference
-from sorbkit.experiments.column_runs import ML_PER_L, Axis, ColumnRun
+from sorbkit.experiments.column_runs import Axis, ColumnRun
 
 # e to a higher power is no float.
 _LARGEST_LN = 700

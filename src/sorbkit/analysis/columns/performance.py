@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorbkit.experiments.column_runs import ML_PER_L, Axis, ColumnRun
+from sorbkit.chemistry.process.bed import ML_PER_L
+from sorbkit.experiments.column_runs import Axis, ColumnRun
 from sorbkit.system.errors import InputError
 
 # The usual thresholds of C/C0.

@@ -7,6 +7,7 @@ from sorbkit.analysis.columns.study import RunResult
 from sorbkit.chemistry.symbols import C0
 from sorbkit.experiments.column_runs import Axis, ColumnRun
 from sorbkit.report.laboratory.common import in_figures
+from sorbkit.system.display import listed
 from sorbkit.system.numbers import rounded, significant
 from sorbkit.system.typeset import formula
 
@@ -60,6 +61,11 @@ def breakthrough_words(thresholds: Thresholds) -> str:
     if thresholds.limit is None:
         return f"{SHARE} = {rounded(thresholds.breakthrough)}"
     return f"{C} = {rounded(thresholds.limit)} mg/L"
+
+
+def names_listed(names: list[str]) -> str:
+    """With semicolons, where the names have commas of their own."""
+    return "; ".join(names) if any("," in name for name in names) else listed(names)
 
 
 def c0_words(run: ColumnRun) -> str:

@@ -38,7 +38,7 @@ def _of_like_length(results: list[RunResult], scale: Along) -> list[list[RunResu
     return [sorted(own, key=results.index) for own in groups]
 
 
-def breakthrough_chart(results: list[RunResult], thresholds: Thresholds) -> Chart:
+def breakthrough_chart(results: list[RunResult], thresholds: Thresholds, *, is_named: bool) -> Chart:
     scale, has_share = along(results), results[0].run.share is not None
     level = thresholds.limit if not has_share else thresholds.breakthrough if thresholds.limit is None else None
     levels = {"Breakthrough": level, "Exhaustion": thresholds.exhaustion if has_share else None}
@@ -47,19 +47,17 @@ def breakthrough_chart(results: list[RunResult], thresholds: Thresholds) -> Char
     ]
     panels = []
     for group in _of_like_length(results, scale):
-        traces = [
-            measured(own, scale, Mark.JOINED_POINTS, results.index(own), own.name * (len(results) > 1)) for own in group
-        ]
+        traces = [measured(own, scale, Mark.JOINED_POINTS, results.index(own), own.name * is_named) for own in group]
         panels.append(Panel(scale.label, SHARE if has_share else f"{C} (mg/L)", traces + lines))
     marked = [breakthrough_words(thresholds)] * bool(level) + [
         f"{SHARE} = {rounded(thresholds.exhaustion)}"
     ] * has_share
     dotted = f" Dotted: {' and '.join(marked)}." * bool(marked)
-    caption = f"Breakthrough curve{'s' * (len(results) > 1)}, as measured.{dotted}{on_averaging(results)}"
+    caption = f"Breakthrough curve{'s' * (len(results) > 1)}.{dotted}{on_averaging(results)}"
     return plot("breakthrough", "Breakthrough", caption, panels)
 
 
-def fit_chart(results: list[RunResult]) -> Chart:
+def fit_chart(results: list[RunResult], *, is_named: bool) -> Chart:
     panels = []
     for result in results:
         scale, x = along([result]), np.linspace(0, result.run.x[-1], _CURVE_POINTS)
@@ -69,7 +67,7 @@ def fit_chart(results: list[RunResult]) -> Chart:
             if name in result.curves
         ]
         points = measured(result, scale, Mark.POINTS, None, "Measured")
-        panels.append(Panel(scale.label, SHARE, [points, *curves], result.name * (len(results) > 1)))
+        panels.append(Panel(scale.label, SHARE, [points, *curves], result.name * is_named))
     return plot(
         "column_fits", "Column fits", f"Nonlinear fits of the breakthrough equations.{on_averaging(results)}", panels
     )

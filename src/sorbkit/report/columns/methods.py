@@ -2,10 +2,12 @@
 
 from importlib.metadata import version
 
+from sorbkit.analysis.columns.calibration import USUAL_K_TIMES_C0
 from sorbkit.analysis.columns.sampling import MOST_POINTS
 from sorbkit.analysis.columns.study import ColumnStudy
 from sorbkit.chemistry import references as works
-from sorbkit.chemistry.symbols import C0
+from sorbkit.chemistry.process.bed import USUAL_DISPERSIVITY, USUAL_POROSITY
+from sorbkit.chemistry.symbols import C0, KL
 from sorbkit.report.columns.common import SHARE, breakthrough_words
 from sorbkit.report.page import Methods
 from sorbkit.system.numbers import rounded
@@ -55,5 +57,13 @@ def column_methods(study: ColumnStudy) -> Methods:
         study.service_times,
         "The bed-depth service time [] was fitted as a straight line to runs that differed in height alone.",
         works.HUTCHINS,
+    )
+    methods.add(
+        any(own.calibration for own in study.runs),
+        "A bed with axial dispersion and a linear driving force [] was simulated, and its capacity and rate were "
+        f"fitted to each run. The isotherm was taken to be Langmuir's, with {KL}{C0} = {rounded(USUAL_K_TIMES_C0)}; "
+        f"the dispersivity to be {rounded(USUAL_DISPERSIVITY)} cm; and the porosity, where unknown, "
+        f"{rounded(USUAL_POROSITY)}.",
+        works.GLUECKAUF,
     )
     return methods

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sorbkit.analysis.columns.study import ColumnStudy
+from sorbkit.report.columns.calibration import calibration_parts
 from sorbkit.report.columns.common import together
 from sorbkit.report.columns.figures import breakthrough_chart, fit_chart
 from sorbkit.report.columns.methods import column_methods
@@ -24,7 +25,7 @@ def _curves(study: ColumnStudy) -> list[Part]:
     for group in together(study.runs):
         parts += [run_sentences(own, study) for own in group if len(study.runs) > 1]
         if any(own.run.share is not None or own.run.outlet is not None for own in group):
-            parts.append(breakthrough_chart(group, study.thresholds))
+            parts.append(breakthrough_chart(group, study.thresholds, is_named=len(study.runs) > 1))
         parts.append(performance_table(group, study.thresholds))
     return [
         *parts,
@@ -39,7 +40,7 @@ def _equations(study: ColumnStudy) -> list[Part]:
     parts: list[Part] = [f"{ONE_CURVE} It is called the logistic curve here."]
     for group in together(fitted):
         parts += [fit_sentences(own, is_named=is_named) for own in group]
-        parts += [fit_chart(group), equation_table(group, study.freundlich_n)]
+        parts += [fit_chart(group, is_named=is_named), equation_table(group, study.freundlich_n)]
     parts += [fit_sentences(own, is_named=is_named) for own in study.runs if not own.fits]
     return [*parts, Table("Parameters", parameter_table(study), shown=False, has_tiny=True)]
 
@@ -56,6 +57,7 @@ def column_page(study: ColumnStudy) -> Page:
         Section("Breakthrough curves", _curves(study)),
         Section("Equations", _equations(study)),
         Section("Bed-depth service time", service_time_parts(study.service_times, study.thresholds)),
+        Section("A simulated bed, calibrated by each run", calibration_parts(study)),
         Section("How the tables were read", [_sources(study)], folded=True),
     ]
     return Page(

@@ -4,7 +4,7 @@ from sorbkit.analysis.columns.fits import CURVES
 from sorbkit.analysis.columns.study import ColumnStudy, RunResult
 from sorbkit.analysis.curves.least_squares import Parameter
 from sorbkit.chemistry.symbols import R2
-from sorbkit.report.columns.common import SHARE, along, breakthrough_words, c0_words
+from sorbkit.report.columns.common import SHARE, along, breakthrough_words, c0_words, names_listed
 from sorbkit.report.laboratory.common import about
 from sorbkit.report.laboratory.fits import NOT_IDENTIFIED
 from sorbkit.system.display import counted, listed
@@ -15,7 +15,7 @@ from sorbkit.system.typeset import formula
 # A curve within this much of the least AICc has as much support; Burnham and Anderson (2002).
 _AS_GOOD = 2
 # A curve that is off by more than this in C/C0 does not describe the run.
-_POOR_RMSE = 0.05
+POOR_RMSE = 0.05
 CURVE_WORDS = {"logistic": "the logistic curve", "yan": "Yan's curve", "clark": "Clark's curve"}
 
 
@@ -78,7 +78,7 @@ def opening(study: ColumnStudy) -> str:
     if not capacities:
         return f"{sentence}."
     early = sum(bool(own.performance.is_lower_bound) for own in study.runs if own.name in capacities)
-    bounds = f" The capacity is a lower bound for the {counted(early, 'run')} that stopped early." if early else ""
+    bounds = f" The capacity is a lower bound for {counted(early, 'run')} that stopped early." if early else ""
     return f"{sentence}. The beds took up {_extremes(capacities, 'mg/g')}.{bounds}"
 
 
@@ -110,7 +110,7 @@ def fit_sentences(result: RunResult, *, is_named: bool) -> str:
     ]
     says = f"{CURVE_WORDS[best]} fits best ({R2} {decimals(own.r2, 4)})"
     says += f", though by AICc the data support {listed(rivals)} as well." if rivals else "."
-    if own.rmse > _POOR_RMSE:
+    if own.rmse > POOR_RMSE:
         says += f" But even that is off by {decimals(own.rmse, 2)} in {SHARE}, so the constants say little."
     wanted = (("yoon_nelson", "k", "k_{YN}"), ("yoon_nelson", "tau", "τ"), ("thomas", "q0", "q_{0}"))
     subject = "It" if best == "logistic" and not rivals else "The logistic curve"
@@ -133,6 +133,6 @@ def remarks_on(study: ColumnStudy) -> list[Message]:
         if remedy in remedied:
             remark = Message(remark.code, remark.template, **remark.values)
         remedied.add(remedy)
-        runs = "Every run" if len(names) == len(study.runs) else listed(names)
+        runs = "Every run" if len(names) == len(study.runs) else names_listed(names)
         remarks.append(Message(remark.code, "{runs}: {remark}", runs=runs, remark=remark) if study.runs[1:] else remark)
     return remarks

@@ -8,11 +8,10 @@ import pandas as pd
 from sorbkit.analysis.columns.performance import Thresholds
 from sorbkit.analysis.columns.service_time import ServiceTime
 from sorbkit.chemistry.symbols import C0, R2
-from sorbkit.report.columns.common import breakthrough_words
+from sorbkit.report.columns.common import breakthrough_words, names_listed
 from sorbkit.report.laboratory.common import plus_minus, with_ci
 from sorbkit.report.page import Part, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
-from sorbkit.system.display import listed
 from sorbkit.system.numbers import decimals, significant
 from sorbkit.system.typeset import formula
 
@@ -21,7 +20,7 @@ _EQUATION = formula("t = N_{0}H/(C_{0}u) − ln(C_{0}/C − 1)/(k·C_{0})")
 
 
 def _sentence(result: ServiceTime) -> str:
-    line, whose = result.line, listed(result.names)
+    line, whose = result.line, names_listed(result.names)
     if line.slope.value <= 0:
         return f"{whose}: the taller beds did not last longer, so the line gives no constants."
     says = f"{whose}: each cm of bed adds {with_ci(line.slope.times(1, 'min'))} before breakthrough."
@@ -41,7 +40,7 @@ def _sentence(result: ServiceTime) -> str:
 def _cells(result: ServiceTime) -> dict[str, str]:
     line = result.line
     return {
-        "Runs": listed(result.names),
+        "Runs": names_listed(result.names),
         "Slope (min/cm)": plus_minus(line.slope),
         "Intercept (min)": plus_minus(line.intercept),
         R2: decimals(line.r2, 4),
@@ -57,7 +56,9 @@ def service_time_parts(results: list[ServiceTime], thresholds: Thresholds) -> li
         line, ends = result.line, np.array([result.line.x.min(), result.line.x.max()])
         traces = [Trace("Measured", Mark.POINTS, line.x, line.y), Trace("Line", Mark.LINE, ends, line.at(ends))]
         panel = Panel("Bed height (cm)", "Service time (min)", traces)
-        caption = f"The time to {breakthrough_words(thresholds)} against the bed's height, for {listed(result.names)}."
+        caption = (
+            f"The time to {breakthrough_words(thresholds)} against the bed's height, for {names_listed(result.names)}."
+        )
         parts += [_sentence(result), plot("service_time", "Service time", caption, [panel])]
     table = pd.DataFrame(map(_cells, results))
     note = "Values are given ± their standard error."

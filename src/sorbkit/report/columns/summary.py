@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from sorbkit.analysis.columns.calibration import CalibratedBed
 from sorbkit.analysis.columns.constants import NAMED, ColumnFit
 from sorbkit.analysis.columns.service_time import ServiceTime
 from sorbkit.analysis.columns.study import ColumnStudy, RunResult
@@ -23,6 +24,15 @@ def _statistics(fit: ColumnFit) -> JsonObject:
         "rmse": own.rmse,
         "chi_square": own.chi_square,
         "status": fit.status.value,
+    }
+
+
+def _calibration(found: CalibratedBed) -> JsonObject:
+    return {
+        "parameters": found.parameters,
+        "isotherm": found.isotherm,
+        "covariance": found.covariance,
+        "rmse": found.rmse,
     }
 
 
@@ -56,6 +66,7 @@ def _run(result: RunResult, wording: Wording) -> JsonObject:
             name: {"parameters": fit.parameters, **_statistics(fit), "curve": NAMED[name].curve}
             for name, fit in result.fits.items()
         },
+        "calibration": _calibration(result.calibration) if result.calibration else None,
         "remarks": [{"code": own.code, "message": own.worded(wording)} for own in result.remarks],
     }
 

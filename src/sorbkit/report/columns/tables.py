@@ -39,8 +39,7 @@ def side_by_side(results: list[RunResult], bands: dict[str, Callable[[RunResult]
         for name in dict.fromkeys(name for column in sorted(columns, key=len, reverse=True) for name in column):
             cells = [column.get(name, _UNKNOWN) for column in columns]
             rows += [[heading, name, *cells]] if set(cells) != {_UNKNOWN} else []
-    names = [result.name for result in results] if len(results) > 1 else ["Value"]
-    return pd.DataFrame(rows, columns=["Group", first, *names])
+    return pd.DataFrame(rows, columns=["Group", first, *(result.name for result in results)])
 
 
 def _bed(result: RunResult) -> Cells:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.process.bed import ML_PER_L
 from sorbkit.chemistry.units import Unit
-from sorbkit.experiments.column_runs import ML_PER_L, Axis
+from sorbkit.experiments.column_runs import Axis
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.column_runs.blocks import Block
@@ -94,6 +95,10 @@ def _positions(block: Block, at: int, dates: pd.Series | None, time_unit: Unit |
     return _time(block, at, dates, time_unit)
 
 
+def _mostly_rises(values: pd.Series) -> bool:
+    return values.nunique() >= FEWEST_POINTS and bool((values.dropna().diff() > 0).mean() > 1 / 2)
+
+
 def _refuse_without_unit(block: Block, at: int) -> None:
     header = block.headers[at]
     if header.role is Role.VOLUME:
@@ -110,7 +115,7 @@ def axes_of(block: Block, columns: list[int], time_unit: Unit | None) -> list[Po
     usable = [own for own in read if own.values.nunique() >= FEWEST_POINTS and not _is_of_samples(own)]
     for at in columns:
         lacks_unit = block.headers[at].role in (Role.TIME, Role.VOLUME) and not block.headers[at].unit
-        if not usable and lacks_unit and block.numbers(at).values.nunique() >= FEWEST_POINTS:
+        if not usable and lacks_unit and _mostly_rises(block.numbers(at).values):
             _refuse_without_unit(block, at)
     return sorted(usable, key=lambda own: (list(Axis).index(own.axis), own.is_clock, -own.values.nunique()))
 

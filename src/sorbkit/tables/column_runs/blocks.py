@@ -143,12 +143,20 @@ def _of_frame(frame: pd.DataFrame, name: str) -> Block:
     return Block(Site(name, None, None), list(map(header_of, lines)), cells)
 
 
+def _may_hold_a_run(grid: Grid) -> bool:
+    """Judged by the first rows of a sheet that is past the limits."""
+    texts = {cell for row in grid.cells for cell in row if isinstance(cell, str) and not cell[:1].isdigit()}
+    return any(header_of([text]).role in AXES for text in texts)
+
+
 def _sheets(path: Path, name: str, sheet: str | None, encoding: str | None) -> Iterator[Contents]:
     path = resolved(path.parent) / path.name  # a link's own name says what type of file it is
     grids = [own for own in read_grids(path, sheet, encoding) if not own.is_hidden and not is_annex(own)]
     for grid in grids:
-        if grid.refusal:
+        if grid.refusal and (len(grids) == 1 or not grid.cells or _may_hold_a_run(grid)):
             raise grid.refusal
+        if grid.refusal:
+            continue
         with at_place(f"sheet '{grid.sheet}'" if len(grids) > 1 else ""):
             yield _of_sheet(grid, name)
 

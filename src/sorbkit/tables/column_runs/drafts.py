@@ -1,24 +1,26 @@
 """From a block to its runs as they were typed: wide, long, or side by side."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.process.bed import ML_PER_L
 from sorbkit.chemistry.units import Unit
-from sorbkit.experiments.column_runs import ML_PER_L, Axis
+from sorbkit.experiments.column_runs import Axis
 from sorbkit.experiments.findings import row_list
 from sorbkit.system.messages import Message
 from sorbkit.system.numbers import rounded
-from sorbkit.tables.column_runs.axes import FEWEST_POINTS, Positions, axes_of, in_units
+from sorbkit.tables.column_runs.axes import Positions, axes_of, in_units
 from sorbkit.tables.column_runs.blocks import Block
 from sorbkit.tables.column_runs.facts import FACTS, Amount, Stated, c0_of, solute_named, unit_of
-from sorbkit.tables.column_runs.headers import AXES, PERCENT, SHARE, Header, Role, header_of
-from sorbkit.tables.column_runs.splitting import Rows, split
+from sorbkit.tables.column_runs.headers import AXES, PERCENT, SHARE, Header, Role
+from sorbkit.tables.column_runs.roles import outlets_of, panels_of, with_curves, with_named_numbers
+from sorbkit.tables.column_runs.splitting import Rows, split, steady_values
 from sorbkit.tables.column_runs.statements import stated_in
 from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of
-from sorbkit.tables.meaning.vocabulary import Statistic, is_replicate, statistic
 
 # A setting that moves by more than this share within a run was not steady.
 _STEADY_WITHIN = 0.1
@@ -44,59 +46,13 @@ class Draft:
     remarks: list[Message] = field(default_factory=list)
 
 
-def _with_cobalt(block: Block) -> Block:
-    """`Co (mg/L)` is the feed's concentration, unless it rises from next to nothing."""
-    headers = list(block.headers)
-    for at, header in enumerate(headers):
-        if header.fact == "c0" and name_and_unit(header.text)[0] == "Co":
-            values = block.numbers(at).values.dropna()
-            if values.nunique() > len(values) / 2 and values.iloc[0] < values.max() / 4:
-                headers[at] = Header(header.text, Role.OUTLET, header.unit, tag="Co")
-    return replace(block, headers=headers)
-
-
-def _outlets(block: Block) -> list[int]:
-    """The columns of the surest kind that the block has."""
-    headers = block.headers
-    kinds = (
-        [
-            at
-            for at, own in enumerate(headers)
-            if own.role is Role.OUTLET and (own.is_named or own.solute or own.stated)
-        ],
-        *(
-            [at for at, own in enumerate(headers) if own.role is role]
-            for role in (Role.OUTLET, Role.REMOVAL, Role.UNNAMED)
-        ),
-    )
-    for columns in kinds:
-        read = {at: block.numbers(at) for at in columns}
-        if found := [at for at, own in read.items() if (own.values.notna() | own.limits).sum() >= FEWEST_POINTS]:
-            is_mean = [at for at in found if statistic(headers[at].tag) is Statistic.MEAN]
-            return [at for at in found if not (is_mean and is_replicate(headers[at].tag))]
-    return []
-
-
-def _panels(block: Block, outlets: list[int]) -> list[range]:
-    """Tables that stand side by side without a gap: an axis after an outlet starts another, if an outlet follows."""
-    headers, starts = block.headers, [0]
-    axes = [at for at, own in enumerate(headers) if own.role in AXES]
-    for at in axes[1:]:
-        is_again = key(headers[at].text) == key(headers[axes[0]].text) or headers[at].role is headers[axes[0]].role
-        has_own = any(starts[-1] <= own < at for own in outlets) and any(own >= at - axes[0] for own in outlets)
-        if is_again and has_own:
-            leads_alike = [own.role for own in headers[at - axes[0] : at]] == [own.role for own in headers[: axes[0]]]
-            if leads_alike or outlets[-1] > at:
-                starts.append(at - axes[0] if leads_alike else at)
-    return [range(*ends) for ends in zip(starts, [*starts[1:], len(headers)], strict=True)]
-
-
 def _label(header: Header, value: str) -> str:
     """A number says little without its header: `Run 2`, `pH 5`, and `5 cm` for a height."""
     name, unit = name_and_unit(header.text)
     if not value.replace(",", "").replace(".", "").isdecimal():
         return value
-    return f"{value} {unit}" if header.role is Role.FACT and unit else f"{name} {value} {unit}".strip()
+    value = re.sub(r"[.,]0$", "", value)
+    return f"{value} {header.unit.symbol}" if header.fact and header.unit else f"{name} {value} {unit}".strip()
 
 
 def _fact_column(block: Block, at: int) -> tuple[pd.Series, Unit | None]:
@@ -148,14 +104,11 @@ class _Panel:
         self.outlets = {at: _outlet_column(block, at) for at in outlets if at in columns}
         own = {at: block.headers[at] for at in columns if at not in outlets}
         self.facts = {at: _fact_column(block, at) for at, header in own.items() if header.role is Role.FACT}
-        self.named = [at for at, header in own.items() if header.role is Role.LABEL]
-        self.others = [at for at, header in own.items() if header.role in (Role.CONDITION, Role.UNNAMED)]
+        self.labels = {at: block.labels(at) for at, header in own.items() if header.role is Role.LABEL}
+        others = [at for at, header in own.items() if header.role in (Role.CONDITION, Role.UNNAMED)]
+        facts = sorted(self.facts, key=lambda at: own[at].fact != "height")  # it names a run better than its mass does
+        self.settings = {at: block.labels(at) for at in (*facts, *others)}
         self.axis_header = next(header for header in own.values() if header.role in AXES)
-
-    def runs(self) -> list[Rows]:
-        labels = {at: self.block.labels(at) for at in self.named}
-        settings = {at: self.block.labels(at) for at in (*self.facts, *self.others)}
-        return split(self.axes[0].values.dropna(), labels, settings)
 
     def _without_twins(self) -> dict[int, int | None]:
         """Each outlet, and the column that gives the same as C/C0."""
@@ -191,7 +144,7 @@ class _Panel:
     def _draft(self, at: int, twin: int | None, rows: Rows) -> Draft:
         headers, (values, unit, remarks) = self.block.headers, self.outlets[at]
         outlet = values[rows.index].dropna()
-        labels = {own: _label(headers[own], value) for own, value in rows.values.items() if value}
+        labels = {own: _label(headers[own], value) for own, value in rows.values.items()}
         stated = _from_other_axes(self.axes, outlet.index) if len(outlet) else {}
         if twin is not None and (share_unit := self.outlets[twin][1]):
             share = self.outlets[twin][0][outlet.index] * share_unit.factor
@@ -203,10 +156,9 @@ class _Panel:
         solutes = [label for own, label in labels.items() if quantity_of(headers[own].text) == "solute"]
         tag = headers[at].tag or self.axis_header.tag
         conditions = {
-            label
-            for own, label in labels.items()
-            if headers[own].role is Role.CONDITION
-            or quantity_of(headers[own].text) not in (None, "series", "mass", "c0")
+            _label(headers[own], value)
+            for own, value in steady_values(self.labels | self.settings, rows.index).items()
+            if own not in self.facts and quantity_of(headers[own].text) not in (None, "series", "solute")
         }
         return Draft(
             self.block,
@@ -222,29 +174,19 @@ class _Panel:
         )
 
     def drafts(self) -> Iterator[Draft]:
-        for rows in self.runs():
+        for rows in split(self.axes[0].values.dropna(), self.labels, self.settings):
             for at, twin in self._without_twins().items():
                 yield self._with_facts(self._draft(at, twin, rows))
-
-
-def _with_named_numbers(block: Block) -> Block:
-    """Bare numbers over the outlets are values of what the title names, as under `Effect of bed height (cm)`."""
-    names = [title.rpartition(" of ")[2] for title in block.titles]
-    name = next((own for own in names if header_of([own]).role is Role.FACT), None)
-    headers = [
-        header_of([name, own.text]) if name and own.text.replace(".", "").isdecimal() else own for own in block.headers
-    ]
-    return replace(block, headers=headers)
 
 
 def drafts_of(block: Block, time_unit: Unit | None) -> list[Draft]:
     """None, if the block has no axis or no outlet."""
     if not any(header.role in AXES for header in block.headers):
         return []
-    block = _with_cobalt(_with_named_numbers(block))
-    outlets = _outlets(block)
+    block = with_curves(with_named_numbers(block))
+    outlets = outlets_of(block)
     drafts: list[Draft] = []
-    for columns in _panels(block, outlets) if outlets else ():
+    for columns in panels_of(block, outlets) if outlets else ():
         if axes := axes_of(block, [at for at in columns if block.headers[at].role in AXES], time_unit):
             drafts += _Panel(block, columns, outlets, axes).drafts()
     return drafts

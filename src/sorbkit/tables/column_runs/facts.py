@@ -52,6 +52,8 @@ FACTS = {
     "until": Fact("end of the run", "time", "min", "16 h", r"until"),
 }
 # fmt: on
+# Without a unit, these are something else: a label, or a count of bed volumes.
+_NEEDS_UNIT = re.compile(rf"{_ADSORBENT}|id|in|bv|rate|[a-z]")
 # By dimension: that of `chemistry.units`, the factor to the unit used here, and further units.
 _DIMENSIONS: dict[str, tuple[str, float, dict[str, float]]] = {
     "length": ("millimetres", 0.1, {"m": 100, "inch": 2.54, "inches": 2.54, "ft": 30.48, "厘米": 1}),
@@ -115,7 +117,7 @@ def fact_named(name: str, spelling: str) -> tuple[str, Unit | None] | None:
     words = WORD.findall(re.sub(r"\(([IVX]+)\)", r"\1", tidy(name)))
     for fact, own in FACTS.items():
         unit = unit_of(spelling, own.dimension) if spelling else None
-        if (spelling and not unit) or (not spelling and key(name) in ("id", "in", "bv", "bed", "rate", *"qfmwhzld")):
+        if not unit and (spelling or _NEEDS_UNIT.fullmatch(key(name))):
             continue
         if re.fullmatch(own.names, key(name)):
             return fact, unit

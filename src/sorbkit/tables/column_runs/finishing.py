@@ -5,8 +5,9 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.process.bed import ML_PER_L, USUAL_POROSITY, Bed
 from sorbkit.chemistry.units import Unit
-from sorbkit.experiments.column_runs import ML_PER_L, Axis, ColumnRun, Setup
+from sorbkit.experiments.column_runs import Axis, ColumnRun, Setup
 from sorbkit.experiments.findings import row_list
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
@@ -119,6 +120,8 @@ def finished(draft: Draft, name: str, unit: Unit, settled: Settled, remarks: lis
     """`unit` is the outlet's, and `remarks` are those made so far."""
     dimensions = {own.name for own in fields(Setup)} - {"c0"}
     setup = Setup(**{own: amount.value for own, amount in settled.facts.items() if own in dimensions}).completed()
+    if setup.mass and setup.height and setup.diameter:  # it refuses more adsorbent than fits, at any flow
+        Bed(setup.height, setup.diameter, setup.mass, setup.porosity or USUAL_POROSITY, flow=1)
     points = _Points(draft, unit, settled)
     points.start()
     points.end(setup)

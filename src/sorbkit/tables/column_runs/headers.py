@@ -95,6 +95,10 @@ def _joined(lines: list[str]) -> list[str]:
     """A unit goes with the line above it, and so does a number under a name: `Bed height (cm)` over `5`."""
     joined: list[str] = []
     for line in dict.fromkeys(filter(None, map(tidy, lines))):
+        if line.strip("()[]") in ("-", "–", "/") or (
+            joined and joined[-1].rstrip(")]").endswith((f" {line}", f"({line}"))
+        ):
+            continue  # no unit, or the same one again
         if joined and re.fullmatch(r"[\d.,]+", line):
             joined[-1] += f" = {line}"
         elif joined and is_unit(line.strip("()[]")) and line not in ("C", "A", "M"):

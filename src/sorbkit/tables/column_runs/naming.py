@@ -9,21 +9,22 @@ def _place(draft: Draft) -> tuple[str, str, int]:
     return draft.block.site.file, draft.block.site.sheet or "", id(draft.block)
 
 
-def _name(draft: Draft, places: set[tuple[str, str, int]], is_alone: bool) -> str:
-    file, sheet, _ = _place(draft)
+def _name(draft: Draft, drafts: list[Draft]) -> str:
+    (file, sheet, _), places = _place(draft), set(map(_place, drafts))
+    neighbours = [own for own in drafts if own.block is draft.block]
     words = [
         file if any(own[0] != file for own in places) else "",
         sheet if any(own[0] == file and own[1] != sheet for own in places) else "",
         next(iter(draft.block.titles), "") if sum(own[:2] == (file, sheet) for own in places) > 1 else "",
+        *(label for label in draft.labels if not all(label in own.labels for own in neighbours)),
     ]
-    own = draft.labels if not (is_alone and draft.header.tag in draft.labels and not draft.header.stated) else []
-    return ", ".join(dict.fromkeys(filter(None, [*words, *own]))) or (draft.solute if not is_alone else "") or file
+    of_its_header = [draft.header.tag] if draft.header.stated and len(drafts) > 1 else []
+    return ", ".join(dict.fromkeys(filter(None, words))) or ", ".join(of_its_header) or file
 
 
 def names_of(drafts: list[Draft]) -> list[str]:
     """Runs that would have one name are numbered."""
-    places = Counter(map(_place, drafts))
-    names = [_name(draft, set(places), places[_place(draft)] == 1) for draft in drafts]
+    names = [_name(draft, drafts) for draft in drafts]
     counts, seen = Counter(names), Counter[str]()
     numbered = []
     for name in names:

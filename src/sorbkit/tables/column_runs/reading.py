@@ -1,5 +1,6 @@
 """Read measured column runs: find the blocks, cut out their runs, settle each one's bed, and convert it."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +28,8 @@ from sorbkit.tables.options import TableLike, Tables, named_tables, table_name
 
 # Far above any study of columns, and few enough to be fitted and drawn in minutes.
 MAX_RUNS = 200
+# Not `simulated wastewater`, which is real enough.
+_SIMULATED = re.compile(r"simulated (run|column|data|study|laboratory)", re.IGNORECASE)
 _NO_RUN = (
     "it holds no column run. One needs time, volume or bed volumes beside the outlet's concentration or C/C0, which "
     "rises, in {fewest} rows or more: 'Time (min)' and 'Effluent (mg/L)', for example."
@@ -71,7 +74,7 @@ def _add_block(found: _Found, block: Block, options: RunOptions) -> None:
     if not runs and not entries:
         found.remarks.append(Message("block_left_out", "Not used, being no column run: {place}.", place=block.place))
     elif left := [", ".join(own.labels) or own.header.text for own in drafts if own not in runs]:
-        template = "Not used in {place}, having too few points or an outlet that only falls: {names}."
+        template = "Not used in {place}, being an elution, too short, or an outlet that only falls: {names}."
         found.remarks.append(Message("run_left_out", template, place=block.place, names=left))
     if runs and block.hidden:
         template = "In {place}, hidden and so left out: {rows}."
@@ -95,6 +98,9 @@ def _find(tables: Tables, options: RunOptions) -> _Found:
         with at_place(name):
             contents = contents_of(table, name, options.sheet and str(options.sheet), options.encoding)
             found.of_files[name] = stated_together(contents.texts)
+            if not contents.blocks:
+                template = "Not used, having no headers with numbers below them: {place}."
+                found.remarks.append(Message("block_left_out", template, place=name))
             for block in contents.blocks:
                 _add_block(found, block, options)
     if not found.drafts:
@@ -140,5 +146,5 @@ def read_column_runs(tables: Tables, options: RunOptions | None = None) -> Colum
         with at_place(name if name.startswith(file) else f"{file}: {name}"):
             runs.append(_run(draft, name, found, options))
     texts = (text for draft in found.drafts for text in (*draft.labels, *draft.block.titles, *draft.block.general))
-    simulated = any("simulated" in text.casefold() for text in texts)
+    simulated = any(_SIMULATED.search(text) for text in texts)
     return ColumnRuns(table_name(tables), runs, found.remarks, simulated)

@@ -70,7 +70,11 @@ def _check(facts: Stated) -> None:
                 "the {words} is {value}, but must be {allowed}.",
                 words=fact.words,
                 value=f"{rounded(value)} {fact.unit}".strip(),
-                allowed="between 0 and 1" if name == "porosity" else "above zero",
+                allowed="between 0 and 1"
+                if name == "porosity"
+                else "zero or more"
+                if name in _MAY_BE_ZERO
+                else "above zero",
             )
 
 

@@ -12,7 +12,7 @@ from sorbkit.tables.column_runs.axes import FEWEST_POINTS
 _MAY_START = re.compile(r"\b(start|beg[ia]n|feed|pump|inject|switch|in[ií]ci|début)|开始|进水|进样", re.IGNORECASE)
 _STARTS = re.compile(r"((feed|run|pump) )?(start(ed)?|begin|on)( (of )?(feed|run))?\W*|开始(进水)?", re.IGNORECASE)
 _INTERRUPTS = re.compile(r"stop|\boff\b|restart|refill|chang|log|flush|rins|wash|停", re.IGNORECASE)
-_ELUTION = re.compile(r"desor|elut|regenerat|解吸|洗脱|脱附", re.IGNORECASE)
+_ELUTION = re.compile(r"desor|elut|解吸|洗脱|脱附", re.IGNORECASE)
 # An outlet that has not risen is below this share of its range.
 _CLEAN = 0.25
 # The baseline is the median of this many readings before the start.

@@ -17,6 +17,11 @@ class Rows:
     values: dict[int, str] = field(default_factory=dict)
 
 
+def steady_values(columns: dict[int, pd.Series], rows: pd.Index) -> dict[int, str]:
+    """The value of each column that has just one in these rows."""
+    return {at: own[rows[0]] for at, own in columns.items() if own[rows].nunique() == 1 and own[rows[0]]}
+
+
 def _separates(labels: pd.Series, x: pd.Series) -> bool:
     """Whether a column was set for each run, and not measured along them.
 
@@ -57,4 +62,7 @@ def split(x: pd.Series, labels: dict[int, pd.Series], settings: dict[int, pd.Ser
             else:
                 parts.append(rows)
         runs = parts
-    return [own for rows in runs for own in _restarts(rows, x)]
+    runs = sorted((own for rows in runs for own in _restarts(rows, x)), key=lambda own: own.index.min())
+    # A column that set any two runs apart describes them all.
+    used = {at: column for at, column in (labels | settings).items() if any(at in own.values for own in runs)}
+    return [Rows(own.index, steady_values(used, own.index)) for own in runs]

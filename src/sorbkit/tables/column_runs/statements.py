@@ -10,6 +10,7 @@ from sorbkit.tables.column_runs.facts import (
     WORD,
     Amount,
     Stated,
+    amount_of,
     c0_of,
     fact_named,
     fact_of,
@@ -34,6 +35,8 @@ _OF_SOMETHING_ELSE = re.compile(
 _NUMBER = re.compile(r"(?<![A-Za-z\d.,/^])(?<![A-Za-z]-)-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?(?: ?± ?[\d.]+)?")
 _RUN_TOGETHER = re.compile(r"(?<![A-Za-z\d])([HZLQDm])(?=\d+(?:\.\d+)? ?(?:cm|mm|m[lL]|g))")
 _IN_A_LIST = re.compile(r"(?<![A-Za-z\d])[\d.]+ ?([-–~/]|and|to|or) ?$|(^|[:=(] ?)([\d.]+, )+$|[<>≤≥] ?$")
+# A shorter length (cm) with no name is that of a grain, or of a filter's pores.
+_LOWEST_BED = 0.5
 # A name, and a unit, has at most this many words.
 _NAME_WORDS, _UNIT_WORDS = 5, 3
 
@@ -57,7 +60,7 @@ def _name_before(before: str, spelling: str) -> tuple[str, Unit | None, int] | N
     return None
 
 
-def _unnamed(clause: str, spelling: str, after: str) -> tuple[str, Unit | None, int] | None:
+def _unnamed(clause: str, number: float, spelling: str, after: str) -> tuple[str, Unit | None, int] | None:
     """What a value is by its unit, and by any word after it. Its name starts where the value does."""
     following = WORD.match(after.lstrip().removeprefix("in ").removeprefix("of "))
     if _OF_SOMETHING_ELSE.search(f"{clause} {following[0] if following else ''}") or mentions_other_step(clause):
@@ -67,6 +70,9 @@ def _unnamed(clause: str, spelling: str, after: str) -> tuple[str, Unit | None, 
     fact = next((name for name in _BY_UNIT if unit_of(spelling, FACTS[name].dimension)), None)
     unit = unit_of(spelling, FACTS[fact].dimension) if fact else None
     if not fact or not unit or unit.symbol == "g/L":  # that is a dose
+        return None
+    is_a_reagent = unit.molar and following and not solute_named(following[0])  # `0.1 M HCl`
+    if is_a_reagent or (fact == "height" and number * unit.factor < _LOWEST_BED):
         return None
     last = clause.replace("=", " ").replace(":", " ").split()[-1:]
     return c0_of(solute_named(last[0])) if fact == "c0" and last else fact, unit, len(clause)
@@ -87,17 +93,19 @@ def stated_in(text: str) -> tuple[Stated, str]:
     rest, done = "", 0
     for number in _NUMBER.finditer(text if len(text) <= LONGEST else ""):
         before, after = text[done : number.start()], text[number.end() :]
-        if number.start() < done or _IN_A_LIST.search(before):
+        typed = typed_amount(number[0], "none")
+        if not typed or number.start() < done or _IN_A_LIST.search(before):
             continue
         clause = re.split(r"[,;，；]|\. ", before)[-1]
+        value = typed.value
         for spelling in _units_after(after):
             found = _name_before(before, spelling)
             is_named = bool(found) and not (found and _is_of_something_else(before, found[2]))
             if not is_named:
-                found = _unnamed(clause, spelling, after[len(spelling) :]) if spelling else None
-            if found and (amount := typed_amount(number[0], "none", found[1])):
-                is_sure = is_named and found and not _OF_THE_TUBE.search(key(clause))
-                (named if is_sure else unnamed).setdefault(found[0], set()).add(amount)
+                found = _unnamed(clause, value, spelling, after[len(spelling) :]) if spelling else None
+            if found:
+                is_sure = is_named and not _OF_THE_TUBE.search(key(clause))
+                (named if is_sure else unnamed).setdefault(found[0], set()).add(amount_of(value, found[1]))
                 rest += before[: found[2]] if is_named else before
                 done = number.end() + len(spelling)
                 break
