@@ -323,3 +323,13 @@ def test_refusals(columns, options, code):
 def test_materials_as_headers_and_a_row_of_units(book):
     runs = book(Data=[["Time (min)", "Biochar", "GAC"], ["min", "-", "-"], *rows(T, share(150), share(300))])
     assert [run.name for run in runs] == ["Biochar", "GAC"] and halves(runs) == [150, 300]
+
+
+def test_solutes_of_the_users_own_take_their_feeds_by_name():
+    table = pd.DataFrame({"t (min)": T, "DyeX (mg/L)": outlet(450, 20), "DyeY (mg/L)": outlet(150, 10)})
+    assert setups(sorbkit.column(table, c0={"DyeX": 21, "DyeY": 11}).runs, "c0") == [21, 11]
+
+
+def test_one_mass_for_several_heights_is_remarked_on():
+    runs = sorbkit.column(pd.DataFrame({"t (min)": T, "5 cm": share(150), "10 cm": share(300)}), mass=2).runs
+    assert all("same_mass" in codes(run) for run in runs)

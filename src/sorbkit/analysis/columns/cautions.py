@@ -35,6 +35,8 @@ def _missing(run: ColumnRun, found: Performance) -> Iterator[Message]:
     needs = _NEEDS[run.axis] | {"contact time": ("flow", "height", "diameter"), "transfer zone": ("height",)}
     lost = [figure for figure in needs if not known[figure]]
     names = [name for name in FACTS if any(name in needs[own] for own in lost) and getattr(setup, name) is None]
+    if any(remark.code == "no_molar_mass" for remark in run.remarks) and run.share is not None:
+        names = [name for name in names if name != "c0"]  # it is known, in moles
     if names:
         words = listed(FACTS[name].words for name in names)
         template = "Without the {words}, these are missing: {figures}."
@@ -59,10 +61,23 @@ def _on_the_curve(run: ColumnRun, share: np.ndarray, found: Performance) -> Iter
         yield Message("early_breakthrough", template)
 
 
-def cautions(run: ColumnRun, found: Performance, thresholds: Thresholds) -> list[Message]:
+def _shares_its_mass(run: ColumnRun, runs: list[ColumnRun]) -> bool:
+    own = run.setup
+    beds = (other.setup for other in runs if other.setup.height and own.height and other.setup.diameter == own.diameter)
+    return bool(own.mass) and any(other.mass == own.mass and other.height != own.height for other in beds)
+
+
+def cautions(run: ColumnRun, found: Performance, thresholds: Thresholds, runs: list[ColumnRun]) -> list[Message]:
+    """`runs` are all those that were read with this one."""
     remarks = [] if run.share is None else list(_on_the_curve(run, run.share, found))
     if thresholds.limit is not None and run.outlet is None:
         remarks.append(lacking("limit_needs_c0", "A limit in mg/L cannot be found on C/C0 without C0.", "c0"))
     elif (share := thresholds.breakthrough_share(run)) and share >= 1:
         remarks.append(Message("limit_above_feed", "The feed itself meets the limit."))
+    if _shares_its_mass(run, runs):
+        template = (
+            "Beds of several heights have the same mass. Unless they were made up with sand, each needs its own, in a "
+            "column or in a table of beds."
+        )
+        remarks.append(Message("same_mass", template))
     return [*remarks, *_missing(run, found)]

@@ -91,12 +91,12 @@ def _calibrations(runs: list[ColumnRun]) -> dict[ColumnRun, CalibratedBed]:
 
 
 def _result(
-    run: ColumnRun, thresholds: Thresholds, freundlich_n: float | None, calibration: CalibratedBed | None
+    run: ColumnRun, runs: list[ColumnRun], thresholds: Thresholds, freundlich_n: float | None, calibration: CalibratedBed | None
 ) -> RunResult:
     found = performance(run, thresholds)
     curves = {} if run.share is None else fit_curves(run.x, run.share, freundlich_n)
     fits = named_fits(run, curves, freundlich_n)
-    return RunResult(run, found, curves, fits, calibration, [*run.remarks, *cautions(run, found, thresholds)])
+    return RunResult(run, found, curves, fits, calibration, [*run.remarks, *cautions(run, found, thresholds, runs)])
 
 
 def analyse_columns(source: ColumnRuns, thresholds: Thresholds, freundlich_n: float | None = None) -> ColumnStudy:
@@ -104,7 +104,7 @@ def analyse_columns(source: ColumnRuns, thresholds: Thresholds, freundlich_n: fl
         template = "Clark's equation needs a Freundlich n above 1 and below 100, as in q = KF·C^(1/n); not {n:g}."
         raise InputError("bad_option", template, n=freundlich_n)
     calibrations = _calibrations(source.runs)
-    results = {run: _result(run, thresholds, freundlich_n, calibrations.get(run)) for run in source.runs}
+    results = {run: _result(run, source.runs, thresholds, freundlich_n, calibrations.get(run)) for run in source.runs}
     lines = [
         service_time(runs, [results[run].breakthrough_time for run in runs], thresholds.breakthrough_share(runs[0]))
         for runs in height_series(source.runs)

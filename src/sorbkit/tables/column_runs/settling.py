@@ -90,9 +90,9 @@ def settle(draft: Draft, entries: list[Entry], of_file: Stated, given: Stated, g
     """`entries` are those that name this run. `of_file` holds for its whole file, and `given` are the options."""
     block, sheet = draft.block, [draft.block.site.sheet or ""]
     texts = [block.texts[:1], block.texts[1:], sheet, block.general]
-    solute = (
-        draft.solute or given_solute or next(filter(None, (solute_in(text) for own in texts for text in own)), None)
-    )
+    with_own_feed = (label for label in draft.labels if c0_of(label) in given)  # a solute that sorbkit does not know
+    in_texts = (solute_in(text) for own in texts for text in own)
+    solute = next(filter(None, (draft.solute, *with_own_feed, given_solute, *in_texts)), None)
     facts: Stated = {}
     for source in (*(entry.stated for entry in entries), draft.stated, *map(stated_together, texts), of_file):
         own = _for_solute(source, solute)
