@@ -19,7 +19,9 @@ WITH_EXAMPLES = [
     name for name in MODULES if ">>>" in Path(importlib.util.find_spec(name).origin).read_text(encoding="utf-8")
 ]
 METHODS = {
-    sorbkit.Model: ("predict", "suggest", "calibrate", "validate", "optimize", "save"),
+    sorbkit.Model: ("predict", "suggest", "calibrate", "validate", "optimize", "treat", "save"),
+    sorbkit.Columns: ("summary", "table", "parameters", "save"),
+    sorbkit.Treatment: ("summary", "save"),
     sorbkit.Experiments: ("summary",),
     sorbkit.Curves: ("summary", "table", "parameters", "save"),
     sorbkit.Scorecard: ("table",),

@@ -13,6 +13,7 @@ import pandas as pd
 from sorbkit.analysis.columns.performance import BREAKTHROUGH, EXHAUSTION, Thresholds
 from sorbkit.analysis.columns.study import ColumnStudy, analyse_columns
 from sorbkit.api.outputs.folders import results_folder, write_results
+from sorbkit.experiments.column_runs import ColumnRuns
 from sorbkit.report.columns.page import column_page, column_text
 from sorbkit.report.columns.summary import column_summary, parameter_table, run_table
 from sorbkit.report.page import Page
@@ -253,6 +254,11 @@ def column(
     thresholds = _thresholds(breakthrough, exhaustion, limit)
     runs = read_column_runs(table, RunOptions(facts, beds, solute, time_unit, outlet_unit, sheet, encoding))
     return Columns(**as_object(analyse_columns(runs, thresholds, freundlich_n)))
+
+
+def column_runs(table: TableLike | Columns) -> ColumnRuns:
+    """The runs of a table that states all about them; or those that `column` has read already."""
+    return table.source if isinstance(table, Columns) else read_column_runs(table)
 
 
 def column_of(table: Tables, out: Path | None = None, progress: Progress = silent, **options: Any) -> Columns:

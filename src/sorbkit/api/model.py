@@ -40,6 +40,7 @@ from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.predictor import Predictor
 
 if TYPE_CHECKING:
+    from sorbkit.api.columns import Columns
     from sorbkit.api.treatment import Treatment
 
 
@@ -377,6 +378,7 @@ class Model:
         cycles: int | None = None,
         loss: float | None = None,
         bed: Mapping[str, object] | None = None,
+        column: "TableLike | Columns | None" = None,
         confidence: float = CONFIDENCE,
         materials: Whose | None = None,
     ) -> "Treatment":
@@ -407,6 +409,9 @@ class Model:
         bed : mapping, optional
             Any of "contact_time" (min), "height" and "diameter" (m), "mass" (kg), "density" (kg/m³), "porosity", and
             the grains' "half_time" (min).
+        column : path, pandas.DataFrame or Columns, optional
+            One measured run of this biochar, with its C0, flow, mass, height and diameter; or what `sorbkit.column`
+            made of it. It calibrates the bed's capacity and rate.
         confidence : float, default 0.9
             That of the intervals, up to 0.99.
         materials : {"table", "own"}, optional
@@ -424,6 +429,7 @@ class Model:
         >>> treatment.schemes.loc[0, ["dose", "cost"]].astype(float).round(1).tolist()
         [2.0, 1.0]
         """
+        from sorbkit.api.columns import column_runs
         from sorbkit.api.treatment import Treatment
 
         known = self.predictor.known
@@ -439,6 +445,7 @@ class Model:
             cycles=cycles,
             loss=loss,
             bed=bed,
+            column=None if column is None else column_runs(column),
             confidence=confidence,
         )
         answer = treat(self.predictor, question, read_water(known, question, materials).frame)

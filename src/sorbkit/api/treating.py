@@ -15,7 +15,7 @@ def treat_run(
     run: Path, out: Path | None, water: Mapping[str, object], limit: str | Mapping[str, object], **question: Any
 ) -> Treatment:
     """`Model.treat` of a run, with the rest of its `question`. `out` is a folder for the report."""
-    with results_folder(out, [run]) if out else nullcontext() as target:
+    with results_folder(out, [run, question.get("column")]) if out else nullcontext() as target:
         treatment = load(run).treat(water, limit, **question)
         if target:
             treatment.write(target, Runner())

@@ -74,6 +74,10 @@ def treat(
         list[str] | None,
         _named("contact_time (min), height, diameter (m), mass (kg), density (kg/m³), porosity, half_time (min)."),
     ] = None,
+    column: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="A measured run, with its C0, flow, mass and size, to calibrate the bed."),
+    ] = None,
     confidence: Confidence = 0.9,
     json: Json = False,
     output: Annotated[
@@ -97,6 +101,7 @@ def treat(
         cycles=cycles,
         loss=loss,
         bed=pairs(bed, "--bed"),
+        column=column,
         confidence=confidence,
         materials=materials.value if materials else None,
     )

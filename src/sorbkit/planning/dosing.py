@@ -9,6 +9,7 @@ import pandas as pd
 from sorbkit.experiments.derived import with_derived
 from sorbkit.experiments.grouping import first_of_each, group_numbers
 from sorbkit.experiments.table import Experiments
+from sorbkit.experiments.waters import USUAL_DOSE
 from sorbkit.planning.candidates import Candidates
 from sorbkit.planning.knobs import Knob
 from sorbkit.planning.search import distinct, polished, search
@@ -34,9 +35,21 @@ _DOSE_DIGITS = 3
 _TIE_BREAK = 1e-9
 
 
-def dose_range(train: Experiments) -> Knob:
-    """The doses to search where the user names none."""
-    doses = train.frame["dose"][train.frame["dose"] > 0]
+def has_ratio_alone(train: Experiments) -> bool:
+    """Whether a table gives C0/dose, and neither of the two."""
+    return "ceiling" in train.inputs and {"c0", "dose"}.isdisjoint(train.inputs)
+
+
+def as_flasks(train: Experiments) -> Experiments:
+    """A table of C0/dose alone, with a C0 and a dose that have that ratio. Its model heeds nothing but the ratio."""
+    frame = train.frame.assign(c0=train.frame["ceiling"] * USUAL_DOSE, dose=USUAL_DOSE)
+    return replace(train, frame=frame, inputs=train.inputs | {"c0": "condition", "dose": "condition"})
+
+
+def dose_range(train: Experiments, c0: float) -> Knob:
+    """The doses to search where the user names none. Without doses, a table's are those of its ratios at this C0."""
+    doses = c0 / train.frame["ceiling"] if has_ratio_alone(train) else train.frame["dose"]
+    doses = doses[(doses > 0) & np.isfinite(doses)]
     return Knob(doses.min() / _BEYOND, doses.max() * _BEYOND, log=True, asked=True)
 
 

@@ -39,14 +39,14 @@ def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: 
     return outside or pairs[:_MOST_PAIRS_NAMED]
 
 
-def never_run(recipes: Candidates, space: Space) -> list[Note]:
+def never_run(recipes: Candidates, space: Space, train: Experiments) -> list[Note]:
     """Notes on the settings that were never run, alone or together.
 
-    A real material is judged by its own runs: another's say little about it.
+    A real material is judged by its own runs: another's say little about it. `train` is the model's own table.
     """
     known = space.train
-    names = [name for name in known.given("solute", "condition") if name != "molar_mass"]
-    names += [] if space.materials else known.given(*MATERIAL_ROLES)
+    names = [name for name in train.given("solute", "condition") if name != "molar_mass"]
+    names += [] if space.materials or space.is_described else known.given(*MATERIAL_ROLES)
     notes = []
     for at, material in enumerate(recipes.material):
         runs = known.frame[known.groups["material"] == material] if space.materials else known.frame

@@ -10,10 +10,10 @@ from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.candidates import Candidates
-from sorbkit.planning.dosing import Limit, best_of_each, dose_range, least_doses, scan_at_cost
+from sorbkit.planning.dosing import Limit, as_flasks, best_of_each, dose_range, has_ratio_alone, least_doses, scan_at_cost
 from sorbkit.planning.evidence import never_run
 from sorbkit.planning.plan import Plan, Request
-from sorbkit.planning.remarks import LOOSE_COMPARISON, UNTESTED_CODES, on_the_dose, on_the_evidence, on_the_space
+from sorbkit.planning.remarks import LOOSE_COMPARISON, RATIO_ALONE, UNTESTED_CODES, on_the_dose, on_the_evidence, on_the_space
 from sorbkit.planning.search import Score, distinct, offered, search
 from sorbkit.planning.solids import clearest, extents, on_the_chosen, on_the_left_out
 from sorbkit.planning.space import Space, design_space, fixed_name
@@ -103,7 +103,10 @@ def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
     return rows.loc[[merit.fillna(-np.inf).idxmax()], [*space.shown, "q"]], comparable
 
 
-def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> Space:
+def _space_for(known: Experiments, request: Request) -> tuple[Space, dict[str, float]]:
+    """And the price of each input that has one."""
+    train = as_flasks(known) if request.limit and has_ratio_alone(known) else known
+    cost = {input_name(text, train): price for text, price in request.cost.items()}
     if (request.goal != "uptake" and "ceiling" not in train.inputs) or (
         request.limit and not {"c0", "dose"} <= set(train.inputs)
     ):
@@ -121,11 +124,12 @@ def _space_for(train: Experiments, request: Request, cost: dict[str, float]) -> 
     if any(train.is_text(name) for name in cost):
         raise InputError("cost_on_text", "a cost can be put on numeric inputs only.")
     needed = [name for name in (*cost, *(["dose"] if request.limit else [])) if name not in named]
-    space = design_space(train, {**dict.fromkeys(needed), **request.vary}, request.fix)
+    space = design_space(train, {**dict.fromkeys(needed), **request.vary}, request.fix, may_describe=bool(request.limit))
     ranged = {input_name(text, train) for text, setting in request.vary.items() if setting not in (None, "")}
     if request.limit and "dose" not in ranged:
-        return replace(space, knobs=space.knobs | {"dose": dose_range(train)})
-    return space
+        c0 = (space.fixed | space.assumed).get("c0") or train.frame["c0"].median()
+        space = replace(space, knobs=space.knobs | {"dose": dose_range(known, c0)})
+    return space, cost
 
 
 def _costs(rows: pd.DataFrame, prices: dict[str, float]) -> np.ndarray:
@@ -171,7 +175,7 @@ def _least(
 
 def _predicted(recipes: Candidates, space: Space, predictor: Predictor, request: Request) -> Prediction:
     predicted = predictor.predict(recipes.rows, request.confidence)
-    return replace(predicted, notes=predicted.notes.adding(*never_run(recipes, space)))
+    return replace(predicted, notes=predicted.notes.adding(*never_run(recipes, space, predictor.train)))
 
 
 def _table(
@@ -188,8 +192,7 @@ def _table(
 
 def optimize(predictor: Predictor, request: Request) -> Plan:
     """Several distinct recipes with their intervals, and what is needed to judge them."""
-    prices = {input_name(text, predictor.train): price for text, price in request.cost.items()}
-    space = _space_for(predictor.known, request, prices)
+    space, prices = _space_for(predictor.known, request)
     if request.limit:
         chosen, leading = _least(space, Limit(predictor, request.limit, request.confidence), request, prices)
     else:
@@ -197,6 +200,9 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
     recipes = _predicted(chosen, space, predictor, request)
     reachable = not request.limit or bool(recipes.ce_high[0] <= request.limit)
     measured, comparable = _best_measured(space, request)
+    is_by_ratio = bool(request.limit) and has_ratio_alone(predictor.train)
+    if is_by_ratio:  # its C0 and dose were never stated
+        measured = measured.drop(columns="dose").rename(columns={"c0": "ceiling"})
     warnings = list(on_the_chosen(chosen.rows))
     for warning in warnings:  # a caller who reads only the recipes must hear of it too
         log.warning(warning)
@@ -211,6 +217,7 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
         messages=[
             *warnings,
             *([on_the_dose(space, request.limit, request.confidence, recipes)] if request.limit else []),
+            *[RATIO_ALONE] * is_by_ratio,
             *on_the_space(space, request, recipes),
             *on_the_left_out(offered(space, predictor.spec.seed)),
             *on_the_evidence(space, recipes.notes),

@@ -17,6 +17,11 @@ LOOSE_COMPARISON = Message(
     "loose_comparison",
     "No measured run has all the given settings, so the best measured run is only a loose comparison.",
 )
+RATIO_ALONE = Message(
+    "ratio_alone",
+    "The table gives only C0/dose, so the removal is assumed to depend on that ratio alone. In truth it is lower in a "
+    "more dilute water.",
+)
 
 
 def on_the_dose(space: Space, limit: float, confidence: float, recipes: Prediction) -> Message:
@@ -25,12 +30,14 @@ def on_the_dose(space: Space, limit: float, confidence: float, recipes: Predicti
         return Message(
             "unreachable",
             "The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
-            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.",
+            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L, and is expected to "
+            "leave {expected:.3g}.",
             low=low,
             high=high,
             limit=limit,
             confidence=confidence,
             promised=recipes.ce_high[0],
+            expected=recipes.ce[0],
         )
     if c0 <= limit:
         return Message(
@@ -60,7 +67,13 @@ def on_the_space(space: Space, request: Request, recipes: Prediction) -> Iterato
             "Uptake always rises with C0 and falls with dose, and removal does the reverse: where they end up is no "
             "finding.",
         )
-    if space.materials:
+    if space.is_described:
+        yield Message(
+            "described",
+            "No material of the table meets these terms, so they are taken to describe a new one, with its wider "
+            "interval. Its isotherm is assumed to be like those of similar materials; three assays would show it.",
+        )
+    elif space.materials:
         yield Message(
             "real_materials",
             "Properties cannot be set at will, so the choice is among the table's real materials ({count}). "

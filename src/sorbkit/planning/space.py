@@ -50,7 +50,8 @@ class RealMaterials:
 class Space:
     """`materials` is None where preparation itself is varied. A point has a share of each knob's range.
 
-    `water` is what is known of the water beyond the model's inputs. It bears on precipitation alone.
+    `water` is what is known of the water beyond the model's inputs. It bears on precipitation alone. A space that
+    `is_described` is of one new material, known only by what is fixed.
     """
 
     train: Experiments
@@ -59,12 +60,14 @@ class Space:
     assumed: dict[str, Setting]
     materials: RealMaterials | None
     water: dict[str, Setting]
+    is_described: bool = False
 
     @property
     def shown(self) -> list[str]:
         """The columns that describe a recipe."""
         labels = [name for name in _naming(self.train) if self.materials and name in self.materials.descriptions]
-        return labels + self.train.given(*INPUT_ROLES)
+        unstated = set(self.train.named(*MATERIAL_ROLES)) - {*self.fixed, *self.knobs} if self.is_described else set()
+        return labels + [name for name in self.train.given(*INPUT_ROLES) if name not in unstated]
 
     def without(self, name: str) -> "Space":
         return replace(self, knobs={other: knob for other, knob in self.knobs.items() if other != name})
@@ -109,11 +112,11 @@ class Space:
 
 def _real_materials(
     train: Experiments, knobs: dict[str, Knob], fixed: dict[str, Setting], descriptors: list[str]
-) -> RealMaterials:
-    """The table's materials that were measured on the solute and meet the user's terms, with their tested ranges."""
+) -> RealMaterials | None:
+    """Any materials of the table that were measured on the solute and meet the user's terms, and their ranges."""
     frame = train.frame.reset_index(drop=True)
     for name in (name for name in (*descriptors, "solute") if name in fixed):
-        if name == "solute" and len(frame) and fixed[name] not in set(frame[name]):
+        if name == "solute" and len(frame) and fixed[name] not in set(frame[name]) and "material" in fixed:
             raise InputError(
                 "never_run_with",
                 "the material asked for was never run with {solute}, so there are no conditions to plan within.",
@@ -133,11 +136,7 @@ def _real_materials(
         if name in descriptors and knob.asked:
             frame = frame[frame[name].isin(knob.levels) if knob.levels else frame[name].between(knob.low, knob.high)]
     if frame.empty:
-        raise InputError(
-            "no_such_material",
-            "no material of the table meets these terms. "
-            "Its properties were measured, so only real materials can be proposed: fix less, or widen a range.",
-        )
+        return None
     # A few assays say what a material is like, not which conditions it may meet.
     material, is_assay = train.groups["material"][frame.index], train.is_assay[frame.index]
     descriptions = frame[descriptors].groupby(material).first()
@@ -153,9 +152,32 @@ def fixed_name(text: str, train: Experiments) -> str:
     return _ALKALINITY if found and found.quantity == _ALKALINITY else input_name(text, train)
 
 
-def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[str, object]) -> Space:
-    """Everything that is not fixed varies over the data's range, except what is held by default."""
-    fixed = {(name := fixed_name(text, train)): typed_setting(text, name, value, train) for text, value in fix.items()}
+def _fixed_settings(train: Experiments, fix: Mapping[str, object], *, may_describe: bool) -> dict[str, Setting]:
+    """A description may have a feedstock that the table lacks, and a label of its own."""
+    names = {text: fixed_name(text, train) for text in fix}
+    describing = set(names.values()) & set(train.named(*MATERIAL_ROLES)) if may_describe else set()
+    free_texts = {name for name in (*describing, "material") if describing and train.is_text(name)}
+    return {
+        name: str(fix[text]).strip() if name in free_texts else typed_setting(text, name, fix[text], train)
+        for text, name in names.items()
+    }
+
+
+def _described(space: Space, descriptors: list[str]) -> Space:
+    """The space of one new material. What was not said of it is a gap, and is not searched."""
+    knobs = {name: knob for name, knob in space.knobs.items() if name not in descriptors or knob.asked}
+    assumed = {name: value for name, value in space.assumed.items() if name not in descriptors}
+    return replace(space, knobs=knobs, assumed=assumed, is_described=True)
+
+
+def design_space(
+    train: Experiments, vary: Mapping[str, object], fix: Mapping[str, object], *, may_describe: bool = False
+) -> Space:
+    """Everything that is not fixed varies over the data's range, except what is held by default.
+
+    If one `may_describe` a material, terms that no real one meets are those of a new one; otherwise they are refused.
+    """
+    fixed = _fixed_settings(train, fix, may_describe=may_describe)
     water = {_ALKALINITY: fixed.pop(_ALKALINITY)} if _ALKALINITY in fixed.keys() - train.inputs else {}
     knobs = {
         (name := input_name(text, train)): typed_knob(text, name, setting, train) for text, setting in vary.items()
@@ -164,7 +186,8 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
     for name in (*fixed, *knobs):
         if name in fixed and name in knobs:
             raise InputError("fixed_and_varied", "{name} is both fixed and varied. Choose one.", name=name)
-        if train.inputs.get(name) == "property" or name not in (*given, "study", "material"):
+        is_description = may_describe and name in fixed
+        if (train.inputs.get(name) == "property" and not is_description) or name not in (*given, "study", "material"):
             raise InputError(
                 "no_knob",
                 "{name} is measured or derived, not set, so it is no knob. Vary the preparation or the conditions.",
@@ -207,10 +230,19 @@ def design_space(train: Experiments, vary: Mapping[str, object], fix: Mapping[st
     only_labels = train.without_assays.count("material") > 1 and all(
         train.frame[name].nunique() <= 1 for name in train.given(*MATERIAL_ROLES)
     )
+    open_space = Space(train, knobs, fixed, assumed, None, water)
     if not (properties_vary or several_studies or only_labels or {"study", "material"} & {*fixed, *knobs}):
-        return Space(train, knobs, fixed, assumed, None, water)
+        return open_space
     descriptors = [name for name in _naming(train) if name in train.frame] + train.named(*MATERIAL_ROLES)
     materials = _real_materials(train, knobs, fixed, descriptors)
+    if materials is None and may_describe and set(fixed) & set(train.named(*MATERIAL_ROLES)):
+        return _described(open_space, descriptors)
+    if materials is None:
+        raise InputError(
+            "no_such_material",
+            "no material of the table meets these terms. "
+            "Its properties were measured, so only real materials can be proposed: fix less, or widen a range.",
+        )
     free = {name: knob for name, knob in knobs.items() if name not in descriptors}
     kept, held = ({name: value for name, value in part.items() if name not in descriptors} for part in (fixed, assumed))
     return Space(train, free, kept, held, materials, water)

@@ -194,9 +194,9 @@ def curves_through(model: Model, material: int, values: dict[str, Setting], axes
     for axis, part, grid in zip(axes, parts, grids, strict=True):
         swept[axis][part] = grid
     rows = with_derived(row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True).assign(**swept))
-    predicted, charts = predictor.predict(rows), []
+    predicted, charts = predictor.predict(rows, noted=1), []
     notes = predicted.notes.of_row(0)
-    blind = predictor.blind.predict(rows) if Code.CALIBRATED in notes.codes else None
+    blind = predictor.blind.predict(rows, noted=0) if Code.CALIBRATED in notes.codes else None
     own = own & agrees.get("solute", True) & frame[predictor.train.required()].notna().all(axis=1).to_numpy()
     for axis, part, grid in zip(axes, parts, grids, strict=True):
         on_curve = np.all([np.ones(len(frame), bool), *(agrees[name] for name in names if name != axis)], axis=0)

@@ -13,7 +13,8 @@ from sorbkit.chemistry.process.shared_isotherms import SharedIsotherms
 from sorbkit.planning.treatment.bounded import Bounded
 from sorbkit.planning.treatment.question import Question
 from sorbkit.planning.treatment.sizing import Sized, settled_contact_time, sized
-from sorbkit.planning.treatment.sorbent import Sorbents
+from sorbkit.planning.treatment.sorbent import Sorbents, independent_draws
+from sorbkit.uncertainty.conformal import normal_multiple
 
 # In min: the empty-bed contact times that are tried. The shortest is taken whose life, in bed volumes, is this share
 # of the longest one's: beyond it, a larger vessel buys little.
@@ -22,6 +23,12 @@ CONTACT_TIMES, _LONG_ENOUGH = (10.0, 20.0, 30.0, 60.0, 120.0), 0.7
 _DRAWS_BEYOND = 3
 # A curve is drawn at so many times, up to this multiple of its life or of the time in which the bed would fill.
 _CURVE_POINTS, _CURVE_REACH = 200, 1.6
+# In C/C0. On a steep front, that is a shift which no eye would see.
+_CURVE_TOLERANCE = 0.05
+# No fit says how it carries over to a bed. So the capacity and the rate are taken to be off by these factors one time
+# in ten: from flasks, whose powder is quicker than granules; and from a column of another packing and flow. They are
+# judgements.
+FROM_FLASKS, FROM_A_COLUMN = (2.0, 5.0), (2.0, 2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +55,22 @@ def draws_for_a_bed(confidence: float) -> int:
     return 1 + 2 ** int(np.ceil(np.log2(2 * _DRAWS_BEYOND / (1 - confidence))))
 
 
+def carried_over(draws: int, factors: tuple[float, float], covariance: np.ndarray | float = 0.0) -> np.ndarray:
+    """A column of factors on each draw's capacity, and one on its rate. `covariance` is that of their logarithms' fit."""
+    in_all = covariance + np.diag((np.log(factors) / normal_multiple(0.9)) ** 2)
+    return np.exp(independent_draws(draws, 2, seed=1) @ np.linalg.cholesky(in_all).T).T[:, :, None]
+
+
 def grains_from_flasks(sorbents: Sorbents, dose: float, time: np.ndarray, half_time: float | None) -> Grains:
     """The isotherms of flasks at this `dose` (g/L) after each solute's `time` (min), and the rates ln 2 / half time.
 
     Under a linear driving force, grains in a steady water fill as 1 − exp(−rate·t), which is a half at that time.
     """
     in_a_bed = replace(sorbents, near=sorbents.feed, time=np.broadcast_to(time, sorbents.feed.shape))
+    isotherms = in_a_bed.isotherms(np.full(len(sorbents), dose))
+    of_capacity, of_rate = carried_over(len(sorbents), FROM_FLASKS)
     half_times = np.full(sorbents.feed.shape, half_time) if half_time else in_a_bed.half_time
-    return Grains(in_a_bed.isotherms(np.full(len(sorbents), dose)), np.log(2) / half_times)
+    return Grains(replace(isotherms, qmax=isotherms.qmax * of_capacity), of_rate * np.log(2) / half_times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +100,7 @@ class PlannedBed:
         full = (bed.bulk_density * held / feed)[np.isfinite(question.limit_of_each)].max()
         volumes = np.linspace(0, _CURVE_REACH * max(full, self.lives[draw], 1), _CURVE_POINTS)
         isotherms, rates = self.grains.of_draw(draw)
-        return breakthrough(isotherms, question.feed, bed, rates, volumes * bed.contact_time).set_axis(volumes)
+        return breakthrough(isotherms, question.feed, bed, rates, volumes * bed.contact_time, tolerance=_CURVE_TOLERANCE).set_axis(volumes)
 
 
 def planned_bed(grains: Grains, question: Question, confidence: float | None) -> PlannedBed:

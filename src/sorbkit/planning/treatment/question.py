@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sorbkit.experiments.column_runs import ColumnRuns
 from sorbkit.system.messages import Message
 
 
@@ -55,6 +56,7 @@ class Question:
     cycles: int | None = None
     loss: float | None = None
     bed: BedTerms = field(default_factory=BedTerms)
+    column: ColumnRuns | None = None
     confidence: float = 0.9
     remarks: tuple[Message, ...] = ()
 

@@ -29,13 +29,12 @@ class Ranked:
     """`biochars` has a row for each, the best first, indexed by its number among those that were offered.
 
     Its columns are the label, the study and the description; the `dose`, `dose_low` and `dose_high` (g/L); the
-    `chance_of_best`; and whether it `reached_limit` in some measured flask. `recipes` has the median dose of each
-    kind of feedstock and modification. `chance_on_shortlist` is that of the first being among the best few.
+    `chance_to_beat_first`; and whether it `reached_limit` in some measured flask. `recipes` has the median dose of each
+    kind of feedstock and modification.
     """
 
     biochars: pd.DataFrame
     recipes: pd.DataFrame
-    chance_on_shortlist: float
 
 
 def described_by(known: Experiments) -> list[str]:
@@ -77,14 +76,13 @@ def ranked(predictor: Predictor, offered: Biochars, question: Question) -> Ranke
     ]
     # Every biochar was drawn with the same numbers, which would make their errors all alike.
     apart = np.random.default_rng(0).permuted(draws[:, 1:], axis=1)
-    places = apart.argsort(axis=0).argsort(axis=0)
     rows = offered.rows.iloc[:: offered.solutes].reset_index(drop=True)
     table = rows.filter(["material", "study", *described_by(predictor.known)]).assign(
         dose=[dose.value for dose in doses],
         dose_low=[dose.low for dose in doses],
         dose_high=[dose.high for dose in doses],
-        chance_of_best=((places == 0) & np.isfinite(apart)).mean(axis=1),
         reached_limit=reached_limits(offered, question).reshape(len(offered), -1).all(axis=1),
     )
     in_order = table.sort_values(["dose_high", "dose"], kind="stable")
-    return Ranked(in_order, _recipes(table, rows), float((places[in_order.index[0]] < SHORTLIST).mean()))
+    beats_first = pd.Series((apart < apart[in_order.index[0]]).mean(axis=1)).drop(in_order.index[0])
+    return Ranked(in_order.assign(chance_to_beat_first=beats_first), _recipes(table, rows))

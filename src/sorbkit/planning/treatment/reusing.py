@@ -13,6 +13,7 @@ from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.series.finding import find_factor_series, find_series
 from sorbkit.models.identity import MATERIAL, numbered
 from sorbkit.planning.treatment.question import Question
+from sorbkit.planning.treatment.sorbent import independent_draws
 from sorbkit.system.errors import InputError
 from sorbkit.uncertainty.conformal import normal_multiple
 from sorbkit.uncertainty.predictor import Predictor
@@ -39,7 +40,7 @@ class Reusing:
         The first draw has the best estimate of the loss. A gain counts as no loss.
         """
         sd = (self.loss.high - self.loss.value) / normal_multiple(LEVEL)
-        normal = np.concatenate([[0], np.random.default_rng(0).standard_normal(draws - 1)])
+        normal = independent_draws(draws, 1, seed=3)[:, 0]
         kept = (1 - np.clip(self.loss.value + sd * normal, 0, 100) / 100) ** power
         return (kept[:, None] ** np.arange(self.cycles)).sum(axis=1)
 

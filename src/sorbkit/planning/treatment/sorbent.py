@@ -45,11 +45,18 @@ _LEAST_SHOWN = 1 / 3
 _UNMEASURED_SLOPE = 0.2
 
 
-def normal_draws(count: int, size: int, seed: int) -> np.ndarray:
+def _normal_draws(count: int, size: int, seed: int) -> np.ndarray:
     """A row of zeros, then `count` rows of standard normal numbers. Sobol's points fill the tails more evenly."""
     from scipy.stats import qmc
 
     return np.vstack([np.zeros(size), ndtri(qmc.Sobol(size, rng=seed).random(count).clip(1e-9, 1 - 1e-9))])
+
+
+def independent_draws(count: int, size: int, seed: int) -> np.ndarray:
+    """So many rows in all, the first of zeros, to go beside others. Two sets of Sobol's points would go together."""
+    evenly = ndtri((np.arange(count - 1) + 0.5) / (count - 1))
+    shuffled = np.random.default_rng(seed).permuted(np.tile(evenly[:, None], size), axis=0)
+    return np.vstack([np.zeros(size), shuffled])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +66,8 @@ class Sorbents:
     `theta` holds the model's parameters, `centre` the most probable ones, and `untried` the dose effect where the table
     had one dose only. The dose effect is not carried below the `least_dose` (g/L), where it would flatter. The
     isotherms are those after `time` (min) in a water of this `feed` (mg/L), and are drawn most truly `near` (mg/L).
-    Below the `lowest` concentration that was measured (mg/L), the slope of ln q on ln C is off by the `drift`.
+    Below the `lowest` concentration that was measured (mg/L), the slope of ln q on ln C is off by the `drift`. `lift` is
+    added to ln q, for a mixture's departure from theory.
     """
 
     reader: FlaskReader
@@ -74,13 +82,14 @@ class Sorbents:
     near: np.ndarray
     lowest: np.ndarray
     drift: np.ndarray
+    lift: np.ndarray
     time: np.ndarray
 
     def __len__(self) -> int:
         return len(self.feed)
 
     def __getitem__(self, cases: np.ndarray | slice) -> "Sorbents":
-        by_case = ("theta", "centre", "untried", "scaling_masses", "feed", "near", "lowest", "drift", "time")
+        by_case = ("theta", "centre", "untried", "scaling_masses", "feed", "near", "lowest", "drift", "lift", "time")
         return replace(self, **{name: vars(self)[name][cases] for name in by_case})
 
     def _flasks(self, dose: np.ndarray) -> Flasks:
@@ -104,7 +113,7 @@ class Sorbents:
         theta[HETEROGENEITY] = np.maximum(theta[HETEROGENEITY], logit(LEAST_N / flasks.steepest))
         ln_c = flasks.ln_c0 + np.log(self.near / self.feed).ravel()
         height = ln_isotherm(centre, flasks, ln_c) + (levers_at(centre, flasks, ln_c) * (theta - centre)).sum(0)
-        height += (self.drift * np.log(np.fmax(self.lowest / self.near, 1))).ravel()
+        height += (self.lift + self.drift * np.log(np.fmax(self.lowest / self.near, 1))).ravel()
         theta[CAPACITY] += height - ln_isotherm(theta, flasks, ln_c) - self.untried.ravel() * flasks.ln_untried
         return apparent_isotherms(theta, flasks, self.feed, self.solutes, self.molar_masses)
 
@@ -179,7 +188,7 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
     level, stretch = _stretches(predictor, rows, confidence)
     has_interval = np.isfinite(stretch).reshape(near.shape).all(axis=1)
     stretch = np.where(np.isfinite(stretch), stretch, 1).reshape(near.shape)
-    normal = normal_draws(count, solutes * (PARAMETERS + 3), predictor.spec.seed)
+    normal = _normal_draws(count, solutes * (PARAMETERS + 3), predictor.spec.seed)
     of_scatter, of_slope, of_dose, of_parameters = np.split(normal, solutes * np.arange(1, 4), axis=1)
 
     rows, model = predictor.numbered(rows), predictor.calibrated.isotherms
@@ -210,6 +219,7 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
         near=for_each_draw(near),
         lowest=for_each_draw(tested_for(predictor, rows)["lowest"].to_numpy()),
         drift=np.tile(of_slope * _UNMEASURED_SLOPE, (biochars, 1)),
+        lift=for_each_draw(np.zeros(near.shape)),
         time=for_each_draw(column_or_gaps(rows, "time").to_numpy(float)),
     )
     return Beliefs(sorbents, len(normal), level.reshape(near.shape), has_interval)

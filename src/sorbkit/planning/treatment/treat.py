@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +20,8 @@ from sorbkit.planning.treatment.biochars import (
     of_the_run,
 )
 from sorbkit.planning.treatment.bounded import Bounded
+from sorbkit.planning.treatment.measured_column import MeasuredColumn, grains_from_column, only_run
+from sorbkit.planning.treatment.mixtures import in_one_flask, with_departure
 from sorbkit.planning.treatment.question import Question
 from sorbkit.planning.treatment.ranking import Ranked, ranked
 from sorbkit.planning.treatment.reusing import Reusing, reusing
@@ -69,7 +70,8 @@ class Design:
     tanks: Tanks
     bed: PlannedBed
     bed_source: BedSource
-    column: Any
+    column: MeasuredColumn | None
+    has_measured_mixture: bool
     reusing: Reusing | None
     made_again: Bounded | None
     assays: pd.DataFrame
@@ -149,10 +151,14 @@ def _made_again(predictor: Predictor, biochar: Biochars, question: Question) -> 
 def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_chosen: bool) -> Design:
     reused = reusing(predictor, biochar.rows, question)
     beliefs = believed(predictor, biochar.rows, question.outlets[None], _DRAWS, question.confidence)
-    sorbents, confidence = beliefs.sorbents, question.confidence if beliefs.has_interval[0] else None
+    sorbents, is_measured = with_departure(predictor, biochar.rows, beliefs.sorbents, question)
+    confidence = question.confidence if beliefs.has_interval[0] else None
     stirred, (source, times) = tanks(sorbents, question), _bed_source(predictor, biochar)
     for_a_bed = sorbents[: draws_for_a_bed(question.confidence)]
-    bed = planned_bed(grains_from_flasks(for_a_bed, source.dose, times, question.bed.half_time), question, confidence)
+    grains, column = grains_from_flasks(for_a_bed, source.dose, times, question.bed.half_time), None
+    if question.column:
+        grains, column = grains_from_column(grains, only_run(question.column, question))
+    bed = planned_bed(grains, question, confidence)
     # Less capacity takes a larger dose, at which a flask's capacity is smaller again.
     power = 1 / (1 - sorbents.dose_effect)
     schemes = [
@@ -161,7 +167,6 @@ def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_
         scheme(Kind.BED, bed.doses, 1, question, reused, confidence),
     ]
     dose = Bounded.of(stirred.single.dose, confidence)
-    at_the_dose = with_derived(biochar.rows.assign(dose=min(dose.value, MOST_DOSE)))
     # No assay would help a biochar that cannot reach the limit even at its best.
     is_too_wide = not schemes[0].once.dose.is_within(WIDEST_USEFUL) and not dose.low > MOST_DOSE
     is_one_of_many = was_chosen and predictor.train.count("study") > 1
@@ -174,11 +179,12 @@ def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_
         tanks=stirred,
         bed=bed,
         bed_source=source,
-        column=None,
+        column=column,
+        has_measured_mixture=is_measured,
         reusing=reused,
         made_again=_made_again(predictor, biochar, question) if is_one_of_many else None,
         assays=narrowing_assays(predictor, biochar, question, dose) if is_too_wide else pd.DataFrame(),
-        notes=predictor.predict(at_the_dose, question.confidence).notes,
+        notes=predictor.predict(in_one_flask(biochar.rows, dose.value), question.confidence).notes,
         sorbents=sorbents,
     )
 
@@ -188,6 +194,8 @@ def treat(predictor: Predictor, question: Question, water: pd.DataFrame) -> Answ
     _check(predictor, question)
     if not question.exceeding:
         return Answer(predictor, question, water, None, None, {})
+    if question.column and not names_a_biochar(water, predictor.known):
+        raise InputError("column_of_no_biochar", "a measured column is of one biochar, so name or describe it.")
     if names_a_biochar(water, predictor.known):
         biochar, ranking = as_asked(predictor, water, len(water)), None
     else:

@@ -10,6 +10,7 @@ from sorbkit.chemistry.ions import IONS, parse_solute
 from sorbkit.chemistry.molar_mass import molar_mass
 from sorbkit.chemistry.speciation.substances import parse_substance
 from sorbkit.chemistry.units import Unit, parse_unit
+from sorbkit.experiments.column_runs import ColumnRuns
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.mixtures import known_masses
@@ -247,6 +248,7 @@ def typed_question(
     cycles: int | None = None,
     loss: float | None = None,
     bed: Mapping[str, object] | None = None,
+    column: ColumnRuns | None = None,
     confidence: float = 0.9,
 ) -> Question:
     """For a model whose table and assays are `known`. A `limit` that names no solute holds for each of the table's.
@@ -286,6 +288,7 @@ def typed_question(
         cycles=cycles,
         loss=loss,
         bed=_bed_terms(bed or {}),
+        column=column,
         confidence=confidence,
         remarks=_on_bases(solutes, known),
     )

@@ -44,6 +44,8 @@ _FAR_FROM_ZERO = 0.8
 _MANY_POINTS = 40
 # A factor whose levels span this ratio is drawn on a logarithmic axis, with a tick at each of at most so many.
 _DECADES, _MOST_TICKS = 100, 9
+# A logarithmic axis that spans less than this ratio would have too few ticks at the powers of ten alone.
+_FEW_DECADES = 500
 
 
 def _colour(trace: Trace) -> str:
@@ -144,7 +146,7 @@ def _logarithmic(ax: Axes, panel: Panel) -> None:
         if is_log and axis.get_data_interval()[1] > 0:
             set_scale("log")
             low, high = axis.get_view_interval()
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < _DECADES * low else (1,)))
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < _FEW_DECADES * low else (1,)))
             axis.set_major_formatter(lambda value, _: f"{value:g}")
             axis.set_minor_formatter(NullFormatter())
 

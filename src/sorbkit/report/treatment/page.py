@@ -6,6 +6,7 @@ import pandas as pd
 
 from sorbkit.analysis.scores.measures import Ranking
 from sorbkit.chemistry import references as works
+from sorbkit.planning.treatment.sizing import PECLET
 from sorbkit.planning.treatment.treat import Answer, Design
 from sorbkit.report.model_methods import model_methods
 from sorbkit.report.page import Methods, Page, Part, Section, Table
@@ -30,7 +31,7 @@ def _methods(answer: Answer) -> Methods:
         "Solutes of like charge competed by ideal adsorbed solution theory [].",
         works.RADKE_PRAUSNITZ,
     )
-    methods.add(design, "The bed was simulated with axial dispersion and a linear driving force [].", works.GLUECKAUF)
+    methods.add(design, f"The bed was simulated with a Peclet number of {PECLET:g} and a linear driving force [].", works.GLUECKAUF)
     methods.add(
         design and design.confidence,
         "Each result was worked out for isotherms drawn from the model's posterior, widened as far as its conformal "

@@ -14,7 +14,10 @@ from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.mixtures import ASSUMED_MASS, competing_mass, known_masses
 from sorbkit.experiments.notes import Code
 from sorbkit.experiments.precipitation import CAUSES
+from sorbkit.planning.dosing import has_ratio_alone
+from sorbkit.planning.remarks import RATIO_ALONE
 from sorbkit.planning.treatment.ranking import SHORTLIST, Ranked, reached_limits
+from sorbkit.planning.treatment.beds import FROM_A_COLUMN, FROM_FLASKS
 from sorbkit.planning.treatment.sizing import PECLET
 from sorbkit.planning.treatment.treat import Answer, Design, Standing
 from sorbkit.report.treatment.wording import OUT_OF_REACH, duration, figure, setting, with_span
@@ -27,6 +30,8 @@ _CAUTIONS = (Code.OUTSIDE_RANGE, Code.UNSEEN, Code.TOO_FEW_GROUPS, Code.TOO_FEW_
 _YEAR = 365
 # A pH this near to a measured one counts as tested.
 _NEAR_PH = 0.5
+# A biochar with over this chance of beating the first is worth a test beside it.
+_SERIOUS_CHANCE = 0.2
 
 
 def _on_the_biochar(answer: Answer, design: Design) -> Iterator[Message]:
@@ -92,23 +97,24 @@ def _on_the_water(answer: Answer, design: Design) -> Iterator[Message]:
     if idle := idle + list(question.background):
         template = "The run's table says nothing of the effect of {idle} on uptake, so none is allowed for."
         yield Message("no_effect", template, idle=listed(idle))
-    if "ceiling" in train.inputs and "dose" not in train.inputs:
-        yield Message(
-            "ratio_alone",
-            "The run's table gives only C0/dose, so the removal is assumed to depend on that ratio alone. In truth it "
-            "is lower in a more dilute water. The bed's isotherm assumes that the table's flasks held 1 g/L.",
-        )
+    if has_ratio_alone(train):
+        yield RATIO_ALONE
+        yield Message("usual_dose", "The bed's isotherm assumes that the table's flasks held 1 g/L.")
 
 
-def _on_mixtures(answer: Answer) -> Iterator[Message]:
+def _on_mixtures(answer: Answer, design: Design) -> Iterator[Message]:
     groups = sharing_groups(answer.question.feed)
     for rivals in (own for own in groups if len(own) > 1):
-        yield Message(
-            "theory",
-            "{rivals} compete by ideal adsorbed solution theory. The intervals allow for doubt about each isotherm, "
-            "but not about the theory, and so claim no coverage.",
-            rivals=listed(rivals),
-        )
+        if design.has_measured_mixture:
+            template = "{rivals} compete by ideal adsorbed solution theory, corrected on the run's own mixtures."
+            yield Message("measured_mixture", template, rivals=listed(rivals))
+        else:
+            yield Message(
+                "theory",
+                "{rivals} compete by ideal adsorbed solution theory. No such mixture was measured, so the intervals "
+                "claim no coverage.",
+                rivals=listed(rivals),
+            )
         if unknown := [name for name in rivals if not competing_mass(name, known_masses(answer.predictor.known.frame))]:
             template = "The molar mass of {solutes} is not known, and was taken as {mass:g} g/mol."
             yield Message("assumed_mass", template, solutes=listed(unknown), mass=ASSUMED_MASS)
@@ -142,7 +148,7 @@ def remarks(answer: Answer) -> list[Message]:
         *_on_the_evidence(answer, design),
         *answer.question.remarks,
         *_on_the_water(answer, design),
-        *_on_mixtures(answer),
+        *_on_mixtures(answer, design),
         *_on_solids(answer),
     ]
 
@@ -167,6 +173,11 @@ def _rate(answer: Answer, design: Design) -> str:
     return f"Its rate is ln 2 over the flasks' half time, {halves}; granules are slower than a flask's powder."
 
 
+def _allowance(factors: tuple[float, float]) -> str:
+    capacity, rate = factors
+    return f"The interval allows, by judgement, for the capacity to carry over within ×{capacity:g} and the rate within ×{rate:g}."
+
+
 def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     bed, vessels, source = design.bed.size.bed, design.bed.size.vessels, design.bed_source
     says = (
@@ -180,17 +191,15 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     yield f"{says}.{lasts}" + " It may well foul before then." * (design.bed.days.value > _YEAR)
     if design.column:
         yield (
-            f"Its capacity and rate are calibrated on the measured run '{design.column.name}', which is followed to "
-            f"{design.column.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. The interval allows for the "
-            "fit and for that shape, and not for differences between two packings or two waters."
+            f"Its capacity and rate are calibrated on the measured run '{design.column.run.name}', which is followed to "
+            f"{design.column.fit.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. {_allowance(FROM_A_COLUMN)}"
         )
         return
     after = f" after {duration(source.time)}" if source.time else ""
     yield (
         f"A bed that is sized from flasks alone is a first estimate. Its isotherm is that of flasks at "
         f"{rounded(source.dose)} g/L{after}: the fall of capacity with the dose is not carried on to a bed's density. "
-        f"{_rate(answer, design)} The Peclet number is taken as {PECLET:g}. One measured column would calibrate both "
-        "the capacity and the rate."
+        f"{_rate(answer, design)} {_allowance(FROM_FLASKS)} One measured column would calibrate both."
     )
 
 
@@ -218,14 +227,13 @@ def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> 
     if count == 1:
         yield "Only one biochar of the run was measured with these solutes, so there is nothing to rank."
         return
-    chance, shortlist = table["chance_of_best"].iloc[0], table.head(SHORTLIST)
-    trust = "so the order can be acted on" if chance >= answer.question.confidence else "so this is a shortlist to test"
-    among = f", and {ranked.chance_on_shortlist:.0%} of being among the best {SHORTLIST}" * (count > SHORTLIST)
+    rivals, shortlist = (table["chance_to_beat_first"] > _SERIOUS_CHANCE).sum(), table.head(SHORTLIST)
+    trust = "so the first is a sound choice among these" if not rivals else "so this is a shortlist to test, not an order"
     yield (
         "The biochars are ranked by the upper end of one tank's dose, so that none leads because little is known of "
-        f"it. By the model's own doubt, the first has a chance of {chance:.0%} of truly needing the least{among}, "
-        f"{trust}. Of the first {len(shortlist)}, {shortlist['reached_limit'].sum()} came down to the limit in some "
-        "measured flask."
+        f"it. By the model's own doubt, {rivals or 'none'} of the other {count - 1} {'has' if rivals < 2 else 'have'} a "
+        f"chance of over {_SERIOUS_CHANCE:.0%} of needing less than the first, {trust}. Of the first {len(shortlist)}, "
+        f"{shortlist['reached_limit'].sum()} came down to the limit in some measured flask."
     )
     if (studies := column_or_gaps(table, "study").nunique()) > 1:
         ordered = (

@@ -13,7 +13,7 @@ from sorbkit.report.treatment.wording import OUT_OF_REACH, TITLES, figure, with_
 from sorbkit.tables.writing.own_terms import as_typed
 
 _HEADERS = {"dose": "Biochar (g/L, or kg/m³)", "kg_per_day": "Biochar (kg/d)", "cost": "Cost per m³"}
-_OF_THE_RANKING = ("dose", "dose_low", "dose_high", "chance_of_best", "reached_limit")
+_OF_THE_RANKING = ("dose", "dose_low", "dose_high", "chance_to_beat_first", "reached_limit")
 
 
 def _uses(design: Design) -> list[tuple[str, str, int, Use]]:
@@ -79,7 +79,7 @@ def ranking_table(ranked: Ranked) -> pd.DataFrame:
             "Rank": table.index + 1,
             "Dose (g/L)": [with_span(dose, endless=OUT_OF_REACH) for dose in doses],
             **described,
-            "Chance of being the best": table["chance_of_best"].map("{:.0%}".format),
+            "Chance to beat the first": table["chance_to_beat_first"].map("{:.0%}".format, na_action="ignore"),
             "Reached the limit": table["reached_limit"],
             **table.filter(["study"]).rename(columns=label),
         }
