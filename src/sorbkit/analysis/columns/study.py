@@ -91,7 +91,11 @@ def _calibrations(runs: list[ColumnRun]) -> dict[ColumnRun, CalibratedBed]:
 
 
 def _result(
-    run: ColumnRun, runs: list[ColumnRun], thresholds: Thresholds, freundlich_n: float | None, calibration: CalibratedBed | None
+    run: ColumnRun,
+    runs: list[ColumnRun],
+    thresholds: Thresholds,
+    freundlich_n: float | None,
+    calibration: CalibratedBed | None,
 ) -> RunResult:
     found = performance(run, thresholds)
     curves = {} if run.share is None else fit_curves(run.x, run.share, freundlich_n)
