@@ -10,7 +10,21 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["compiler", "experimenter", "reviewer", "python", "tables", "workbooks", "columns", "beds", "mixtures", "engineer"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "compiler",
+        "experimenter",
+        "reviewer",
+        "python",
+        "tables",
+        "workbooks",
+        "columns",
+        "beds",
+        "mixtures",
+        "engineer",
+    ],
+)
 def test_examples_run(cli, page):
     text, names, ran = (DOCS / f"{page}.md").read_text(encoding="utf-8"), {}, 0
     for file, language, block in re.findall(r"(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):

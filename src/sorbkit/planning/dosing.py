@@ -63,18 +63,23 @@ def _doses(knob: Knob, low: float, high: float, step: float) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Limit:
-    """The highest Ce allowed (mg/L), and the confidence with which a predictor must promise it."""
+    """The highest Ce allowed (mg/L), and the confidence with which a predictor must promise it.
+
+    A limit that `is_expected` need only be met by the best estimate.
+    """
 
     predictor: Predictor
     ce: float
     confidence: float
+    is_expected: bool = False
 
     def promised(self, rows: pd.DataFrame) -> np.ndarray:
         """The upper bound of each row's Ce (mg/L): C0 − dose × the lower bound of q, by the mass balance."""
         # Rounded to the bench and kept to a material's runs, many rows repeat.
         first, group_of_row = first_of_each(group_numbers(rows, list(rows)))
         different = rows.iloc[first].reset_index(drop=True)
-        return self.predictor.predict(different, self.confidence, noted=0).ce_high[group_of_row]
+        predicted = self.predictor.predict(different, self.confidence, noted=0)
+        return (predicted.ce if self.is_expected else predicted.ce_high)[group_of_row]
 
     def cleanness(self, rows: pd.DataFrame) -> np.ndarray:
         """What ranks recipes at one dose."""

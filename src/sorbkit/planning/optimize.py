@@ -10,10 +10,25 @@ from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.candidates import Candidates
-from sorbkit.planning.dosing import Limit, as_flasks, best_of_each, dose_range, has_ratio_alone, least_doses, scan_at_cost
+from sorbkit.planning.dosing import (
+    Limit,
+    as_flasks,
+    best_of_each,
+    dose_range,
+    has_ratio_alone,
+    least_doses,
+    scan_at_cost,
+)
 from sorbkit.planning.evidence import never_run
 from sorbkit.planning.plan import Plan, Request
-from sorbkit.planning.remarks import LOOSE_COMPARISON, RATIO_ALONE, UNTESTED_CODES, on_the_dose, on_the_evidence, on_the_space
+from sorbkit.planning.remarks import (
+    LOOSE_COMPARISON,
+    RATIO_ALONE,
+    UNTESTED_CODES,
+    on_the_dose,
+    on_the_evidence,
+    on_the_space,
+)
 from sorbkit.planning.search import Score, distinct, offered, search
 from sorbkit.planning.solids import clearest, extents, on_the_chosen, on_the_left_out
 from sorbkit.planning.space import Space, design_space, fixed_name
@@ -124,7 +139,9 @@ def _space_for(known: Experiments, request: Request) -> tuple[Space, dict[str, f
     if any(train.is_text(name) for name in cost):
         raise InputError("cost_on_text", "a cost can be put on numeric inputs only.")
     needed = [name for name in (*cost, *(["dose"] if request.limit else [])) if name not in named]
-    space = design_space(train, {**dict.fromkeys(needed), **request.vary}, request.fix, may_describe=bool(request.limit))
+    space = design_space(
+        train, {**dict.fromkeys(needed), **request.vary}, request.fix, may_describe=bool(request.limit)
+    )
     ranged = {input_name(text, train) for text, setting in request.vary.items() if setting not in (None, "")}
     if request.limit and "dose" not in ranged:
         c0 = (space.fixed | space.assumed).get("c0") or train.frame["c0"].median()
@@ -194,7 +211,10 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
     """Several distinct recipes with their intervals, and what is needed to judge them."""
     space, prices = _space_for(predictor.known, request)
     if request.limit:
-        chosen, leading = _least(space, Limit(predictor, request.limit, request.confidence), request, prices)
+        limit = Limit(predictor, request.limit, request.confidence)
+        chosen, leading = _least(space, limit, request, prices)
+        if space.is_described and chosen.score[0] <= 0:  # so little is known that no dose is sure, but one is likely
+            chosen, leading = _least(space, replace(limit, is_expected=True), request, prices)
     else:
         chosen, leading = _best(space, predictor, request, prices)
     recipes = _predicted(chosen, space, predictor, request)

@@ -26,18 +26,27 @@ RATIO_ALONE = Message(
 
 def on_the_dose(space: Space, limit: float, confidence: float, recipes: Prediction) -> Message:
     (low, high), c0, dose = space.knobs["dose"].ends, recipes.rows["c0"][0], recipes.rows["dose"][0]
+    if space.is_described and recipes.ce[0] <= limit < recipes.ce_high[0]:
+        return Message(
+            "expected_dose",
+            "The best estimate of the least dose that keeps Ce under {limit:g} mg/L is {dose:g} g/L. For a material "
+            "that is only described, no dose can be promised with {confidence:.0%} confidence: at this one, Ce may be "
+            "up to {promised:.3g} mg/L.",
+            limit=limit,
+            dose=dose,
+            confidence=confidence,
+            promised=recipes.ce_high[0],
+        )
     if recipes.ce_high[0] > limit:
         return Message(
             "unreachable",
             "The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
-            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L, and is expected to "
-            "leave {expected:.3g}.",
+            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.",
             low=low,
             high=high,
             limit=limit,
             confidence=confidence,
             promised=recipes.ce_high[0],
-            expected=recipes.ce[0],
         )
     if c0 <= limit:
         return Message(

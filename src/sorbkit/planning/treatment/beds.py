@@ -56,7 +56,7 @@ def draws_for_a_bed(confidence: float) -> int:
 
 
 def carried_over(draws: int, factors: tuple[float, float], covariance: np.ndarray | float = 0.0) -> np.ndarray:
-    """A column of factors on each draw's capacity, and one on its rate. `covariance` is that of their logarithms' fit."""
+    """Columns of factors on each draw's capacity and rate. `covariance` is that of their fitted logarithms."""
     in_all = covariance + np.diag((np.log(factors) / normal_multiple(0.9)) ** 2)
     return np.exp(independent_draws(draws, 2, seed=1) @ np.linalg.cholesky(in_all).T).T[:, :, None]
 
@@ -100,7 +100,9 @@ class PlannedBed:
         full = (bed.bulk_density * held / feed)[np.isfinite(question.limit_of_each)].max()
         volumes = np.linspace(0, _CURVE_REACH * max(full, self.lives[draw], 1), _CURVE_POINTS)
         isotherms, rates = self.grains.of_draw(draw)
-        return breakthrough(isotherms, question.feed, bed, rates, volumes * bed.contact_time, tolerance=_CURVE_TOLERANCE).set_axis(volumes)
+        return breakthrough(
+            isotherms, question.feed, bed, rates, volumes * bed.contact_time, tolerance=_CURVE_TOLERANCE
+        ).set_axis(volumes)
 
 
 def planned_bed(grains: Grains, question: Question, confidence: float | None) -> PlannedBed:

@@ -9,11 +9,8 @@ from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.column_runs import ColumnRun, ColumnRuns
 from sorbkit.planning.treatment.beds import FROM_A_COLUMN, Grains, carried_over
 from sorbkit.planning.treatment.question import Question
-from sorbkit.planning.treatment.sorbent import normal_draws
 from sorbkit.planning.treatment.typed import UNNAMED
 from sorbkit.system.errors import InputError
-from sorbkit.uncertainty.conformal import normal_multiple
-
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,9 @@ def in_one_flask(rows: pd.DataFrame, dose: float) -> pd.DataFrame:
     return with_co_solutes(flask, np.zeros(len(rows), int)) if len(rows) > 1 else flask
 
 
-def with_departure(predictor: Predictor, rows: pd.DataFrame, sorbents: Sorbents, question: Question) -> tuple[Sorbents, bool]:
+def with_departure(
+    predictor: Predictor, rows: pd.DataFrame, sorbents: Sorbents, question: Question
+) -> tuple[Sorbents, bool]:
     """The draws with any measured departure from theory and the doubt about that; and whether it was measured.
 
     Both are those of one tank at its dose, and hold for the other schemes too.

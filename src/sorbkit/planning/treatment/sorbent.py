@@ -66,8 +66,8 @@ class Sorbents:
     `theta` holds the model's parameters, `centre` the most probable ones, and `untried` the dose effect where the table
     had one dose only. The dose effect is not carried below the `least_dose` (g/L), where it would flatter. The
     isotherms are those after `time` (min) in a water of this `feed` (mg/L), and are drawn most truly `near` (mg/L).
-    Below the `lowest` concentration that was measured (mg/L), the slope of ln q on ln C is off by the `drift`. `lift` is
-    added to ln q, for a mixture's departure from theory.
+    Below the `lowest` concentration that was measured (mg/L), the slope of ln q on ln C is off by the `drift`.
+    `lift` is added to ln q, for a mixture's departure from theory.
     """
 
     reader: FlaskReader

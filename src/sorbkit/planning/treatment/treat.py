@@ -8,7 +8,7 @@ import pandas as pd
 
 from sorbkit.chemistry.speciation.saturation import Saturation, saturation
 from sorbkit.chemistry.speciation.water import ROOM_TEMPERATURE, Water
-from sorbkit.experiments.derived import column_or_gaps, with_derived
+from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.notes import Notes
 from sorbkit.planning.treatment.assays import WIDEST_USEFUL, narrowing_assays
 from sorbkit.planning.treatment.beds import PlannedBed, draws_for_a_bed, grains_from_flasks, planned_bed

@@ -1,13 +1,11 @@
 """A laboratory's results for a terminal."""
 
-import textwrap
-
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.report.laboratory.listings import series_table
 from sorbkit.report.page import SIMULATED, Page
 from sorbkit.report.writers.terminal import paragraphs_of, wrapped
 from sorbkit.system.remedies import Wording
-from sorbkit.system.typeset import plain
+
 
 def laboratory_text(lab: Laboratory, page: Page, wording: Wording) -> str:
     """Each series with its conditions and its best fit, and then the report's own sentences."""

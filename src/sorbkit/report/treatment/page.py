@@ -31,7 +31,11 @@ def _methods(answer: Answer) -> Methods:
         "Solutes of like charge competed by ideal adsorbed solution theory [].",
         works.RADKE_PRAUSNITZ,
     )
-    methods.add(design, f"The bed was simulated with a Peclet number of {PECLET:g} and a linear driving force [].", works.GLUECKAUF)
+    methods.add(
+        design,
+        f"The bed was simulated with a Peclet number of {PECLET:g} and a linear driving force [].",
+        works.GLUECKAUF,
+    )
     methods.add(
         design and design.confidence,
         "Each result was worked out for isotherms drawn from the model's posterior, widened as far as its conformal "

@@ -16,9 +16,8 @@ from sorbkit.experiments.notes import Code
 from sorbkit.experiments.precipitation import CAUSES
 from sorbkit.planning.dosing import has_ratio_alone
 from sorbkit.planning.remarks import RATIO_ALONE
-from sorbkit.planning.treatment.ranking import SHORTLIST, Ranked, reached_limits
 from sorbkit.planning.treatment.beds import FROM_A_COLUMN, FROM_FLASKS
-from sorbkit.planning.treatment.sizing import PECLET
+from sorbkit.planning.treatment.ranking import SHORTLIST, Ranked, reached_limits
 from sorbkit.planning.treatment.treat import Answer, Design, Standing
 from sorbkit.report.treatment.wording import OUT_OF_REACH, duration, figure, setting, with_span
 from sorbkit.system.display import counted, listed
@@ -175,7 +174,7 @@ def _rate(answer: Answer, design: Design) -> str:
 
 def _allowance(factors: tuple[float, float]) -> str:
     capacity, rate = factors
-    return f"The interval allows, by judgement, for the capacity to carry over within ×{capacity:g} and the rate within ×{rate:g}."
+    return f"By judgement, the interval lets the capacity be off by ×{capacity:g} in a bed, and the rate by ×{rate:g}."
 
 
 def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
@@ -192,7 +191,8 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     if design.column:
         yield (
             f"Its capacity and rate are calibrated on the measured run '{design.column.run.name}', which is followed to "
-            f"{design.column.fit.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. {_allowance(FROM_A_COLUMN)}"
+            f"{design.column.fit.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. "
+            f"{_allowance(FROM_A_COLUMN)}"
         )
         return
     after = f" after {duration(source.time)}" if source.time else ""
@@ -228,7 +228,9 @@ def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> 
         yield "Only one biochar of the run was measured with these solutes, so there is nothing to rank."
         return
     rivals, shortlist = (table["chance_to_beat_first"] > _SERIOUS_CHANCE).sum(), table.head(SHORTLIST)
-    trust = "so the first is a sound choice among these" if not rivals else "so this is a shortlist to test, not an order"
+    trust = (
+        "so the first is a sound choice among these" if not rivals else "so this is a shortlist to test, not an order"
+    )
     yield (
         "The biochars are ranked by the upper end of one tank's dose, so that none leads because little is known of "
         f"it. By the model's own doubt, {rivals or 'none'} of the other {count - 1} {'has' if rivals < 2 else 'have'} a "
