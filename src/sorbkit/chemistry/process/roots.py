@@ -17,13 +17,11 @@ _TINY = 1e-200
 Equations = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def falling_root(
-    equations: Equations, low: np.ndarray, high: np.ndarray, start: np.ndarray, last: float = _SETTLED
-) -> np.ndarray:
+def falling_root(equations: Equations, low: np.ndarray, high: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Where each row's falling function passes zero, between `low` and `high`.
 
     A step that would leave the bracket, or that is not half as long as the last but one, halves the bracket instead.
-    Each row stops by itself, after a step shorter than `last`, so its result does not depend on the others.
+    Each row stops by itself, so its result does not depend on the others.
 
     >>> squares = np.array([4.0, 9.0])
     >>> ones = np.ones(2)
@@ -37,7 +35,7 @@ def falling_root(
         excess, slope = equations(x, rows)
         low, high = np.where(excess > 0, x, low), np.where(excess > 0, high, x)
         step = excess / np.maximum(-slope, _TINY)
-        settled = np.abs(step) < last
+        settled = np.abs(step) < _SETTLED
         trusted = settled | ((x + step >= low) & (x + step <= high) & (2 * np.abs(step) <= earlier_step))
         moved = np.where(trusted, x + step, (low + high) / 2)
         root[rows] = moved

@@ -1,7 +1,8 @@
 """How long a bed keeps its outlet within limits."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 import numpy as np
 
@@ -9,20 +10,25 @@ from sorbkit.chemistry.process.bed import Bed
 from sorbkit.chemistry.process.checks import positive
 from sorbkit.chemistry.process.isotherm import Isotherm
 from sorbkit.chemistry.process.solver.allowance import Allowance, OutOfWork
-from sorbkit.chemistry.process.solver.cells import grids
 from sorbkit.chemistry.process.solver.problem import Problem, by_solute, problems
 from sorbkit.chemistry.process.solver.stepping import Moment, Stepper
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message, log
 
-# Two grids must give times within this share of each other, or within one pore volume.
-_AGREEMENT = 0.02
+# Two grids must give times within this share of each other, or of a pore volume. The finer errs by half that or less.
+_AGREEMENT, _OF_PORE_VOLUME = 0.035, 0.1
+# The first grid. For that agreement, it need not draw a front that is narrower than this share of the bed.
+_FEWEST_CELLS, _FINEST_FRONT = 14, 0.02
+# The first steps are rough, so a time that falls within this many is found again with shorter ones.
+_STEPS_TO_TRUST = 6
 # The solver follows C/C0 down to here.
 LEAST_RATIO = 1e-9
 # The outlet nears the feed without reaching it, so a limit closer than this is taken to be this close.
 _NEAREST_TO_FEED = 0.9999
-# A tenth of the work that a whole curve may take, since a design asks for many such times.
-_SHARE_OF_ALLOWANCE = 0.1
+# A solute that is fed just at its limit must overshoot by more than the solver's noise.
+_LEAST_OVERSHOOT = 1.01
+# About three seconds, since a design asks for many such times.
+_ALLOWED_WORK = 1e7
 
 
 def service_time(
@@ -32,7 +38,7 @@ def service_time(
     bed: Bed,
     rate: float | Mapping[str, float],
 ) -> float:
-    """The time at which the outlet of a clean bed first passes a limit, to about 2% or one pore volume.
+    """The time at which the outlet of a clean bed first passes a limit, to about 2% or a tenth of a pore volume.
 
     The model is that of `breakthrough`. A solute that is fed within its limit can still end the run, if a rival
     displaces it. Should the grids not agree in the time allowed, a warning is logged with the two finest results.
@@ -90,46 +96,44 @@ def _ratios(limits: dict[str, float], feed: dict[str, float]) -> dict[str, float
             raise InputError(
                 "limit_too_low", "the limit of {solute} is below a billionth of its feed. Is it in mg/L?", solute=name
             )
-        # One that is fed just at its limit has to overshoot, by more than the solver's noise.
-        ratios[name] = min(ratio, _NEAREST_TO_FEED) if ratio < 1 else max(ratio, 1 + _AGREEMENT)
+        ratios[name] = min(ratio, _NEAREST_TO_FEED) if ratio < 1 else max(ratio, _LEAST_OVERSHOOT)
     return ratios
 
 
 def _refined(problem: Problem, highest: np.ndarray, until: float) -> float:
-    allowance = Allowance(_SHARE_OF_ALLOWANCE * Allowance().left)
-    found: list[float] = []
-    try:
-        for cells in grids(problem):
-            found.append(_first_passing(Stepper(problem, cells, allowance), problem, highest, until))
-            if len(found) > 1 and math.isclose(*found[-2:], rel_tol=_AGREEMENT, abs_tol=problem.residence_time):
-                break
-    except OutOfWork:
-        if len(found) < 2:
-            raise InputError(
-                "front_too_sharp", "the front of {solutes} is too sharp to follow.", solutes=problem.solutes
-            ) from None
-        log.warning(
-            Message(
-                "service_time_unsettled",
-                "The bed's service time did not settle: the two finest grids gave {coarser:.4g} and {finer:.4g} min.",
-                coarser=found[-2],
-                finer=found[-1],
-            )
+    allowance, found = Allowance(_ALLOWED_WORK), []
+    negligible = _OF_PORE_VOLUME * problem.residence_time
+    with suppress(OutOfWork):
+        for cells in allowance.grids(_FEWEST_CELLS):
+            stepper = Stepper(problem, cells, allowance, finest=_FINEST_FRONT)
+            # Most beds hold for many pore volumes, so the first one is followed only if the bed leaks early.
+            time = _first_passing(stepper.moments(math.inf), highest, until, least_steps=_STEPS_TO_TRUST)
+            if time is None:
+                time = _first_passing(stepper.moments(problem.delay + problem.residence_time), highest, until)
+            found.append(time or problem.residence_time)
+            if len(found) > 1 and math.isclose(found[-1], found[-2], rel_tol=_AGREEMENT, abs_tol=negligible):
+                return found[-1]
+    if len(found) < 2:
+        raise InputError("front_too_sharp", "the fronts of {solutes} are too sharp to follow.", solutes=problem.solutes)
+    log.warning(
+        Message(
+            "service_time_unsettled",
+            "The bed's service time did not settle: the two finest grids gave {coarser:.4g} and {finer:.4g} min.",
+            coarser=found[-2],
+            finer=found[-1],
         )
+    )
     return found[-1]
 
 
-def _first_passing(stepper: Stepper, problem: Problem, highest: np.ndarray, until: float) -> float:
-    """When the outlet passes `highest`, on one grid; no later than `until`."""
-    moments = stepper.moments(first_wanted=problem.delay + problem.residence_time)
-    before = next(moments)
-    if (before.outlet > highest).any():
-        return max(before.time, problem.delay)
-    while not ((after := next(moments)).outlet > highest).any():
+def _first_passing(moments: Iterator[Moment], highest: np.ndarray, until: float, least_steps: int = 1) -> float | None:
+    """When the outlet passes `highest`, and no later than `until`; None if it does within `least_steps`."""
+    steps, before, after = 0, None, next(moments)
+    while not (after.outlet > highest).any():
         if after.time > until:
             return until
-        before = after
-    return min(_crossing(before, after, highest), until)
+        steps, before, after = steps + 1, after, next(moments)
+    return min(_crossing(before, after, highest), until) if before and steps >= least_steps else None
 
 
 def _crossing(before: Moment, after: Moment, highest: np.ndarray) -> float:

@@ -1,7 +1,5 @@
 """The bed cut into cells, and the solute that the water carries between them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy.linalg.lapack import dgbsv
 from scipy.special import wrightomega
@@ -11,37 +9,23 @@ from sorbkit.chemistry.process.solver.problem import Problem
 
 # Even under a straight isotherm the cells narrow over this last share of the bed, as the very last is the least exact.
 _LEAST_TAPER = 0.02
-# The first grid has this many cells, or so many for each factor of e by which the front is narrower than the bed.
-_FEWEST_TRIED, _CELLS_PER_E_FOLD = 16, 5
+# A front that displaces a rival leaves a ripple in it at each coarse cell, so rivals get a shorter taper.
+_AMONG_RIVALS = 0.4
 # Where c differs by less than the root of this between cells, it is flat.
 _FLAT = 1e-24
 # A cell's c enters the balances of the cell above it, of itself, and of the two below.
 _REACH = np.array([-1, 0, 1, 2])
 
 
-def front_width(problem: Problem) -> float:
-    """The share of the bed over which the sharpest possible front leaves it."""
-    transfer_units = problem.transfer_units.max()
-    return 1 / (1 + 1 / (1 / transfer_units + 1 / np.sqrt(transfer_units * problem.peclet)))
-
-
-def grids(problem: Problem) -> Iterator[int]:
-    """The numbers of cells to try, each twice the last, from the fewest that could draw the front."""
-    count = max(_FEWEST_TRIED, round(_CELLS_PER_E_FOLD * -np.log(front_width(problem))))
-    while True:
-        yield count
-        count *= 2
-
-
-def cell_widths(problem: Problem, count: int) -> np.ndarray:
+def cell_widths(problem: Problem, count: int, finest: float) -> np.ndarray:
     """Shares of the bed's height, from the inlet on.
 
     A favourable isotherm sharpens its front, which so forgets how coarse cells blurred it, while the mass balance keeps
     it in its place. Only the last stretch needs cells finer than the front. So widths go as d/(d + taper), where d is
     the distance from the outlet plus the front's width: a front 100 times sharper takes only about twice the cells.
     """
-    taper = _LEAST_TAPER + problem.curvature.mean()
-    inlet, outlet = (front_width(problem) + np.array([1.0, 0.0])) / taper
+    taper = _LEAST_TAPER + problem.curvature.mean() * (_AMONG_RIVALS if len(problem.solutes) > 1 else 1)
+    inlet, outlet = (problem.front_width + finest + np.array([1.0, 0.0])) / taper
     # Wright's omega inverts z + ln z.
     faces = wrightomega(np.linspace(inlet + np.log(inlet), outlet + np.log(outlet), count + 1))
     return np.diff(faces) / (faces[-1] - faces[0])
@@ -50,9 +34,9 @@ def cell_widths(problem: Problem, count: int) -> np.ndarray:
 class Cells:
     """The cells' mass balances, and Newton's correction to them. Arrays are (solutes, cells)."""
 
-    def __init__(self, problem: Problem, count: int) -> None:
+    def __init__(self, problem: Problem, count: int, finest: float) -> None:
         solutes = len(problem.solutes)
-        self.widths = cell_widths(problem, count)
+        self.widths = cell_widths(problem, count, finest)
         # Danckwerts' boundaries: the feed is all that enters, and nothing disperses out of the last cell.
         self._mixing = np.append(2 / (problem.peclet * (self.widths[:-1] + self.widths[1:])), 0)
         self._inlet = 2 / (1 + 2 / (problem.peclet * self.widths[0]))

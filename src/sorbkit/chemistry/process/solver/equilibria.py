@@ -23,8 +23,10 @@ _MOST = 4.0
 _SPACING = 0.01
 # A solute whose c° is above e to this power is not adsorbed at all, and a larger one would overflow.
 _LN_EXCLUDED = 300.0
-# After a Newton step of this size, ln ψ is right to about its square.
-_SETTLED = 3e-4
+# The search for ln ψ ends this near to it. The last step is taken along the tangents, at next to no cost.
+_SETTLED = 1e-4
+# After this many steps of Newton's method, the search goes on inside a bracket.
+_PLAIN_STEPS = 6
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class LoneSolute:
 class _Surface:
     """Each solute's place on the surface, at a given ψ."""
 
+    ln_pressure: np.ndarray
     # n·ψ/capacity, and q°/capacity.
     reduced: np.ndarray
     covered: np.ndarray
@@ -72,6 +75,12 @@ class _Surface:
     # The level at which the solute would have the surface to itself, and the slope of its logarithm against ln ψ.
     level_alone: np.ndarray
     level_steepness: np.ndarray
+
+    def excess_of_shares(self, level: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """ln Σx, and its slope against ln ψ."""
+        shares = level / self.level_alone
+        total = shares.sum(axis=0)
+        return np.log(total), (shares * self.level_steepness).sum(axis=0) / -total
 
 
 class Rivals:
@@ -93,42 +102,50 @@ class Rivals:
         at_trace = self._capacity / self._n * np.logaddexp(0, ln_odds + self._n * np.log(_TRACE / 2))
         self._least_ln_pressure = np.log(np.minimum(at_trace, self._own_pressure * _TRACE / 2).max())
         self._identity = np.eye(len(feed))[:, :, None]
-        self._last_ln_pressure = np.empty(0)
+        self._last: _Surface | None = None
 
     def partition(self, level: np.ndarray) -> Partition:
         # A level may dip just below zero ahead of a front. It then exerts no pressure.
         present = np.maximum(level, _TRACE)
-        surface = self._surface(self._ln_pressure(present))
+        surface = self._last = self._settled_surface(present)
         per_level = 1 / surface.level_alone
         shares, q_alone = present * per_level, self._capacity * surface.covered
-        total = 1 / (shares / q_alone).sum(axis=0)
+        surface_per_total = shares / q_alone
+        total = 1 / surface_per_total.sum(axis=0)
         c_per_level, q_per_level = surface.c_alone * per_level, total * per_level / self._loading
         c, q = level * c_per_level, level * q_per_level
 
-        # The slopes of ln ψ and of ln total against each level.
-        pressing = (level > _TRACE) * per_level
-        pressure_slopes = pressing / (shares * surface.level_steepness).sum(axis=0)
+        # How c and q follow Σx back to 1, as ψ moves to undo any excess.
+        stiffness = (shares * surface.level_steepness).sum(axis=0)
         filling = surface.reduced * (1 / surface.covered - 1)
-        crowding = (shares / q_alone * (surface.level_steepness + filling)).sum(axis=0)
-        total_slopes = total * (crowding * pressure_slopes - pressing / q_alone)
-        c_through_pressure = (c * (surface.steepness - surface.level_steepness))[:, None] * pressure_slopes
-        q_through_pressure = q[:, None] * (total_slopes - surface.level_steepness[:, None] * pressure_slopes)
+        total_steepness = total * (surface_per_total * (surface.level_steepness + filling)).sum(axis=0)
+        c_by_excess = c * (surface.steepness - surface.level_steepness) / stiffness
+        q_by_excess = q * (total_steepness - surface.level_steepness) / stiffness
+        excess, excess_slopes = shares.sum(axis=0) - 1, (level > _TRACE) * per_level
         return Partition(
-            c, q, self._identity * c_per_level + c_through_pressure, self._identity * q_per_level + q_through_pressure
+            c=c + c_by_excess * excess,
+            q=q + q_by_excess * excess,
+            c_slopes=self._identity * c_per_level + c_by_excess[:, None] * excess_slopes,
+            q_slopes=self._identity * q_per_level
+            + (q_by_excess[:, None] - q[:, None] * total / q_alone) * excess_slopes,
         )
 
-    def _ln_pressure(self, level: np.ndarray) -> np.ndarray:
-        def excess_of_shares(ln_pressure: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            surface = self._surface(ln_pressure)
-            shares = level.take(cells, axis=1) / surface.level_alone
-            total = shares.sum(axis=0)
-            return np.log(total), -(shares * surface.level_steepness).sum(axis=0) / total
-
+    def _settled_surface(self, level: np.ndarray) -> _Surface:
+        """The surface at which Σx = 1. Levels change little between calls, so plain Newton steps usually find it."""
         high = np.log((level * self._own_pressure).sum(axis=0))
-        start = self._last_ln_pressure if len(self._last_ln_pressure) == len(high) else high
+        surface = self._last if self._last and len(self._last.ln_pressure) == len(high) else self._surface(high)
+        for _ in range(_PLAIN_STEPS):
+            excess, slope = surface.excess_of_shares(level)
+            step = -excess / slope
+            if np.abs(step).max() < _SETTLED:
+                return surface
+            surface = self._surface(np.maximum(np.minimum(surface.ln_pressure + step, high), self._least_ln_pressure))
+
+        def in_cells(ln_pressure: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return self._surface(ln_pressure).excess_of_shares(level[:, cells])
+
         low = np.full(len(high), self._least_ln_pressure)
-        self._last_ln_pressure = falling_root(excess_of_shares, low, high, start, _SETTLED)
-        return self._last_ln_pressure
+        return self._surface(falling_root(in_cells, low, high, start=surface.ln_pressure))
 
     def _surface(self, ln_pressure: np.ndarray) -> _Surface:
         pressure = np.exp(ln_pressure)
@@ -139,5 +156,11 @@ class Rivals:
         adsorbed = pressure / self._own_pressure
         level_alone = c_alone + adsorbed
         return _Surface(
-            reduced, covered, c_alone, steepness, level_alone, (c_alone * steepness + adsorbed) / level_alone
+            ln_pressure,
+            reduced,
+            covered,
+            c_alone,
+            steepness,
+            level_alone,
+            (c_alone * steepness + adsorbed) / level_alone,
         )

@@ -44,9 +44,11 @@ class Problem:
         return self.residence_time if math.isinf(self.peclet) else 0.0
 
     @property
-    def transfer_units(self) -> np.ndarray:
-        """About how many times a sharp front would fit into the bed."""
-        return self.rate * self.filling_time
+    def front_width(self) -> float:
+        """The share of the bed over which the sharpest possible front leaves it; below 1."""
+        transfer_units = (self.rate * self.filling_time).max()
+        width = 1 / transfer_units + 1 / math.sqrt(transfer_units * self.peclet)
+        return width / (1 + width)
 
 
 def problems(

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sorbkit.chemistry.process.solver.allowance import Allowance
+from sorbkit.chemistry.process.solver.allowance import Allowance, OutOfWork
 from sorbkit.chemistry.process.solver.cells import Cells
 from sorbkit.chemistry.process.solver.problem import Problem
 
@@ -20,11 +20,16 @@ _ORDER = 3
 _ERROR_ON_ONE_CELL, _LEAST_ERROR = 30.0, 3e-7
 # Inside the bed it may also err by this share of the profile's fourth difference: no less than the cells do.
 _SHARE_OF_ROUGHNESS = 0.05
+# Over a long step, a small error at the outlet is much solute. Its share of what the bed holds counts this many times.
+_WEIGHT_OF_MASS = 50.0
+# A solute that hardly stays in the bed is balanced against this share of all that was fed.
+_LEAST_HELD = 0.01
 # Newton's method stops after a correction of this many allowed errors, since what is left is far smaller.
-_LAST_CORRECTION = 3.0
+# On a coarse grid that could leave noise which the steps would shrink to follow, so there is a cap.
+_LAST_CORRECTION, _LARGEST_LAST_CORRECTION = 3.0, 0.004
 _MOST_ITERATIONS = 15
 # Steps that grow faster than this make the formula unstable.
-_MOST_GROWTH = 1.6
+_MOST_GROWTH = 1.5
 # A step is taken again only if it errs by this many times the allowed. Each repeat is a small jump in the result as a
 # function of the parameters, which a fit would feel.
 _REJECTED = 6.0
@@ -46,12 +51,17 @@ class Moment:
     outlet: np.ndarray
     held: np.ndarray
 
+    @property
+    def at_stake(self) -> np.ndarray:
+        """The minutes of feed against which an error in the mass balance is measured."""
+        return np.maximum(self.held, _LEAST_HELD * self.time)
+
 
 class Stepper:
-    """A clean bed on a fixed grid, and its feed."""
+    """A clean bed on a fixed grid, and its feed. A front narrower than `finest` of the height need not be drawn."""
 
-    def __init__(self, problem: Problem, cells: int, allowance: Allowance) -> None:
-        self._problem, self._cells, self._allowance = problem, Cells(problem, cells), allowance
+    def __init__(self, problem: Problem, cells: int, allowance: Allowance, finest: float = 0.0) -> None:
+        self._problem, self._cells, self._allowance = problem, Cells(problem, cells, finest), allowance
         self._shape = (3, len(problem.solutes), cells)
         # The minutes of feed that each cell's water, and its grains, hold when c and q are 1.
         self._water = (problem.residence_time - problem.delay) * self._cells.widths
@@ -70,8 +80,9 @@ class Stepper:
         times, states = [step], state[None]
         while True:
             held = state[_C] @ self._water + (state[_Q] * self._grains).sum(axis=1)
-            yield Moment(times[-1] + problem.delay, state[_C, :, -1], held)
-            while (taken := self._step(times, states, times[-1] + step)) is None:
+            moment = Moment(times[-1] + problem.delay, state[_C, :, -1], held)
+            yield moment
+            while (taken := self._step(times, states, step, moment.at_stake)) is None:
                 step /= _CUT
             state, error = taken
             times, states = [*times[-_ORDER:], times[-1] + step], np.concatenate([states[-_ORDER:], state[None]])
@@ -79,8 +90,13 @@ class Stepper:
             power = _ORDER + 3
             step *= (error + _MOST_GROWTH**-power) ** (-1 / power)
 
-    def _step(self, times: list[float], states: np.ndarray, time: float) -> tuple[np.ndarray, float] | None:
-        """The state at `time`, and its error over the allowed; None if the step is too long."""
+    def _step(
+        self, times: list[float], states: np.ndarray, step: float, at_stake: np.ndarray
+    ) -> tuple[np.ndarray, float] | None:
+        """The state after a step, and its error over the allowed; None if the step is too long."""
+        time = times[-1] + step
+        if time == times[-1]:
+            raise OutOfWork
         history, recent = states.reshape(len(times), -1), times[-_ORDER:]
         guess = (_lagrange_weights(times, time) @ history).reshape(self._shape)
         # The formula makes the time derivative pace·(state − past).
@@ -99,7 +115,8 @@ class Stepper:
         errors = np.abs(profiles - guess[:_LEVEL]) / (pace * (time - times[0]))
         roughness = np.abs(np.diff(profiles, 4)).max(axis=2)
         inside = errors.max(axis=2) / (allowed + _SHARE_OF_ROUGHNESS * roughness)
-        error = max(inside.max(), (errors[_C, :, -1] / allowed[_C]).max())
+        at_outlet = errors[_C, :, -1] / allowed[_C] * (1 + _WEIGHT_OF_MASS * step / at_stake)
+        error = max(inside.max(), at_outlet.max())
         return (state, error) if error < _REJECTED else None
 
     def _solve(self, past: np.ndarray, pace: float, level: np.ndarray, iterations: int) -> np.ndarray | None:
@@ -116,7 +133,7 @@ class Stepper:
             change = self._cells.correction(partition, storage, per_c, per_q)
             if change is None or not math.isfinite(size := np.abs(change).max()):
                 return None
-            if size < _LAST_CORRECTION * self._allowed_error:
+            if size < min(_LAST_CORRECTION * self._allowed_error, _LARGEST_LAST_CORRECTION):
                 # Along the tangents, the balances hold to rounding: no solute is lost, however loose the tolerance.
                 c = partition.c + (partition.c_slopes * change).sum(axis=1)
                 q = partition.q + (partition.q_slopes * change).sum(axis=1)
