@@ -164,9 +164,13 @@ def _fixed_settings(train: Experiments, fix: Mapping[str, object], *, may_descri
 
 
 def _described(space: Space, descriptors: list[str]) -> Space:
-    """The space of one new material. What was not said of it is a gap, and is not searched."""
-    knobs = {name: knob for name, knob in space.knobs.items() if name not in descriptors or knob.asked}
-    assumed = {name: value for name, value in space.assumed.items() if name not in descriptors}
+    """The space of one new material. What was not said of it is a gap, and only what was asked for is searched.
+
+    Its estimate is too unsure to choose conditions by, so the others are held at their commonest.
+    """
+    knobs = {name: knob for name, knob in space.knobs.items() if knob.asked}
+    held = {name: space.train.frame[name].mode()[0] for name in space.knobs if name not in knobs}
+    assumed = {name: value for name, value in (space.assumed | held).items() if name not in descriptors}
     return replace(space, knobs=knobs, assumed=assumed, is_described=True)
 
 

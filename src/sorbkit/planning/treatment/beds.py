@@ -23,8 +23,8 @@ CONTACT_TIMES, _LONG_ENOUGH = (10.0, 20.0, 30.0, 60.0, 120.0), 0.7
 _DRAWS_BEYOND = 3
 # A curve is drawn at so many times, up to this multiple of its life or of the time in which the bed would fill.
 _CURVE_POINTS, _CURVE_REACH = 200, 1.6
-# In C/C0. On a steep front, that is a shift which no eye would see.
-_CURVE_TOLERANCE = 0.05
+# A front that is sharper than one of so many cells looks upright anyway.
+_CURVE_CELLS = 60
 # No fit says how it carries over to a bed. So the capacity and the rate are taken to be off by these factors one time
 # in ten: from flasks, whose powder is quicker than granules; and from a column of another packing and flow. They are
 # judgements.
@@ -101,7 +101,7 @@ class PlannedBed:
         volumes = np.linspace(0, _CURVE_REACH * max(full, self.lives[draw], 1), _CURVE_POINTS)
         isotherms, rates = self.grains.of_draw(draw)
         return breakthrough(
-            isotherms, question.feed, bed, rates, volumes * bed.contact_time, tolerance=_CURVE_TOLERANCE
+            isotherms, question.feed, bed, rates, volumes * bed.contact_time, cells=_CURVE_CELLS
         ).set_axis(volumes)
 
 

@@ -1,6 +1,6 @@
 """A run's biochars, in the order of the dose that one tank would need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.treatment.biochars import Biochars
 from sorbkit.planning.treatment.bounded import Bounded
+from sorbkit.planning.treatment.mixtures import with_departure
 from sorbkit.planning.treatment.question import Question
 from sorbkit.planning.treatment.sorbent import believed
 from sorbkit.planning.treatment.tanks import single_tank
@@ -19,7 +20,7 @@ _DRAWS = 256
 # So many biochars are a shortlist that a laboratory could try.
 SHORTLIST = 5
 # Where a table does not say how its biochars were made, these say most about them.
-_TELLING_PROPERTIES = ("surface_area", "cec", "ash", "material_ph", "carbon")
+_TELLING_PROPERTIES = ("surface_area", "cec", "ash")
 # Recipes are grouped by the first of each pair that the table has.
 _RECIPE = (("feedstock_family", "feedstock"), ("modification_kind", "modification"))
 
@@ -69,7 +70,11 @@ def ranked(predictor: Predictor, offered: Biochars, question: Question) -> Ranke
     """By the upper end of each dose's interval, so that a biochar does not lead because little is known of it."""
     near = np.tile(question.outlets, (len(offered), 1))
     beliefs = believed(predictor, offered.rows, near, _DRAWS, question.confidence)
-    draws = single_tank(beliefs.sorbents, question).dose.reshape(len(offered), -1)
+    sorbents = beliefs.sorbents
+    if offered.solutes > 1:
+        each = (with_departure(predictor, offered[at].rows, beliefs.of(at), question)[0] for at in range(len(offered)))
+        sorbents = replace(sorbents, lift=np.vstack([own.lift for own in each]))
+    draws = single_tank(sorbents, question).dose.reshape(len(offered), -1)
     doses = [
         Bounded.of(own, question.confidence if known else None)
         for own, known in zip(draws, beliefs.has_interval, strict=True)

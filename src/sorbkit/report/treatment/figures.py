@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.planning.treatment.bounded import Bounded
 from sorbkit.planning.treatment.ranking import Ranked
@@ -70,27 +71,20 @@ def tank_chart(answer: Answer, design: Design) -> Chart:
     return plot("tanks", "Tanks", caption + _intervals(design, "Bands"), panels)
 
 
-def _bed_traces(answer: Answer, design: Design, solute: str) -> Iterator[Trace]:
-    life, feed = design.bed.life, answer.question.feed[solute]
-    lives = {"Best estimate": life.value, "Short life": life.low, "Long life": life.high}
-    for dashes, (name, volumes) in enumerate(lives.items()):
-        if np.isfinite(volumes):
-            curve = design.bed.curve(volumes, answer.question)
-            yield Trace(name, Mark.LINE, curve.index.to_numpy(), feed * curve[solute].to_numpy(), 0, name, dashes)
+def _bed_traces(answer: Answer, curves: dict[str, pd.DataFrame], solute: str) -> Iterator[Trace]:
+    for dashes, (name, curve) in enumerate(curves.items()):
+        outlet = answer.question.feed[solute] * curve[solute].to_numpy()
+        yield Trace(name, Mark.LINE, curve.index.to_numpy(), outlet, 0, name, dashes)
     if limit := answer.question.limits.get(solute):
         yield Trace("Limit", Mark.LEVEL, np.zeros(1), np.array([limit]), None, "Limit", 3)
 
 
 def bed_chart(answer: Answer, design: Design) -> Chart:
-    solutes = list(answer.question.feed)
+    life, solutes = design.bed.life, list(answer.question.feed)
+    lives = {"Best estimate": life.value, "Short life": life.low, "Long life": life.high}
+    curves = {name: design.bed.curve(own, answer.question) for name, own in lives.items() if np.isfinite(own)}
     panels = [
-        Panel(
-            "Bed volumes",
-            "Outlet (mg/L)",
-            list(_bed_traces(answer, design, name)),
-            name * (len(solutes) > 1),
-            from_zero=False,
-        )
+        Panel("Bed volumes", "Outlet (mg/L)", list(_bed_traces(answer, curves, name)), name, from_zero=False)
         for name in solutes
     ]
     ends = f", and for the ends of the {design.confidence:.0%} interval of its life" if design.confidence else ""

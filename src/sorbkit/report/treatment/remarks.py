@@ -45,7 +45,7 @@ def _on_the_biochar(answer: Answer, design: Design) -> Iterator[Message]:
     elif design.standing is Standing.ASSAYED:
         yield Message("assayed", "The isotherm follows this biochar's assays: {flasks} in all.", flasks=flasks)
     else:
-        template = "The isotherm rests on {flasks} of this biochar, and holds for the very batch that was measured."
+        template = "The isotherm rests on {flasks} of this biochar and on others like it. It holds for that very batch."
         yield Message("measured", template, flasks=flasks)
     if design.made_again:
         yield Message(
@@ -164,7 +164,7 @@ def on_the_tanks(design: Design) -> str:
 
 
 def _rate(answer: Answer, design: Design) -> str:
-    halves = listed(duration(float(figure(np.log(2) / rate).replace(",", ""))) for rate in design.bed.grains.rates[0])
+    halves = listed(dict.fromkeys(duration(np.log(2) / rate, digits=2) for rate in design.bed.grains.rates[0]))
     if answer.question.bed.half_time:
         return f"Its rate is ln 2 over the half time that you gave, {halves}."
     if column_or_gaps(answer.predictor.known.frame, "time").nunique() < 3:
@@ -190,7 +190,7 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     yield f"{says}.{lasts}" + " It may well foul before then." * (design.bed.days.value > _YEAR)
     if design.column:
         yield (
-            f"Its capacity and rate are calibrated on the measured run '{design.column.run.name}', which is followed to "
+            f"Its capacity and rate are calibrated on the run '{design.column.run.name}', which is followed to "
             f"{design.column.fit.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. "
             f"{_allowance(FROM_A_COLUMN)}"
         )
@@ -233,8 +233,8 @@ def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> 
     )
     yield (
         "The biochars are ranked by the upper end of one tank's dose, so that none leads because little is known of "
-        f"it. By the model's own doubt, {rivals or 'none'} of the other {count - 1} {'has' if rivals < 2 else 'have'} a "
-        f"chance of over {_SERIOUS_CHANCE:.0%} of needing less than the first, {trust}. Of the first {len(shortlist)}, "
+        f"it. By the model's own doubt, {rivals or 'none'} of the other {count - 1} {'has' if rivals < 2 else 'have'} "
+        f"a chance of over {_SERIOUS_CHANCE:.0%} of needing less than the first, {trust}. Of the first {len(shortlist)}, "
         f"{shortlist['reached_limit'].sum()} came down to the limit in some measured flask."
     )
     if (studies := column_or_gaps(table, "study").nunique()) > 1:

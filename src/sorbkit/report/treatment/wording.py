@@ -41,14 +41,16 @@ def with_span(bounded: Bounded, unit: str = "", endless: str = "no bound", calle
     return f"{value} ({f'{called} ' if called else ''}{ends})" if ends else value
 
 
-def duration(minutes: float) -> str:
-    return f"{rounded(minutes / 60)} h" if minutes >= 120 else f"{rounded(minutes)} min"
+def duration(minutes: float, digits: int = 3) -> str:
+    return f"{rounded(minutes / 60, digits)} h" if minutes >= 120 else f"{rounded(minutes, digits)} min"
 
 
 def setting(name: str, value: object) -> str:
     """`pH 6` or `surface area 300 m²/g`."""
     unit = GLOSSARY[name].unit if name in GLOSSARY else None
-    return " ".join(filter(None, (in_words(name), rounded(value) if isinstance(value, float) else str(value), unit)))
+    return " ".join(
+        filter(None, (in_words(name), rounded(value) if isinstance(value, float) else str(value), unit))
+    ).replace(" %", "%")
 
 
 def description(row: pd.Series, known: Experiments) -> str:
