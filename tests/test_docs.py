@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         "engineer",
     ],
 )
-def test_examples_run(cli, page):
+def test_examples_run(cli, page, request):
     text, names, ran = (DOCS / f"{page}.md").read_text(encoding="utf-8"), {}, 0
     for file, language, block in re.findall(r"(?:as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", text, re.DOTALL):
         if file:
@@ -35,7 +36,11 @@ def test_examples_run(cli, page):
             ran += 1
         elif language == "sh":
             for line in block.splitlines():
-                result = cli(*shlex.split(line, comments=True)[1:])
+                words = shlex.split(line, comments=True)[1:]
+                if words[0] == "datasets":  # in place of a download
+                    shutil.copy(request.getfixturevalue("data") / "tables" / f"{words[1]}.csv", ".")
+                    continue
+                result = cli(*words)
                 assert result.status == 0, f"{line}\n{result.err}"
                 ran += 1
     assert ran

@@ -234,8 +234,8 @@ def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> 
     yield (
         "The biochars are ranked by the upper end of one tank's dose, so that none leads because little is known of "
         f"it. By the model's own doubt, {rivals or 'none'} of the other {count - 1} {'has' if rivals < 2 else 'have'} "
-        f"a chance of over {_SERIOUS_CHANCE:.0%} of needing less than the first, {trust}. Of the first {len(shortlist)}, "
-        f"{shortlist['reached_limit'].sum()} came down to the limit in some measured flask."
+        f"a chance of over {_SERIOUS_CHANCE:.0%} of needing less than the first, {trust}. Of the first "
+        f"{len(shortlist)}, {shortlist['reached_limit'].sum()} came down to the limit in some measured flask."
     )
     if (studies := column_or_gaps(table, "study").nunique()) > 1:
         ordered = (
