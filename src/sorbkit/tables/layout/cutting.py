@@ -121,6 +121,9 @@ def pieces_of(
             has_result = own.loc[:, is_own].map(text_of).ne("").any(axis=1)
             own = own[has_result] if has_result.any() or (purpose.measured and any(is_own)) else own
         own = _without_absent(own) if shares_rows else own
+        if shares_rows and purpose.measured and set(group.positions).isdisjoint(table.results) and table.results:
+            # A solute that was not measured afterwards still competed, so its rows stay, with an empty result.
+            own = own.assign(**{str(table.headings[table.results[0]].core): None})
         skipped = (
             [NOT_DATA.at(keys_of(summaries, np.array(group.anchor)))] if len(summaries) and group is groups[0] else []
         )
