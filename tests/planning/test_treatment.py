@@ -222,7 +222,8 @@ def test_a_table_of_ratios_gets_a_least_dose():
     # A flask of 30 mg/L at 1 g/L leaves 7.9, so the same removal from 60 mg/L takes 2 g/L.
     limit = 2 * flasks(levels=[30], doses=[1])["Ce (mg/L)"][0]
     plan, treatment = model.optimize("dose", limit=limit, fix={"c0": 60}), model.treat({"Pb": 60}, limit, bed=BED)
-    assert treatment.schemes["dose"][0] == pytest.approx(2, rel=0.15) and 1.9 < plan.recipes["dose"][0] < 3
+    assert treatment.schemes["dose"][0] == pytest.approx(2, rel=0.15)
+    assert plan.reachable and 2 < plan.recipes["dose"][0] < 6  # the dose that is sure, from seven flasks
     flask = pd.DataFrame({"C0 (mg/L)": [60], "Dose (g/L)": treatment.schemes["dose"][0]})
     assert model.predict(flask)["ce_pred"][0] == pytest.approx(limit, rel=1e-4)
     assert all(any("only C0/dose" in remark for remark in own.remarks) for own in (plan, treatment))

@@ -261,7 +261,9 @@ class Model:
         """
         query = self.query(candidates, options)
         chosen = best_candidates(self.predictor, query.frame, n, goal)
-        return (candidates if isinstance(candidates, pd.DataFrame) else query.cells.reset_index(drop=True)).iloc[chosen]
+        if isinstance(candidates, pd.DataFrame):  # a row of several solutes was unfolded into several
+            return candidates.iloc[pd.unique(row_numbers(query.frame.index[chosen]) - 2)]
+        return query.cells.reset_index(drop=True).iloc[chosen]
 
     def calibrate(self, measured: TableLike | Experiments, *, options: Options | None = None) -> "Model":
         """Follow a few assays of a new material, as further evidence on its isotherm and rate.

@@ -180,9 +180,11 @@ _QUANTITIES = [
              "时间|吸附时间|接触时间|反应时间|振荡时间", 0, 1e6, True),
     Quantity("competing_ion", "Competing ion", "condition", None,
              "coexisting ion|competing anion|coexisting anion|ion type|anion type|background electrolyte|"
+             "coexisting cation|competing cation|coexisting metal|competing metal|"
              "共存离子|竞争离子"),
     Quantity("competing_concentration", "Competing ion concentration", "condition", "molarity",
              "ion concentration|coexisting ion concentration|ionic strength|"
+             "coexisting metal concentration|competing metal concentration|"
              "共存离子浓度|竞争离子浓度|离子强度", log=True),
     # A biochar has an alkalinity too, so the bare word means this one only beside a unit of it.
     Quantity("water_alkalinity", "Water alkalinity", "condition", "alkalinity",
@@ -208,6 +210,7 @@ _QUANTITIES = [
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
              "adsorbed|adsorption|去除率|去除效率|吸附率|吸附效率", -inf, 105),
+    Quantity("ph_afterwards", "pH afterwards", "outcome", "none", high=14),
     Quantity("ce_sd", "Standard deviation of Ce", "outcome", "concentration", "ce sd|sd ce|ce std|ce stdev"),
     Quantity("removal_sd", "Standard deviation of the removal", "outcome", "percent", "removal sd|sd removal"),
     Quantity("replicates", "Number of replicates", "outcome", "none", "no of replicates|n replicates|重复次数",

@@ -42,6 +42,7 @@ class Code(Enum):
     RATIO_ALONE = "", "the table has only C0/dose, so only their ratio counts"
     CO_SOLUTE = "in a mixture with: ", "{solute}"
     MIXTURE_MEASURED = "", "competition by theory, corrected on the table's mixtures"
+    MIXTURE_REGRESSED = "", "competition as the regressor learned it from the table's mixtures"
     MIXTURE_THEORY = "", "competition by theory alone (IAST): no such mixture was measured, so no coverage is claimed"
     PRECIPITATES = "", "not adsorption alone: {share} of the solute would precipitate as {solid}{assumed}"
     BARELY_SATURATED = "", "barely saturated with {solid}{assumed}"

@@ -29,6 +29,7 @@ _WITH_UNIT = re.compile(
     r"(?P<name>.+?)(?: conc(?:entration|\.)?|浓度)?(?: ?[(\[]|, ?| in |/)(?P<unit>[^()\[\]]+)[)\]]?"
 )
 _OF_THE_COMPETING_ION = re.compile(r"(?i)((competing|co-?existing|background) )?((an|cat)?ions?|salt)|(共存|竞争)?离子")
+_AMOUNT_IN_A_LABEL = re.compile(r"\(?(?<![\w.])(?P<number>\d{1,6}(\.\d+)?) ?(?P<unit>m?M|m?(mol|g)/L)\b\)?")
 _MILLIMOLAR = Unit("mM", molar=True)
 # Rows repeat a few solutes, and each of a search's tables the same headers.
 _CACHED_NAMES = 1024
@@ -95,8 +96,18 @@ def _background_column(name: str) -> _BackgroundColumn | None:
     return _BackgroundColumn(name, unit, substance) if substance else None
 
 
+def _with_own_amount(competing: str) -> Iterator[Amount]:
+    """What a label such as `0.01 M NaNO3` or `NaCl (10 mM)` states."""
+    found = _AMOUNT_IN_A_LABEL.search(competing)
+    if found and (unit := parse_unit(found["unit"], "concentration")):
+        for substance in substances_in(competing.replace(found[0], " ").strip()):
+            amount = float(found["number"]) * unit.factor * (substance.molar_mass if unit.molar else 1)
+            yield Amount(competing, amount, substance.molar_mass, substance.parts)
+
+
 def _background(columns: list[_BackgroundColumn], values: list[float], competing: str, solute: str) -> Iterator[Amount]:
     """Each of several competing ions is taken at the concentration given. The solute itself marks a control."""
+    yield from _with_own_amount(competing)
     for column, value in zip(columns, values, strict=True):
         for substance in [column.substance] if column.substance else substances_in(competing):
             if 0 < value < math.inf and substance.parts != ((solute, 1),):
@@ -132,7 +143,7 @@ def _each_alone(rows: pd.DataFrame, columns: list[_BackgroundColumn]) -> list[Wa
     ]
     values = rows[[column.name for column in columns]].to_numpy(float).tolist()
     backgrounds = [
-        tuple(_background(columns, *row)) if columns else ()
+        tuple(_background(columns, *row)) if columns or row[1] else ()
         for row in zip(values, _values(rows, "competing_ion", ""), solutes, strict=True)
     ]
     temperatures, alkalinities = _values(rows, "temperature", ROOM_TEMPERATURE), _values(rows, "water_alkalinity")

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sorbkit.experiments.derived import with_derived
+from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.grouping import group_numbers
 from sorbkit.experiments.ranges import position
 from sorbkit.experiments.table import Experiments
@@ -127,7 +127,10 @@ def check_goal(goal: str) -> None:
 
 
 def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, goal: str) -> np.ndarray:
-    """Positions of the candidates that serve the goal best; fewer than `count` if the rest would precipitate."""
+    """Positions of the candidates that serve the goal best; fewer than `count` if the rest would precipitate.
+
+    A mixture comes with the rows of all its solutes.
+    """
     check_goal(goal)
     fresh = _different(
         candidates, predictor.train, count, predictor.assays if goal == "learn" else predictor.known.frame
@@ -136,7 +139,8 @@ def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, 
     choose = most_informative if goal == "learn" else most_promising
     chosen = clear[choose(predictor, candidates.iloc[clear], min(count, len(clear)))]
     _say_of_solids(candidates.iloc[fresh], candidates.iloc[chosen])
-    return chosen
+    flask = column_or_gaps(candidates, "flask").to_numpy(float)
+    return pd.unique(np.array([own for at in chosen for own in (at, *np.flatnonzero(flask == flask[at]))], int))
 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:

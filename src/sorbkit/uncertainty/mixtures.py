@@ -66,10 +66,11 @@ class MeasuredMixtures:
         return ConformalScores.of(q, self.held_out(seed), ceiling, self.groups, self.model.scale)
 
 
-def notes_on_mixtures(frame: pd.DataFrame, is_measured: np.ndarray) -> list[Note]:
+def notes_on_mixtures(frame: pd.DataFrame, is_measured: np.ndarray, *, by_regressor: bool) -> list[Note]:
     """`is_measured` says which rows' mixtures the model's table had."""
     mixed = is_mixed(frame)
     if not mixed.any():
         return []
     notes = [Code.CO_SOLUTE.on(amount > 0, solute=name) for name, amount in co_solutes(frame).items()]
-    return [*notes, Code.MIXTURE_MEASURED.on(mixed & is_measured), Code.MIXTURE_THEORY.on(mixed & ~is_measured)]
+    of_measured = Code.MIXTURE_REGRESSED if by_regressor else Code.MIXTURE_MEASURED
+    return [*notes, of_measured.on(mixed & is_measured), Code.MIXTURE_THEORY.on(mixed & ~is_measured)]

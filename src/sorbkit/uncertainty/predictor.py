@@ -141,7 +141,8 @@ class Predictor:
             assays = "assays" if count > 1 else "assay"
             notes.append(Code.CALIBRATED.on(rows[MATERIAL] == material, count=count, assays=assays))
         notes += self.intervals.caveats(level, column_or_gaps(frame, "solute").to_numpy(), ~vouched_for, confidence)
-        notes += [*notes_on_mixtures(frame, measured), *self.intervals.mixture_caveats(mixed & measured, confidence)]
+        notes += notes_on_mixtures(frame, measured, by_regressor=bool(self.model.regressor))
+        notes += self.intervals.mixture_caveats(mixed & measured, confidence)
         if not self.intervals.vouches_for_assays(confidence):
             notes.append(Code.TOO_FEW_REHEARSALS.on(vouched_for))
         return Prediction(frame, estimate.q, low, high, level, Notes(len(frame), tuple(notes)))

@@ -209,7 +209,7 @@ def ion_descriptors(frame: pd.DataFrame) -> list[Finding]:
     return findings
 
 
-_PRECIPITATES = "At this pH and concentration, {share} of the {solute} can precipitate as {solid}{assumed}"
+_PRECIPITATES = "At {ph} and concentration, {share} of the {solute} can precipitate as {solid}{assumed}"
 PRECIPITATION = FindingKind(
     "precipitation", _PRECIPITATES + ", so q may include more than adsorption. The rows are kept."
 )
@@ -218,7 +218,7 @@ PRECIPITATION_ALONE = FindingKind(
 )
 BARELY_SATURATED = FindingKind(
     "barely_saturated",
-    "At this pH and concentration, the water is barely saturated with {solid}{assumed}: {share} of the {solute} can "
+    "At {ph} and concentration, the water is barely saturated with {solid}{assumed}: {share} of the {solute} can "
     "precipitate.",
     Severity.REMARK,
 )
@@ -232,7 +232,11 @@ _EXPLAINED = 0.9
 @rule
 def precipitation(frame: pd.DataFrame) -> list[Finding]:
     """Rows in whose water a solid would form, told apart by how much of the measured removal that could be."""
-    found, findings = precipitation_in(frame), []
+    found, findings, is_final = precipitation_in(frame), [], np.zeros(len(frame), bool)
+    if "ph_afterwards" in frame:  # a biochar's alkali often raises the pH far above the one that was set
+        is_final = precipitation_in(frame.assign(ph=frame["ph_afterwards"])).share > found.share
+        found = precipitation_in(frame.assign(ph=frame["ph_afterwards"].where(is_final, frame["ph"])))
+    moments = [("ph", "this pH", ~is_final), ("ph_afterwards", "the final pH", is_final)]
     removed = removals(frame).to_numpy() / 100
     explains = (removed > 0) & (found.share >= _EXPLAINED * removed)
     is_clear = found.extent == Extent.CLEAR
@@ -241,10 +245,10 @@ def precipitation(frame: pd.DataFrame) -> list[Finding]:
         (PRECIPITATION, ~explains & is_clear),
         (BARELY_SATURATED, ~explains & ~is_clear),
     ]
-    for deposit, (kind, applies) in product(found.deposits(), kinds):
-        if (rows := deposit.rows & applies).any():
-            values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed}
-            findings.append(kind.at(frame.index[rows], "ph", "c0", share=share_in_words(found.share[rows]), **values))
+    for deposit, (kind, applies), (column, ph, then) in product(found.deposits(), kinds, moments):
+        if (rows := deposit.rows & applies & then).any():
+            values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed, "ph": ph}
+            findings.append(kind.at(frame.index[rows], column, "c0", share=share_in_words(found.share[rows]), **values))
     return findings + [PRECIPITATION_UNCHECKED.at(frame.index[rows], cause=cause) for rows, cause in found.unchecked()]
 
 

@@ -13,9 +13,8 @@ from sorbkit.experiments.grouping import first_of_each, label_key, label_keys
 from sorbkit.experiments.notes import Notes
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import MATERIAL, STUDY
-from sorbkit.planning.treatment.question import Question
+from sorbkit.planning.treatment.question import UNNAMED, Question
 from sorbkit.planning.treatment.tested import tested_for
-from sorbkit.planning.treatment.typed import UNNAMED
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.meaning.headers import quantity_of

@@ -8,8 +8,7 @@ from sorbkit.analysis.columns.calibration import CalibratedBed, calibrate_bed
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.column_runs import ColumnRun, ColumnRuns
 from sorbkit.planning.treatment.beds import FROM_A_COLUMN, Grains, carried_over
-from sorbkit.planning.treatment.question import Question
-from sorbkit.planning.treatment.typed import UNNAMED
+from sorbkit.planning.treatment.question import UNNAMED, Question
 from sorbkit.system.errors import InputError
 
 

@@ -8,6 +8,9 @@ import numpy as np
 from sorbkit.experiments.column_runs import ColumnRuns
 from sorbkit.system.messages import Message
 
+# What a table that names no solute is about.
+UNNAMED = "the solute"
+
 
 @dataclass(frozen=True)
 class Prices:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
-from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.treatment.biochars import Biochars
 from sorbkit.planning.treatment.bounded import Bounded
@@ -56,7 +56,7 @@ def _recipes(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     kinds = rows[[name for name in names if rows[name].nunique() > 1]].fillna("not stated")
     if kinds.columns.empty:
         return pd.DataFrame()
-    facts = kinds.assign(dose=table["dose"], study=column_or_gaps(rows, "study").fillna(""))
+    facts = kinds.assign(dose=table["dose"], study=label_keys(rows, "study"))
     recipes = facts.groupby(list(kinds)).agg(
         biochars=("dose", "size"),
         studies=("study", "nunique"),

@@ -31,6 +31,7 @@ from sorbkit.models.isotherm.response import (
     ln_isotherm,
     time_to_half,
 )
+from sorbkit.planning.treatment.question import UNNAMED
 from sorbkit.planning.treatment.tested import tested_for
 from sorbkit.system.tasks import one_thread
 from sorbkit.uncertainty.conformal import normal_multiple
@@ -204,7 +205,7 @@ def believed(predictor: Predictor, rows: pd.DataFrame, near: np.ndarray, count: 
     def for_each_draw(values: np.ndarray) -> np.ndarray:
         return np.repeat(values.reshape(near.shape), len(normal), axis=0)
 
-    names = tuple(column_or_gaps(rows, "solute").iloc[:solutes].fillna("solute"))
+    names = tuple(rows["solute"].iloc[:solutes]) if "solute" in rows else (UNNAMED,)
     doses = column_or_gaps(known, "dose")
     sorbents = Sorbents(
         model.reader,

@@ -15,7 +15,7 @@ from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.mixtures import known_masses
 from sorbkit.experiments.table import Experiments
-from sorbkit.planning.treatment.question import BedTerms, Prices, Question
+from sorbkit.planning.treatment.question import UNNAMED, BedTerms, Prices, Question
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
@@ -23,8 +23,6 @@ from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of, setting_meaning
 from sorbkit.uncertainty.conformal import check_confidence
 
-# What a table that names no solute is about.
-UNNAMED = "the solute"
 ML_MIN_PER_M3_DAY = 1e6 / 1440
 # Each further solute slows every draw, and a laboratory seldom follows more.
 _MOST_SOLUTES = 8

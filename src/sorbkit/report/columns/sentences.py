@@ -79,7 +79,8 @@ def opening(study: ColumnStudy) -> str:
         return f"{sentence}."
     early = sum(bool(own.performance.is_lower_bound) for own in study.runs if own.name in capacities)
     bounds = f" The capacity is a lower bound for {counted(early, 'run')} that stopped early." if early else ""
-    return f"{sentence}. The beds took up {_extremes(capacities, 'mg/g')}.{bounds}"
+    beds = "The beds" if len(capacities) == len(study.runs) else f"{len(capacities)} of the beds"
+    return f"{sentence}. {beds} took up {_extremes(capacities, 'mg/g')}.{bounds}"
 
 
 def parameter_text(parameter: Parameter) -> str:

@@ -4,6 +4,7 @@ from sorbkit.analysis.scores.comparison import Comparison
 from sorbkit.chemistry import references as works
 from sorbkit.chemistry.glossary import FLAGS, in_words
 from sorbkit.chemistry.symbols import C0, Q
+from sorbkit.experiments.mixtures import is_mixed
 from sorbkit.models.regressors.catalogue import CATALOGUE
 from sorbkit.protocols.ablation import REPEATS
 from sorbkit.protocols.tuning import STARTUP_TRIALS
@@ -71,6 +72,11 @@ def _isotherm_model(predictor: Predictor, found: Methods) -> list[str]:
         "study and the material, fitted by Gauss–Newton steps under Student-t noise; their variances were estimated "
         "from the marginal likelihood.",
     ]
+    if is_mixed(predictor.train.frame).any():
+        sentences.append(
+            f"Mixtures were solved by ideal adsorbed solution theory {found.cite(works.RADKE_PRAUSNITZ)}, with a "
+            "departure from it that was fitted to the measured mixtures. A flask's solutes were held out together."
+        )
     if tilt.capacity or tilt.affinity:
         sentences.append(
             f"For a material from an unseen study only, the capacity followed the load {C0}/dose (exponent at most "

@@ -60,9 +60,8 @@ def run_page(results: Results) -> Page:
         _curves_section(results.series) if results.series else None,
         exploration_section(results.exploration),
     ]
-    lead = advice(card.levels) + [
-        f.worded(plainly) for f in train.findings if f.kind in (NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)
-    ]
+    lead = advice(card.levels) + ([card.mixtures.sentence] if card.mixtures else [])
+    lead += [f.worded(plainly) for f in train.findings if f.kind in (NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)]
     if released := sum(len(f.keys) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
             f"In {counted(released, 'row')} the biochar released the solute. "

@@ -107,7 +107,7 @@ def solute_named(text: str) -> str | None:
 def solute_in(text: str) -> str | None:
     """The one solute that a text names, if it names just one."""
     words = re.findall(r"[A-Za-z][A-Za-z\d+-]*(?:\([IVX]+\))?|[\u4e00-\u9fff]+", text[:LONGEST])
-    pairs = map(" ".join, pairwise(words))
+    pairs = (f"{first} {second}" for first, second in pairwise(words) if len(first) > 1)  # `m = 3 g` does not spell MG
     found = {solute_named(pair) for pair in pairs if looks_organic(pair)} or set(map(solute_named, words)) - {None}
     return solute_named(text) or (found.pop() if len(found) == 1 else None)
 

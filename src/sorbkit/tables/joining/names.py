@@ -17,7 +17,8 @@ from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.nominal import half_digits
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.piece import Level, Piece
-from sorbkit.tables.meaning.headers import name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_usual_solute, name_and_unit, quantity_of
+from sorbkit.tables.meaning.systems import system_in
 from sorbkit.tables.meaning.vocabulary import (
     LIKE_BC500,
     is_eluent,
@@ -90,7 +91,10 @@ def _unhyphenated(word: str) -> list[str]:
 
 
 def _parsed(text: str) -> _Name:
-    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)|[对的]", r" \1 ", _RAW_DATA.sub("data", text[:_LONGEST_NAME]))
+    plain = _RAW_DATA.sub("data", text[:_LONGEST_NAME])
+    if system := system_in(plain):  # `Single` and `Binary` name experiments, and no materials
+        plain = plain.replace(system, " effect ")
+    spaced = re.sub(r"(等温线?|动力学|热力学|吸附|的影响)|[对的]", r" \1 ", plain)
     # In `Effect of NaCl on Pb uptake`, NaCl is neither the material nor the solute.
     spaced = re.sub(r"\(\d{1,2}\)$| [-–+&] |(?<=\w)\+(?=[A-Za-z])", " ", _FACTOR.sub("effect ", spaced))
     words = [part for word in _WORD.findall(spaced) for part in _unhyphenated(word)]
@@ -183,7 +187,9 @@ def _labelled(piece: Piece, level: Level, name: _Name, materials: set[str]) -> t
     """The piece with what a name states, and whether the name has more to say."""
     stated = {}
     has_solute = "solute" in piece.positions or piece.has_solute_in_headers
-    if level is Level.TAG and (any(map(mentions_coexisting, piece.names.values())) or (has_solute and name.solute)):
+    # Under `Competitive adsorption`, a heavy metal's column holds its own uptake, and a salt's that of another.
+    is_coexisting = any(map(mentions_coexisting, piece.names.values())) and not is_usual_solute(name.solute)
+    if level is Level.TAG and (is_coexisting or (has_solute and name.solute)):
         stated["Competing ion"] = name.text
     elif name.solute and not has_solute and not mentions_coexisting(name.text):
         stated["Solute"] = name.solute

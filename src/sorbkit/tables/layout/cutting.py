@@ -86,10 +86,9 @@ def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[H
 def _without_absent(cells: pd.DataFrame) -> pd.DataFrame:
     """One solute's columns of a table of mixtures, without the flasks that held none of it."""
     c0 = cells.iloc[:, list(map(quantity_of, cells.columns)).index("c0")]
-    has_result = (
-        cells.loc[:, [name in RESULTS for name in map(quantity_of, cells.columns)]].map(text_of).ne("").any(axis=1)
-    )
-    return cells[(rough_numbers(c0, len(c0)) != 0) & (has_result | ~c0.map(text_of).isin(["", "-", "–", "—"]))]
+    results = cells.loc[:, [name in RESULTS for name in map(quantity_of, cells.columns)]]
+    is_blank = pd.concat([c0, results], axis=1).map(text_of).isin(["", "-", "–", "—"]).all(axis=1)
+    return cells[(rough_numbers(c0, len(c0)) != 0) & ~is_blank]
 
 
 def pieces_of(

@@ -1,40 +1,85 @@
 """Tables with a group of columns for each solute. A row of one may be a mixture, or several separate flasks."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from sorbkit.chemistry.compounds import looks_organic
 from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.units import parse_unit
 from sorbkit.tables.layout.columns import Columns
-from sorbkit.tables.layout.headings import Heading
-from sorbkit.tables.meaning.headers import Meaning, meaning, name_and_unit
+from sorbkit.tables.layout.headings import Heading, heading_of
+from sorbkit.tables.meaning.headers import is_usual_solute, meaning, name_and_unit, quantity_of
+from sorbkit.tables.meaning.vocabulary import numbered, statistic
 
 # What a solute has of its own, and a plain header for each.
 _AMOUNTS = {"c0": "C0", "ce": "Ce", "q": "q", "removal": "Removal"}
 
 
+def _is_solute(text: str) -> bool:
+    return bool(parse_solute(text)[0] or looks_organic(text))
+
+
 def _solute_of(heading: Heading) -> str | None:
-    return next((tag for tag in heading.tags if parse_solute(tag)[0] or looks_organic(tag)), None)
+    return next(filter(_is_solute, heading.tags), None)
+
+
+def _by_a_word(heading: Heading) -> Heading | None:
+    """With the one word of its header that names a solute taken out, and made a tag."""
+    name, unit = name_and_unit(heading.header)
+    words = re.split(r"[ _]+", name)
+    solutes = [word for word in words if _is_solute(word) and quantity_of(f"{word} (mg/L)") not in _AMOUNTS]
+    if len(solutes) != 1:
+        return None
+    rest = " ".join(word for word in words if word not in solutes) + (f" ({unit})" if unit else "")
+    found, above = heading_of([rest], lambda _: None), [tag for tag in heading.tags if tag not in heading.header]
+    if found.quantity not in _AMOUNTS or found.statistic or not all(map(numbered, found.tags)):
+        return None
+    return replace(heading, core=found.core, tags=(*above, *solutes, *found.tags), statistic=None)
+
+
+def _tagged(heading: Heading, with_c0: set[str | None]) -> Heading:
+    """`Initial Pb (mg/L)` or `Ce MB 2 (mg/L)` as a quantity with its solute as a tag.
+
+    `with_c0` are the solutes that have a C0: without one, `Ce CV` is a coefficient of variation and no dye's.
+    """
+    by_word = None if heading.is_mapped else _by_a_word(heading)
+    if heading.is_mapped or heading.statistic:
+        return by_word if by_word and statistic(str(own := _solute_of(by_word))) and own in with_c0 else heading
+    said, unit = meaning(heading.header), name_and_unit(heading.header)[1]
+    if not (said and said.solute and said.quantity in _AMOUNTS) or said.strange:
+        return by_word or heading
+    solute = said.solute.capitalize() if said.solute.islower() else said.solute
+    if solute in heading.tags:
+        return heading
+    above = [tag for tag in heading.tags if tag not in heading.header]
+    return replace(heading, core=_AMOUNTS[said.quantity] + (f" ({unit})" if unit else ""), tags=(*above, solute))
+
+
+def _as_initial(heading: Heading, measured: set[str]) -> Heading:
+    """Beside `Pb removal (%)`, a bare `Pb (mg/L)` is its C0; and so is `Pb` under `C0 (mg/L)`."""
+    name, unit = name_and_unit(heading.header)
+    above = [tag for tag in heading.tags if quantity_of(tag) == "c0"]
+    if heading.is_mapped or heading.quantity in _AMOUNTS or not _is_solute(name):
+        return heading
+    if above:
+        return replace(heading, core=above[0], tags=(name,))
+    is_concentration = unit != "ppm" and parse_unit(unit, "concentration")
+    return replace(heading, core=f"C0 ({unit})", tags=(name,)) if is_concentration and name in measured else heading
 
 
 def with_solute_tags(headings: list[Heading]) -> list[Heading]:
-    """Where headers such as `Initial Pb (mg/L)` name several solutes, each is a quantity with its solute as a tag."""
-    found = [None if own.is_mapped or own.statistic else meaning(own.header) for own in headings]
-    if len({parse_solute(own.solute)[0] for own in found if own and own.solute and own.quantity in _AMOUNTS}) < 2:
-        return headings
-
-    def tagged(heading: Heading, said: Meaning | None) -> Heading:
-        if not (said and said.solute and said.quantity in _AMOUNTS) or said.strange:
-            return heading
-        solute = said.solute.capitalize() if said.solute.islower() else said.solute
-        if solute in heading.tags:
-            return heading
-        unit = name_and_unit(heading.header)[1]
-        above = [tag for tag in heading.tags if tag not in heading.header]
-        return replace(heading, core=_AMOUNTS[said.quantity] + (f" ({unit})" if unit else ""), tags=(*above, solute))
-
-    return list(map(tagged, headings, found))
+    """Where the headers name several solutes, each is a quantity with its solute as a tag."""
+    with_c0 = {_solute_of(own) for own in map(_by_a_word, headings) if own and own.quantity == "c0"}
+    found = [_tagged(own, with_c0) for own in headings]
+    if not any(own.quantity == "c0" for own in found):
+        names = [name_and_unit(own.header)[0] for own in found]
+        of_results = {str(_solute_of(own)) for own in found if own.is_result and own.quantity != "ce"}
+        is_question = not any(own.is_result for own in found)
+        found = [_as_initial(own, set(filter(is_usual_solute, names)) if is_question else of_results) for own in found]
+    solutes = {_solute_of(own) for own in found if own.quantity in _AMOUNTS} - {None}
+    return found if len({parse_solute(str(own))[0] or own for own in solutes}) > 1 else headings
 
 
 def initial_columns(headings: list[Heading]) -> dict[str, int]:

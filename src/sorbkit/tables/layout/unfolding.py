@@ -158,7 +158,7 @@ def unfold(table: Columns, *, with_replicates: bool) -> list[Group]:
     return [
         replace(
             _group(table, positions, shared, with_replicates=with_replicates, wide=len(parts) > 1),
-            tags=(*tags, *_shared_tags(table, tags)),
+            tags=(*tags, *_shared_tags(table, (*tags, *initial_columns(headings)))),
         )
         for tags, positions in parts
         if len(parts) == 1 or of_solutes or set(positions).intersection(table.results) - shared

@@ -161,6 +161,12 @@ def name_and_unit(header: str) -> tuple[str, str]:
     return with_unit[-1] if with_unit else bracketed(header)
 
 
+def is_usual_solute(text: str) -> bool:
+    """Whether it names a heavy ion or phosphate, which are seldom the background."""
+    ion = parse_solute(text)[0]
+    return bool(ion and (ion.atomic_weight > _HEAVIEST_COMPETITOR or ion.element == "P"))
+
+
 def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     """Quantities that a name may mean, with the solute and basis in `Initial PO4-P concentration`."""
     if key(name) in _ALIASES:
@@ -191,8 +197,7 @@ def _named(name: str) -> tuple[list[Quantity], str | None, str | None]:
     if ion and solutes[0].upper() in ion.bases:
         basis = solutes[0].upper()
     # "Ca concentration" is more often a competing ion's than C0.
-    is_usual_solute = ion and (ion.atomic_weight > _HEAVIEST_COMPETITOR or ion.element == "P")
-    if rest in ("concentration", "浓度") and not is_usual_solute:
+    if rest in ("concentration", "浓度") and not (solutes and is_usual_solute(solutes[0])):
         found = []
     return found, solutes[0] if solutes else None, basis
 

@@ -252,7 +252,7 @@ def _final_ph(columns: list[Column]) -> list[Column]:
     if all(column.quantity != "ph" for column in columns):
         return columns
     return [
-        column.as_own("outcome", Message("known_afterwards", "known only after the experiment"))
+        column.holding("ph_afterwards", reason=Message("known_afterwards", "known only after the experiment"))
         if is_final_ph(column.header) and not column.is_described
         else column
         for column in columns

@@ -54,7 +54,7 @@ def _says(result: Competition) -> str:
     means, says = result.means, _preference(result.selectivities)
     if (kept := means["kept"].groupby(means["solute"], sort=False).median().dropna()).size:
         shares = listed(f"{share:.0%} for {name}" for name, share in kept.items() if share > 0)
-        says += f" Of its uptake alone, a solute in a mixture typically keeps {shares}." if shares else ""
+        says += f" As a share of that alone, the uptake in a mixture is typically {shares}." if shares else ""
     if (lost := means["solute"][means["q"] < 0].unique()).size:
         says += f" {Q} is negative for {listed(lost)} in some mixtures, which no theory of competition can give."
     if result.theories and (taken_up := means[means["q"] > 0].dropna(subset=list(result.theories))).size:
