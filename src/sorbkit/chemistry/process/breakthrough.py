@@ -55,8 +55,9 @@ def breakthrough(
         and steps are halved until the curves move by less. If that would take over about half a minute, a warning
         is logged with the accuracy that was reached; or, if that is worse than 0.05, the call is refused.
     cells : int, optional
-        Use this many cells, from 8 to 4,000, and leave the error unchecked. The result is then smooth in the
-        parameters, as a fit needs. A refined result's `attrs["cells"]` says how many were enough.
+        Use this many cells, from 8 to 4,000, and leave the error unchecked. A lone solute's curve is then smooth
+        in the parameters, as a fit needs. About 40 suit a measured column; a refined result's `attrs["cells"]`
+        is a guide.
 
     Returns
     -------

@@ -10,6 +10,7 @@ from sorbkit.chemistry.process.bed import Bed
 from sorbkit.chemistry.process.checks import positive
 from sorbkit.chemistry.process.isotherm import Isotherm
 from sorbkit.chemistry.process.solver.allowance import Allowance, OutOfWork
+from sorbkit.chemistry.process.solver.grid import Grid
 from sorbkit.chemistry.process.solver.problem import Problem, by_solute, problems
 from sorbkit.chemistry.process.solver.stepping import Moment, Stepper
 from sorbkit.system.errors import InputError
@@ -105,11 +106,11 @@ def _refined(problem: Problem, highest: np.ndarray, until: float) -> float:
     negligible = _OF_PORE_VOLUME * problem.residence_time
     with suppress(OutOfWork):
         for cells in allowance.grids(_FEWEST_CELLS):
-            stepper = Stepper(problem, cells, allowance, finest=_FINEST_FRONT)
+            stepper = Stepper(problem, Grid.of(problem, cells, _FINEST_FRONT), allowance)
             # Most beds hold for many pore volumes, so the first one is followed only if the bed leaks early.
-            time = _first_passing(stepper.moments(math.inf), highest, until, least_steps=_STEPS_TO_TRUST)
+            time = _first_passing(stepper.adaptive_course(math.inf), highest, until, least_steps=_STEPS_TO_TRUST)
             if time is None:
-                time = _first_passing(stepper.moments(problem.delay + problem.residence_time), highest, until)
+                time = _first_passing(stepper.adaptive_course(problem.delay + problem.residence_time), highest, until)
             found.append(time or problem.residence_time)
             if len(found) > 1 and math.isclose(found[-1], found[-2], rel_tol=_AGREEMENT, abs_tol=negligible):
                 return found[-1]

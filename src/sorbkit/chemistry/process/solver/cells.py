@@ -2,44 +2,24 @@
 
 import numpy as np
 from scipy.linalg.lapack import dgbsv
-from scipy.special import wrightomega
 
 from sorbkit.chemistry.process.solver.equilibria import Partition
 from sorbkit.chemistry.process.solver.problem import Problem
 
-# Even under a straight isotherm the cells narrow over this last share of the bed, as the very last is the least exact.
-_LEAST_TAPER = 0.02
-# A front that displaces a rival leaves a ripple in it at each coarse cell, so rivals get a shorter taper.
-_AMONG_RIVALS = 0.4
 # Where c differs by less than the root of this between cells, it is flat.
 _FLAT = 1e-24
 # A cell's c enters the balances of the cell above it, of itself, and of the two below.
 _REACH = np.array([-1, 0, 1, 2])
 
 
-def cell_widths(problem: Problem, count: int, finest: float) -> np.ndarray:
-    """Shares of the bed's height, from the inlet on.
-
-    A favourable isotherm sharpens its front, which so forgets how coarse cells blurred it, while the mass balance keeps
-    it in its place. Only the last stretch needs cells finer than the front. So widths go as d/(d + taper), where d is
-    the distance from the outlet plus the front's width: a front 100 times sharper takes only about twice the cells.
-    """
-    taper = _LEAST_TAPER + problem.curvature.mean() * (_AMONG_RIVALS if len(problem.solutes) > 1 else 1)
-    inlet, outlet = (problem.front_width + finest + np.array([1.0, 0.0])) / taper
-    # Wright's omega inverts z + ln z.
-    faces = wrightomega(np.linspace(inlet + np.log(inlet), outlet + np.log(outlet), count + 1))
-    return np.diff(faces) / (faces[-1] - faces[0])
-
-
 class Cells:
     """The cells' mass balances, and Newton's correction to them. Arrays are (solutes, cells)."""
 
-    def __init__(self, problem: Problem, count: int, finest: float) -> None:
-        solutes = len(problem.solutes)
-        self.widths = cell_widths(problem, count, finest)
+    def __init__(self, problem: Problem, widths: np.ndarray) -> None:
+        solutes, count = len(problem.solutes), len(widths)
         # Danckwerts' boundaries: the feed is all that enters, and nothing disperses out of the last cell.
-        self._mixing = np.append(2 / (problem.peclet * (self.widths[:-1] + self.widths[1:])), 0)
-        self._inlet = 2 / (1 + 2 / (problem.peclet * self.widths[0]))
+        self._mixing = np.append(2 / (problem.peclet * (widths[:-1] + widths[1:])), 0)
+        self._inlet = 2 / (1 + 2 / (problem.peclet * widths[0]))
         self._rises = np.zeros((solutes, count + 1))
         self._flux = np.ones((solutes, count + 1))
         self._slopes = np.zeros((len(_REACH), solutes, count))

@@ -9,6 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize import isotonic_regression
 
 from sorbkit.chemistry.process.solver.allowance import Allowance, OutOfWork
+from sorbkit.chemistry.process.solver.grid import Grid
 from sorbkit.chemistry.process.solver.problem import Problem
 from sorbkit.chemistry.process.solver.stepping import Stepper
 from sorbkit.system.errors import InputError
@@ -39,9 +40,14 @@ class Curve:
     imbalance: float
 
     @classmethod
-    def of(cls, problem: Problem, cells: int, wanted: np.ndarray, allowance: Allowance) -> "Curve":
+    def of(
+        cls, problem: Problem, cells: int, wanted: np.ndarray, allowance: Allowance, smooth: bool = False
+    ) -> "Curve":
+        stepper = Stepper(problem, Grid.of(problem, cells), allowance)
+        # When the fronts of rivals will arrive is not known beforehand, so their steps cannot be planned.
+        course = stepper.planned_course if smooth and len(problem.solutes) == 1 else stepper.adaptive_course
         moments, end = [], wanted.max()
-        for moment in Stepper(problem, cells, allowance).moments(wanted.min()):
+        for moment in course(wanted.min()):
             moments.append(moment)
             # A spline's last piece has another form than the rest, so it is kept beyond the times wanted.
             if len(moments) > 2 and moments[-2].time >= end:
@@ -73,7 +79,7 @@ class Curve:
 def fixed_curve(problem: Problem, wanted: np.ndarray, cells: int) -> Curve:
     """The curve on so many cells, whatever its error."""
     try:
-        return Curve.of(problem, cells, wanted, Allowance(_ALLOWED_WORK))
+        return Curve.of(problem, cells, wanted, Allowance(_ALLOWED_WORK), smooth=True)
     except OutOfWork:
         raise InputError("bed_too_slow", "this bed takes too long to solve on {cells} cells.", cells=cells) from None
 
