@@ -158,6 +158,18 @@ def test_times_in_any_order_an_unfed_solute_and_an_anion():
     assert breakthrough(LEAD, FEED, BED, 0.004, []).shape == (0, 1)
 
 
+@pytest.mark.parametrize("rival", [{}, PAIR])
+def test_a_solute_that_is_not_adsorbed_passes_through(rival):
+    isotherms = rival | {"Cu": Isotherm(60, 1e-40, 10)}
+    assert breakthrough(isotherms, dict.fromkeys(isotherms, 20), PLUG, 0.004, [10])["Cu"][10] == pytest.approx(1)
+
+
+def test_a_cooperative_solute_may_be_far_better_held_on_the_way_than_at_the_feed():
+    isotherms = {"Pb": Isotherm(90, 0.15, 1.95), "Cd": Isotherm(80, 30, 0.2)}
+    curve = breakthrough(isotherms, {"Pb": 0.9, "Cd": 0.03}, PLUG, 5e-6, [100, 1e8])
+    assert curve["Cd"][100] < 0.005 and curve.loc[1e8].tolist() == pytest.approx([1, 1], abs=0.005)
+
+
 def test_each_solute_has_its_own_rate():
     """Cadmium that is too slow to be taken up leaves at once, and lead does not notice it ahead of its front."""
     curve = breakthrough(PAIR, BOTH, BED, {"Cd": 1e-9, "Pb": 0.004}, [10])
@@ -195,6 +207,7 @@ def test_an_unsettled_curve_is_never_silent(monkeypatch, caplog):
         ({"times": [-1]}, "negative"),
         ({"times": [np.nan]}, "not_a_number"),
         ({"times": pd.to_timedelta([1], unit="h")}, "not_numbers"),
+        ({"times": [1.7e18]}, "time_too_long"),
         ({"times": [[1, 2]]}, "not_a_list"),
         ({"tolerance": 0}, "impossible_tolerance"),
         ({"cells": 0}, "impossible_cells"),

@@ -16,6 +16,8 @@ from sorbkit.system.errors import InputError
 
 FINEST_TOLERANCE, COARSEST_TOLERANCE = 1e-5, 0.1
 FEWEST_CELLS, MOST_CELLS = 8, 4000
+# Two billion years, in minutes. A larger number is a time stamp or a slip.
+LONGEST_TIME = 1e15
 
 
 def breakthrough(
@@ -97,6 +99,10 @@ def breakthrough(
 def _check_request(minutes: np.ndarray, tolerance: float, cells: int | None) -> None:
     if minutes.ndim > 1:
         raise InputError("not_a_list", "times must be one list of minutes, not a table of them.")
+    if (minutes > LONGEST_TIME).any():
+        raise InputError(
+            "time_too_long", "times are minutes since the feed began, so {time:g} is too long.", time=minutes.max()
+        )
     if not FINEST_TOLERANCE <= number(tolerance, "the tolerance") <= COARSEST_TOLERANCE:
         raise InputError(
             "impossible_tolerance",

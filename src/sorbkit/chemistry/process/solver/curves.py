@@ -96,7 +96,7 @@ def refined_curve(problem: Problem, wanted: np.ndarray, tolerance: float) -> Cur
             if len(curves) > 1 and _error(curves[-1], curves[-2], wanted) <= tolerance:
                 return curves[-1]
     error = curves[-1].distance(curves[-2], wanted, _USABLE_SHIFT) if len(curves) > 1 else math.inf
-    if error > max(_USABLE_ERROR, tolerance):
+    if not error <= max(_USABLE_ERROR, tolerance):
         raise InputError(
             "front_too_sharp",
             "the fronts of {solutes} are too sharp to follow: the curves would be off by over {usable:g} in C/C0. "

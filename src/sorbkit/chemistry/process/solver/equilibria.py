@@ -23,6 +23,8 @@ _MOST = 4.0
 _SPACING = 0.01
 # A solute whose c° is above e to this power is not adsorbed at all, and a larger one would overflow.
 _LN_EXCLUDED = 300.0
+# A feed that covers less than e to this power of the sites is not adsorbed either, and a smaller share would underflow.
+_LN_BARE = -200.0
 # The search for ln ψ ends this near to it. The last step is taken along the tangents, at next to no cost.
 _SETTLED = 1e-4
 # After this many steps of Newton's method, the search goes on inside a bracket.
@@ -39,12 +41,17 @@ class Partition:
     q_slopes: np.ndarray
 
 
+def _ln_strength(strength: np.ndarray, n: float | np.ndarray) -> np.ndarray:
+    """The logarithm of k·C0."""
+    return np.maximum(np.log(strength), _LN_BARE / n)
+
+
 class LoneSolute:
     """One solute, whose level is c + q. Its isotherm is inverted by a table."""
 
     def __init__(self, isotherm: MolarIsotherms, feed: np.ndarray) -> None:
         capacity, affinity, n = (np.asarray(value).item() for value in vars(isotherm).values())
-        ln_strength, spacing = np.log(affinity * feed), _SPACING / max(n, 1)
+        ln_strength, spacing = _ln_strength(affinity * feed, n), _SPACING / max(n, 1)
         ln_c = spacing * np.arange(int(np.log(_TRACE) / spacing), int(np.log(_MOST) / spacing))
         ln_covered = log_expit(n * ln_strength)
         self.loading = capacity * np.exp(ln_covered)
@@ -91,10 +98,10 @@ class Rivals:
 
     def __init__(self, isotherms: MolarIsotherms, feed: np.ndarray) -> None:
         self._capacity, affinity, self._n = (np.asarray(values)[:, None] for values in vars(isotherms).values())
-        self._ln_strength = np.log(affinity * feed[:, None])
+        self._ln_strength = _ln_strength(affinity * feed[:, None], self._n)
         ln_odds = self._n * self._ln_strength
         # With n > 1, a solute can be taken up better in company than alone.
-        in_company = loadings(isotherms, feed[None]).T
+        in_company = loadings(MolarIsotherms(isotherms.capacity, 1, isotherms.n), np.exp(self._ln_strength.T)).T
         self._loading = np.maximum(self._capacity * np.exp(log_expit(ln_odds)), in_company)
         self._own_pressure = np.maximum(self._capacity / self._n * np.logaddexp(0, ln_odds), in_company)
         self.loading = self._loading[:, 0]

@@ -40,8 +40,10 @@ _GENTLENESS = 6
 _REJECTED, _CUT = 6.0, 3.0
 # In this share of the residence time, nothing reaches the outlet.
 _SHORTEST_FIRST_STEP = 1e-4
-# A lone solute's level at the feed. The first step starts from there, so that it reaches every cell at once.
+# A lone solute's level at the feed. From there the first step reaches every cell at once; from zero, one at a time.
 _SATURATED = 2.0
+# A correction may about double the highest level. One that goes this far below zero, or this high, has lost its way.
+_DEEPEST_DIP, _HIGHEST_LEVEL = 0.3, 1e30
 # A state is an array of (c, q, level) by solutes by cells.
 _C, _Q, _LEVEL = range(3)
 
@@ -130,11 +132,14 @@ class Stepper:
         problem, cells = self._problem, self._grid.cells
         soonest = min(first_wanted - problem.delay, problem.residence_time + problem.filling_time.min())
         length = max(soonest / cells**1.5, _SHORTEST_FIRST_STEP * problem.residence_time)
-        clean, saturated = np.zeros((3, *self._grains.shape)), np.full(self._grains.shape, _SATURATED)
-        while (state := self._solve(clean, 1 / length, saturated, cells + _MOST_ITERATIONS, _STRICTEST)) is None:
-            if (length := length / _CUT) < np.finfo(float).eps * problem.residence_time:
-                raise OutOfWork
-        return _History([length], state[None])
+        clean = np.zeros((3, *self._grains.shape))
+        while length > np.finfo(float).eps * problem.residence_time:
+            for level in (clean[_LEVEL] + _SATURATED, clean[_LEVEL]):
+                state = self._solve(clean, 1 / length, level, cells + 2 * _MOST_ITERATIONS, _STRICTEST)
+                if state is not None:
+                    return _History([length], state[None])
+            length /= _CUT
+        raise OutOfWork
 
     def _moment(self, history: _History) -> Moment:
         state = history.states[-1]
@@ -174,7 +179,7 @@ class Stepper:
         # The rate law is linear in q, which so goes this share of the way from its past to equilibrium.
         approach = (self._problem.rate / (self._problem.rate + pace))[:, None]
         per_c, per_q = pace * self._water, pace * approach * self._grains
-        highest = 2 * (_SATURATED + past[_LEVEL].max())
+        lowest = 2 * past[_LEVEL].min() - _DEEPEST_DIP
         last_change = np.zeros(level.shape)
         for iteration in range(iterations):
             self._allowance.spend(self._grid.cells, solutes=len(level))
@@ -191,7 +196,8 @@ class Stepper:
             if iteration > 1:
                 # A cell that swings back goes at most half of the way, so that it cannot swing for ever.
                 change = np.where(2 * change * last_change < -(last_change**2), -last_change / 2, change)
-            last_change = np.minimum(change, highest - level)
+            highest = min(_SATURATED + 2 * level.max(), _HIGHEST_LEVEL)
+            last_change = np.maximum(np.minimum(change, highest - level), lowest - level)
             level = level + last_change
         return None
 
