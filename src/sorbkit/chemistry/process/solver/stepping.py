@@ -179,7 +179,7 @@ class Stepper:
         # The rate law is linear in q, which so goes this share of the way from its past to equilibrium.
         approach = (self._problem.rate / (self._problem.rate + pace))[:, None]
         per_c, per_q = pace * self._water, pace * approach * self._grains
-        lowest = 2 * past[_LEVEL].min() - _DEEPEST_DIP
+        lowest = 2 * past[_LEVEL].min(initial=0) - _DEEPEST_DIP
         last_change = np.zeros(level.shape)
         for iteration in range(iterations):
             self._allowance.spend(self._grid.cells, solutes=len(level))
