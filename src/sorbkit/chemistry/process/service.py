@@ -39,7 +39,7 @@ def service_time(
     bed: Bed,
     rate: float | Mapping[str, float],
 ) -> float:
-    """The time at which the outlet of a clean bed first passes a limit, to about 2% or a tenth of a pore volume.
+    """The time at which the outlet of a clean bed first passes a limit, to about 2% or a fraction of a pore volume.
 
     The model is that of `breakthrough`. A solute that is fed within its limit can still end the run, if a rival
     displaces it. Should the grids not agree in the time allowed, a warning is logged with the two finest results.
