@@ -21,6 +21,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             )
         case Remedy.CHOOSE_SHEET:
             return "Choose a sheet with --sheet."
+        case Remedy.DESCRIBE_BIOCHAR:
+            return f"For example: {_options('--set', values['constants'])}."
         case Remedy.DESCRIBE_BLOCK:
             return "Give such a block headers, or describe it under [[blocks]] in a map for --columns."
         case Remedy.DESCRIBE_COLUMN:

@@ -106,7 +106,8 @@ def _best_measured(space: Space, request: Request) -> tuple[pd.DataFrame, bool]:
     rows, comparable = space.train.frame, True
     if space.materials is not None:
         rows = rows[np.isin(space.train.groups["material"], space.materials.descriptions.index)]
-    for name, value in (space.fixed | space.assumed).items():
+    # Labels come first: a run of another solute is no nearer for having the same C0.
+    for name, value in sorted((space.fixed | space.assumed).items(), key=lambda own: not space.train.is_text(own[0])):
         same = rows[name] == value if space.train.is_text(name) else np.isclose(rows[name], value, rtol=_SAME_SETTING)
         rows, comparable = (rows[same], comparable) if same.any() else (rows, False)
     rows = rows[clearest(extents(rows))]

@@ -22,6 +22,10 @@ RATIO_ALONE = Message(
     "The table gives only C0/dose, so the removal is assumed to depend on that ratio alone. In truth it is lower in a "
     "more dilute water.",
 )
+_BY_SCATTER = (
+    " Its best estimate does meet the limit, but the promise is for a single flask, with its scatter. A treatment "
+    "gives the dose for the isotherm, with an interval."
+)
 
 
 def on_the_dose(space: Space, limit: float, confidence: float, recipes: Prediction) -> Message:
@@ -41,7 +45,8 @@ def on_the_dose(space: Space, limit: float, confidence: float, recipes: Predicti
         return Message(
             "unreachable",
             "The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
-            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.",
+            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.{scatter}",
+            scatter=_BY_SCATTER * bool(recipes.ce[0] <= limit),
             low=low,
             high=high,
             limit=limit,

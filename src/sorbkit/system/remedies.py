@@ -15,6 +15,7 @@ class Remedy(Enum):
     ADMIT_COLUMN = "admit_column"  # header
     ANSWER_QUESTIONS = "answer_questions"  # questions, by column; map_lines, the same as TOML
     CHOOSE_SHEET = "choose_sheet"
+    DESCRIBE_BIOCHAR = "describe_biochar"  # constants, an example by name
     DESCRIBE_BLOCK = "describe_block"
     DESCRIBE_COLUMN = "describe_column"
     FEWER_JOBS = "fewer_jobs"
@@ -52,6 +53,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return f"Put the quantity and its unit in the header of: {questions}."
         case Remedy.CHOOSE_SHEET:
             return "Choose the sheet to read."
+        case Remedy.DESCRIBE_BIOCHAR:
+            return f"For example: {_pairs(values['constants'])}."
         case Remedy.DESCRIBE_BLOCK:
             return "Give such a block headers like 'C0 (mg/L)' and 'q (mg/g)'."
         case Remedy.DESCRIBE_COLUMN:
@@ -105,6 +108,8 @@ def in_python(remedy: Remedy, values: Values) -> str:
             )
         case Remedy.CHOOSE_SHEET:
             return "Choose a sheet with the argument `sheet` of sorbkit.read or sorbkit.Options."
+        case Remedy.DESCRIBE_BIOCHAR:
+            return f"For example: biochar={values['constants']}."
         case Remedy.DESCRIBE_BLOCK:
             return "Give such a block headers, or describe it under `blocks` in the argument `columns`."
         case Remedy.DESCRIBE_COLUMN:

@@ -23,7 +23,7 @@ _SIGNS = {
     for name in names.split("|")
 }
 # The perfluoroalkyl acids and sulfonates, such as PFBA and PFHxS.
-_PERFLUORINATED = re.compile(r"pf(pr|b|pe|hx|hp|o|n|d|un|und|do|dod)[as]")
+_PERFLUORINATED = re.compile(r"pf(pr|b|pe|hx|hp|o|n|d|un|und|do|dod)[as]|perfluoro\w+ ?(acid|ate)")
 
 
 def sharing_groups(names: Iterable[str]) -> list[list[str]]:

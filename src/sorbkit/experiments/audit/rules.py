@@ -209,7 +209,7 @@ def ion_descriptors(frame: pd.DataFrame) -> list[Finding]:
     return findings
 
 
-_PRECIPITATES = "At {ph} and concentration, {share} of the {solute} can precipitate as {solid}{assumed}"
+_PRECIPITATES = "At {water}, {share} of the {solute} can precipitate as {solid}{assumed}"
 PRECIPITATION = FindingKind(
     "precipitation", _PRECIPITATES + ", so q may include more than adsorption. The rows are kept."
 )
@@ -218,8 +218,7 @@ PRECIPITATION_ALONE = FindingKind(
 )
 BARELY_SATURATED = FindingKind(
     "barely_saturated",
-    "At {ph} and concentration, the water is barely saturated with {solid}{assumed}: {share} of the {solute} can "
-    "precipitate.",
+    "At {water}, the water is barely saturated with {solid}{assumed}: {share} of the {solute} can precipitate.",
     Severity.REMARK,
 )
 PRECIPITATION_UNCHECKED = FindingKind(
@@ -236,7 +235,10 @@ def precipitation(frame: pd.DataFrame) -> list[Finding]:
     if "ph_afterwards" in frame:  # a biochar's alkali often raises the pH far above the one that was set
         is_final = precipitation_in(frame.assign(ph=frame["ph_afterwards"])).share > found.share
         found = precipitation_in(frame.assign(ph=frame["ph_afterwards"].where(is_final, frame["ph"])))
-    moments = [("ph", "this pH", ~is_final), ("ph_afterwards", "the final pH", is_final)]
+    moments = [
+        ("ph", "this pH and concentration", ~is_final),
+        ("ph_afterwards", "this concentration and the final pH", is_final),
+    ]
     removed = removals(frame).to_numpy() / 100
     explains = (removed > 0) & (found.share >= _EXPLAINED * removed)
     is_clear = found.extent == Extent.CLEAR
@@ -245,9 +247,9 @@ def precipitation(frame: pd.DataFrame) -> list[Finding]:
         (PRECIPITATION, ~explains & is_clear),
         (BARELY_SATURATED, ~explains & ~is_clear),
     ]
-    for deposit, (kind, applies), (column, ph, then) in product(found.deposits(), kinds, moments):
+    for deposit, (kind, applies), (column, water, then) in product(found.deposits(), kinds, moments):
         if (rows := deposit.rows & applies & then).any():
-            values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed, "ph": ph}
+            values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed, "water": water}
             findings.append(kind.at(frame.index[rows], column, "c0", share=share_in_words(found.share[rows]), **values))
     return findings + [PRECIPITATION_UNCHECKED.at(frame.index[rows], cause=cause) for rows, cause in found.unchecked()]
 

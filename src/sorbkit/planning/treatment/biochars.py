@@ -68,7 +68,7 @@ def _whose(known: Experiments, constants: dict[str | None, object], whose: Whose
             "unknown_material",
             "the run has no biochar called '{label}'; the nearest are: {nearest}. One of your own needs assays or a "
             "description.",
-            Remedy.STATE_CONSTANTS,
+            Remedy.DESCRIBE_BIOCHAR,
             label=constants["material"],
             nearest=nearest or "none",
             constants={next(iter(known.given(*MATERIAL_ROLES)), "feedstock"): "VALUE"},
@@ -78,10 +78,10 @@ def _whose(known: Experiments, constants: dict[str | None, object], whose: Whose
         raise InputError(
             "label_of_several_studies",
             "several studies have a biochar called '{label}': {studies}. Say which is meant.",
-            Remedy.STATE_CONSTANTS,
+            Remedy.DESCRIBE_BIOCHAR,
             label=constants["material"],
             studies=studies[:_MOST_NAMED],
-            constants={"study": studies[0]},
+            constants={"material": constants["material"], "study": studies[0]},
         )
     return "table"
 
@@ -96,9 +96,9 @@ def read_water(known: Experiments, question: Question, whose: Whose | None) -> Q
 
 
 def names_a_biochar(water: pd.DataFrame, known: Experiments) -> bool:
-    """Whether the rows say anything of a biochar; a run of one material has nothing to choose from."""
+    """Whether the rows say anything of a biochar."""
     said = water.filter(["material", *known.other_origins, *known.given(*MATERIAL_ROLES)])
-    return bool(said.notna().any(axis=None)) or known.count("material") == 1
+    return bool(said.notna().any(axis=None))
 
 
 def as_asked(predictor: Predictor, rows: pd.DataFrame, solutes: int) -> Biochars:

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from sorbkit.chemistry.process.bed import ML_PER_L, USUAL_POROSITY, Bed
+from sorbkit.chemistry.process.bed import DENSEST_GRAINS, ML_PER_L, USUAL_POROSITY, Bed
 from sorbkit.planning.treatment.question import BedTerms
 from sorbkit.planning.treatment.typed import ML_MIN_PER_M3_DAY
 from sorbkit.system.errors import InputError
 
 # In g/L. Granular biochars pack at about 200 to 500.
 USUAL_DENSITY = 300.0
+# In g/L. The fluffiest straw chars pack at about 50.
+_LEAST_DENSITY = 20.0
 # The flow over the cross-section (cm/min): 6 m/h, at the gentle end of what carbon filters are run at.
 _USUAL_LOADING = 10.0
 # In cm. A taller bed loses too much head, and a wider vessel cannot be shipped.
@@ -48,6 +50,20 @@ def settled_contact_time(terms: BedTerms, flow: float | None) -> float | None:
     return next(iter(times.values()), None)
 
 
+def _check_packing(density: float, porosity: float) -> None:
+    """In a plant's units, which a `Bed`'s own refusal is not."""
+    most = DENSEST_GRAINS * ML_PER_L * (1 - porosity)
+    if porosity < 1 and not _LEAST_DENSITY <= density <= most:
+        raise InputError(
+            "bed_overfilled" if density > most else "bed_too_light",
+            "that bed would hold {density:,.4g} kg/m³, where biochars pack at 200 to 500, and none outside {least:g} to "
+            "{most:g}. Bare numbers are in m, kg and kg/m³; any other unit can be written, as in 0.3g/mL.",
+            density=density,
+            least=_LEAST_DENSITY,
+            most=most,
+        )
+
+
 def sized(terms: BedTerms, flow: float | None, contact_time: float) -> Sized:
     """The bed of this empty-bed contact time (min) at a `flow` (m³/d). An impossible one is refused."""
     flow_in_all = (flow or _ANY_FLOW) * ML_MIN_PER_M3_DAY
@@ -59,6 +75,7 @@ def sized(terms: BedTerms, flow: float | None, contact_time: float) -> Sized:
         height = terms.height or min(_USUAL_LOADING * contact_time, _TALLEST, slender)
         vessels = math.ceil(volume / height / (math.pi * _WIDEST**2 / 4))
     mass = terms.mass or (terms.density or USUAL_DENSITY) * volume / ML_PER_L
+    _check_packing(ML_PER_L * mass / volume, porosity)
     velocity = height / (porosity * contact_time)
     diameter = math.sqrt(4 * volume / vessels / height / math.pi)
     return Sized(

@@ -13,12 +13,14 @@ def tested_ranges(predictor: Predictor) -> pd.DataFrame:
     """By material and solute: the ends of what was measured, in the table and in assays."""
     known = known_rows(predictor)
     ce = final_concentrations(known)
-    facts = known.reindex(columns=["dose", "time", "ph"]).assign(ce=ce.where(ce > 0), removal=removals(known))
+    facts = known.reindex(columns=["dose", "time", "ph", "q"]).assign(ce=ce.where(ce > 0), removal=removals(known))
     by_subject = facts.set_axis(materials_and_solutes(known)).groupby(level=[0, 1])
     return by_subject.agg(
         flasks=("dose", "size"),
         least_ce=("ce", "min"),
         most_removal=("removal", "max"),
+        most_q=("q", "max"),
+        least_dose=("dose", "min"),
         most_dose=("dose", "max"),
         least_ph=("ph", "min"),
         most_ph=("ph", "max"),

@@ -59,7 +59,7 @@ class Design:
     """How one `biochar` would treat a water. `confidence` is None where nothing supports an interval.
 
     `made_again` is the dose of one tank (g/L) for the same recipe from another laboratory. `assays` is empty unless
-    the interval is too wide to act on. `notes` are those of a prediction at the dose of one tank.
+    the interval `is_too_wide` to act on, and they would help. `notes` are those of a prediction at the dose of one tank.
     """
 
     biochar: Biochars
@@ -74,6 +74,7 @@ class Design:
     has_measured_mixture: bool
     reusing: Reusing | None
     made_again: Bounded | None
+    is_too_wide: bool
     assays: pd.DataFrame
     notes: Notes
     sorbents: Sorbents = field(repr=False)
@@ -183,6 +184,7 @@ def _design(predictor: Predictor, biochar: Biochars, question: Question, *, was_
         has_measured_mixture=is_measured,
         reusing=reused,
         made_again=_made_again(predictor, biochar, question) if is_one_of_many else None,
+        is_too_wide=is_too_wide,
         assays=narrowing_assays(predictor, biochar, question, dose) if is_too_wide else pd.DataFrame(),
         notes=predictor.predict(in_one_flask(biochar.rows, dose.value), question.confidence).notes,
         sorbents=sorbents,
@@ -194,13 +196,11 @@ def treat(predictor: Predictor, question: Question, water: pd.DataFrame) -> Answ
     _check(predictor, question)
     if not question.exceeding:
         return Answer(predictor, question, water, None, None, {})
-    if question.column and not names_a_biochar(water, predictor.known):
+    is_named, has_choice = names_a_biochar(water, predictor.known), predictor.known.count("material") > 1
+    if question.column and has_choice and not is_named:
         raise InputError("column_of_no_biochar", "a measured column is of one biochar, so name or describe it.")
-    if names_a_biochar(water, predictor.known):
-        biochar, ranking = as_asked(predictor, water, len(water)), None
-    else:
-        offered = of_the_run(predictor, water, question)
-        ranking = ranked(predictor, offered, question)
-        biochar = offered[ranking.biochars.index[0]]
+    offered = as_asked(predictor, water, len(water)) if is_named else of_the_run(predictor, water, question)
+    ranking = ranked(predictor, offered, question) if has_choice and not is_named else None
+    biochar = offered[ranking.biochars.index[0] if ranking else 0]
     design = _design(predictor, biochar, question, was_chosen=ranking is not None)
     return Answer(predictor, question, water, design, ranking, _solids(biochar.rows, question))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sorbkit.chemistry.compounds import parse_compound
 from sorbkit.chemistry.glossary import GLOSSARY, is_condition
@@ -20,7 +20,7 @@ from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.meaning.cells import parse_cell
-from sorbkit.tables.meaning.headers import key, name_and_unit, quantity_of, setting_meaning
+from sorbkit.tables.meaning.headers import is_usual_solute, key, name_and_unit, quantity_of, setting_meaning
 from sorbkit.uncertainty.conformal import check_confidence
 
 ML_MIN_PER_M3_DAY = 1e6 / 1440
@@ -39,6 +39,7 @@ _BED_UNITS = {
     "porosity": ("none", "-"),
     "half_time": ("time", "min"),
 }
+_UNIT_EXAMPLES = {"flow": "m3/d, m3/h, L/s or L/min", "concentration": "mg/L, µg/L or mM", "length": "m, cm or mm"}
 _OTHER_NAMES = {"ebct": "contact_time", "depth": "height", "length": "height", "bulkdensity": "density"}
 # The kg in what a price may be quoted for.
 _PRICED_BY = {"": 1, "kg": 1, "t": 1e3, "tonne": 1e3, "g": 1e-3}
@@ -48,6 +49,9 @@ _OF_THE_FLASK = ("dose", "mass", "volume", "ceiling", "cycle")
 def _number_and_unit(typed: object, dimension: str, bare: str) -> tuple[float, Unit]:
     cell = parse_cell(str(typed), None)
     unit = parse_unit(cell.unit or bare, dimension)
+    if unit is None and cell.unit and dimension in _UNIT_EXAMPLES:
+        template = "'{unit}' is no unit that is known here. Use one such as {examples}."
+        raise InputError("unknown_unit", template, unit=cell.unit, examples=_UNIT_EXAMPLES[dimension])
     if unit is None or cell.is_limit or math.isnan(cell.value):
         example = "0.4" if dimension == "none" else f"2 {bare}"
         raise InputError(
@@ -103,18 +107,19 @@ def _table_basis(name: str, known: Experiments) -> str | None:
     return next(iter(own.dropna()), None)
 
 
-def _concentration(text: str, typed: object, solute: _Solute, known: Experiments) -> float:
-    """In mg/L, as the table weighs the solute."""
+def _concentration(text: str, typed: object, solute: _Solute, known: Experiments, of_feed: str | None = None) -> float:
+    """In mg/L, as the table weighs the solute; or, where it does not say, on the basis `of_feed`."""
     with at_place(f"{text}={typed}"):
         value, unit = _number_and_unit(typed, "concentration", "mg/L")
-        basis, theirs = unit.basis or solute.basis, _table_basis(solute.name, known)
+        basis, theirs = unit.basis or solute.basis, _table_basis(solute.name, known) or of_feed
         bases = IONS[solute.name].bases if solute.name in IONS else {}
         if unit.molar:
-            if not (mass := known_masses(known.frame).get(solute.name) or molar_mass(solute.name)):
+            mass = bases.get(str(theirs)) or known_masses(known.frame).get(solute.name) or molar_mass(solute.name)
+            if not mass:
                 raise InputError("molar_mass_needed", "the run does not know what a mole of it weighs. Give mg/L.")
             value *= mass
-        elif basis in bases and theirs:
-            value *= bases[theirs] / bases[str(basis)]
+        elif basis in bases and theirs in bases:
+            value *= bases[str(theirs)] / bases[str(basis)]
         if not 0 <= value <= GLOSSARY["c0"].high:
             raise InputError("impossible_setting", "that is not a possible concentration.")
     return value
@@ -164,7 +169,10 @@ def _check_solutes(solutes: Mapping[str, _Solute], limited: list[str], known: Ex
                 name=strange[0],
                 constants={"solute": strange[0]},
             )
-        template = "the run knows only {measured}, and so can say nothing of {name}."
+        template = (
+            "the run knows only {measured}, and so can say nothing of {name}. To leave that untreated, give a limit "
+            "for {measured} alone, by name."
+        )
         raise InputError("other_solute", template, measured=measured, name=strange[0])
     if not solutes:
         template = "the water holds nothing that the run knows ({measured}). Give a concentration, as in {example}=20."
@@ -184,7 +192,7 @@ def _on_bases(solutes: Mapping[str, _Solute], known: Experiments) -> tuple[Messa
         return Message(
             "unknown_basis",
             "The run's table does not say whether its mg of {solute} are of {element} or of {species}, which differ "
-            "{factor:.1f}-fold. Yours were taken to be the same. Assays of your own would settle it.",
+            "{factor:.1f}-fold. They were taken to be the same as your water's.",
             solute=name,
             element=element,
             species=species,
@@ -249,7 +257,8 @@ def typed_question(
     column: ColumnRuns | None = None,
     confidence: float = 0.9,
 ) -> Question:
-    """For a model whose table and assays are `known`. A `limit` that names no solute holds for each of the table's.
+    """For a model whose table and assays are `known`. A `limit` that names no solute holds for each of the table's,
+    and for any heavy ion or phosphate.
 
     An ion that the table lacks is a solute if it has a limit, and else belongs to the background.
     """
@@ -259,10 +268,15 @@ def typed_question(
     feed, background = {}, {}
     for text, typed in water.items():
         solute = _solute(text, known)
-        if solute and (solute.is_measured or solute.name in limited or len(water) == 1):
+        has_limit = solute and (solute.name in limited if isinstance(limit, Mapping) else is_usual_solute(text))
+        if solute and (solute.is_measured or has_limit or len(water) == 1):
             if solute.name in solutes:
                 raise InputError("solute_twice", "the water names {solute} twice.", solute=solute.name)
-            solutes[solute.name], feed[solute.name] = solute, _concentration(text, typed, solute, known)
+            with at_place(f"{text}={typed}"):
+                solute = replace(
+                    solute, basis=_number_and_unit(typed, "concentration", "mg/L")[1].basis or solute.basis
+                )
+            solutes[solute.name], feed[solute.name] = solute, _concentration(text, typed, solute, known, solute.basis)
             if not isinstance(limit, Mapping):
                 limited[solute.name] = "limit", limit, solute
         elif not solute and _is_condition(text, known):
@@ -273,7 +287,7 @@ def typed_question(
     if found := [text for text in constants if quantity_of(text) in (*_OF_THE_FLASK, "c0", "solute")]:
         template = "{name} cannot be set: the water gives the solutes, and the dose is the answer."
         raise InputError("not_a_setting", template, name=found[0])
-    limits = {name: _concentration(*typed, known) for name, typed in limited.items()}
+    limits = {name: _concentration(*typed, known, solutes[name].basis) for name, typed in limited.items()}
     if not limits or min(limits.values()) <= 0:
         raise InputError("impossible_limit", "give a limit above zero: no dose removes the last trace.")
     return Question(

@@ -1,6 +1,7 @@
 """A treatment's figures."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sorbkit.planning.treatment.treat import Answer, Design
 from sorbkit.report.page import Chart
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.report.treatment.wording import TITLES
+from sorbkit.system.errors import InputError
 from sorbkit.system.numbers import rounded
 
 _DOSE = "Biochar (g/L)"
@@ -82,13 +84,18 @@ def _bed_traces(answer: Answer, curves: dict[str, pd.DataFrame], solute: str) ->
 def bed_chart(answer: Answer, design: Design) -> Chart:
     life, solutes = design.bed.life, list(answer.question.feed)
     lives = {"Best estimate": life.value, "Short life": life.low, "Long life": life.high}
-    curves = {name: design.bed.curve(own, answer.question) for name, own in lives.items() if np.isfinite(own)}
+    curves = {}
+    for name in (name for name in lives if np.isfinite(lives[name])):
+        with suppress(InputError):  # a front too sharp to be drawn does not cost the report
+            curves[name] = design.bed.curve(lives[name], answer.question)
     panels = [
         Panel("Bed volumes", "Outlet (mg/L)", list(_bed_traces(answer, curves, name)), name, from_zero=False)
         for name in solutes
     ]
     ends = f", and for the ends of the {design.confidence:.0%} interval of its life" if design.confidence else ""
-    return plot("bed", "Bed", f"The bed's outlet, simulated for the best estimate{ends}.", panels)
+    rivals = " The life ends when any one solute passes its limit, so the others' curves may lie in another order."
+    caption = f"The bed's outlet, simulated for the best estimate{ends}.{rivals * (len(solutes) > 1)}"
+    return plot("bed", "Bed", caption, panels)
 
 
 def ranking_chart(design: Design, ranked: Ranked) -> Chart:

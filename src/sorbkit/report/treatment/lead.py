@@ -1,5 +1,6 @@
 """The sentences that a treatment opens with."""
 
+import math
 from collections.abc import Iterator
 
 from sorbkit.chemistry.speciation.saturation import SLIGHT_SHARE
@@ -8,6 +9,9 @@ from sorbkit.planning.treatment.treat import Answer, Design, Standing
 from sorbkit.report.treatment.wording import OUT_OF_REACH, biochar_name, figure, with_span
 from sorbkit.system.display import capitalised, counted, listed
 from sorbkit.system.numbers import rounded
+
+# Schemes whose doses are within this factor are not told apart.
+_AS_GOOD = 1.1
 
 
 def duty(answer: Answer) -> str:
@@ -38,13 +42,18 @@ def _needs(answer: Answer, design: Design) -> str:
 
 
 def _least(schemes: list[Scheme]) -> Iterator[str]:
-    """What the scheme that uses the least comes to."""
-    best = min(schemes, key=lambda own: own.once.dose.value)
-    amounts = [f"{with_span(best.once.kg_per_day, 'kg a day')}"] if best.once.kg_per_day else []
-    amounts += [f"{with_span(best.once.cost)} for each m³ at your prices"] if best.once.cost else []
-    if amounts and best.is_reachable:
-        names = "One tank uses", "Two tanks use", "The bed uses"
-        yield f"{names[schemes.index(best)]} the least biochar: {listed(amounts)}."
+    """What the scheme that uses the least comes to, with reuse if there is any."""
+    uses = [own.reused or own.once for own in schemes]
+    best = min(uses, key=lambda own: own.dose.value)
+    amounts = [f"{with_span(best.kg_per_day, 'kg a day')}"] if best.kg_per_day else []
+    amounts += [f"{with_span(best.cost)} for each m³ at your prices"] if best.cost else []
+    if amounts and math.isfinite(best.dose.value):
+        names = zip(("one tank", "two tanks", "the bed"), uses, strict=True)
+        least = [name for name, own in names if own.dose.value <= _AS_GOOD * best.dose.value]
+        yield capitalised(
+            f"{'with reuse, ' * bool(schemes[0].reused)}the least biochar is used by {' or '.join(least)}: "
+            f"{listed(amounts)}."
+        )
 
 
 def _precipitation(answer: Answer) -> Iterator[str]:
@@ -62,11 +71,19 @@ def _precipitation(answer: Answer) -> Iterator[str]:
 def _width(design: Design) -> Iterator[str]:
     if len(design.assays):
         why = "The interval is too wide to act on" if design.confidence else "Nothing in the run supports an interval"
+        helps = "narrow it" if design.confidence else "give one"
         of_own = "" if design.standing is Standing.DESCRIBED else " of your own batch"
-        yield f"{why}: {counted(len(design.assays), 'assay')}{of_own}, listed below, would narrow it."
+        yield f"{why}: {counted(len(design.assays), 'assay')}{of_own}, listed below, would {helps}."
+    elif design.is_too_wide:
+        yield (
+            "The interval is wide, but an assay already stands near this dose, so more would hardly narrow it: it is "
+            "mostly the scatter of the run's own flasks. Design for its upper end."
+        )
 
 
 def lead(answer: Answer) -> list[str]:
     if (design := answer.design) is None:
-        return ["The water already meets the limit, so it needs no biochar."]
-    return [_needs(answer, design), *_precipitation(answer), *_least(design.schemes), *_width(design)]
+        solutes = listed(answer.question.limits or ["each solute"])
+        return [f"The water already meets the limit for {solutes}, which therefore needs no biochar."]
+    solids = list(_precipitation(answer))  # beside a precipitate, no scheme is recommended
+    return [_needs(answer, design), *(solids or _least(design.schemes)), *_width(design)]

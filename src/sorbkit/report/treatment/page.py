@@ -53,7 +53,10 @@ def _ranking(answer: Answer, design: Design, held_out: Ranking | None, *, drawn:
         return
     yield from [figures.ranking_chart(design, ranked)] if drawn else ()
     table = tables.ranking_table(ranked)
-    yield Table("Best biochars", table.head(_RANKS_SHOWN), "The biochars that need the least, in one stirred tank.")
+    caption = "The biochars that need the least, in one stirred tank."
+    yield Table(
+        "Best biochars", table.head(_RANKS_SHOWN), caption, "These intervals are from fewer draws, and rougher."
+    )
     yield Table("Ranking", table, "Every biochar.", shown=False)
     if len(ranked.recipes):
         recipes = tables.recipe_table(ranked)

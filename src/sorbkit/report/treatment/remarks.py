@@ -1,11 +1,13 @@
 """What an engineer must know to judge a treatment: what it rests on, and what was assumed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.scores.measures import Ranking
+from sorbkit.chemistry.glossary import in_words
 from sorbkit.chemistry.ions import IONS
 from sorbkit.chemistry.process.sharing import sharing_groups
 from sorbkit.chemistry.speciation.components import COMPONENTS
@@ -24,11 +26,15 @@ from sorbkit.system.display import counted, listed
 from sorbkit.system.messages import Message
 from sorbkit.system.numbers import rounded, with_interval
 
-_CAUTIONS = (Code.OUTSIDE_RANGE, Code.UNSEEN, Code.TOO_FEW_GROUPS, Code.TOO_FEW_REHEARSALS, Code.NO_SKILL)
+_CAUTIONS = (Code.OUTSIDE_RANGE, Code.TOO_FEW_GROUPS, Code.TOO_FEW_REHEARSALS, Code.NO_SKILL)
 # In days. A wet bed seldom lasts longer before it fouls.
 _YEAR = 365
 # A pH this near to a measured one counts as tested.
 _NEAR_PH = 0.5
+# An uptake so many times the largest measured, and a dose so many times below the least, are worth a remark.
+_FAR_BEYOND, _FAR_BELOW = 1.1, 2.0
+# In m/h. Carbon filters are run at 5 to 20.
+_FASTEST_LOADING = 30
 # A biochar with over this chance of beating the first is worth a test beside it.
 _SERIOUS_CHANCE = 0.2
 
@@ -42,11 +48,16 @@ def _on_the_biochar(answer: Answer, design: Design) -> Iterator[Message]:
             "This biochar was never measured with {solutes}, so its isotherm is borrowed from others like it.",
             solutes=listed(np.array(list(answer.question.feed))[has_none]),
         )
+        labels = column_or_gaps(answer.predictor.assays, "material").dropna().unique().tolist()
+        if labels and column_or_gaps(design.biochar.rows, "material").isna().all():
+            template = "The run's assays of {labels} were not used: they count only for a biochar of that label."
+            yield Message("assays_unused", template, labels=listed(labels))
     elif design.standing is Standing.ASSAYED:
         yield Message("assayed", "The isotherm follows this biochar's assays: {flasks} in all.", flasks=flasks)
     else:
-        template = "The isotherm rests on {flasks} of this biochar and on others like it. It holds for that very batch."
-        yield Message("measured", template, flasks=flasks)
+        others = " and on others like it" * (answer.predictor.known.count("material") > 1)
+        template = "The isotherm rests on {flasks} of this biochar{others}. It holds for that very batch."
+        yield Message("measured", template, flasks=flasks, others=others)
     if design.made_again:
         yield Message(
             "made_again",
@@ -72,11 +83,20 @@ def _on_the_evidence(answer: Answer, design: Design) -> Iterator[Message]:
             )
             template = "No flask of it brought {solute} down to the limit; the best reached {best}. The isotherm is "
             yield Message("below_measured", template + "extrapolated from there.", solute=name, best=best)
+        if tested.most_q * _FAR_BEYOND < (held := (question.feed[name] - question.limits[name]) / dose):
+            template = "In one tank it must hold {held} mg/g of {solute}, and no flask of it held over {most}."
+            yield Message("above_uptakes", template, held=figure(held), solute=name, most=figure(tested.most_q))
         if ph[at] < tested.least_ph - _NEAR_PH or ph[at] > tested.most_ph + _NEAR_PH:
             ends = " to ".join(dict.fromkeys(rounded(end) for end in (tested.least_ph, tested.most_ph)))
             yield Message("other_ph", "With {solute} it was run only at pH {ends}.", solute=name, ends=ends)
     if (most := biochar.tested["most_dose"].max()) < dose < np.inf:
         yield Message("above_doses", "It was never run at over {most} g/L.", most=rounded(most))
+    if dose * _FAR_BELOW < (least := biochar.tested["least_dose"].min()):
+        template = "It was never run at under {least} g/L, so this dose is extrapolated."
+        yield Message("below_doses", template, least=rounded(least))
+    if unseen := dict.fromkeys(own.values["name"] for own in design.notes.only(Code.UNSEEN) if own.rows.any()):
+        template = "No row of the run's table has this {names}, spelled as you gave it."
+        yield Message("unseen", template, names=" or this ".join(map(in_words, unseen)))
     on_the_flask = ("dose", "ceiling") if design.standing is not Standing.DESCRIBED else ("ceiling",)
     notes = design.notes.only(*_CAUTIONS)
     notes = type(notes)(notes.count, tuple(own for own in notes if own.values.get("name") not in on_the_flask))
@@ -121,20 +141,21 @@ def _on_mixtures(answer: Answer, design: Design) -> Iterator[Message]:
         yield Message("opposite_charges", "Cations and anions are taken not to share sites.")
 
 
-def _on_solids(answer: Answer) -> Iterator[Message]:
+def _on_solids(answer: Answer, design: Design) -> Iterator[Message]:
     """A clear precipitate is in the opening sentences."""
     if not answer.solids and any(name in IONS and name in COMPONENTS for name in answer.question.feed):
         yield Message("solids_unchecked", "Without a pH, precipitation was not checked.")
     for name, found in answer.solids.items():
-        water = "in equilibrium with air, for want of an alkalinity" if found.air_assumed else "as it was given"
+        water = f"At {setting('ph', float(design.biochar.rows['ph'].iloc[0]))}"
+        water += ", and in equilibrium with air since no alkalinity was given" * found.air_assumed
         if found.status in CAUSES:
             template = "Precipitation of {solute} was not checked: {cause}."
             yield Message("solids_unchecked", template, solute=name, cause=CAUSES[found.status])
         elif found.solid and (found.share < SLIGHT_SHARE or name not in answer.question.exceeding):
-            template = "The water, {water}, is saturated with {solid}, which would take {share:.0%} of the {solute}."
+            template = "{water}, the water is saturated with {solid}, which would take {share:.0%} of the {solute}."
             yield Message("saturated", template, water=water, solid=found.solid, share=found.share, solute=name)
         elif found.status is Status.CHECKED and not found.solid:
-            template = "No solid of {solute} would form in the water, {water}. The biochar's own alkali is not counted."
+            template = "{water}, no solid of {solute} would form. The biochar's own alkali is not counted."
             yield Message("no_solid", template, solute=name, water=water)
 
 
@@ -148,7 +169,7 @@ def remarks(answer: Answer) -> list[Message]:
         *answer.question.remarks,
         *_on_the_water(answer, design),
         *_on_mixtures(answer, design),
-        *_on_solids(answer),
+        *_on_solids(answer, design),
     ]
 
 
@@ -185,13 +206,15 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     if answer.question.flow:
         each = f"{vessels} vessels side by side, each" if vessels > 1 else "one vessel"
         says += f": {each} {rounded(bed.height / 100)} m deep and {rounded(bed.diameter / 100)} m across, with "
-        says += f"{rounded(bed.mass / 1e3)} kg of biochar"
+        says += f"{figure(bed.mass / 1e3)} kg of biochar"
+        if (loading := bed.height / 100 / (bed.contact_time / 60)) > _FASTEST_LOADING:
+            says += f". The water would pass at {figure(loading)} m/h, far faster than filters are run: widen it"
     lasts = f" It is changed after {with_span(design.bed.days, 'days')}." if design.schemes[2].is_reachable else ""
     yield f"{says}.{lasts}" + " It may well foul before then." * (design.bed.days.value > _YEAR)
     if design.column:
         yield (
-            f"Its capacity and rate are calibrated on the run '{design.column.run.name}', which is followed to "
-            f"{design.column.fit.rmse:.2f} in C/C0. The shape of its isotherm is the flasks'. "
+            f"Its capacity and rate are calibrated on the run '{design.column.run.name}', whose C/C0 it fits "
+            f"with an RMSE of {design.column.fit.rmse:.2f}. The shape of its isotherm is the flasks'. "
             f"{_allowance(FROM_A_COLUMN)}"
         )
         return
@@ -205,7 +228,8 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
 
 def on_the_costs(answer: Answer, design: Design) -> Iterator[str]:
     if prices := answer.question.prices:
-        named = [f"{name} at {price:g}" for name, price in vars(prices).items() if price]
+        paid = prices if design.reusing else replace(prices, regeneration=0)
+        named = [f"{name} at {price:g}" for name, price in vars(paid).items() if price]
         free = " Regeneration is counted as free." * bool(design.reusing and not prices.regeneration)
         yield f"Costs are those of {listed(named or ['nothing'])} a kg, without vessels, power or labour.{free}"
     if not (reusing := design.reusing):

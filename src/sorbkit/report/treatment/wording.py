@@ -5,6 +5,7 @@ import math
 import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, in_words
+from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.treatment.bounded import Bounded
 from sorbkit.planning.treatment.ranking import described_by
@@ -70,5 +71,10 @@ def description(row: pd.Series, known: Experiments) -> str:
 def biochar_name(row: pd.Series, known: Experiments) -> str:
     """`RS500 (rice straw, untreated, 500 °C)`."""
     label, facts = row.get("material"), description(row, known)
+    if (
+        pd.notna(label)
+        and column_or_gaps(known.frame, "study")[column_or_gaps(known.frame, "material") == label].nunique() > 1
+    ):
+        label = f"{label} of the study {row['study']}" if pd.notna(row.get("study")) else label
     label = label if pd.notna(label) else "a biochar" if facts else "the biochar"
     return f"{label} ({facts})" if facts else label

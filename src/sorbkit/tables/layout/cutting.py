@@ -20,7 +20,7 @@ from sorbkit.tables.layout.piece import Level, Piece, Site
 from sorbkit.tables.layout.regions import Region
 from sorbkit.tables.layout.rows import Section
 from sorbkit.tables.layout.siblings import refined
-from sorbkit.tables.layout.solutes_across import rows_are_flasks
+from sorbkit.tables.layout.solutes_across import initial_columns, rows_are_flasks
 from sorbkit.tables.layout.summaries import summary_rows
 from sorbkit.tables.layout.unfolding import Group, unfold, unfolded_cells
 from sorbkit.tables.meaning.cells import rough_numbers
@@ -83,12 +83,12 @@ def _with_settings(headings: list[Heading], cells: pd.DataFrame) -> tuple[list[H
     return [Heading(header, header), *headings[1:]], cells
 
 
-def _without_absent(cells: pd.DataFrame) -> pd.DataFrame:
-    """One solute's columns of a table of mixtures, without the flasks that held none of it."""
+def _without_absent(cells: pd.DataFrame, *, zero_is_absent: bool) -> pd.DataFrame:
+    """One solute's columns, without the flasks that held none of it. Outside mixtures, a zero marks a control."""
     c0 = cells.iloc[:, list(map(quantity_of, cells.columns)).index("c0")]
     results = cells.loc[:, [name in RESULTS for name in map(quantity_of, cells.columns)]]
     is_blank = pd.concat([c0, results], axis=1).map(text_of).isin(["", "-", "–", "—"]).all(axis=1)
-    return cells[(rough_numbers(c0, len(c0)) != 0) & ~is_blank]
+    return cells[~(is_blank | (zero_is_absent & (rough_numbers(c0, len(c0)) == 0)))]
 
 
 def pieces_of(
@@ -108,7 +108,8 @@ def pieces_of(
     table = refined(headings, cells, titles, has_axis=bool(across), measured=purpose.measured)
     groups = unfold(table, with_replicates=purpose.measured)
     check_size(len(cells) * sum(len(group.replicates) or 1 for group in groups), 1)
-    shares_rows = len(groups) > 1 and rows_are_flasks(table)
+    has_own_c0 = len(groups) > 1 and bool(initial_columns(table.headings))
+    shares_rows = has_own_c0 and rows_are_flasks(table)
     for group in groups:
         own, anchors = unfolded_cells(cells, group)
         own = own.set_axis(keys_of(own.index.to_numpy(), anchors))
@@ -119,7 +120,7 @@ def pieces_of(
             is_own = [name in RESULTS for name in map(quantity_of, own.columns)]
             has_result = own.loc[:, is_own].map(text_of).ne("").any(axis=1)
             own = own[has_result] if has_result.any() or (purpose.measured and any(is_own)) else own
-        own = _without_absent(own) if shares_rows else own
+        own = _without_absent(own, zero_is_absent=shares_rows) if has_own_c0 else own
         if shares_rows and purpose.measured and set(group.positions).isdisjoint(table.results) and table.results:
             # A solute that was not measured afterwards still competed, so its rows stay, with an empty result.
             own = own.assign(**{str(table.headings[table.results[0]].core): None})
