@@ -172,3 +172,17 @@ def test_without_phreeqc_only_what_needed_it_says_so(cadmium, without_phreeqc, t
     notes = cadmium.predict(pd.DataFrame({"pH": [8, None], "C0 (mg/L)": 50, "Dose (g/L)": 1}))["notes"]
     assert notes.str.contains("precipitation not checked").tolist() == [True, False]
     assert cadmium.optimize().messages[0].code == "precipitation_unchecked"
+
+
+@needs_phreeqc
+def test_a_label_may_state_its_own_amount(text):
+    table = text(f"{HEAD},Background electrolyte\nPb,4,100,1,60,0.01 M NaNO3\nPb,4,100,1,10,0.01 M Na2SO4\n")
+    (finding,) = (own for own in table.findings if own.code == "precipitation")
+    assert finding.rows == (3,) and finding.values["solid"].startswith("anglesite")
+
+
+@needs_phreeqc
+def test_the_final_ph_is_checked_too(text):
+    table = text(f"{HEAD},Final pH\nCd,5,50,1,30,5.5\nCd,5,50,2,1,8.5\n")
+    (finding,) = (own for own in table.findings if own.code == "precipitation")
+    assert finding.rows == (3,) and "the final pH" in finding.message

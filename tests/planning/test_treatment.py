@@ -166,6 +166,30 @@ def test_amounts_are_read_in_any_unit_and_basis():
     assert question.flow == pytest.approx(86.4) and question.limits["phosphate"] == pytest.approx(94.971 / 30.9738)
 
 
+def test_a_limit_takes_the_basis_of_the_feed_where_the_table_has_none():
+    known = sorbkit.read(flasks().assign(Solute="phosphate"))
+    question = typed_question(known, {"P": 5}, {"PO4": 0.94971}, constants={})
+    assert question.feed == {"phosphate": 5} and question.limits["phosphate"] == pytest.approx(0.309738)
+
+
+@pytest.mark.slow
+def test_a_run_that_names_no_solute():
+    model = sorbkit.fit(flasks().drop(columns="Solute"))
+    assert model.treat({"C0": 32.5}, 2.5, bed=BED).schemes["dose"][0] == pytest.approx(3, rel=0.03)
+    with pytest.raises(sorbkit.InputError, match="write C0"):
+        model.treat({"Pb": 32.5}, 2.5)
+
+
+@pytest.mark.slow
+def test_assays_are_not_asked_for_twice(several):
+    question = {"water": {"Pb": 32.5}, "limit": 2.5, "bed": BED}
+    sheet = several.treat(**question, biochar={"feedstock": "bamboo"}).assays
+    # These scatter so much that the interval stays wide.
+    ce = flasks(30, levels=[32.5], doses=sheet["Dose (g/L)"])["Ce (mg/L)"] * [0.4, 1.5, 0.4]
+    again = several.calibrate(sheet.assign(**{"Ce (mg/L)": ce})).treat(**question, biochar=sheet["Material"][0]).assays
+    assert set(again.get("Dose (g/L)", [])).isdisjoint(sheet["Dose (g/L)"])
+
+
 def test_a_large_flow_is_divided_among_vessels():
     size = sized(BedTerms(), 24_000, contact_time=20)
     assert size.vessels * size.bed.volume == pytest.approx(1e9 / 3) and size.bed.diameter <= 360 and size.vessels > 1
@@ -175,7 +199,10 @@ def test_a_large_flow_is_divided_among_vessels():
     ("question", "code"),
     [
         ({"flow": 0}, "not_positive"),
-        ({"flow": "3 furlongs"}, "unreadable_value"),
+        ({"flow": "3 furlongs"}, "unknown_unit"),
+        ({"flow": "much"}, "unreadable_value"),
+        ({"bed": {"density": 0.3}}, "bed_too_light"),
+        ({"water": {"Pb": 5, "Cd": 5}}, "other_solute"),
         ({"flow": 10, "bed": {"height": 1, "diameter": 0.1, "mass": 500}}, "overfull_bed"),
         ({"bed": {"density": 9000}}, "overfull_bed"),
         ({"bed": {"porosity": 1.2}}, "impossible_porosity"),

@@ -139,8 +139,9 @@ def best_candidates(predictor: Predictor, candidates: pd.DataFrame, count: int, 
     choose = most_informative if goal == "learn" else most_promising
     chosen = clear[choose(predictor, candidates.iloc[clear], min(count, len(clear)))]
     _say_of_solids(candidates.iloc[fresh], candidates.iloc[chosen])
-    flask = column_or_gaps(candidates, "flask").to_numpy(float)
-    return pd.unique(np.array([own for at in chosen for own in (at, *np.flatnonzero(flask == flask[at]))], int))
+    flask = column_or_gaps(candidates, "flask")
+    with_mates = [own for at in chosen for own in (at, *np.flatnonzero(flask == flask.iloc[at]))]
+    return pd.unique(np.array(with_mates, int))
 
 
 def next_runs(predictor: Predictor, space: Space, count: int) -> pd.DataFrame:

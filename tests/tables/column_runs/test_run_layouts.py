@@ -333,3 +333,8 @@ def test_solutes_of_the_users_own_take_their_feeds_by_name():
 def test_one_mass_for_several_heights_is_remarked_on():
     runs = sorbkit.column(pd.DataFrame({"t (min)": T, "5 cm": share(150), "10 cm": share(300)}), mass=2).runs
     assert all("same_mass" in codes(run) for run in runs)
+
+
+def test_a_mass_in_grams_is_no_magnesium(book):
+    (run,) = book(Run=[["Pb(II), C0 = 50 mg/L, m = 3 g"], ["Time (min)", "C/C0"], *rows(T, share(400))])
+    assert (run.run.solute, run.run.setup.mass) == ("Pb(II)", 3)

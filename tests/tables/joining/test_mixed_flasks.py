@@ -11,6 +11,15 @@ from sorbkit.uncertainty.splits import level_folds
 WITH_CD, WITH_PB = "Co-solute Cd(II) (mg/L)", "Co-solute Pb(II) (mg/L)"
 WIDE, LONG = mixtures.wide(mixtures.waters()), mixtures.long(mixtures.waters())
 
+BY_REMOVAL = pd.DataFrame(
+    {f"{name} (mg/L)": WIDE[f"C0 {name} (mg/L)"] for name in ("Pb", "Cd")}
+    | {"Dose (g/L)": 1}
+    | {
+        f"{name} removal (%)": 100 - 100 * WIDE[f"Ce {name} (mg/L)"] / WIDE[f"C0 {name} (mg/L)"]
+        for name in ("Pb", "Cd")
+    }
+)
+
 
 def contents(table, **options):
     frame = sorbkit.read(table, **options).frame.reindex(columns=["solute", "c0", WITH_CD, WITH_PB, "q"]).fillna(0)
@@ -38,6 +47,9 @@ def says_system(names):
         WIDE.set_axis(
             ["Initial Pb (mg/L)", "Initial Cd (mg/L)", "Dose (g/L)", "Final Pb (mg/L)", "Final Cd (mg/L)"], axis=1
         ),
+        WIDE.mask(WIDE == 0, "-"),
+        WIDE.rename(columns={f"Ce {name} (mg/L)": f"Ce {name} 1 (mg/L)" for name in ("Pb", "Cd")}),
+        BY_REMOVAL,
         LONG.rename(columns={"Flask": "Bottle"}),
         LONG.sort_values("Solute", kind="stable"),
         says_system(("Binary", "Single")),
@@ -55,6 +67,37 @@ def test_sheets_called_single_and_binary(tmp_path):
         for name, rows in says_system(("Binary", "Single")).groupby("System"):
             rows.drop(columns="System").to_excel(book, sheet_name=name, index=False)
     assert contents(tmp_path / "book.xlsx") == contents(LONG)
+    assert sorbkit.read(tmp_path / "book.xlsx").count("material") == 1
+
+
+def test_solutes_under_one_header(tmp_path):
+    heads = "C0 (mg/L),,Dose (g/L),Ce (mg/L),\nPb,Cd,,Pb,Cd\n"
+    (tmp_path / "table.csv").write_text(heads + WIDE.to_csv(index=False, header=False), encoding="utf-8")
+    assert contents(tmp_path / "table.csv") == contents(LONG)
+
+
+@pytest.mark.parametrize("dyes", [("MB", "CV"), ("MO", "TC")])
+def test_dyes_by_their_abbreviations(dyes):
+    table = sorbkit.read(WIDE.rename(columns=lambda header: header.replace("Pb", dyes[0]).replace("Cd", dyes[1])))
+    assert table.count("flask") == 28 and len(table) == 44 and table.frame["solute"].nunique() == 2
+
+
+def test_binary_systems_of_three_solutes_are_pairs():
+    pairs = [pair for pair in (("Pb", "Cd"), ("Pb", "Cu"), ("Cd", "Cu")) for _ in range(2)]
+    waters = [dict.fromkeys(pair, 10 + 10 * number) for number, pair in enumerate(pairs)]
+    frame = sorbkit.read(mixtures.long(waters).drop(columns="Flask").assign(System="Binary")).frame
+    assert frame.groupby("flask")["c0"].agg(list).tolist() == [[c0, c0] for c0 in range(10, 70, 10)]
+
+
+def test_a_sheet_to_predict_may_name_the_solutes_alone():
+    model = sorbkit.fit(LONG, jobs=1)
+    asked = pd.DataFrame({"C0 Pb (mg/L)": [30], "C0 Cd (mg/L)": [15], "Dose (g/L)": [1]})
+    bare = asked.rename(columns=lambda header: header.removeprefix("C0 "))
+    assert model.predict(bare)["q_pred"].tolist() == model.predict(asked)["q_pred"].tolist()
+    candidates = WIDE.filter(regex="C0|Dose").tail(8) * [1.5, 1.5, 1]
+    assert model.suggest(candidates, n=2).index.isin(candidates.index).all()
+    rows = LONG.drop(columns="Ce (mg/L)").tail(16).assign(**{"Dose (g/L)": 2})
+    assert set(model.suggest(rows, n=1)["Flask"].value_counts()) == {2}
 
 
 def test_an_export_reads_back(cli):
@@ -78,13 +121,20 @@ BESIDE = pd.DataFrame(
     [
         SINGLES.assign(Flask=[1, 2, 3, 4, 5, 6] * 2),
         BESIDE,
+        BESIDE.assign(Tube=range(1, 7)),
         BESIDE.drop(columns="Pb C0 (mg/L)").rename(columns={"Cd C0 (mg/L)": "C0 (mg/L)"}),
     ],
 )
 def test_separate_experiments_stay_separate_unless_the_user_says_otherwise(table):
     assert contents(table) == contents(SINGLES)
-    together = sorbkit.read(table.drop(columns="Flask", errors="ignore"), constants={"flask": "mixed"})
+    together = sorbkit.read(table.drop(columns=["Flask", "Tube"], errors="ignore"), constants={"flask": "mixed"})
     assert together.count("flask") == 6
+
+
+def test_a_title_that_denies_competition(tmp_path):
+    together = BESIDE.iloc[:, [0, 2, 4, 1, 3]].to_csv(index=False)
+    (tmp_path / "table.csv").write_text("Non-competitive adsorption\n" + together, encoding="utf-8")
+    assert contents(tmp_path / "table.csv") == contents(SINGLES)
 
 
 def test_flasks_that_are_numbered_again_are_pointed_out():

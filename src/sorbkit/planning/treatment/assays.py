@@ -46,7 +46,7 @@ def _were_run(predictor: Predictor, flasks: pd.DataFrame) -> np.ndarray:
     assays, settings = predictor.numbered_assays, ["c0", "dose", "time"]
     own = assays[materials_and_solutes(assays).isin(materials_and_solutes(predictor.numbered(flasks)))]
     asked, run = (rows.reindex(columns=settings).to_numpy(float) for rows in (flasks, own))
-    return _is_alike(asked[:, None], run[None]).all(axis=2).any(axis=1)
+    return np.any(np.all(_is_alike(asked[:, None], run[None]), axis=2), axis=1)
 
 
 def _for_a_solute(predictor: Predictor, water: pd.DataFrame, dose: Bounded) -> pd.DataFrame:

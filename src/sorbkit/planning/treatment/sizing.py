@@ -55,9 +55,9 @@ def _check_packing(density: float, porosity: float) -> None:
     most = DENSEST_GRAINS * ML_PER_L * (1 - porosity)
     if porosity < 1 and not _LEAST_DENSITY <= density <= most:
         raise InputError(
-            "bed_overfilled" if density > most else "bed_too_light",
-            "that bed would hold {density:,.4g} kg/m³, where biochars pack at 200 to 500, and none outside {least:g} to "
-            "{most:g}. Bare numbers are in m, kg and kg/m³; any other unit can be written, as in 0.3g/mL.",
+            "overfull_bed" if density > most else "bed_too_light",
+            "that bed would hold {density:,.4g} kg/m³, where biochars pack at 200 to 500, and none outside {least:g} "
+            "to {most:g}. Bare numbers are in m, kg and kg/m³; any other unit can be written, as in 0.3g/mL.",
             density=density,
             least=_LEAST_DENSITY,
             most=most,

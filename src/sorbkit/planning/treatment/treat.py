@@ -59,7 +59,7 @@ class Design:
     """How one `biochar` would treat a water. `confidence` is None where nothing supports an interval.
 
     `made_again` is the dose of one tank (g/L) for the same recipe from another laboratory. `assays` is empty unless
-    the interval `is_too_wide` to act on, and they would help. `notes` are those of a prediction at the dose of one tank.
+    the interval `is_too_wide` to act on, and they would help. `notes` are those of a prediction at one tank's dose.
     """
 
     biochar: Biochars
