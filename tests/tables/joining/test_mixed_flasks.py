@@ -49,6 +49,7 @@ def says_system(names):
         ),
         WIDE.mask(WIDE == 0, "-"),
         WIDE.rename(columns={f"Ce {name} (mg/L)": f"Ce {name} 1 (mg/L)" for name in ("Pb", "Cd")}),
+        WIDE.rename(columns=str.upper),
         BY_REMOVAL,
         LONG.rename(columns={"Flask": "Bottle"}),
         LONG.sort_values("Solute", kind="stable"),
@@ -145,8 +146,9 @@ def test_a_constant_keeps_a_wide_table_apart():
     assert "flask" not in sorbkit.read(WIDE, constants={"flask": "single"}).frame
 
 
-def test_a_co_solute_needs_no_result():
-    frame = sorbkit.read(WIDE.drop(columns="Ce Cd (mg/L)")).frame
+@pytest.mark.parametrize("table", [WIDE.drop(columns="Ce Cd (mg/L)"), WIDE.assign(**{"Ce Cd (mg/L)": np.nan})])
+def test_a_co_solute_needs_no_result(table):
+    frame = sorbkit.read(table).frame
     assert set(frame["solute"]) == {"Pb(II)"} and frame[WITH_CD].tolist()[-4:] == [10, 20, 40, 80]
 
 

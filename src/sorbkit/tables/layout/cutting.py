@@ -119,7 +119,8 @@ def pieces_of(
         if len(groups) > 1 or group.replicates:  # a group may be shorter than its neighbours
             is_own = [name in RESULTS for name in map(quantity_of, own.columns)]
             has_result = own.loc[:, is_own].map(text_of).ne("").any(axis=1)
-            own = own[has_result] if has_result.any() or (purpose.measured and any(is_own)) else own
+            is_unmeasured = not has_result.any() and (shares_rows or not (purpose.measured and any(is_own)))
+            own = own if is_unmeasured else own[has_result]
         own = _without_absent(own, zero_is_absent=shares_rows) if has_own_c0 else own
         if shares_rows and purpose.measured and set(group.positions).isdisjoint(table.results) and table.results:
             # A solute that was not measured afterwards still competed, so its rows stay, with an empty result.

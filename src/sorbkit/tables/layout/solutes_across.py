@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sorbkit.chemistry.compounds import looks_organic
-from sorbkit.chemistry.ions import parse_solute
+from sorbkit.chemistry.ions import may_be_organic, parse_solute
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.tables.layout.columns import Columns
 from sorbkit.tables.layout.headings import Heading, heading_of
@@ -23,6 +23,10 @@ def _is_solute(text: str) -> bool:
 
 def _solute_of(heading: Heading) -> str | None:
     return next(filter(_is_solute, heading.tags), None)
+
+
+def _as_symbol(tag: str) -> str:
+    return tag.capitalize() if len(tag) == 2 and parse_solute(tag)[0] and not may_be_organic(tag) else tag
 
 
 def _by_a_word(heading: Heading) -> Heading | None:
@@ -79,6 +83,8 @@ def with_solute_tags(headings: list[Heading]) -> list[Heading]:
         is_question = not any(own.is_result for own in found)
         found = [_as_initial(own, set(filter(is_usual_solute, names)) if is_question else of_results) for own in found]
     solutes = {_solute_of(own) for own in found if own.quantity in _AMOUNTS} - {None}
+    if all(own.header == own.header.upper() for own in headings):  # elsewhere `PB` may be a pine biochar
+        found = [replace(own, tags=tuple(map(_as_symbol, own.tags))) for own in found]
     return found if len({parse_solute(str(own))[0] or own for own in solutes}) > 1 else headings
 
 
