@@ -8,9 +8,11 @@ if TYPE_CHECKING:
     from sorbkit.analysis.scores.scorecard import Scorecard
     from sorbkit.api.columns import Columns, column
     from sorbkit.api.curves import Curves, curves
+    from sorbkit.api.designing import Design, design
     from sorbkit.api.fitting import evaluate, fit
     from sorbkit.api.model import Model, load
     from sorbkit.api.reading import read
+    from sorbkit.api.surfaces import Surfaces, surface
     from sorbkit.api.treatment import Treatment
     from sorbkit.chemistry.process.bed import Bed
     from sorbkit.chemistry.process.breakthrough import breakthrough
@@ -25,6 +27,7 @@ __all__ = [
     "Bed",
     "Columns",
     "Curves",
+    "Design",
     "Experiments",
     "Explanation",
     "Finding",
@@ -33,21 +36,25 @@ __all__ = [
     "Model",
     "Options",
     "Scorecard",
+    "Surfaces",
     "Treatment",
     "breakthrough",
     "column",
     "compete",
     "curves",
+    "design",
     "evaluate",
     "fit",
     "load",
     "read",
+    "surface",
 ]
 # Imported on first use, so that the command line starts at once.
 _HOMES = {
     "Bed": "chemistry.process.bed",
     "Columns": "api.columns",
     "Curves": "api.curves",
+    "Design": "api.designing",
     "Experiments": "experiments.table",
     "Explanation": "analysis.explanations.explanation",
     "Finding": "experiments.findings",
@@ -56,15 +63,18 @@ _HOMES = {
     "Model": "api.model",
     "Options": "tables.options",
     "Scorecard": "analysis.scores.scorecard",
+    "Surfaces": "api.surfaces",
     "Treatment": "api.treatment",
     "breakthrough": "chemistry.process.breakthrough",
     "column": "api.columns",
     "compete": "chemistry.process.mixtures",
     "curves": "api.curves",
+    "design": "api.designing",
     "evaluate": "api.fitting",
     "fit": "api.fitting",
     "load": "api.model",
     "read": "api.reading",
+    "surface": "api.surfaces",
 }
 
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from sorbkit.analysis.scores.scorecard import Scorecard, scoring
 from sorbkit.api.model import Model
 from sorbkit.api.reading import as_experiments
+from sorbkit.experiments.audit.designs import design_pointers
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.interface import ModelSpec
 from sorbkit.models.regressors.boosters import why_missing
@@ -90,6 +91,9 @@ def fit(
     True
     """
     settings, experiments = Settings(protocol, model, trials, seed), as_experiments(table)
+    check_fit(experiments)
+    for pointer in design_pointers(experiments.findings):
+        log.warning(pointer)
     with _runner(experiments, settings, jobs, scheduler, progress) as runner:
         return fit_model(experiments, settings, runner)[0]
 

@@ -10,15 +10,21 @@ import pandas as pd
 from sorbkit.api.model import load
 from sorbkit.api.outputs.files import output_file
 from sorbkit.api.outputs.folders import results_folder, write_results
+from sorbkit.api.surfaces import Surfaces
+from sorbkit.planning.designs.confirming import Confirmation
 from sorbkit.planning.plan import Plan
 from sorbkit.planning.validate import Validation
 from sorbkit.report.plans import plan_page, plan_remarks, plan_tables, validation_page, validation_table
 from sorbkit.report.summaries import validation_summary
+from sorbkit.report.surfaces.confirming import confirmation_page, confirmation_summary, confirmation_table
+from sorbkit.runs.surfaces import is_surface, load_surface
+from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Wording, plainly
 from sorbkit.system.strict_json import JsonObject
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table, write_workbook
+from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.predictor import Predictor
 
 
@@ -79,17 +85,52 @@ class Validations:
     results: dict[str, Validation]
     simulated: bool
 
-    def table(self) -> pd.DataFrame:
-        return validation_table(self.results)
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """For a terminal, by title."""
+        return {"": validation_table(self.results).drop(columns=["q_sd", "replicates_inside", "deviation"])}
 
     def summary(self) -> JsonObject:
         return {"simulated": self.simulated} | validation_summary(self.results)
 
 
+@dataclass(frozen=True, eq=False)
+class Confirmations:
+    """One table of confirmation runs against a response surface, by response."""
+
+    results: dict[str, Confirmation]
+    simulated: bool
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {header: confirmation_table(own) for header, own in self.results.items()}
+
+    def summary(self) -> JsonObject:
+        return {"simulated": self.simulated} | confirmation_summary(self.results)
+
+
+def _validate_surface(
+    folder: Path, measured: TableLike, out: Path | None, confidence: float | None, options: Options
+) -> Confirmations:
+    study = load_surface(folder)
+    confirmed = Confirmations(Surfaces(study).validate(measured, confidence, options=options), study.runs.simulated)
+    if out:
+        with results_folder(out, [folder, measured, options.columns]) as target:
+            write_results(confirmation_page(study, confirmed.results), confirmed.summary(), target, Runner())
+    return confirmed
+
+
 def validate_runs(
-    runs: list[Path], measured: TableLike, out: Path | None, confidence: float, options: Options
-) -> Validations:
-    """`out` is a folder for a page with the figure."""
+    runs: list[Path], measured: TableLike, out: Path | None, confidence: float | None, options: Options
+) -> Validations | Confirmations:
+    """Against the models of some runs, or one response surface. `out` is a folder for a page with the figure."""
+    if surfaces := list(filter(is_surface, runs)):
+        if len(runs) > 1:
+            raise InputError(
+                "surface_among_runs",
+                "{folder} is a response surface, which is validated on its own.",
+                folder=surfaces[0],
+            )
+        return _validate_surface(runs[0], measured, out, confidence, options)
+    confidence = CONFIDENCE if confidence is None else confidence
     models = {str(run): load(run) for run in runs}
     results = {name: model.validate(measured, confidence, options=options) for name, model in models.items()}
     validations = Validations(results, any(model.predictor.train.source.simulated for model in models.values()))

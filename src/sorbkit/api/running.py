@@ -14,6 +14,7 @@ from sorbkit.analysis.isotherms.associations import survey_materials
 from sorbkit.analysis.scores.comparison import Comparison, compare
 from sorbkit.analysis.scores.scorecard import Scorecard, scoring
 from sorbkit.api.fitting import fit_model
+from sorbkit.experiments.audit.designs import design_pointers
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import MASS_BALANCE
 from sorbkit.experiments.table import Experiments
@@ -70,6 +71,7 @@ class FittedRun:
     table_name: str
     card: Scorecard
     comparison: Comparison | None
+    pointers: list[Message]
 
 
 def _announce(train: Experiments) -> None:
@@ -152,7 +154,7 @@ def fit_run(
             save_model(results.predictor, settings, folder)
             for extra in extras:
                 shutil.copy(extra, folder)
-    return FittedRun(train.source.name, results.card, results.comparison)
+    return FittedRun(train.source.name, results.card, results.comparison, design_pointers(train.findings))
 
 
 def write_demo_table(kind: str, folder: Path) -> Path:

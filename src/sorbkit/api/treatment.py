@@ -17,8 +17,8 @@ from sorbkit.report.treatment.page import treatment_page
 from sorbkit.report.treatment.remarks import remarks
 from sorbkit.report.treatment.summary import treatment_summary
 from sorbkit.report.treatment.tables import assay_sheet, scheme_numbers
-from sorbkit.report.treatment.text import treatment_text
 from sorbkit.report.writers.folder import notebook_html
+from sorbkit.report.writers.terminal import text_with_tables
 from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_plain
 from sorbkit.system.tasks import Runner
@@ -132,7 +132,7 @@ class Treatment:
 
     def text(self, wording: Wording = in_python) -> str:
         """The answer and its tables, for a terminal."""
-        return treatment_text(self._page(drawn=False), wording)
+        return text_with_tables(self._page(drawn=False), wording)
 
     def __repr__(self) -> str:
         return self.text()

@@ -125,4 +125,20 @@ APLEY_ZHU = _work(
     "Apley, D.W.; Zhu, J.", 2020,
     "Visualizing the effects of predictor variables in black box supervised learning models",
     "Journal of the Royal Statistical Society B 82, 1059–1086")
+BOX_WILSON = _work(
+    "Box, G.E.P.; Wilson, K.B.", 1951, "On the experimental attainment of optimum conditions",
+    "Journal of the Royal Statistical Society B 13, 1–45")
+BOX_BEHNKEN = _work(
+    "Box, G.E.P.; Behnken, D.W.", 1960, "Some new three level designs for the study of quantitative variables",
+    "Technometrics 2, 455–475")
+JONES_NACHTSHEIM = _work(
+    "Jones, B.; Nachtsheim, C.J.", 2011,
+    "A class of three-level designs for definitive screening in the presence of second-order effects",
+    "Journal of Quality Technology 43, 1–15")
+DERRINGER_SUICH = _work(
+    "Derringer, G.; Suich, R.", 1980, "Simultaneous optimization of several response variables",
+    "Journal of Quality Technology 12, 214–219")
+MYERS = _work(
+    "Myers, R.H.; Montgomery, D.C.; Anderson-Cook, C.M.", 2016,
+    "Response Surface Methodology: Process and Product Optimization Using Designed Experiments", "4th ed. Wiley")
 # fmt: on

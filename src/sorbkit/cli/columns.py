@@ -7,8 +7,7 @@ import typer
 
 from sorbkit.api import InputError
 from sorbkit.cli.options import Encoding, Json, Sheet, TablesArgument, pairs
-from sorbkit.cli.remedies import on_the_command_line
-from sorbkit.cli.terminal import show_json, showing_progress
+from sorbkit.cli.terminal import show_results, showing_progress
 
 
 def _amount(words: str) -> Any:
@@ -85,11 +84,4 @@ def column(
             sheet=sheet,
             encoding=encoding,
         )
-    if json:
-        show_json(result.summary(on_the_command_line))
-        return
-    typer.echo(result.text(on_the_command_line) + "\n")
-    if output:
-        typer.echo(f"Open {output / 'report.html'} or {output / 'report.docx'}")
-    else:
-        typer.echo("For every constant, and the figures, add -o DIR.", err=True)
+    show_results(result, output, as_json=json, more="For every constant, and the figures, add -o DIR.")

@@ -16,6 +16,7 @@ from sorbkit.cli.options import (
     TablesArgument,
     reading,
 )
+from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show, showing_progress
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def _conclude(fitted: "FittedRun", run: Path) -> None:
         show(pd.DataFrame(rows), "As published, on random rows")
     if fitted.card.levels:
         show(fitted.card.table().reset_index(names="level"), "On held-out groups")
-    typer.echo("\n".join(fitted.card.verdict))
+    typer.echo("\n".join([*fitted.card.verdict, *(own.worded(on_the_command_line) for own in fitted.pointers)]))
 
 
 def demo(

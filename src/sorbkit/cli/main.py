@@ -9,7 +9,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from sorbkit.api import InputError, Message
-from sorbkit.cli import columns, fitting, planning, predicting, tables, treating
+from sorbkit.cli import columns, designs, fitting, planning, predicting, tables, treating
+from sorbkit.cli.options import WithSeveralPairs
 from sorbkit.cli.remedies import on_the_command_line
 
 app = typer.Typer(
@@ -34,11 +35,13 @@ for command in (
     fitting.upgrade,
     tables.curves,
     columns.column,
+    designs.design,
+    designs.surface,
     treating.treat,
     tables.datasets,
     predicting.app,
 ):
-    app.command(cls=treating.TreatCommand if command is treating.treat else None)(command)
+    app.command(cls=WithSeveralPairs if command in (treating.treat, designs.design, designs.surface) else None)(command)
 
 
 def _show_version(asked: bool) -> None:

@@ -2,14 +2,30 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from sorbkit.api import InputError
 
 if TYPE_CHECKING:
     from sorbkit import Options
+
+
+_TAKING_SEVERAL = ("--water", "--limit", "--set", "--price", "--bed", "--vary", "--fix", "--goal", "--importance")
+
+
+class WithSeveralPairs(TyperCommand):
+    """Reads `--water Pb=20 pH=6` as `--water Pb=20 --water pH=6`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        for word in args:
+            if "=" in word and not word.startswith("-") and spelled_out[-2:-1] and spelled_out[-2] in _TAKING_SEVERAL:
+                spelled_out.append(spelled_out[-2])
+            spelled_out.append(word)
+        return super().parse_args(ctx, spelled_out)
 
 
 class Whose(Enum):

@@ -131,20 +131,24 @@ def calibrate(
 def validate(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="RUN... MEASURED", help="One run or more, then the table of confirmation runs."),
+        typer.Argument(
+            metavar="RUN... MEASURED", help="One run or more, or a response surface; then the confirmation runs."
+        ),
     ],
     json: Json = False,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write a page with the figure.")
     ] = None,
-    confidence: Confidence = 0.9,
+    confidence: Annotated[
+        float | None, typer.Option(help="Of the intervals: by default 0.9, or a response surface's own.")
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     constants: Constants = None,
     columns: Columns = None,
     materials: Materials = None,
 ) -> None:
-    """Compare confirmation runs with the predictions of one model or several."""
+    """Compare confirmation runs with the predictions of one model or several, or of a response surface."""
     from sorbkit.api.planning import validate_runs
 
     if len(paths) < 2:
@@ -155,7 +159,8 @@ def validate(
     if json:
         show_json(validations.summary())
         return
-    show(validations.table().drop(columns=["q_sd", "replicates_inside", "deviation"]))
+    for title, table in validations.tables().items():
+        show(table, title)
     verdicts = [f"{name}: {result.verdict}" for name, result in validations.results.items()]
     typer.echo("\n".join(verdicts + [_SIMULATED] * validations.simulated))
     typer.echo(f"Open {output / 'report.html'}" if output else "For the figure, add -o DIR.", err=not output)

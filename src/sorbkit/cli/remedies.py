@@ -59,5 +59,11 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return "For batch experiments, use `sorbkit curves`."
         case Remedy.USE_DEFAULT_MODEL:
             return "Use --protocol auto without --model."
+        case Remedy.NAME_VARIABLES:
+            return "Name the columns with --factor and --response."
+        case Remedy.SET_GOALS:
+            return f"Ask for that with {_options('--goal', values['goals'])}."
+        case Remedy.USE_SURFACE:
+            return "Use `sorbkit surface` for that."
         case _:
             assert_never(remedy)

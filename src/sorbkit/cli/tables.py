@@ -7,7 +7,7 @@ import typer
 
 from sorbkit.cli.options import Columns, Constants, Encoding, Jobs, Json, Overwrite, Sheet, TablesArgument, reading
 from sorbkit.cli.remedies import on_the_command_line
-from sorbkit.cli.terminal import show, show_json, showing_progress
+from sorbkit.cli.terminal import show, show_json, show_results, showing_progress
 
 # Runs of row numbers that fit on a line.
 _SPANS_SHOWN = 6
@@ -87,14 +87,7 @@ def curves(
         result = curves_of(
             table, options, run=run, equations=equations or (), linear=linear, out=output, jobs=jobs, progress=progress
         )
-    if json:
-        show_json(result.summary(on_the_command_line))
-        return
-    typer.echo(result.text(on_the_command_line) + "\n")
-    if output:
-        typer.echo(f"Open {output / 'report.html'} or {output / 'report.docx'}")
-    else:
-        typer.echo("For the figures and tables, add -o DIR.", err=True)
+    show_results(result, output, as_json=json, more="For the figures and tables, add -o DIR.")
 
 
 def template(

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import typer
 
 from sorbkit.api import Progress, aligned, to_json
+from sorbkit.cli.remedies import on_the_command_line
 
 
 @contextmanager
@@ -52,3 +54,12 @@ def show(frame: Any, title: str = "", *, sideways: bool = False) -> None:
 
 def show_json(value: Any) -> None:
     typer.echo(to_json(value))
+
+
+def show_results(results: Any, output: Path | None, *, as_json: bool, more: str) -> None:
+    """Results that have a `summary` and a `text`; then where their report is, or else how to get `more`."""
+    if as_json:
+        show_json(results.summary(on_the_command_line))
+        return
+    typer.echo(results.text(on_the_command_line) + "\n")
+    typer.echo(f"Open {output / 'report.html'} or {output / 'report.docx'}" if output else more, err=not output)

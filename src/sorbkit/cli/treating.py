@@ -4,26 +4,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from sorbkit.api import InputError
 from sorbkit.cli.options import Confidence, Json, Materials, RunArgument, pairs
 from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show_json
-
-_TAKING_SEVERAL = ("--water", "--limit", "--set", "--price", "--bed")
-
-
-class TreatCommand(TyperCommand):
-    """Reads `--water Pb=20 pH=6` as `--water Pb=20 --water pH=6`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spelled_out: list[str] = []
-        for word in args:
-            if "=" in word and not word.startswith("-") and spelled_out[-2:-1] and spelled_out[-2] in _TAKING_SEVERAL:
-                spelled_out.append(spelled_out[-2])
-            spelled_out.append(word)
-        return super().parse_args(ctx, spelled_out)
 
 
 def _named(words: str) -> Any:

@@ -21,6 +21,25 @@ _ACCURATE_PERCENT = 20
 _SAME_DECIMALS = 6
 
 
+def verdict_on(runs: pd.DataFrame, confidence: float, seen: int) -> str:
+    """A one-sided exact binomial test of the intervals, and then sorbkit's own limit on the deviation.
+
+    If each of n runs lies `inside` with the probability c, the `confidence`, then k hits or fewer have the chance
+    P = Σ_{i ≤ k} C(n, i)·c^i·(1 − c)^(n − i); Clopper and Pearson (1934), Biometrika 26, 404. A small P, or no hit
+    at all, is "not confirmed". The test takes the runs to be independent.
+    """
+    hits, count = int(runs["inside"].sum()), len(runs)
+    typical = runs["deviation_percent"].abs().median()
+    found = f"{hits} of {count} runs lie inside the {confidence:.0%} interval"
+    found += "." if np.isnan(typical) else f"; the median deviation is {typical:.1f}%."
+    if seen:
+        return f"No confirmation: the model had already seen {seen} of these measurements. {found}"
+    chance_of_so_few = bdtr(hits, count, confidence)
+    if chance_of_so_few < _SIGNIFICANCE or not hits:
+        return f"Not confirmed: {found}"
+    return f"Confirmed: {found}" if typical <= _ACCURATE_PERCENT else f"Consistent, but not accurate: {found}"
+
+
 @dataclass(frozen=True, eq=False)
 class Validation:
     """The answer of `Model.validate`.
@@ -44,22 +63,7 @@ class Validation:
 
     @property
     def verdict(self) -> str:
-        """A one-sided exact binomial test of the intervals, and then sorbkit's own limit on the deviation.
-
-        If each of n runs lies inside with the probability c, the `confidence`, then k hits or fewer have the chance
-        P = Σ_{i ≤ k} C(n, i)·c^i·(1 − c)^(n − i); Clopper and Pearson (1934), Biometrika 26, 404. A small P, or no hit
-        at all, is "not confirmed". The test takes the runs to be independent.
-        """
-        hits, count = int(self.runs["inside"].sum()), len(self.runs)
-        typical = self.runs["deviation_percent"].abs().median()
-        found = f"{hits} of {count} runs lie inside the {self.confidence:.0%} interval"
-        found += "." if np.isnan(typical) else f"; the median deviation is {typical:.1f}%."
-        if self.seen:
-            return f"No confirmation: the model had already seen {self.seen} of these measurements. {found}"
-        chance_of_so_few = bdtr(hits, count, self.confidence)
-        if chance_of_so_few < _SIGNIFICANCE or not hits:
-            return f"Not confirmed: {found}"
-        return f"Confirmed: {found}" if typical <= _ACCURATE_PERCENT else f"Consistent, but not accurate: {found}"
+        return verdict_on(self.runs, self.confidence, self.seen)
 
     @property
     def accuracy(self) -> Accuracy:

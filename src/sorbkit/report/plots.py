@@ -52,7 +52,7 @@ class Trace:
 class Panel:
     """The y axis starts `from_zero`, or else where the numbers do. If x `is_factor`, its axis suits its levels.
 
-    A logarithmic axis starts where the numbers do.
+    A logarithmic axis starts where the numbers do. A panel that `shares_y` has the scale of the others that do.
     """
 
     x_label: str
@@ -63,6 +63,7 @@ class Panel:
     is_factor: bool = False
     log_x: bool = False
     log_y: bool = False
+    shares_y: bool = False
 
 
 def _columns(trace: Trace, panel: Panel, letter: str) -> pd.DataFrame:

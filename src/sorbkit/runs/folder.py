@@ -14,6 +14,8 @@ from sorbkit.system.remedies import Remedy
 
 # The files that sorbkit wrote in a folder. Anything else there, or edited since, survives a replacement.
 CONTENTS = ".sorbkit"
+# What makes a folder of results a response surface.
+SURFACE_FILE = "surface.json"
 _REPORT_FILES = (
     *("report.html", "report.docx", "tables.xlsx", "summary.json"),
     *("calibration.html", "calibration.docx", "calibration.xlsx"),

@@ -24,7 +24,7 @@ from sorbkit.models.stored import Arrays, nest, unnest
 from sorbkit.models.uptake import UptakeModel
 from sorbkit.protocols.selection import split_for
 from sorbkit.protocols.settings import Settings, protocol_for
-from sorbkit.runs.folder import recover
+from sorbkit.runs.folder import SURFACE_FILE, recover
 from sorbkit.runs.migrations import FORMAT_1_FILES, OLD_CONVERSION, from_format_1
 from sorbkit.runs.tables import frame_from, frame_json, table_from, table_json
 from sorbkit.system.errors import InputError
@@ -195,6 +195,11 @@ def _read_predictor(
 def load_model(run: Path) -> Loaded:
     """The model of a run in this format or an earlier one."""
     recover(run)
+    if (run / SURFACE_FILE).is_file():
+        template = (
+            "{run} is a response surface, and has its optimum already. Only confirmation runs can be set against it."
+        )
+        raise InputError("not_a_run", template, run=run)
     if not (run / "model").is_dir():
         raise InputError("not_a_run", "{run} is not a run: it has no model. Give the folder that a fit wrote.", run=run)
     with _reading(run, "run.json"):

@@ -23,15 +23,18 @@ class Remedy(Enum):
     FIT_WITH_CONSTANTS = "fit_with_constants"  # constants, an example by name
     GIVE_LIMIT = "give_limit"
     NAME_ENCODING = "name_encoding"
+    NAME_VARIABLES = "name_variables"
     OVERWRITE = "overwrite"
     PREDICT_OR_SUGGEST = "predict_or_suggest"
     SAVE_UPGRADED = "save_upgraded"  # run
     SAY_WHOSE_MATERIALS = "say_whose_materials"
     SEE_READING = "see_reading"
+    SET_GOALS = "set_goals"  # goals, an example by name
     STATE_BED = "state_bed"  # constants, an example by name
     STATE_CONSTANTS = "state_constants"  # constants, an example by name
     USE_CURVES = "use_curves"
     USE_DEFAULT_MODEL = "use_default_model"
+    USE_SURFACE = "use_surface"
 
 
 Values = Mapping[str, Any]
@@ -88,6 +91,12 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return "For batch experiments, ask for their curves."
         case Remedy.USE_DEFAULT_MODEL:
             return "Use the default model."
+        case Remedy.NAME_VARIABLES:
+            return "Say which columns are the factors, and which the responses."
+        case Remedy.SET_GOALS:
+            return f"Goals such as {_pairs(values['goals'])} would ask for that."
+        case Remedy.USE_SURFACE:
+            return "Ask for its response surface."
         case _:
             assert_never(remedy)
 
@@ -143,5 +152,11 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return "For batch experiments, use sorbkit.curves."
         case Remedy.USE_DEFAULT_MODEL:
             return "Leave out the arguments `protocol` and `model`."
+        case Remedy.NAME_VARIABLES:
+            return "Name the columns with the arguments `factors` and `responses`."
+        case Remedy.SET_GOALS:
+            return f"Ask for that with goals={values['goals']}."
+        case Remedy.USE_SURFACE:
+            return "Use sorbkit.surface for that."
         case _:
             assert_never(remedy)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
 from sorbkit.chemistry.units import parse_unit
+from sorbkit.experiments.audit.designs import designed
 from sorbkit.experiments.audit.leaks import NOT_ADMITTED, find_outcomes
 from sorbkit.experiments.audit.omissions import missing_ceiling, missing_solute, undescribed_differences
 from sorbkit.experiments.audit.rules import MASS_BALANCE, NEGATIVE_Q, REMOVAL_ONLY, apply_rules
@@ -99,6 +100,8 @@ def audited(read: Joined, options: Options) -> Experiments:
         findings += undescribed_differences(usable, [name for name, role in inputs.items() if role in MATERIAL_ROLES])
         findings += missing_ceiling(usable)
     findings += missing_solute(usable if len(usable) else removals)
+    typed = [own.name for own in columns if own.role in ("condition", "preparation")]
+    findings += designed((usable if len(usable) else removals).filter(dict.fromkeys(typed)))
     located = tuple(on_their_sheets(findings, source))
     return Experiments(usable, inputs, tuple(columns), located, source, removals=_in_order(removals), releases=releases)
 

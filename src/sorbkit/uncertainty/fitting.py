@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sorbkit.experiments.audit.designs import afterword
 from sorbkit.experiments.audit.rules import REMOVAL_ONLY
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.table import Experiments
@@ -36,19 +37,22 @@ def check_fit(train: Experiments) -> None:
     if not len(train) and len(train.removals):
         raise InputError(
             "removal_only",
-            "{table}: it gives the removal alone. A model of uptake needs q, which takes C0 and the dose.",
+            "{table}: it gives the removal alone. A model of uptake needs q, which takes C0 and the dose.{design}",
             Remedy.STATE_CONSTANTS,
             table=train.source.name,
             constants=next(finding.values["constants"] for finding in train.findings if finding.kind == REMOVAL_ONLY),
+            design=afterword(train.findings),
         )
     if not train.inputs or train.count("row") < FEWEST_ROWS:
         raise InputError(
             "too_few_rows",
-            "{table}: a model needs at least {fewest} usable rows that differ in their inputs; this table has {count}.",
+            "{table}: a model needs at least {fewest} usable rows that differ in their inputs; this table has {count}."
+            "{design}",
             Remedy.SEE_READING,
             table=train.source.name,
             fewest=FEWEST_ROWS,
             count=train.count("row"),
+            design=afterword(train.findings),
         )
     if not np.ptp(train.q):
         raise InputError(

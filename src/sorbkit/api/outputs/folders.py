@@ -38,12 +38,15 @@ def write_results(
     runner: Runner,
     csv: dict[str, pd.DataFrame] | None = None,
     extras: Iterable[Path] = (),
+    texts: dict[str, str] | None = None,
 ) -> None:
-    """`extras` are files to keep in the folder."""
+    """`extras` are files to keep in the folder, and `texts` further ones by name."""
     with building(target) as folder:
         write_page(page, folder, runner)
         write_summary({"simulated": page.simulated} | summary, folder)
         for name, table in (csv or {}).items():
             write_table(table, folder / f"{name}.csv")
+        for name, text in (texts or {}).items():
+            (folder / name).write_text(text, encoding="utf-8")
         for extra in extras:
             shutil.copy(extra, folder)

@@ -206,6 +206,10 @@ def draw(several: list[Panel]) -> Figure:
         axis_label(ax.xaxis, panel.x_label)
         axis_label(ax.yaxis, panel.y_label)
         ax.set_title(short(approximated(panel.title), int(0.7 * width / columns / _LETTER)))
+    sharing = [ax for ax, panel in zip(axes, several, strict=True) if panel.shares_y]
+    ends = [end for ax in sharing for end in ax.get_ylim()]
+    for ax in sharing:
+        ax.set_ylim(min(ends), max(ends))
     if entries:
         legend_of(figure, [short(approximated(name), 48) for name in entries], list(map(_handle, entries.values())))
     return figure

@@ -5,6 +5,7 @@ from functools import partial
 from sorbkit.analysis.curves.fitted_series import FittedSeries
 from sorbkit.analysis.scores.verdict import advice
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
+from sorbkit.experiments.audit.designs import DESIGNED
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
 from sorbkit.report.figures.workflow import workflow
@@ -61,7 +62,7 @@ def run_page(results: Results) -> Page:
         exploration_section(results.exploration),
     ]
     lead = advice(card.levels) + ([card.mixtures.sentence] if card.mixtures else [])
-    lead += [f.worded(plainly) for f in train.findings if f.kind in (NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)]
+    lead += [f.worded(plainly) for f in train.findings if f.kind in (DESIGNED, NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)]
     if released := sum(len(f.keys) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
             f"In {counted(released, 'row')} the biochar released the solute. "

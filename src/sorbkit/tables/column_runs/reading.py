@@ -1,6 +1,5 @@
 """Read measured column runs: find the blocks, cut out their runs, settle each one's bed, and convert it."""
 
-import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +10,7 @@ from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.column_runs.axes import FEWEST_POINTS
-from sorbkit.tables.column_runs.blocks import Block, contents_of
+from sorbkit.tables.column_runs.blocks import OF_COLUMNS, Block
 from sorbkit.tables.column_runs.drafts import Draft, drafts_of
 from sorbkit.tables.column_runs.facts import Stated, solute_named
 from sorbkit.tables.column_runs.finishing import finished
@@ -22,14 +21,13 @@ from sorbkit.tables.column_runs.options import RunOptions
 from sorbkit.tables.column_runs.scaling import outlet_unit
 from sorbkit.tables.column_runs.settling import settle, stated_together
 from sorbkit.tables.column_runs.signal import is_elution, only_falls, smoothed
+from sorbkit.tables.layout.plain_blocks import SAYS_SIMULATED, contents_of
 from sorbkit.tables.meaning.headers import quantity_of
 from sorbkit.tables.meaning.vocabulary import mentions_bed, mentions_column_run
 from sorbkit.tables.options import TableLike, Tables, named_tables, table_name
 
 # Far above any study of columns, and few enough to be fitted and drawn in minutes.
 MAX_RUNS = 200
-# Not `simulated wastewater`, which is real enough.
-_SIMULATED = re.compile(r"simulated (run|column|data|study|laboratory)", re.IGNORECASE)
 _NO_RUN = (
     "it holds no column run. One needs time, volume or bed volumes beside the outlet's concentration or C/C0, which "
     "rises, in {fewest} rows or more: 'Time (min)' and 'Effluent (mg/L)', for example."
@@ -85,7 +83,7 @@ def _add_block(found: _Found, block: Block, options: RunOptions) -> None:
 
 def _listed(beds: TableLike, options: RunOptions) -> list[Entry]:
     with at_place(name := table_name(beds)):
-        blocks = contents_of(beds, name, None, options.encoding).blocks
+        blocks = contents_of(beds, name, None, options.encoding, OF_COLUMNS).blocks
         if not (entries := [entry for block in blocks for entry in entries_of(block) if entry.name]):
             template = "it lists no beds. Give it a column of file or run names, and others such as 'Flow (mL/min)'."
             raise InputError("no_beds", template)
@@ -96,7 +94,7 @@ def _find(tables: Tables, options: RunOptions) -> _Found:
     found = _Found(entries=[] if options.beds is None else _listed(options.beds, options))
     for name, table in named_tables(tables).items():
         with at_place(name):
-            contents = contents_of(table, name, options.sheet and str(options.sheet), options.encoding)
+            contents = contents_of(table, name, options.sheet and str(options.sheet), options.encoding, OF_COLUMNS)
             found.of_files[name] = stated_together(contents.texts)
             if not contents.blocks:
                 template = "Not used, having no headers with numbers below them: {place}."
@@ -146,5 +144,5 @@ def read_column_runs(tables: Tables, options: RunOptions | None = None) -> Colum
         with at_place(name if name.startswith(file) else f"{file}: {name}"):
             runs.append(_run(draft, name, found, options))
     texts = (text for draft in found.drafts for text in (*draft.labels, *draft.block.titles, *draft.block.general))
-    simulated = any(_SIMULATED.search(text) for text in texts)
+    simulated = any(SAYS_SIMULATED.search(text) for text in texts)
     return ColumnRuns(table_name(tables), runs, found.remarks, simulated)

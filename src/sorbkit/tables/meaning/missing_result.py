@@ -1,9 +1,12 @@
 """A table in which no column is q, Ce or removal: ask about the likeliest."""
 
 import numpy as np
+import pandas as pd
 
 from sorbkit.chemistry.units import is_unit, parse_unit
+from sorbkit.experiments.audit.designs import afterword, designed
 from sorbkit.experiments.columns import Column
+from sorbkit.experiments.designs.recognition import MOST_LEVELS
 from sorbkit.experiments.nominal import are_round
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
@@ -48,10 +51,14 @@ def no_result(columns: list[Column], sheet: Sheet) -> ColumnError:
         likeliest = max(unknown, key=lambda column: _likelihood(column, sheet))
         alike = [column for column in unknown if column is likeliest or _are_alike(likeliest, column, sheet)]
         questions |= {column.label: _ARE_UPTAKES if len(alike) > 1 else _IS_UPTAKE for column in alike}
+    # A design's responses may be a yield or anything else, which no answer would make an uptake.
+    numbers = pd.DataFrame({own.label: sheet.numbers(own).values for own in columns if own.role != "ignored"})
+    design = designed(numbers.loc[:, numbers.nunique() <= MOST_LEVELS])
     return ColumnError(
         [column.asking(questions[column.label]) if column.label in questions else column for column in columns],
         "no_uptake_column",
         "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. "
-        "Rename the one that holds it.",
-        Remedy.NAME_ENCODING,
+        "Rename the one that holds it.{design}",
+        None if design else Remedy.NAME_ENCODING,
+        design=afterword(design),
     )

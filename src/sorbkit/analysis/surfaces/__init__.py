@@ -1,0 +1,1 @@
+"""Response surfaces of designed experiments: the polynomial, its ANOVA, and its optimum."""

@@ -1,0 +1,1 @@
+"""Designed experiments: their factors, their runs, and which design they follow."""

@@ -1,0 +1,55 @@
+"""Tell from a table's settings which design it follows, and which of its levels are −1 and +1."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+
+# The most that a standard design has: the five of a central composite, and a few more where runs were repeated askew.
+MOST_LEVELS = 7
+# The factors of a design are uncorrelated, or nearly so where a run was lost.
+_MOST_CORRELATION = 0.3
+
+
+def _signs(settings: np.ndarray) -> np.ndarray:
+    """−1, 0 or +1: whether each setting is below, at or above the middle one of its factor's levels."""
+    return np.sign(settings - [np.median(np.unique(column)) for column in settings.T])
+
+
+def coded_range(settings: np.ndarray, at: int) -> tuple[float, float]:
+    """The settings at −1 and +1 of the factor `at`: its lowest and highest, but for a composite's axial runs."""
+    others, own = np.delete(settings, at, axis=1), settings[:, at]
+    inner = np.unique(own[(others != np.median(others, axis=0)).any(axis=1)])
+    levels = inner if len(inner) > 1 and len(np.unique(own)) > 3 else own
+    return float(levels.min()), float(levels.max())
+
+
+def _is_orthogonal_array(points: np.ndarray, levels: list[int]) -> bool:
+    """Whether every two factors meet at all their levels."""
+    pairs = combinations(range(len(levels)), 2)
+    return all(len(np.unique(points[:, [a, b]], axis=0)) == levels[a] * levels[b] for a, b in pairs)
+
+
+def kind_of(settings: np.ndarray) -> str | None:
+    """The name of the design, or None. `settings` has a row for each run and a column for each numeric factor."""
+    points, count = np.unique(settings, axis=0), settings.shape[1]
+    levels = [len(np.unique(column)) for column in points.T]
+    if count < 2 or min(levels) < 2 or max(levels) > MOST_LEVELS:
+        return None
+    if np.abs(np.corrcoef(points.T) - np.eye(count)).max() > _MOST_CORRELATION:
+        return None
+    moved = (_signs(points) != 0).sum(axis=1)
+    pattern, centres = set(moved.tolist()) - {0}, (_signs(settings) == 0).all(axis=1).sum()
+    is_grid = len(points) == math.prod(levels)
+    if pattern == {count} and max(levels) <= 3:
+        return "two-level factorial design" if (moved > 0).sum() == 2**count else "two-level screening design"
+    # Three levels of two factors are also a face-centred design, which has more runs at its centre than elsewhere.
+    if pattern == {1, count} and set(levels) <= {3, 5} and not (is_grid and centres * len(points) <= len(settings)):
+        return "face-centred central composite design" if max(levels) == 3 else "central composite design"
+    if is_grid:
+        return "full factorial design"
+    if set(levels) == {3} and len(pattern) == 1 and 1 < max(pattern) <= max(count - 2, 2):
+        return "Box–Behnken design"
+    if set(levels) == {3} and pattern <= {count - 1, count} and count > 2:
+        return "definitive screening design"
+    return "orthogonal array" if _is_orthogonal_array(points, levels) else None
