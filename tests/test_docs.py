@@ -24,6 +24,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         "beds",
         "mixtures",
         "engineer",
+        "designs",
     ],
 )
 def test_examples_run(cli, page, request):

@@ -7,6 +7,7 @@ import pkgutil
 import re
 from pathlib import Path
 
+import designs
 import numpy as np
 import pandas as pd
 import pytest
@@ -21,6 +22,8 @@ WITH_EXAMPLES = [
 METHODS = {
     sorbkit.Model: ("predict", "suggest", "calibrate", "validate", "optimize", "treat", "save"),
     sorbkit.Columns: ("summary", "table", "parameters", "save"),
+    sorbkit.Design: ("save",),
+    sorbkit.Surfaces: ("predict", "validate", "summary", "save"),
     sorbkit.Treatment: ("summary", "save"),
     sorbkit.Experiments: ("summary",),
     sorbkit.Curves: ("summary", "table", "parameters", "save"),
@@ -56,6 +59,7 @@ def names(small):
         "Path": Path,
         "lab": simulated.lab,
         "isotherms": small,
+        "designed": designs.example(),
         "model": sorbkit.fit(small),
     }
 

@@ -121,7 +121,10 @@ def share_explained(fit: Regression, squares: float) -> float:
 
 def quality_of(fit: Regression) -> Quality:
     count, mean, sd = len(fit.measured), float(fit.measured.mean()), math.sqrt(fit.variance)
-    press, noise = float((fit.left_out_residuals**2).sum()), sd * math.sqrt((count - fit.freedom) / count)
+    press, noise = (
+        fit.without_rounding((fit.left_out_residuals**2).sum()),
+        sd * math.sqrt((count - fit.freedom) / count),
+    )
     return Quality(
         r2=share_explained(fit, fit.residual_squares),
         adjusted_r2=share_explained(fit, fit.variance * (fit.freedom + fit.width - 1)),

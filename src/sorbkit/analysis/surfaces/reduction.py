@@ -44,4 +44,4 @@ def press_of_reducing(full: Regression) -> float:
         matrix = layout.matrix(list(reduced(others).polynomial.terms))
         solution = np.linalg.lstsq(matrix[training], others.measured)[0]
         squares += float(((full.measured[left_out] - matrix[left_out] @ solution) ** 2).sum())
-    return squares
+    return full.without_rounding(squares)

@@ -66,7 +66,7 @@ class Regression:
         return float(((self.measured - self.measured.mean()) ** 2).sum())
 
     def without_rounding(self, squares: float) -> float:
-        return float(squares) if squares > _ROUNDING * self.total_squares else 0.0
+        return 0.0 if squares <= _ROUNDING * self.total_squares else float(squares)
 
     @property
     def residual_squares(self) -> float:

@@ -13,6 +13,8 @@ from sorbkit.chemistry.units import Unit, parse_unit
 LETTERS = "ABCDEFGHJKLMNOPQRSTUVWX"
 # A setting is rounded to the largest power of ten that fits this many times into half its range.
 _STEPS_IN_HALF = 100
+# A shorter name, such as Ca or Fe, is a symbol.
+_SHORTEST_WORD = 3
 # Rounding to this many decimals turns 0.30000000000000004 into 0.3.
 _DECIMALS = 10
 
@@ -25,6 +27,14 @@ class Variable:
     name: str
     unit: str = ""
     quantity: str | None = None
+
+    @property
+    def words(self) -> str:
+        """Its name within a sentence: `contact time`, but `Pb removal` and `Congo red`."""
+        first, *others = self.name.split() or [""]
+        is_word = len(first) >= _SHORTEST_WORD and first.isalpha() and first.istitle()
+        is_common = not others or self.quantity is not None
+        return first.lower() + self.name.removeprefix(first) if is_word and is_common else self.name
 
     @property
     def known_unit(self) -> Unit | None:

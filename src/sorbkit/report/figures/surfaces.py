@@ -9,6 +9,8 @@ from sorbkit.report.figures.style import ONE_COLUMN, RED, TWO_COLUMNS, panels, s
 from sorbkit.report.surfaces.slices import Slice
 
 _LEVELS = 10
+# From this share of its range on, the colour scale is too light for white lines.
+_LIGHT = 0.65
 
 
 def _shape(count: int) -> tuple[int, float]:
@@ -34,15 +36,21 @@ def contours(slices: list[Slice], label: str, limits: tuple[float, float]) -> Fi
     columns, width = _shape(len(slices))
     figure, every = panels(len(slices), columns, 2.15 if columns == 3 else 2.7, width, extra=0.1)
     levels = _levels(slices)
+    inks = ["white" if share < _LIGHT else "black" for share in np.linspace(0, 1, len(levels))]
     for axes, own in zip(every, slices, strict=True):
         filled = axes.contourf(own.x, own.y, own.values, levels=levels, cmap="viridis")
         if np.ptp(own.values):
-            lines = axes.contour(
-                own.x, own.y, own.values, levels=levels, colors="white", linewidths=0.4, linestyles="-"
-            )
+            lines = axes.contour(own.x, own.y, own.values, levels=levels, colors=inks, linewidths=0.4, linestyles="-")
             axes.clabel(lines, fontsize=6, fmt="%g")
         _beyond(axes, own, limits)
-        marks = {"linestyle": "none", "markeredgecolor": "black", "markeredgewidth": 0.5, "clip_on": False, "zorder": 5}
+        marks = {
+            "linestyle": "none",
+            "markeredgecolor": "black",
+            "markeredgewidth": 0.5,
+            "clip_on": False,
+            "in_layout": False,
+            "zorder": 5,
+        }
         axes.plot(*own.runs.T, marker="o", markersize=3.5, color="white", **marks)
         axes.plot(*own.optimum.T, marker="*", markersize=9, color=RED, **marks)
         axes.set(xlabel=short(own.x_label, 32), ylabel=short(own.y_label, 32))
@@ -67,5 +75,7 @@ def surfaces(slices: list[Slice], label: str) -> Figure:
             axis.set_label_text(short(text, 24), fontsize=7)
             axis.set_major_locator(MaxNLocator(4))
             axis.labelpad = -5
+        axes.zaxis.set_rotate_label(False)
+        axes.zaxis.label.set_rotation(90)
         axes.tick_params(pad=-2, labelsize=6)
     return figure

@@ -25,7 +25,7 @@ _DIGITS = 4
 
 
 def _on_the_error(response: Response) -> Iterator[Message]:
-    name, anova = response.variable.name, response.chosen.anova
+    name, anova = response.variable.words, response.chosen.anova
     if not anova.residual.df:
         template = (
             "The model of {name} has a coefficient for every run, so nothing can be tested, and no interval given."
@@ -51,7 +51,7 @@ def _on_the_error(response: Response) -> Iterator[Message]:
 
 
 def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
-    name, chosen = response.variable.name, response.chosen
+    name, chosen = response.variable.words, response.chosen
     anova, quality = chosen.anova, chosen.quality
     if not anova.model.df or (math.isfinite(anova.model.p) and not anova.model.is_significant):
         why = f"is not significant ({p_in_words(anova.model.p)})" if anova.model.df else "has no term left"
@@ -69,12 +69,13 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
         yield Message("low_precision", template, name=name, least=_LEAST_PRECISION)
     if len(chosen.outliers):
         rows = row_list(study.runs.values.index[response.runs[chosen.outliers]])
-        template = "{name} in {rows} lies far from what the other runs give. Check the number, or repeat the run."
+        template = "In {rows}, {name} lies far from what the other runs give. Check the number, or repeat the run."
         yield Message("outlier", template, name=name, rows=rows)
     if CURVATURE in anova.terms and anova.terms[CURVATURE].is_significant:
         template = (
-            "{name} is curved: at the centre it is {size} {side} than the corners would give ({p}). The equation holds "
-            "at the corners alone. Add axial runs, or run a Box–Behnken design, to find what lies between."
+            "The surface of {name} is curved: at the centre it is {size} {side} than the corners would give ({p}). The "
+            "equation holds at the corners alone. Add axial runs, or run a Box–Behnken design, to find what lies "
+            "between."
         )
         step = chosen.coefficients["Curvature"]
         size, side = amount(response.variable, abs(step), 3), "higher" if step > 0 else "lower"
@@ -84,7 +85,7 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
 def on_the_shape(study: SurfaceStudy, response: Response) -> Message | None:
     if (stationary := study.stationary(response)) is None:
         return None
-    name, shape, where = response.variable.name, stationary.shape, ""
+    name, shape, where = response.variable.words, stationary.shape, ""
     if shape is Shape.RIDGE:
         return Message("ridge", "The surface of {name} is a ridge: in one direction it has no curvature.", name=name)
     if stationary.point is not None and stationary.is_tested:
@@ -123,12 +124,12 @@ def _on_the_impossible(study: SurfaceStudy, response: Response) -> Iterator[Mess
         template += " A lower dose may do as well." * can_save
         example = {"goals": {variable.quantity or variable.name: "above:95", "dose": "min"}} if can_save else {}
         yield Message(
-            "over_100", template, Remedy.SET_GOALS if can_save else None, name=variable.name, **values, **example
+            "over_100", template, Remedy.SET_GOALS if can_save else None, name=variable.words, **values, **example
         )
     if least < 0 <= response.fit.measured.min() and (response.is_share or variable.quantity in ("q", "ce")):
         place = "At the optimum" if best < 0 else "In part of the region"
         template = "{place} the equation gives a negative {name}, which means only that there is next to none."
-        yield Message("negative", template, place=place, name=variable.name)
+        yield Message("negative", template, place=place, name=variable.words)
     unit, flask = variable.known_unit, study.optimum_flask
     is_uptake = variable.quantity == "q" and unit and not unit.molar
     if unit and is_uptake and flask is not None and best * unit.factor > (ceiling := ceilings(flask)[0]):
@@ -136,7 +137,7 @@ def _on_the_impossible(study: SurfaceStudy, response: Response) -> Iterator[Mess
             "At the optimum the equation gives more {name} than the flask holds, {ceiling:.3g} mg/g. That is a removal "
             "over 100%, and so impossible."
         )
-        yield Message("over_100", template, name=variable.name, ceiling=ceiling)
+        yield Message("over_100", template, name=variable.words, ceiling=ceiling)
 
 
 def _on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> Iterator[Message]:
@@ -144,7 +145,7 @@ def _on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> Iterator[Message]:
         template = "No setting in the region meets every goal. The one shown comes nearest, and misses {goals}."
         yield Message("unreachable", template, goals=listed(map(goal_in_words, optimum.unmet)))
     if optimum.edges:
-        ends = listed(f"the {'highest' if side > 0 else 'lowest'} {own.name}" for own, side in optimum.edges.items())
+        ends = listed(f"the {'highest' if side > 0 else 'lowest'} {own.words}" for own, side in optimum.edges.items())
         template = (
             "The optimum is on the edge of the region, at {ends}. It is no peak: a better setting may lie beyond."
         )
@@ -155,7 +156,7 @@ def _on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> Iterator[Message]:
         yield Message("corner", "The optimum lies towards a corner that no run reached. Confirm it before you use it.")
     if optimum.idle:
         template = "No model with a goal has {names}, so choose what is cheapest there."
-        yield Message("idle", template, names=listed(own.name for own in optimum.idle))
+        yield Message("idle", template, names=listed(own.words for own in optimum.idle))
     for deposit in study.solids.deposits() if study.solids else ():
         assert study.solids
         template = (

@@ -144,7 +144,11 @@ def _parity(header: str, traces: list[Trace], title: str = "") -> Panel:
     every = np.concatenate([values for own in traces for values in (own.x, own.y)])
     ends = np.array([every.min(), every.max()])
     return Panel(
-        f"Measured {header}", f"Predicted {header}", [*traces, Trace("1:1", Mark.LINE, ends, ends, None)], title, False
+        f"{header}, measured",
+        f"{header}, predicted",
+        [*traces, Trace("1:1", Mark.LINE, ends, ends, None)],
+        title,
+        False,
     )
 
 
@@ -165,7 +169,10 @@ def residual_chart(study: SurfaceStudy, response: Response) -> Chart:
             Trace("normal", Mark.LINE, quantiles, quantiles, None),
         ]
         panels.append(Panel("Normal quantile", _RESIDUAL, normal, from_zero=False))
-        for label, x in ((f"Predicted {header}", fit.fitted), ("Row" if order is None else "Run", when[response.runs])):
+        for label, x in (
+            (f"{header}, predicted", fit.fitted),
+            ("Row" if order is None else "Run", when[response.runs]),
+        ):
             panels.append(
                 Panel(label, _RESIDUAL, [Trace("runs", Mark.POINTS, x[known], residuals), *lines], from_zero=False)
             )

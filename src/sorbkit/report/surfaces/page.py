@@ -68,7 +68,7 @@ def surface_methods(study: SurfaceStudy) -> Methods:
     methods, runs, responses = Methods(), study.runs, list(study.responses.values())
     cited = [work for word, work in _SOURCES.items() if word in (runs.kind or "")]
     design = " ".join([runs.kind or "design", *map(methods.cite, cited)])
-    names = listed(own.name for own in runs.factors)
+    names = listed(own.words for own in runs.factors)
     methods.add(
         True, f"The {len(runs)} runs of the {design} in {names} were analysed with sorbkit {version('sorbkit')}."
     )

@@ -15,7 +15,7 @@ def _on_the_levels(design: PlannedDesign) -> Iterator[Message]:
         if factor.categories or abs(coded).max() <= 1:
             continue
         settings = design.settings[factor.header]
-        ends = {"least": amount(factor, settings.min()), "most": amount(factor, settings.max()), "name": factor.name}
+        ends = {"least": amount(factor, settings.min()), "most": amount(factor, settings.max()), "name": factor.words}
         if factor in design.inscribed:
             template = (
                 "Beyond your range of {name}, an axial run would be impossible or next to nothing. So the axial runs "

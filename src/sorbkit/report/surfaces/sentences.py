@@ -30,7 +30,7 @@ def on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> str:
     goals, settings = listed(map(goal_in_words, study.goals)), settings_in_words(study.runs.factors, optimum.settings)
     called = f"{study.request.confidence:.0%} prediction interval"
     results = listed(
-        f"{own.variable.name} {predicted_in_words(own.variable, optimum.predicted[header], called * (not at))}"
+        f"{own.variable.words} {predicted_in_words(own.variable, optimum.predicted[header], called * (not at))}"
         for at, (header, own) in enumerate(study.responses.items())
     )
     if optimum.unmet:
@@ -45,13 +45,13 @@ def on_the_model(response: Response) -> str:
     chosen, factors = response.chosen, response.fit.polynomial.factors
     quality, anova = chosen.quality, chosen.anova
     model = "reduced model" if response.is_reduced else model_in_words(response.fit.polynomial)
-    says = f"The {model} of {response.variable.name} has {R2} {decimals(quality.r2, 3)}"
+    says = f"The {model} of {response.variable.words} has {R2} {decimals(quality.r2, 3)}"
     if math.isfinite(quality.predicted_r2):
         says += f", and {decimals(quality.predicted_r2, 3)} on runs that it has not seen"
     if anova.lack_of_fit.p >= 0 and not anova.lack_of_fit.is_significant:
         says += f", with no significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"
     rows = sorted(anova.terms.items(), key=lambda pair: -pair[1].sum_of_squares)
-    mains = [factors[term.factors[0]].name for term, row in rows if len(term.factors) == 1 and row.is_significant]
+    mains = [factors[term.factors[0]].words for term, row in rows if len(term.factors) == 1 and row.is_significant]
     return f"{says}." + (f" The largest significant main effects: {', '.join(mains[:_MOST_NAMED])}." if mains else "")
 
 
@@ -61,7 +61,7 @@ def on_the_best_run(study: SurfaceStudy) -> list[str]:
     values = study.runs.values
     run = values.iloc[study.best_run]
     results = [
-        f"{own.name} {amount(own, run[own.header], 4)}"
+        f"{own.words} {amount(own, run[own.header], 4)}"
         for own in study.runs.responses
         if not math.isnan(run[own.header])
     ]
@@ -91,7 +91,7 @@ def contest_verdict(study: SurfaceStudy, contest: Contest) -> str:
         Winner.NEITHER: "Neither is clearly better, so believe what they agree on.",
     }[contest.winner]
     says = (
-        f"On the same {counted(len(contest.runs), 'left-out run')}, the RMSE of {variable.name} is {surface} for the "
+        f"On the same {counted(len(contest.runs), 'left-out run')}, the RMSE of {variable.words} is {surface} for the "
         f"surface and {isotherm} for the isotherm model. {advice}"
     )
     if math.isfinite(contest.at_optimum):

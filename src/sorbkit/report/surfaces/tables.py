@@ -68,7 +68,7 @@ def optimum_tables(study: SurfaceStudy, optimum: Optimum) -> list[Table]:
         for header, own in optimum.predicted.items()
     ]
     scales = [
-        f"{goal.variable.name} between {rounded(goal.low, 4)} and {rounded(goal.high, 4)}"
+        f"{goal.variable.words} between {rounded(goal.low, 4)} and {rounded(goal.high, 4)}"
         + f" (importance {goal.importance:g})" * (goal.importance != 1)
         for goal in study.goals
         if not goal.is_condition

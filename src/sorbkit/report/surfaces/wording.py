@@ -30,7 +30,7 @@ def amount(variable: Variable, value: float | str, digits: int = SETTING_DIGITS)
 def settings_in_words(
     factors: Iterable[Factor], settings: Mapping[str, float | str], digits: int = SETTING_DIGITS
 ) -> str:
-    return listed(f"{own.name} {amount(own, settings[own.header], digits)}" for own in factors)
+    return listed(f"{own.words} {amount(own, settings[own.header], digits)}" for own in factors)
 
 
 def predicted_in_words(response: Variable, predicted: Predicted, called: str = "") -> str:
@@ -45,7 +45,7 @@ def p_in_words(p: float) -> str:
 
 
 def goal_in_words(goal: Goal) -> str:
-    name = goal.variable.name
+    name = goal.variable.words
     if goal.aim in (Aim.MOST, Aim.LEAST):
         return f"the {'highest' if goal.aim is Aim.MOST else 'lowest'} {name}"
     return f"{name} {'at' if goal.aim is Aim.TARGET else goal.aim.value} {amount(goal.variable, goal.target)}"
@@ -128,5 +128,5 @@ def on_aliases(aliasing: Aliasing, factors: tuple[Factor, ...]) -> Iterator[Mess
         template = "Not in the model, though they bias none of its terms: {terms}."
         yield Message("left_out", template, terms=terms_in_words(others, factors))
     if aliasing.two_levels:
-        names = some_of([factors[at].name for at in aliasing.two_levels])
+        names = some_of([factors[at].words for at in aliasing.two_levels])
         yield Message("two_levels", "With only two levels, no curvature can be seen in {names}.", names=names)
