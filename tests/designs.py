@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-HEADERS = ["pH", "Dose (g/L)", "Contact time (min)", "Temperature (°C)", "Stirring speed (rpm)"]
+HEADERS = ["pH", "Dose (g/L)", "Contact time (min)", "Temperature (°C)", "Ultrasound (W)"]
 CENTRES, HALVES = np.array([5, 1.5, 90, 35, 200]), np.array([2, 0.5, 30, 10, 50])
 REMOVAL = "Removal (%)"
 

@@ -37,7 +37,7 @@ def check_fit(train: Experiments) -> None:
     if not len(train) and len(train.removals):
         raise InputError(
             "removal_only",
-            "{table}: it gives the removal alone. A model of uptake needs q, which takes C0 and the dose.{design}",
+            "{table}: it gives the removal alone.{design} A model of uptake needs q, which takes C0 and the dose.",
             Remedy.STATE_CONSTANTS,
             table=train.source.name,
             constants=next(finding.values["constants"] for finding in train.findings if finding.kind == REMOVAL_ONLY),

@@ -95,7 +95,8 @@ def _untangled(layout: Layout, kept: list[Term], offered: list[Term]) -> list[Te
     ends = np.cumsum([layout.columns(term).shape[1] for term in terms])
     of_terms = dict(zip(terms, np.split(weights, ends), strict=False))
     free = [term for term in offered if of_terms[term].max() < _ENTANGLED]
-    return free if layout.spare_runs(kept + free) > 0 and layout.can_estimate(kept + free) else []
+    are_most = 2 * len(free) >= len(offered)  # a few that are free by accident, as in a screening design, make no model
+    return free if are_most and layout.spare_runs(kept + free) > 0 and layout.can_estimate(kept + free) else []
 
 
 def _first_of_each_chain(layout: Layout, kept: list[Term], offered: list[Term]) -> list[Term]:
@@ -155,4 +156,4 @@ def aliasing_of(layout: Layout, polynomial: Polynomial) -> Aliasing:
         left_out.append(term)
         if np.abs(inverse @ column)[1:].max(initial=0) > _BIASING:
             biasing.append(term)
-    return Aliasing(same, left_out, biasing, two_levels)
+    return Aliasing({term: same[term] for term in terms if term in same}, left_out, biasing, two_levels)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from sorbkit.chemistry.glossary import GLOSSARY, MEASUREMENTS
-from sorbkit.chemistry.units import is_unit
+from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.experiments.designs.variables import Variable
 from sorbkit.system.text import tidy
 from sorbkit.tables.layout.headings import join
@@ -81,7 +81,8 @@ def variable_of(header: str) -> Variable:
     found = meaning(header)
     if found and found.unit and not is_unit(unit):  # `% Removal`
         name, unit = next(((a, b) for a, b in splits(header) if is_unit(b)), (name, unit))
-    if unit and not is_unit(unit) and re.fullmatch(r"[IV]+", unit):  # `Removal of Pb(II)`
+    # Neither `Removal of Pb(II)` nor `KOH ratio` ends in a unit.
+    if re.fullmatch(r"[IV]+", unit) or (unit.isalpha() and parse_unit(unit, "none")):
         name, unit = tidy(header), ""
     quantity = "ph_afterwards" if is_final_ph(header) else found.quantity if found and not found.strange else None
     return Variable(header, name, unit, quantity)
