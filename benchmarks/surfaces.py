@@ -30,7 +30,7 @@ def simulated(kind: str, *, reduce: bool) -> dict:
     """Random quadratics in three factors, each of whose terms is absent half the time. One new run at the optimum."""
     rng, sheet = (
         np.random.default_rng(0),
-        sorbkit.design(kind, dict.fromkeys(("Knob a", "Knob b", "Knob c"), "-1:1")).sheet,
+        sorbkit.design(kind, dict.fromkeys(("First", "Middle", "Last"), "-1:1")).sheet,
     )
     settings, inside, promised = sheet.iloc[:, 2:5], [], []
     for _ in range(DRAWS):

@@ -58,6 +58,21 @@ def test_the_interval_of_a_confirmation_is_that_of_a_mean():
     assert [run["low"], run["high"]] == pytest.approx(expected) and run["measured"] == pytest.approx(79)
 
 
+def test_confirmation_runs_must_be_of_the_same_water():
+    result = sorbkit.surface(RUNS, constants={"c0": 50, "solute": "Pb", "volume": "50 mL"})
+    run = pd.DataFrame({"pH": [5], "Mass (mg)": 75, "Time (min)": 90, "Solute": "Pb2+", "C0 (mg/L)": 49, "Ce": 9.8})
+    assert result.validate(run)[REMOVAL].verdict.startswith("Confirmed")
+    for other in ({"Solute": "Cd"}, {"C0 (mg/L)": 200}):
+        with pytest.raises(sorbkit.InputError, match="holds only for"):
+            result.validate(run.assign(**other))
+
+
+def test_an_impossible_prediction_is_not_confirmed():
+    result = sorbkit.surface(designs.table(designs.box_behnken(), lambda *x: 20 + designs.hill(*x), 1))
+    run = pd.DataFrame([result.optimum.settings | {REMOVAL: 99.9}])
+    assert result.validate(run)[REMOVAL].verdict.startswith("No confirmation")
+
+
 def test_a_surface_of_format_1_opens(cli):
     pd.DataFrame({"pH": [5], "Dose (g/L)": 1.5, REMOVAL: 80.1}).to_csv("new.csv", index=False)
     found = json.loads(cli("validate", Path(__file__).parent / "surface-format-1", "new.csv", "--json").out)
@@ -82,4 +97,5 @@ def test_so_do_its_refusals(cli, cases, small):
     RUNS.rename(columns={REMOVAL: "Yield"}).to_csv("yield.csv", index=False)
     for table in ("yield.csv", cases / "meanings" / "removal_only_design.csv"):
         assert "`sorbkit surface`" in cli("fit", table, "-o", "run").err
+    assert "gives q away" not in sorbkit.read(RUNS.assign(**{"Std order": range(17), "C0 (mg/L)": 50})).columns[-2].note
     assert "designed" not in [own.code for own in sorbkit.read(small).findings]

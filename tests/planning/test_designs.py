@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.power import ttest_power
 
 import sorbkit
+from sorbkit.chemistry.speciation import engine
 from sorbkit.planning.designs.kinds import KINDS
 
 
@@ -82,6 +83,28 @@ def test_no_setting_is_impossible(dose, ratio, acid, alkaline, more):
     assert alpha == pytest.approx(np.full(len(vary), min(2 ** len(vary), 2 ** max(len(vary) - 1, 4)) ** 0.25), rel=0.01)
 
 
+def test_own_factors_keep_to_what_their_names_allow():
+    vary = {"pH of activation": "6:13", "Bath temperature (°C)": "30:90", "Char fraction": "0.3:0.9", "Soak": "1:3"}
+    sheet = sorbkit.design("ccd", vary).sheet[list(vary)]
+    assert sheet.agg(["min", "max"]).to_numpy().T.tolist() == [[6, 13], [30, 90], [0.3, 0.9], [1, 3]]
+
+
+@pytest.mark.skipif(not engine.is_installed(), reason="phreeqc has no wheel here")
+@pytest.mark.parametrize(
+    "named", [{"fix": {"c0": 100, "solute": "Pb"}}, {"fix": {"c0": 100}, "responses": ["Pb removal (%)"]}]
+)
+def test_runs_that_would_precipitate_are_pointed_out(named):
+    for ph, warns in (("4:9", True), ("2:4", False)):
+        assert ("precipitate" in " ".join(sorbkit.design("ccf", {"pH": ph, "dose": "1:2"}, **named).remarks)) == warns
+
+
+def test_what_a_design_cannot_do_is_said():
+    vary = dict.fromkeys(("pH", "dose", "c0", "time"), "1,2,3")
+    assert "Without a run at the centre" in " ".join(sorbkit.design("bbd", vary, centre=0).remarks)
+    assert "main effects are clear" in " ".join(sorbkit.design("dsd", vary).remarks)
+    assert "main effects are clear" not in " ".join(sorbkit.design("pb", vary | {"Acid": "1:2"}).remarks)
+
+
 def test_what_it_says_it_can_estimate():
     design = sorbkit.design("fractional", dict.fromkeys(("pH", "dose", "c0", "time"), "1:3"), centre=6)
     said = " ".join(design.remarks)
@@ -94,7 +117,8 @@ def test_what_it_says_it_can_estimate():
 @pytest.mark.parametrize(
     ("name", "typed", "header", "levels"),
     [
-        ("time", "30min:2h", "Contact time (h)", [0.5, 1.25, 2]),
+        ("time", "30min:2h", "Contact time (min)", [30, 75, 120]),
+        ("time", "1h-3h", "Contact time (h)", [1, 2, 3]),
         ("dose", "20mg:60mg", "Adsorbent mass (mg)", [20, 40, 60]),
         ("temperature", "400:800", "Pyrolysis temperature (°C)", [400, 600, 800]),
         ("T (K)", (298, 318), "Temperature (K)", [298, 308, 318]),
@@ -116,7 +140,9 @@ def test_factors_as_they_are_typed(name, typed, header, levels):
         ("bbd", {"dose": "0:2"}, "impossible_setting"),
         ("bbd", {"dose": "2:1"}, "bad_range"),
         ("bbd", {"dose": "0,5:2"}, "comma_in_range"),
-        ("bbd", {"dose": "1,2,3"}, "too_many_levels"),
+        ("bbd", {"dose": "1,2,4"}, "too_many_levels"),
+        ("bbd", {"temperature": "298:318"}, "unit_needed"),
+        ("bbd", {"volume": "25:100"}, "unit_needed"),
         ("bbd", {"cycle": "1:4"}, "impossible_setting"),
         ("bbd", {"Contact time": "1:2"}, "repeated_name"),
         ("factorial", {f"Knob {number}x": "1:7:1" for number in range(6)}, "too_large"),

@@ -30,8 +30,9 @@ from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_plain
 from sorbkit.system.tasks import Progress, open_runner, silent
 from sorbkit.system.typeset import plain
+from sorbkit.tables.designed.choosing import Factors, Names
 from sorbkit.tables.designed.further_runs import read_further_runs
-from sorbkit.tables.designed.reading import Factors, read_design
+from sorbkit.tables.designed.reading import read_design
 from sorbkit.tables.options import ColumnMap, Options, TableLike, table_name
 from sorbkit.uncertainty.conformal import check_confidence
 
@@ -236,7 +237,8 @@ def surface(
     table : path or pandas.DataFrame
         A row for each run.
     factors : list or mapping, optional
-        By default the columns that were set. A mapping gives the settings that are coded −1 and +1, as ``"3:7"``.
+        The only factors; by default the columns that were set. A mapping gives the settings that are coded −1 and +1,
+        as ``"3:7"``, and leaves no factor out.
     responses : list of str, optional
         By default the columns that were measured. "removal", "q" and "ce" may also follow from one another.
     model : str or list of str, default "quadratic"
@@ -244,8 +246,8 @@ def surface(
     reduce : bool, default False
         Take the optimum and the figures from the reduced model.
     goals : mapping, optional
-        For a response or a factor: "max", "min", "above:90", "below:5", a target, or "none". By default each response
-        is maximised, and a concentration or a cost minimised.
+        For a response or a factor: "max", "min", "above:90", "below:5", a target, or "none". By default a removal,
+        a yield or the like is maximised, and a final concentration or a cost minimised.
     importance : mapping, optional
         The weight of a goal among several; by default 1.
     vary : mapping, optional
@@ -275,7 +277,9 @@ def surface(
     """
     factors = [factors] if isinstance(factors, str) else factors
     responses = [responses] if isinstance(responses, str) else responses
-    runs = read_design(table, Options(sheet, encoding, constants or {}, columns), factors, responses)
+    runs = read_design(
+        table, Options(sheet, encoding, constants or {}, columns), Names(factors, responses, list(goals or ()))
+    )
     terms = model if isinstance(model, str) else ",".join(model)
     request = Request(terms, reduce, goals or {}, importance or {}, vary or {}, fix or {}, confidence)
     return Surfaces(analyse_design(runs, request))

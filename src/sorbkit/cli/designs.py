@@ -59,7 +59,7 @@ def surface(
     table: TableArgument,
     factor: Annotated[
         list[str] | None,
-        _named("NAME[=LOW:HIGH]", "A factor, with its settings at −1 and +1; by default all that were set."),
+        _named("NAME[=LOW:HIGH]", "One of the only factors; or, with a range, its settings at −1 and +1."),
     ] = None,
     response: Annotated[list[str] | None, _named("NAME", "A response; by default all that were measured.")] = None,
     model: Annotated[

@@ -65,5 +65,7 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return f"Ask for that with {_options('--goal', values['goals'])}."
         case Remedy.USE_SURFACE:
             return "Use `sorbkit surface` for that."
+        case Remedy.STATE_LEVELS:
+            return f"Say what −1 and +1 stand for, as in {_options('--factor', values['levels'])}."
         case _:
             assert_never(remedy)

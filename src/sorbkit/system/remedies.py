@@ -32,6 +32,7 @@ class Remedy(Enum):
     SET_GOALS = "set_goals"  # goals, an example by name
     STATE_BED = "state_bed"  # constants, an example by name
     STATE_CONSTANTS = "state_constants"  # constants, an example by name
+    STATE_LEVELS = "state_levels"  # levels, an example by name
     USE_CURVES = "use_curves"
     USE_DEFAULT_MODEL = "use_default_model"
     USE_SURFACE = "use_surface"
@@ -97,6 +98,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return f"Goals such as {_pairs(values['goals'])} would ask for that."
         case Remedy.USE_SURFACE:
             return "Ask for its response surface."
+        case Remedy.STATE_LEVELS:
+            return "Say what −1 and +1 stand for, to have actual ones."
         case _:
             assert_never(remedy)
 
@@ -158,5 +161,7 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return f"Ask for that with goals={values['goals']}."
         case Remedy.USE_SURFACE:
             return "Use sorbkit.surface for that."
+        case Remedy.STATE_LEVELS:
+            return f"Say what −1 and +1 stand for, as in factors={values['levels']}."
         case _:
             assert_never(remedy)

@@ -1,10 +1,15 @@
 """The optimum, and what is said about it."""
 
+import json
+import re
+
 import designs
 import numpy as np
 import pandas as pd
 import pytest
 from designs import REMOVAL, box_behnken, composite, cube, hill, table, with_centre
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 import sorbkit
@@ -56,6 +61,7 @@ def test_a_half_fraction_has_its_alias_chains():
     rows = table(
         with_centre(np.column_stack([points, points.prod(axis=1)])),
         lambda a, b, c, d: 50 + 5 * a + 3 * c * d + 6 * a**2,
+        0.2,
     )
     found, remarks = sorbkit.surface(rows).responses[REMOVAL], said(rows)
     assert "AB = CD; AC = BD; AD = BC" in remarks["aliased"] and "A², B², C² and D²" in remarks["aliased_squares"]
@@ -158,3 +164,27 @@ def test_neither_model_sees_the_run_that_it_predicts():
     for model in ("surface", "isotherm"):
         assert before[model]["predicted"][:2] == pytest.approx(after[model]["predicted"][:2], rel=1e-9)
         assert before[model]["predicted"][2:] != pytest.approx(after[model]["predicted"][2:], rel=1e-3)
+
+
+@pytest.mark.slow
+@given(
+    st.lists(st.sampled_from([2, 3, 5, "ab", "abc"]), min_size=1, max_size=4),
+    st.integers(2, 24),
+    st.sampled_from([0, 1, 30]),
+    st.sampled_from([{}, {"reduce": True}, {"model": "linear"}, {"goals": {"removal": "above:55", "A": "min"}}]),
+    st.integers(0, 1000),
+)
+def test_any_table_gets_a_whole_answer_or_a_refusal(levels, runs, noise, options, seed):
+    rng = np.random.default_rng(seed)
+    columns = [
+        rng.choice(list(own), runs) if isinstance(own, str) else 1 + rng.integers(own, size=runs) for own in levels
+    ]
+    rows = pd.DataFrame(dict(zip(["Acid", "Washing", "Milling", "Ageing"], columns, strict=False)))
+    rows["Block"] = rng.integers(1 + seed % 3, size=runs)
+    rows[REMOVAL] = (50 + 3 * pd.factorize(columns[0])[0] + rng.normal(0, noise, runs)).clip(0, 100)
+    rows["Yield"] = np.where(rng.random(runs) < 0.1, np.nan, rng.normal(30, 3, runs))
+    try:
+        result = sorbkit.surface(rows, **options)
+    except sorbkit.InputError:
+        return
+    assert not re.search(r"\b(nan|inf)\b", result.text()) and json.dumps(result.summary(), allow_nan=False)

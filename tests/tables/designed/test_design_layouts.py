@@ -42,8 +42,10 @@ LAYOUTS = {
         *numbered(lambda n, run, code: [n, 18 - n, *run]),
     ],
     "Minitab": [
-        ["StdOrder", "RunOrder", "PtType", "Blocks", *HEAD, "FITS1", "RESI1"],
-        *numbered(lambda n, run, code: [n, 18 - n, 2 * any(code), 1, *run, run[3] + n / 50, -n / 50]),
+        ["StdOrder", "RunOrder", "PtType", "Blocks", *HEAD, "FITS1", "SRES1", "HI1", "S/N ratio"],
+        *numbered(
+            lambda n, run, code: [n, 18 - n, 2 * any(code), 1, *run, run[3] + n / 50, -n / 50, 0.2 + any(code), n / 7]
+        ),
     ],
     "coded and actual": [
         ["Table 2. The design and its results"],
@@ -68,6 +70,15 @@ LAYOUTS = {
         [*HEAD[:3], "Removal 1 (%)", "Removal 2 (%)", "Mean removal (%)", "SD"],
         *numbered(lambda n, run, code: [*run[:3], run[3] - n / 20, run[3] + n / 20, run[3], n / 14]),
     ],
+    "trials": [
+        [*HEAD[:3], "Trial 1", "Trial 2"],
+        *numbered(lambda n, run, code: [*run[:3], run[3] - 0.1, run[3] + 0.1]),
+    ],
+    "ratios": [
+        [*HEAD[:2], "KOH:char", REMOVAL],
+        *numbered(lambda n, run, code: [*run[:2], f"{code[2] + 2}:1", run[3]]),
+    ],
+    "with its optimum": [["Run", *HEAD], *numbered(lambda n, run, code: [n, *run]), ["Optimum", 5.6, 1.6, 80, 91]],
     "with an ANOVA": [
         HEAD,
         *RUNS,
@@ -104,6 +115,39 @@ def test_signs_and_dummies():
     )
 
 
+def test_what_was_measured_on_the_char_is_no_factor():
+    rows = CLEAN.drop(columns="pH").assign(pH=(CLEAN[REMOVAL] / 8).round(), **{"H/C": (20 / CLEAN[REMOVAL]).round(2)})
+    result = sorbkit.surface(rows.set_axis(["Pyrolysis time (h)", "Heating rate", "Yield (%)", "pH", "H/C"], axis=1))
+    assert list(result.responses) == ["Yield (%)", "pH", "H/C"] and [
+        own.variable.name for own in result.study.goals
+    ] == ["Yield"]
+
+
+def test_a_range_codes_one_factor_and_a_bare_name_drops_the_others():
+    assert len(sorbkit.surface(CLEAN, factors={"pH": "4:6"}).study.runs.factors) == 3
+    two = sorbkit.surface(CLEAN, factors=["A", "C"])
+    assert "AC" in two.responses[REMOVAL].coefficients and "Dose" in two.remarks[0]
+
+
+def test_a_doehlert_design_has_no_axial_runs():
+    hexagon = [(np.cos(angle), np.sin(angle)) for angle in np.arange(6) * np.pi / 3]
+    first = sorbkit.surface(designs.table(designs.with_centre(np.array(hexagon)), designs.hill)).study.runs.factors[0]
+    assert (first.low, first.high) == (3, 7)
+
+
+def test_numbered_columns_that_disagree_are_no_replicates():
+    rows = CLEAN.rename(columns={REMOVAL: "Removal 1 (%)"}).assign(**{"Removal 2 (%)": CLEAN[REMOVAL] / 2})
+    assert len(sorbkit.surface(rows).responses) == 2
+
+
+def test_a_limit_on_ce_is_a_goal():
+    rows = CLEAN.drop(columns=REMOVAL).assign(**{"C0 (mg/L)": 50, "Ce (mg/L)": 50 - CLEAN[REMOVAL] / 2})
+    by_ce, by_removal = (
+        sorbkit.surface(rows, goals=own | {"dose": "min"}) for own in ({"Ce": "below:11"}, {"removal": "above:78"})
+    )
+    assert by_ce.optimum.coded == pytest.approx(by_removal.optimum.coded, abs=0.02)
+
+
 def test_q_follows_on_request():
     found = sorbkit.surface(CLEAN, responses="q", constants={"c0": 50}).responses["q (mg/g)"]
     assert found.fit.measured == pytest.approx(CLEAN[REMOVAL] / 2 / CLEAN["Dose (g/L)"])
@@ -125,6 +169,11 @@ def test_factors_that_moved_together_are_aliased():
     [
         ([[HEAD, *RUNS[:5], [*RUNS[5][:3], "7O.2"], *RUNS[6:]]], "unreadable_cell"),
         ([[HEAD, *RUNS[:5], [*RUNS[5][:3], 702], *RUNS[6:]]], "impossible_value"),
+        ([[HEAD, *RUNS[:5], [RUNS[5][0], 15, *RUNS[5][2:]], *RUNS[6:]]], "stray_level"),
+        (
+            [[["A", "B", "Y"], *([a, b, 5 * a + b] for a in (-1, 1) for b in (-1, 1)), ["+α", 0, 8], [0, 0, 2]]],
+            "unreadable_cell",
+        ),
         ([[HEAD, *(run[:3] for run in RUNS)]], "no_response"),
         ([[HEAD, RUNS[0], RUNS[5], RUNS[11]]], "too_few_runs"),
         ([[HEAD, *RUNS], [HEAD, *RUNS]], "several_designs"),

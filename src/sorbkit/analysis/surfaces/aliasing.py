@@ -75,13 +75,16 @@ class Aliasing:
     """The second-order terms that a model lacks.
 
     Those that are the `same` as one of its terms cannot be told from it at all. Of the others that are `left_out`, the
-    `biasing` ones are partly aliased with its terms. The factors of `two_levels` show no curvature.
+    `biasing` ones are partly aliased with its `biased` terms. The factors of `two_levels` show no curvature. If it
+    `needs_centre`, one run there would give the squares.
     """
 
     same: dict[Term, list[Term]]
     left_out: list[Term]
     biasing: list[Term]
+    biased: list[Term]
     two_levels: list[int]
+    needs_centre: bool
 
 
 def _are_same(one: np.ndarray, other: np.ndarray) -> bool:
@@ -118,7 +121,8 @@ def _check_estimable(layout: Layout, terms: list[Term]) -> None:
             term = terms[count - 1]
             template = (
                 "{term} ({factors}) is aliased: in these runs it follows from the other terms or the blocks, so its "
-                "effect cannot be told from theirs. Leave it out, or add runs."
+                "effect cannot be told from theirs. Leave it out, or add runs. Of the shares of a mixture, always "
+                "leave one out: it is what the others leave."
             )
             names = " × ".join(layout.factors[at].name for at in term.factors)
             raise InputError("aliased_term", template, term=term.name(layout.factors), factors=names or "all factors")
@@ -147,13 +151,26 @@ def aliasing_of(layout: Layout, polynomial: Polynomial) -> Aliasing:
     two_levels = [term.factors[0] for term in squares(factors) if len(np.unique(layout.coded[:, term.factors[0]])) < 3]
     curved = [term for term in squares(factors) if term.factors[0] not in two_levels]
     same: dict[Term, list[Term]] = {CURVATURE: curved} if CURVATURE in terms else {}
-    left_out, biasing = [], []
+    left_out, biasing, biased = [], [], set[Term]()
     for term in (own for own in interactions(factors) + curved * (CURVATURE not in terms) if own not in terms):
         column = layout.columns(term)
         if twin := next((own for own, theirs in own_columns.items() if _are_same(column, theirs)), None):
             same.setdefault(twin, []).append(term)
             continue
         left_out.append(term)
-        if np.abs(inverse @ column)[1:].max(initial=0) > _BIASING:
+        weights = np.abs(inverse @ column).max(axis=1)
+        if hit := {own for own, positions in polynomial.positions.items() if weights[positions].max() > _BIASING}:
             biasing.append(term)
-    return Aliasing({term: same[term] for term in terms if term in same}, left_out, biasing, two_levels)
+            biased |= hit
+    centred = Layout(
+        factors, np.vstack([layout.coded, np.zeros(len(factors))]), np.append(layout.blocks, layout.blocks[0])
+    )
+    with_squares = list(dict.fromkeys(terms + curved))
+    return Aliasing(
+        same={term: same[term] for term in terms if term in same},
+        left_out=left_out,
+        biasing=biasing,
+        biased=[term for term in terms if term in biased],
+        two_levels=two_levels,
+        needs_centre=centred.can_estimate(with_squares) and not layout.can_estimate(with_squares),
+    )

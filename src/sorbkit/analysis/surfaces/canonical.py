@@ -17,6 +17,7 @@ class Shape(Enum):
     MINIMUM = "minimum"
     SADDLE = "saddle"
     RIDGE = "ridge"
+    PLANE = "plane"  # as far as the errors let one tell
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,9 @@ def stationary_point(fit: Regression, origin: np.ndarray, moving: list[int]) -> 
     is_flat = np.abs(eigenvalues) <= _FLAT * np.abs(eigenvalues).max()
     rises, falls = (eigenvalues > 0) & ~is_flat, (eigenvalues < 0) & ~is_flat
     point = None if is_flat.any() else centre - np.linalg.solve(matrix, slope) @ axes / 2
-    if rises.any() and falls.any():
+    if is_flat.all() or (fit.freedom and not is_clear.any()):
+        shape, is_sure = Shape.PLANE, False
+    elif rises.any() and falls.any():
         shape, is_sure = Shape.SADDLE, (is_clear & rises).any() and (is_clear & falls).any()
     else:
         shape = Shape.RIDGE if point is None else Shape.MINIMUM if rises.any() else Shape.MAXIMUM

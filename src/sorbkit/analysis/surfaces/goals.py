@@ -10,11 +10,17 @@ import numpy as np
 from sorbkit.experiments.designs.runs import DesignedRuns
 from sorbkit.experiments.designs.variables import Factor, Variable
 from sorbkit.system.errors import InputError, at_place
-from sorbkit.tables.designed.naming import named, number_for, range_for
+from sorbkit.tables.designed.naming import matching, named, number_for, range_for
 from sorbkit.tables.meaning.headers import key
 
-# Of these, less is better.
-_UNWANTED = re.compile(r"cost|price|energy|consumption|residual|remaining|leach|turbidity|toxic|loss|^ash|成本|能耗")
+# Of these less is better, and of those more. Any other response has no goal, unless none has one.
+_UNWANTED = re.compile(
+    r"cost|price|energy|consumption|residual|remaining|^final|effluent|leach|toxic|loss|burnoff|^ash|成本|能耗|剩余"
+)
+_WANTED = re.compile(
+    r"removal|efficiency|yield|recovery|capacity|uptake|sorption|area|^s?bet|iodine|methyleneblue|response|^[yr]\d?$|"
+    r"率|吸附|碘|比表面积"
+)
 _MOST_IMPORTANCE = 100
 
 
@@ -66,9 +72,11 @@ def overall(goals: list[Goal], values: list[np.ndarray]) -> np.ndarray:
 
 
 def _usual_aim(response: Variable) -> Aim | None:
-    if response.quantity == "ph_afterwards":
-        return None
-    return Aim.LEAST if response.quantity == "ce" or _UNWANTED.search(key(response.name)) else Aim.MOST
+    if response.quantity in ("q", "removal", "surface_area"):
+        return Aim.MOST
+    if response.quantity == "ce" or (_UNWANTED.search(key(response.name)) and response.quantity != "ph_afterwards"):
+        return Aim.LEAST
+    return Aim.MOST if _WANTED.search(key(response.name)) else None
 
 
 def _typed(usual: Goal, typed: object) -> Goal | None:
@@ -100,7 +108,15 @@ def goals_of(runs: DesignedRuns, typed: Mapping[str, object], importance: Mappin
         values = [variable.low, variable.high] if isinstance(variable, Factor) else runs.measured(variable)
         return Goal(variable, aim, float(np.nanmin(values)), float(np.nanmax(values)))
 
-    goals = {own: usual(own, aim) if (aim := _usual_aim(own)) else None for own in runs.responses}
+    aims = {own: _usual_aim(own) for own in runs.responses}
+    if not (typed or any(aims.values())):
+        aims = dict.fromkeys(aims, Aim.MOST)
+    # A goal for Ce is one for the removal.
+    has_limit = any(own.quantity == "ce" for name in typed for own in matching(name, runs.responses))
+    goals = {
+        own: usual(own, aim) if aim and not (has_limit and own.quantity == "removal") else None
+        for own, aim in aims.items()
+    }
     for name, text in typed.items():
         with at_place(f"{name}={text}"):
             variable = named(name, variables, "response or numeric factor")

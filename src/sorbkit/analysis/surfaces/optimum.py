@@ -107,6 +107,8 @@ def _searched(wishes: Wishes, region: Region) -> np.ndarray:
     found = differential_evolution(
         lambda points: -wishes.merit_at(points.T),
         list(zip(region.low, region.high, strict=True)),
+        strategy="rand1bin",  # the default soon settles on a face, or on a kink of the desirability
+        recombination=0.9,
         init=start,
         integrality=region.is_category,
         maxiter=_GENERATIONS,

@@ -58,6 +58,8 @@ def region_of(runs: DesignedRuns, vary: Mapping[str, object], fix: Mapping[str, 
             else:
                 ends = pd.Series(range_for(factor, typed) if is_range else [number_for(factor, typed)] * 2)
                 if not all(is_possible(factor, end) for end in ends):
-                    raise InputError("impossible_setting", "that is not a possible value.")
+                    raise InputError(
+                        "impossible_setting", "that is not a possible value of {header}.", header=factor.header
+                    )
             low[factors.index(factor)], high[factors.index(factor)] = factor.coded(ends)
     return Region(factors, low, high, bool(vary))

@@ -16,12 +16,15 @@ def _signs(settings: np.ndarray) -> np.ndarray:
     return np.sign(settings - [np.median(np.unique(column)) for column in settings.T])
 
 
-def coded_range(settings: np.ndarray, at: int) -> tuple[float, float]:
-    """The settings at −1 and +1 of the factor `at`: its lowest and highest, but for a composite's axial runs."""
-    others, own = np.delete(settings, at, axis=1), settings[:, at]
-    inner = np.unique(own[(others != np.median(others, axis=0)).any(axis=1)])
-    levels = inner if len(inner) > 1 and len(np.unique(own)) > 3 else own
-    return float(levels.min()), float(levels.max())
+def coded_ranges(settings: np.ndarray) -> list[tuple[float, float]]:
+    """Each factor's settings at −1 and +1: its lowest and highest, but for a composite's axial runs."""
+    is_off_centre = settings != np.median(settings, axis=0)
+    is_axial = is_off_centre & (is_off_centre.sum(axis=1, keepdims=True) == 1)
+    whole = [(float(own.min()), float(own.max())) for own in settings.T]
+    cubes = [np.unique(own[~axial]) for own, axial in zip(settings.T, is_axial.T, strict=True)]
+    inner = [(float(own[0]), float(own[-1])) if len(own) > 1 else ends for own, ends in zip(cubes, whole, strict=True)]
+    # One factor of a Doehlert design has such runs too.
+    return inner if sum(own != ends for own, ends in zip(inner, whole, strict=True)) > 1 else whole
 
 
 def _is_orthogonal_array(points: np.ndarray, levels: list[int]) -> bool:

@@ -17,6 +17,8 @@ _STEPS_IN_HALF = 100
 _SHORTEST_WORD = 3
 # Rounding to this many decimals turns 0.30000000000000004 into 0.3.
 _DECIMALS = 10
+# An actual setting has this many digits beyond its step. Further ones come from the rounding of the coded one.
+_DIGITS = 5
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,14 @@ class Factor(Variable):
     def actual(self, coded: np.ndarray) -> np.ndarray:
         if self.categories:
             return np.array(self.categories, object)[coded.round().astype(int)]
-        return (self.centre + self.half_range * coded).round(_DECIMALS)
+        return np.round(self.centre + self.half_range * coded, _DIGITS - round(math.log10(self.step))) + 0.0
 
     def settable(self, coded: np.ndarray) -> np.ndarray:
         """The actual settings, rounded to the `step`; but the two levels and the centre are exact."""
         actual = self.actual(coded)
         if self.categories:
             return actual
-        return np.where(np.isin(coded, (-1, 0, 1)), actual, (np.round(actual / self.step) * self.step).round(_DECIMALS))
+        return np.where(np.isin(coded, (-1, 0, 1)), actual, actual.round(-round(math.log10(self.step))) + 0.0)
 
 
 def coded_points(factors: tuple[Factor, ...], settings: pd.DataFrame) -> np.ndarray:

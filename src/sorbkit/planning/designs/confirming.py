@@ -31,6 +31,8 @@ class Confirmation:
         That of the intervals.
     seen : int
         How many of the measurements are the design's own.
+    is_impossible : bool
+        Whether a prediction is a share outside 0 to 100%.
     verdict : str
         Whether the surface is confirmed.
     """
@@ -39,13 +41,16 @@ class Confirmation:
     runs: pd.DataFrame
     confidence: float
     seen: int
+    is_impossible: bool
 
     @property
     def verdict(self) -> str:
         if not (self.runs["high"] > self.runs["low"]).all():
             return "No confirmation: the design gave no estimate of the error, so there is no interval to test."
+        if self.is_impossible:
+            return "No confirmation: the equation predicts a share outside 0 to 100% here, which no run can confirm."
         beyond = " Some lie beyond the design's range." * bool(self.runs["beyond"].any())
-        return verdict_on(self.runs, self.confidence, self.seen) + beyond
+        return verdict_on(self.runs, self.confidence, self.seen, "settings") + beyond
 
 
 def predictions(
@@ -75,7 +80,10 @@ def _confirmation(study: SurfaceStudy, response: Response, further: pd.DataFrame
     runs["deviation_percent"] = 100 * (runs["predicted"] - runs["measured"]) / runs["measured"].abs().replace(0, np.nan)
     runs["inside"] = runs["measured"].between(runs["low"], runs["high"])
     own_runs = set(study.runs.values[measured.columns].itertuples(index=False))
-    return Confirmation(settings, runs, confidence, sum(run in own_runs for run in measured.itertuples(index=False)))
+    seen = sum(run in own_runs for run in measured.itertuples(index=False))
+    return Confirmation(
+        settings, runs, confidence, seen, response.is_share and not runs["predicted"].between(0, 100).all()
+    )
 
 
 def confirmations(study: SurfaceStudy, further: pd.DataFrame, confidence: float) -> dict[str, Confirmation]:
@@ -88,8 +96,12 @@ def confirmations(study: SurfaceStudy, further: pd.DataFrame, confidence: float)
 
 
 def confirmation_sheet(study: SurfaceStudy) -> pd.DataFrame:
-    """Replicates of the optimum, with an empty column for each response."""
+    """Replicates of the optimum, with an empty column for each thing that the design measured."""
     if study.optimum is None:
         return pd.DataFrame()
-    run = study.optimum.settings | study.runs.constants | dict.fromkeys(study.responses, np.nan)
+    run = (
+        study.optimum.settings
+        | study.runs.constants
+        | {study.runs.sources.get(own, own): np.nan for own in study.responses}
+    )
     return pd.DataFrame([run] * _REPLICATES)

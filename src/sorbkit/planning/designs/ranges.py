@@ -19,9 +19,13 @@ from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.meaning.headers import setting_meaning
 
 # With none of these there is no experiment, so zero is impossible too.
-_ABOVE_ZERO = ("c0", "dose", "mass", "volume", "time", "particle_size", "heating_rate")
-# In °C. A bare `temperature` that starts above this is a furnace's.
-_BOILING = 100
+_ABOVE_ZERO = ("c0", "dose", "mass", "volume", "time", "pyrolysis_time", "particle_size", "heating_rate")
+# In °C. A `temperature` that starts above this is a furnace's; but bare numbers in the next range may be kelvin.
+_BOILING, _LIQUID_IN_KELVIN = 100, (273, 373)
+# No flask holds this many litres or grams, so a bare number from here on must be given its unit.
+_TOO_MUCH = 5
+_ON_RATIOS = "A ratio such as 3:1 is typed as the one number 3."
+_DASHED = re.compile(r"(\d[\d.]* ?[^\d\s~–-]*) ?[-~–] ?(\d[\d.]* ?[^\d\s~–-]*)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,15 @@ class Varied:
     levels: tuple[float, ...] = ()
 
     def allows(self, value: float) -> bool:
-        return is_settable(self.factor, value, may_be_negative=self.factor.low < 0)
+        is_in_reach = self.factor.known_unit or value <= _natural_end(self.factor)
+        return bool(is_in_reach) and is_settable(self.factor, value, may_be_negative=self.factor.low < 0)
+
+
+def _natural_end(factor: Factor) -> float:
+    """Where the name of a factor of the user's own puts an end to it, if its range lies below that."""
+    ends = {r"\bph\b": 14, r"fraction|share|proportion": 1, r"temperature|温度": _BOILING}
+    fitting = (end for words, end in ends.items() if re.search(words, factor.name.casefold()) and factor.high <= end)
+    return next(fitting, math.inf)
 
 
 def is_settable(variable: Variable, value: float, *, may_be_negative: bool) -> bool:
@@ -44,12 +56,24 @@ def is_settable(variable: Variable, value: float, *, may_be_negative: bool) -> b
     return quantity.low <= in_unit <= quantity.high and is_whole and (in_unit > 0 or quantity.name not in _ABOVE_ZERO)
 
 
+def _check_bare(quantity: str | None, values: list[float]) -> None:
+    """Refuse numbers whose usual unit is not the glossary's."""
+    if quantity == "temperature" and _LIQUID_IN_KELVIN[0] <= min(values) <= max(values) <= _LIQUID_IN_KELVIN[1]:
+        template = "give the unit: K for a flask, as in {value:g}K, or C for a furnace."
+        raise InputError("unit_needed", template, value=values[0])
+    if quantity in ("mass", "volume") and max(values) >= _TOO_MUCH:
+        unit = "mg" if quantity == "mass" else "mL"
+        raise InputError("unit_needed", "give the unit, as in {value:g}{unit}.", value=values[0], unit=unit)
+
+
 def _variable(name: str, parts: list[str]) -> Variable:
     """Under a header that any reader knows: the name's unit, or else the values', or else the glossary's."""
     variable, cells = variable_of(name.strip()), [parse_cell(part, ".") for part in parts]
     meant = setting_meaning(name)
     quantity = meant.quantity if meant and not meant.strange and not meant.has_other_words else None
-    unit = variable.unit or next((cell.unit for cell in reversed(cells) if is_unit(cell.unit)), "")
+    unit = variable.unit or next((cell.unit for cell in cells if is_unit(cell.unit)), "")
+    if not unit and cells:
+        _check_bare(quantity, [cell.value for cell in cells[:2]])
     if quantity is None or is_label(quantity):
         header = label(quantity) if name == quantity else variable.name + f" ({unit})" * bool(unit)
         return Variable(header, variable_of(header).name, unit, quantity)
@@ -76,7 +100,7 @@ def _check(variable: Variable, values: Iterable[float]) -> None:
 def _range(variable: Variable, parts: list[str], letter: str) -> Varied:
     low, high, *step = (number_for(variable, part) for part in parts)
     if not low < high or len(step) > 1 or (step and not (high - low) / (MOST_LEVELS - 0.5) < step[0] <= high - low):
-        template = "write low:high, with low below high; or low:high:step, for up to {most} levels."
+        template = "write low:high, with low below high; or low:high:step, for up to {most} levels. " + _ON_RATIOS
         raise InputError("bad_range", template, most=MOST_LEVELS)
     levels = np.arange(low, high + step[0] / 1e6, step[0]).round(10).tolist() if step else []
     _check(variable, [low, high])
@@ -90,14 +114,15 @@ def typed_factor(name: str, typed: object, letter: str) -> Varied:
     )
     with at_place(f"{name}={text}"):
         listed = list(map(str, typed)) if isinstance(typed, list) else str(text).split(",")
-        ends = re.split(r":|\.\.", str(text))
+        dashed = _DASHED.fullmatch(str(text))
+        ends = list(dashed.groups()) if dashed else re.split(r":|\.\.", str(text))
         parts = [part.strip() for part in (listed if isinstance(typed, list) or len(ends) == 1 else ends)]
         variable = _variable(name, parts)
         is_text = is_label(variable.quantity) or (
             not variable.quantity and any(math.isnan(parse_cell(part, ".").value) for part in parts)
         )
         if len(ends) > 1 and "," in str(text) and not is_text and not isinstance(typed, list):
-            raise InputError("comma_in_range", "a comma separates levels. Type each number with a decimal point.")
+            raise InputError("comma_in_range", f"a comma separates levels, so type decimals with a point. {_ON_RATIOS}")
         if is_text:
             parts = [part.strip() for part in listed]
         elif len(ends) > 1 and not isinstance(typed, list):

@@ -12,19 +12,22 @@ from scipy.special import stdtrit
 from sorbkit.analysis.surfaces.aliasing import Aliasing, Layout, aliasing_of, polynomial_for
 from sorbkit.analysis.surfaces.anova import SIGNIFICANCE
 from sorbkit.analysis.surfaces.terms import Polynomial, main_effects
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.designs.runs import MAX_RUNS
 from sorbkit.experiments.designs.variables import LETTERS, Factor, Variable, coded_points
+from sorbkit.experiments.precipitation import Precipitation, precipitation_in
 from sorbkit.planning.designs.kinds import KINDS, Kind, Wanted, kind_named
 from sorbkit.planning.designs.ranges import Varied, typed_constant, typed_factor, typed_response
 from sorbkit.system.errors import InputError
 from sorbkit.tables.designed.balance import REMOVAL, RESIDUAL
-from sorbkit.tables.meaning.headers import key
+from sorbkit.tables.designed.flasks import waters_of
+from sorbkit.tables.meaning.headers import key, meaning
 
 POWER = 0.8
 _RESOLUTIONS = (3, 4, 5)
 # The centre is run for every combination of categories, up to this many; beyond that, for the first and the last.
 _MOST_CENTRES = 4
-# An axial run of an amount is of no use if it has less than this share of the low level: a dose of 0.004 beside 0.5.
+# An axial run is of no use if it has less than this share of the low level: a dose of 0.004 beside 0.5.
 _LEAST_OF_LOW = 0.1
 
 
@@ -52,6 +55,17 @@ class PlannedDesign:
         further |= {own.header: np.nan for own in self.responses}
         runs = self.settings.iloc[self.order].reset_index(drop=True)
         return pd.concat([numbers, runs, pd.DataFrame(further, runs.index)], axis=1)
+
+    @cached_property
+    def solids(self) -> Precipitation | None:
+        """In each run's water, in the sheet's order; None if the runs cannot be read as flasks."""
+        solutes = [found.solute for own in self.responses if (found := meaning(own.header)) and found.solute]
+        try:
+            waters = waters_of(self.sheet.iloc[:, 2 : -len(self.responses)])
+        except InputError:
+            return None
+        ion = parse_solute(solutes[0])[0] if len(solutes) == 1 and "solute" not in waters else None
+        return precipitation_in(waters.assign(solute=ion.name) if ion else waters)
 
     @cached_property
     def layout(self) -> Layout:
@@ -86,6 +100,12 @@ class PlannedDesign:
         return (
             float(2 * stdtrit(freedom, [1 - SIGNIFICANCE / 2, POWER]).sum() * np.sqrt(largest)) if freedom else np.nan
         )
+
+
+def _as_range(varied: Varied) -> Varied:
+    """Papers list three even levels, which are a range with its centre."""
+    is_even = len(varied.levels) == 3 and np.isclose(varied.levels[1], varied.factor.centre)
+    return Varied(varied.factor) if is_even else varied
 
 
 def _check(kind: Kind, varied: list[Varied], resolution: int | None) -> None:
@@ -124,7 +144,7 @@ def _within_the_possible(varied: Varied, alpha: float) -> Factor:
     if factor.categories or alpha <= 1:
         return factor
     lowest, highest = factor.settable(np.array([-alpha, alpha]))
-    is_too_little = not varied.allows(0) and 0 < lowest < _LEAST_OF_LOW * factor.low
+    is_too_little = 0 <= lowest < _LEAST_OF_LOW * factor.low
     if varied.allows(lowest) and varied.allows(highest) and not is_too_little:
         return factor
     inner = replace(
@@ -174,6 +194,7 @@ def planned_design(
     if not (0 <= (centre or 0) <= MAX_RUNS and 1 <= replicates <= MAX_RUNS and seed >= 0):
         raise InputError("bad_count", "give 0 or more centre runs, 1 or more replicates, and a seed of 0 or more.")
     varied = [typed_factor(*pair, letter) for pair, letter in zip(vary.items(), LETTERS, strict=False)]
+    varied = varied if kind is KINDS["full-factorial"] else list(map(_as_range, varied))
     _check(kind, varied, resolution)
     constants = [typed_constant(*pair) for pair in fix.items()]
     given = [*(own.factor for own in varied), *(own for own, _ in constants)]

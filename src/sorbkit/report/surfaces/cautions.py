@@ -10,10 +10,10 @@ from sorbkit.analysis.surfaces.optimum import Optimum
 from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.analysis.surfaces.terms import CURVATURE
+from sorbkit.chemistry.glossary import MEASUREMENTS
 from sorbkit.experiments.derived import ceilings
-from sorbkit.experiments.findings import row_list
 from sorbkit.experiments.precipitation import share_in_words
-from sorbkit.report.surfaces.wording import amount, goal_in_words, on_aliases, p_in_words, settings_in_words
+from sorbkit.report.surfaces.wording import amount, difference, goal_in_words, on_aliases, p_in_words, settings_in_words
 from sorbkit.system.display import listed
 from sorbkit.system.messages import Message
 from sorbkit.system.numbers import decimals
@@ -22,9 +22,11 @@ from sorbkit.system.remedies import Remedy
 # The customary limits: the predicted R² should be this near the adjusted one, and the adequate precision above this.
 _R2_GAP, _LEAST_PRECISION = 0.2, 4
 _DIGITS = 4
+# A screening design holds a full one in any three of its factors, or nearly.
+_FEW_FACTORS = 3
 
 
-def _on_the_error(response: Response) -> Iterator[Message]:
+def _on_the_error(study: SurfaceStudy, response: Response) -> Iterator[Message]:
     name, anova = response.variable.words, response.chosen.anova
     if not anova.residual.df:
         template = (
@@ -38,16 +40,24 @@ def _on_the_error(response: Response) -> Iterator[Message]:
         )
         yield Message("exact", template, name=name)
     elif not anova.pure_error.df:
-        yield Message("no_replicates", "No run of {name} was repeated, so lack of fit cannot be tested.", name=name)
+        yield Message(
+            "no_replicates",
+            "No two runs of {name} have exactly the same settings, so lack of fit cannot be tested.",
+            name=name,
+        )
     elif not anova.pure_error.sum_of_squares:
         template = "The replicates of {name} are identical, so lack of fit cannot be tested. Were they run separately?"
         yield Message("identical_replicates", template, name=name)
     elif anova.lack_of_fit.is_significant:
         template = (
             "The model of {name} has a significant lack of fit ({p}): it misses the runs by more than the replicates' "
-            "scatter explains, so its intervals may not hold."
+            "scatter explains, so its intervals may not hold.{worst}"
         )
-        yield Message("lack_of_fit", template, name=name, p=p_in_words(anova.lack_of_fit.p))
+        outliers = response.runs[response.chosen.outliers]
+        worst = f" It misses {study.runs.place(outliers)} most, which may be a slip or the polynomial's own fault."
+        yield Message(
+            "lack_of_fit", template, name=name, p=p_in_words(anova.lack_of_fit.p), worst=worst * bool(len(outliers))
+        )
 
 
 def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
@@ -55,8 +65,14 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
     anova, quality = chosen.anova, chosen.quality
     if not anova.model.df or (math.isfinite(anova.model.p) and not anova.model.is_significant):
         why = f"is not significant ({p_in_words(anova.model.p)})" if anova.model.df else "has no term left"
-        template = "The model of {name} {why}: these runs do not show that the factors matter. Do not rely on it."
-        yield Message("not_significant", template, name=name, why=why)
+        template = "The model of {name} {why}. Do not rely on it. {cause}"
+        is_incomplete = anova.lack_of_fit.is_significant or response.aliasing.left_out
+        cause = (
+            "Terms that it lacks may hide real effects."
+            if is_incomplete
+            else "These runs do not show that the factors matter."
+        )
+        yield Message("not_significant", template, name=name, why=why, cause=cause)
     elif quality.adjusted_r2 - quality.predicted_r2 > _R2_GAP:
         template = (
             "The model of {name} predicts left-out runs much worse than it fits (predicted R² {predicted} against an "
@@ -67,8 +83,8 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
     elif quality.adequate_precision < _LEAST_PRECISION:
         template = "The adequate precision of {name} is under {least}: its effects are small beside the noise."
         yield Message("low_precision", template, name=name, least=_LEAST_PRECISION)
-    if len(chosen.outliers):
-        rows = row_list(study.runs.values.index[response.runs[chosen.outliers]])
+    if len(chosen.outliers) and not anova.lack_of_fit.is_significant:
+        rows = study.runs.place(response.runs[chosen.outliers])
         template = "In {rows}, {name} lies far from what the other runs give. Check the number, or repeat the run."
         yield Message("outlier", template, name=name, rows=rows)
     if CURVATURE in anova.terms and anova.terms[CURVATURE].is_significant:
@@ -78,7 +94,7 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
             "between."
         )
         step = chosen.coefficients["Curvature"]
-        size, side = amount(response.variable, abs(step), 3), "higher" if step > 0 else "lower"
+        size, side = difference(response.variable, abs(step), 3), "higher" if step > 0 else "lower"
         yield Message("curvature", template, name=name, size=size, side=side, p=p_in_words(anova.terms[CURVATURE].p))
 
 
@@ -86,6 +102,10 @@ def on_the_shape(study: SurfaceStudy, response: Response) -> Message | None:
     if (stationary := study.stationary(response)) is None:
         return None
     name, shape, where = response.variable.words, stationary.shape, ""
+    if shape is Shape.PLANE:
+        return Message(
+            "plane", "The surface of {name} is nearly a plane: its curvature is within the error.", name=name
+        )
     if shape is Shape.RIDGE:
         return Message("ridge", "The surface of {name} is a ridge: in one direction it has no curvature.", name=name)
     if stationary.point is not None and stationary.is_tested:
@@ -104,6 +124,11 @@ def on_the_shape(study: SurfaceStudy, response: Response) -> Message | None:
         return Message("saddle", template, name=name, where=where and f", whose level point is{where}", doubt=doubt)
     template = "The surface of {name} has a {shape}{where}.{doubt}"
     return Message(shape.value, template, name=name, shape=shape.value, where=where, doubt=doubt)
+
+
+def is_a_warning(study: SurfaceStudy, response: Response, shape: Message) -> bool:
+    """A saddle is, where an optimum is sought on it."""
+    return shape.code == "saddle" and any(goal.variable == response.variable for goal in study.goals)
 
 
 def _on_the_impossible(study: SurfaceStudy, response: Response) -> Iterator[Message]:
@@ -154,6 +179,10 @@ def _on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> Iterator[Message]:
         yield Message("extrapolated", "The optimum lies beyond every run of the design, and so is an extrapolation.")
     elif np.linalg.norm(optimum.coded[study.region.moving]) > _farthest(study) + 0.01:
         yield Message("corner", "The optimum lies towards a corner that no run reached. Confirm it before you use it.")
+    with_goals = [goal.variable for goal in study.goals]
+    if aimless := [own for own in study.runs.responses if own not in with_goals and own.quantity not in MEASUREMENTS]:
+        template = "Only predicted, for want of a goal: {names}."
+        yield Message("no_goal", template, names=listed(own.words for own in aimless))
     if optimum.idle:
         template = "No model with a goal has {names}, so choose what is cheapest there."
         yield Message("idle", template, names=listed(own.words for own in optimum.idle))
@@ -170,6 +199,10 @@ def _farthest(study: SurfaceStudy) -> float:
     return float(np.linalg.norm(study.runs.coded[:, study.region.moving], axis=1).max())
 
 
+def _lacks_interactions(study: SurfaceStudy) -> bool:
+    return any(not term.is_square for own in study.responses.values() for term in own.aliasing.biasing)
+
+
 def cautions(study: SurfaceStudy) -> list[Message]:
     """What was left out of the table; then what bears on the optimum; then on each model."""
     found = [*study.runs.remarks]
@@ -178,9 +211,13 @@ def cautions(study: SurfaceStudy) -> list[Message]:
     found += _on_the_optimum(study, study.optimum) if study.optimum else ()
     for response in study.responses.values():
         shape = on_the_shape(study, response)
-        found += [shape] if shape and shape.code == "saddle" else []
-        found += [*_on_the_fit(study, response), *_on_the_error(response)]
+        found += [shape] if shape and is_a_warning(study, response, shape) else []
+        found += [*_on_the_fit(study, response), *_on_the_error(study, response)]
     aliases = (
         own for response in study.responses.values() for own in on_aliases(response.aliasing, study.runs.factors)
     )
-    return found + list({str(own): own for own in aliases if own.code != "left_out"}.values())
+    found += {str(own): own for own in aliases if own.code != "left_out"}.values()
+    if study.request.model == "quadratic" and len(study.runs.factors) > _FEW_FACTORS and _lacks_interactions(study):
+        template = "If only two or three factors matter, analyse those alone: their interactions can then be estimated."
+        found.append(Message("project", template, Remedy.NAME_VARIABLES))
+    return found

@@ -11,7 +11,7 @@ from sorbkit.chemistry import references as works
 from sorbkit.chemistry.symbols import R2, P
 from sorbkit.report.page import Methods, Page, Part, Section, Table
 from sorbkit.report.surfaces import figures, sentences, tables
-from sorbkit.report.surfaces.cautions import cautions, on_the_shape
+from sorbkit.report.surfaces.cautions import cautions, is_a_warning, on_the_shape
 from sorbkit.report.surfaces.wording import actual_equation, coded_equation, model_in_words
 from sorbkit.system.display import listed
 from sorbkit.system.errors import InputError
@@ -40,7 +40,7 @@ def _model(study: SurfaceStudy, response: Response) -> Iterator[Part]:
     if not response.is_reduced and response.reduced.fit.polynomial != response.fit.polynomial:
         yield f"Reduced, {coded_equation(variable, response.reduced.fit)}"
     yield tables.quality_table(response)
-    if (shape := on_the_shape(study, response)) and shape.code != "saddle":
+    if (shape := on_the_shape(study, response)) and not is_a_warning(study, response, shape):
         yield shape
     yield from figures.effect_charts(response)
     yield from figures.surface_charts(study, response)

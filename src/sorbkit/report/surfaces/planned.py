@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from sorbkit.analysis.surfaces.terms import CURVATURE
+from sorbkit.experiments.precipitation import share_in_words
 from sorbkit.planning.designs.sheet import POWER, PlannedDesign
 from sorbkit.report.surfaces.wording import amount, legend, on_aliases, terms_in_words
 from sorbkit.system.display import counted
@@ -26,6 +27,19 @@ def _on_the_levels(design: PlannedDesign) -> Iterator[Message]:
             )
         else:
             yield Message("axial", "The axial runs of {name} lie beyond your range, at {least} and {most}.", **ends)
+
+
+def _on_solids(design: PlannedDesign) -> Iterator[Message]:
+    if (solids := design.solids) is None:
+        return
+    for deposit in solids.deposits():
+        template = (
+            "In {runs}, {share} of the {solute} can precipitate as {solid}{assumed}. That would pass for adsorption: "
+            "lower the pH or C0, or run blanks without biochar."
+        )
+        runs = f"{deposit.rows.sum()} of the runs"
+        values = {"solute": deposit.solute, "solid": deposit.solid, "assumed": deposit.assumed}
+        yield Message("precipitation", template, runs=runs, share=share_in_words(solids.share[deposit.rows]), **values)
 
 
 def _on_the_error(design: PlannedDesign) -> Iterator[Message]:
@@ -70,6 +84,7 @@ def design_remarks(design: PlannedDesign) -> list[Message]:
     return [
         opening,
         *_on_the_levels(design),
+        *_on_solids(design),
         Message("estimates", "It can estimate {terms}. {use}", terms=estimated, use=use),
         *on_aliases(design.aliasing, factors),
         *_on_the_error(design),

@@ -2,14 +2,18 @@
 
 import math
 
+import numpy as np
+
 from sorbkit.analysis.surfaces.contest import Contest, Winner
 from sorbkit.analysis.surfaces.optimum import Optimum
 from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.analysis.surfaces.terms import CURVATURE
+from sorbkit.chemistry.glossary import in_words
 from sorbkit.chemistry.symbols import R2
 from sorbkit.report.surfaces.wording import (
     amount,
+    difference,
     goal_in_words,
     model_in_words,
     p_in_words,
@@ -20,7 +24,7 @@ from sorbkit.report.surfaces.wording import (
 from sorbkit.system.display import capitalised, counted, listed
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
-from sorbkit.system.numbers import decimals
+from sorbkit.system.numbers import decimals, rounded
 from sorbkit.system.remedies import Remedy
 
 _MOST_NAMED = 3
@@ -34,7 +38,8 @@ def on_the_optimum(study: SurfaceStudy, optimum: Optimum) -> str:
         for at, (header, own) in enumerate(study.responses.items())
     )
     if optimum.unmet:
-        return f"Nothing in the region gives {goals}. The nearest is {settings}, with {results}."
+        missed = listed(map(goal_in_words, [own for own in optimum.unmet if own.is_condition] or study.goals))
+        return f"Nothing in the region gives {missed}. The nearest is {settings}, with {results}."
     if sum(not goal.is_condition for goal in study.goals) > 1:
         desirability = decimals(optimum.desirability, 2)
         return f"The best compromise between {goals} is {settings}, with {results}. Its desirability is {desirability}."
@@ -45,10 +50,14 @@ def on_the_model(response: Response) -> str:
     chosen, factors = response.chosen, response.fit.polynomial.factors
     quality, anova = chosen.quality, chosen.anova
     model = "reduced model" if response.is_reduced else model_in_words(response.fit.polynomial)
-    says = f"The {model} of {response.variable.words} has {R2} {decimals(quality.r2, 3)}"
+    says = f"For {response.variable.words}, the {model} has {R2} {decimals(quality.r2, 3)}"
     if math.isfinite(quality.predicted_r2):
         says += f", and {decimals(quality.predicted_r2, 3)} on runs that it has not seen"
-    if anova.lack_of_fit.p >= 0 and not anova.lack_of_fit.is_significant:
+    if CURVATURE in anova.terms and anova.terms[CURVATURE].is_significant:
+        says += ", but the response is curved in a way that this design cannot describe"
+    elif anova.lack_of_fit.is_significant:
+        says += f", but a significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"
+    elif anova.lack_of_fit.p >= 0:
         says += f", with no significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"
     rows = sorted(anova.terms.items(), key=lambda pair: -pair[1].sum_of_squares)
     mains = [factors[term.factors[0]].words for term, row in rows if len(term.factors) == 1 and row.is_significant]
@@ -66,7 +75,8 @@ def on_the_best_run(study: SurfaceStudy) -> list[str]:
         if not math.isnan(run[own.header])
     ]
     settings = settings_in_words(study.runs.factors, run.to_dict())
-    return [f"The best measured run, in row {values.index[study.best_run]}, had {listed(results)} at {settings}."]
+    place = study.runs.place(np.array([study.best_run]))
+    return [f"The best measured run, in {place}, had {listed(results)} at {settings}."]
 
 
 def on_the_reduction(response: Response) -> str:
@@ -84,11 +94,14 @@ def on_the_reduction(response: Response) -> str:
 def contest_verdict(study: SurfaceStudy, contest: Contest) -> str:
     assert study.uptake
     variable = study.uptake.variable
-    surface, isotherm = (amount(variable, contest.rmse(own), 2) for own in (contest.by_surface, contest.by_isotherm))
+    surface, isotherm = (
+        difference(variable, contest.rmse(contest.by_surface), 2),
+        rounded(contest.rmse(contest.by_isotherm), 2),
+    )
     advice = {
         Winner.SURFACE: "Believe the surface, within the tested region.",
         Winner.ISOTHERM: "Believe the isotherm model, which also keeps to the mass balance.",
-        Winner.NEITHER: "Neither is clearly better, so believe what they agree on.",
+        Winner.NEITHER: "The runs show neither to be better: believe what they agree on, and confirm the rest.",
     }[contest.winner]
     says = (
         f"On the same {counted(len(contest.runs), 'left-out run')}, the RMSE of {variable.words} is {surface} for the "
@@ -102,8 +115,17 @@ def contest_verdict(study: SurfaceStudy, contest: Contest) -> str:
 def why_no_contest(refusal: InputError) -> Message:
     says = "The isotherm model was not fitted beside the surface"
     if refusal.code == "removal_only":
-        template = says + ": it needs C0 and the dose, to turn the removal into q."
-        return Message("no_contest", template, Remedy.STATE_CONSTANTS, constants=refusal.values["constants"])
+        template, constants = (
+            says + ": to turn the removal into q, it needs the {lacking}.",
+            refusal.values["constants"],
+        )
+        return Message(
+            "no_contest",
+            template,
+            Remedy.STATE_CONSTANTS,
+            constants=constants,
+            lacking=listed(map(in_words, constants)),
+        )
     if refusal.code in ("too_few_runs", "too_few_rows"):
         return Message("no_contest", says + ": too few runs can be left out.")
     return Message("no_contest", says + ", since the runs cannot be read as flasks as they are.", Remedy.SEE_READING)

@@ -12,6 +12,7 @@ from sorbkit.analysis.surfaces.responses import Fitted, Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.chemistry.symbols import R2, P
 from sorbkit.experiments.designs.runs import DesignedRuns
+from sorbkit.experiments.designs.variables import Factor
 from sorbkit.report.page import Table
 from sorbkit.report.surfaces.wording import SETTING_DIGITS, actual_name, goal_in_words
 from sorbkit.system.numbers import decimals, rounded, significant
@@ -28,20 +29,26 @@ def _between(low: float, high: float) -> str:
     return f"{significant(low, 4)} to {significant(high, 4)}" if high > low else "–"
 
 
+def _coding(factor: Factor) -> list[str]:
+    if not factor.categories:
+        return [_setting(own) for own in (factor.low, factor.centre, factor.high)]
+    return [factor.categories[0], "–", factor.categories[1]] if len(factor.categories) == 2 else ["–"] * 3
+
+
 def factor_table(runs: DesignedRuns) -> Table:
     rows = [
         {
             "Factor": own.header,
             "Letter": own.letter,
-            "−1": own.categories[0] if own.categories else _setting(own.low),
-            "0": "–" if own.categories else _setting(own.centre),
-            "+1": ", ".join(own.categories[1:]) if own.categories else _setting(own.high),
+            **dict(zip(("−1", "0", "+1"), _coding(own), strict=True)),
             "Levels run": ", ".join(map(_setting, levels)) if len(levels) <= 7 else f"{len(levels)} different",
         }
         for own in runs.factors
         for levels in [sorted(set(runs.values[own.header]))]
     ]
-    return Table("Factors", pd.DataFrame(rows), "The factors, and their settings at the coded levels.")
+    note = "Of three or more categories, each but the first has a term that is 1 for it, −1 for the first, and else 0."
+    has_many = any(len(own.categories) > 2 for own in runs.factors)
+    return Table("Factors", pd.DataFrame(rows), "The factors, and their settings at the coded levels.", note * has_many)
 
 
 def optimum_tables(study: SurfaceStudy, optimum: Optimum) -> list[Table]:
@@ -62,7 +69,7 @@ def optimum_tables(study: SurfaceStudy, optimum: Optimum) -> list[Table]:
             "Response": header,
             "Predicted": significant(own.value, 4),
             f"One new run ({share})": _between(own.low, own.high),
-            f"Their mean ({share})": _between(own.mean_low, own.mean_high),
+            f"True mean ({share})": _between(own.mean_low, own.mean_high),
             "Goal": goal_in_words(goals[header]) if header in goals else "none",
         }
         for header, own in optimum.predicted.items()
@@ -74,12 +81,11 @@ def optimum_tables(study: SurfaceStudy, optimum: Optimum) -> list[Table]:
         if not goal.is_condition
     ]
     note = f"Desirability is graded for {'; '.join(scales)}." * (len(scales) > 1)
-    caption = (
-        "The responses at the optimum, with the prediction interval of one run and the confidence interval of the mean."
-    )
+    note += " Being the best of many predictions, these tend to be a little too good: confirm them."
+    caption = "The responses at the optimum: the prediction interval of a run, and the confidence interval of a mean."
     return [
         Table("Optimum", pd.DataFrame(settings), "The optimum's settings."),
-        Table("Responses at the optimum", pd.DataFrame(results), caption, note),
+        Table("Responses at the optimum", pd.DataFrame(results), caption, note.strip()),
     ]
 
 
@@ -103,8 +109,9 @@ def anova_table(response: Response, fitted: Fitted) -> Table:
         if len(term.factors) == 1
     }
     rows = [_anova_row(row, names.get(row.source, row.source)) for row in anova.rows]
+    blocks = ", but for that of the blocks, which is taken out first" * bool(anova.blocks.df)
     model = "the reduced model of " * (fitted is response.reduced)
-    note = f"Sums of squares are partial. Lack of fit is tested against pure error. *: {P} < 0.05."
+    note = f"Sums of squares are partial{blocks}. Lack of fit is tested against pure error. *: {P} < 0.05."
     return Table(
         f"ANOVA {response.variable.name}", pd.DataFrame(rows), f"ANOVA of {model}{response.variable.header}.", note
     )

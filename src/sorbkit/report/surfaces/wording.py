@@ -27,6 +27,11 @@ def amount(variable: Variable, value: float | str, digits: int = SETTING_DIGITS)
     return rounded(value, digits) + (f" {variable.unit}" if variable.unit not in ("", "%") else variable.unit)
 
 
+def difference(variable: Variable, size: float, digits: int) -> str:
+    """One between percentages is in points."""
+    return f"{rounded(size, digits)} percentage points" if variable.unit == "%" else amount(variable, size, digits)
+
+
 def settings_in_words(
     factors: Iterable[Factor], settings: Mapping[str, float | str], digits: int = SETTING_DIGITS
 ) -> str:
@@ -121,9 +126,18 @@ def on_aliases(aliasing: Aliasing, factors: tuple[Factor, ...]) -> Iterator[Mess
             "but cannot tell which factor bends."
         )
         yield Message("aliased_squares", template, terms=terms_in_words(curved, factors))
+    if aliasing.needs_centre:
+        yield Message("needs_centre", "Without a run at the centre, the squares cannot be estimated. Add a few.")
     if aliasing.biasing:
-        template = "Not in the model, and partly aliased with its terms, so that any real one biases them: {terms}."
-        yield Message("partly_aliased", template, terms=terms_in_words(aliasing.biasing, factors))
+        template = (
+            "Not in the model: {terms}. They are partly aliased with {biased}, so that any real one biases "
+            "those.{clear}"
+        )
+        biased = some_of(["the intercept" if own == INTERCEPT else own.name(factors) for own in aliasing.biased])
+        clear = " The main effects are clear of them." * all(len(own.factors) != 1 for own in aliasing.biased)
+        yield Message(
+            "partly_aliased", template, terms=terms_in_words(aliasing.biasing, factors), biased=biased, clear=clear
+        )
     if others := [term for term in aliasing.left_out if term not in aliasing.biasing]:
         template = "Not in the model, though they bias none of its terms: {terms}."
         yield Message("left_out", template, terms=terms_in_words(others, factors))

@@ -1,6 +1,7 @@
 """The columns of a block with their values, and what each one is."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,12 +28,17 @@ _MOST_CATEGORIES = 12
 _FARTHEST_CODE = 3.4
 _SIGNS = {"+": "1", "-": "-1", "−": "-1", "–": "-1", "0": "0"}
 _NUMBER = r"[-+−–]? ?\d[\d.,]*"
+_ALPHA = re.compile(r"([-+−–]?) ?(α|alpha|a)")
+_RATIO = re.compile(r"(\d+(?:\.\d+)?) ?[:/：] ?(\d+(?:\.\d+)?)")
 _WITH_ITS_CODE = re.compile(rf"({_NUMBER}) ?\(({_NUMBER})\)")
 
 
 @dataclass(frozen=True, eq=False)
 class ReadColumn:
-    """`values` are numbers in the variable's unit, or texts. `faults` are the cells that are neither, by row."""
+    """`values` are numbers in the variable's unit, or texts. `faults` are the cells that are neither, by row.
+
+    `limits` are the rows of detection limits. For cells such as `2:1`, `ratio` shows how one was read.
+    """
 
     header: Header
     variable: Variable
@@ -40,6 +46,7 @@ class ReadColumn:
     values: pd.Series
     faults: dict[int, str]
     limits: list[int]
+    ratio: str = ""
 
     @property
     def is_text(self) -> bool:
@@ -50,8 +57,14 @@ class ReadColumn:
         return not self.is_text and are_codes(self.values)
 
     def check(self) -> None:
-        """Refuse a cell that is no number: a run of a design is too dear to be passed over."""
+        """Refuse a cell that is no number."""
         for row, text in self.faults.items():
+            if _ALPHA.fullmatch(text):
+                template = "row {row}, column '{column}': type α as a number. "
+                "In a rotatable design of these runs it is {alpha:.3f}."
+                raise InputError(
+                    "unreadable_cell", template, row=row, column=self.variable.header, alpha=self.values.max()
+                )
             template = "row {row}, column '{column}': '{text}' is no number{unit}. Correct it, or clear the cell."
             unit = f" in {self.variable.unit}" if self.variable.unit else ""
             raise InputError("unreadable_cell", template, row=row, column=self.variable.header, text=text, unit=unit)
@@ -75,6 +88,23 @@ def _plain_levels(block: Block, at: int) -> Block:
     return block
 
 
+def _as_ratios(texts: pd.Series) -> tuple[pd.Series, str] | None:
+    """`3:1` is 3. Where only the second part changes, as in 1:2 and 1:3, that is the number."""
+    if not (given := texts[texts != ""]).str.fullmatch(_RATIO).all() or given.empty:
+        return None
+    first, second = (own for _, own in texts.str.extract(_RATIO).astype(float).items())
+    values = second / first if first.nunique() == 1 else first / second
+    return (values, f"{texts[values.idxmax()]} is {values.max():g}") if np.isfinite(values[given.index]).all() else None
+
+
+def _with_alphas(values: pd.Series, texts: pd.Series) -> pd.Series:
+    """`±α` as in a rotatable design, which is enough to know a coded copy of a factor by."""
+    is_alpha = texts.str.fullmatch(_ALPHA)
+    if not (is_alpha.any() and are_codes(values)):
+        return values
+    return values.mask(is_alpha, np.where(texts.str.match("[-−–]"), -1, 1) * (values.abs() == 1).sum() ** 0.25)
+
+
 def _only(block: Block, at: int) -> np.ndarray:
     return np.broadcast_to(block.cells.columns == at, block.cells.shape)
 
@@ -96,7 +126,7 @@ def _as_mapped(header: Header, stated: ColumnMap) -> Header:
     role = Role.FACTOR if column.role in (*INPUT_ROLES, "identity") else None
     role = {"target": Role.RESPONSE, "outcome": Role.RESPONSE, "ignored": Role.IGNORED}.get(column.role, role)
     variable = replace(header.variable, quantity=column.quantity, unit=column.unit or header.variable.unit)
-    return replace(header, variable=variable, role=role or header.role)
+    return replace(header, variable=variable, role=role or header.role, is_stated=bool(role))
 
 
 def _role(header: Header, values: pd.Series) -> Role:
@@ -110,7 +140,8 @@ def _role(header: Header, values: pd.Series) -> Role:
     if levels == 1:
         return Role.CONSTANT
     if is_text:
-        return Role.FACTOR if recurs and header.text else Role.BOOKKEEPING
+        names_rows = levels == values.count() or not header.text
+        return Role.BOOKKEEPING if names_rows else Role.FACTOR if recurs else Role.TEXT
     if header.role or recurs:
         return Role.FACTOR
     counts_rows = sorted(values.dropna()) == list(range(1, values.count() + 1))
@@ -119,15 +150,19 @@ def _role(header: Header, values: pd.Series) -> Role:
 
 def read_column(block: Block, at: int, stated: ColumnMap) -> ReadColumn:
     header, cells = _as_mapped(block.headers[at], stated), block.cells[at]
-    if header.role in (Role.BOOKKEEPING, Role.WORKED_OUT, Role.IGNORED) or is_label(header.variable.quantity):
-        numbers = None
-    else:
-        numbers = _plain_levels(block, at).numbers(at)
+    texts, numbers = cells.map(text_of), None
+    is_time = header.variable.quantity in ("time", "pyrolysis_time")
+    if not is_time and header.role in (None, Role.FACTOR) and (ratios := _as_ratios(texts)):
+        return ReadColumn(header, header.variable, _role(header, ratios[0]), ratios[0], {}, [], ratios[1])
+    is_unused = header.role in (Role.BOOKKEEPING, Role.WORKED_OUT, Role.IGNORED)
+    with suppress(*[InputError] * is_unused):  # a comma in doubt does not matter there
+        numbers = None if is_label(header.variable.quantity) else _plain_levels(block, at).numbers(at)
     if numbers is None or (numbers.mostly_text and header.role is not Role.RESPONSE):
         labels = parse_labels(cells)
         return ReadColumn(header, header.variable, _role(header, labels), labels, {}, [])
     variable, values = _in_one_unit(numbers, header.variable)
     is_faulty = numbers.unreadable | (values.isna() & numbers.values.notna())
+    values = _with_alphas(values, texts)
     if are_codes(values) or (
         variable.quantity and not variable.unit and GLOSSARY[variable.quantity].role == "property"
     ):

@@ -1,9 +1,11 @@
 """Find the block of a table that holds a design, and read its columns with one row for each run."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.designs.runs import MAX_RUNS
@@ -12,7 +14,7 @@ from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.designed.columns import Block, ReadColumn, read_column
-from sorbkit.tables.designed.headers import Header, Role, header_of, variable_of
+from sorbkit.tables.designed.headers import UNNAMED_RESPONSE, Header, Role, header_of, variable_of
 from sorbkit.tables.layout.canvas import text_of
 from sorbkit.tables.layout.plain_blocks import SAYS_SIMULATED, Dialect, contents_of
 from sorbkit.tables.layout.summaries import summary_rows
@@ -24,6 +26,9 @@ from sorbkit.tables.options import Options, TableLike, table_name
 
 # A note between a design's runs does not end it.
 _OF_DESIGNS = Dialect(header_of, lambda header: header.role in (Role.FACTOR, Role.RESPONSE), lambda above, below: True)
+_NO_RUN = re.compile(r"(optim|predict|confirm|validat|verif|最优|最佳|验证|极差|均值).*|k ?\d|r|range", re.IGNORECASE)
+# Fewer rows are confirmation runs, whose spread says nothing.
+_FEWEST_TO_COMPARE = 6
 _OF_AN_ANOVA = {"df", "sumofsquares", "averagesquare", "fvalue", "pvalue"}
 
 
@@ -43,6 +48,13 @@ def _read_block(block: Block, options: Options) -> list[ReadColumn]:
     is_summary = summary_rows(block.cells.set_axis([own.text for own in block.headers], axis=1), has_results=True)
     block, stated = replace(block, cells=block.cells[~is_summary]), load_map(options.columns).columns
     return [read_column(block, at, stated) for at in range(len(block.headers))]
+
+
+def _footer_rows(block: Block) -> pd.Index:
+    """Papers add the optimum, or an orthogonal array's sums K and ranges R, and say so in place of a run's number."""
+    labels = [at for at, own in enumerate(block.headers) if own.role in (Role.ORDER, Role.BOOKKEEPING) and at < 2]
+    says = block.cells[labels].map(lambda cell: bool(_NO_RUN.fullmatch(text_of(cell)))).any(axis=1)
+    return block.cells.index[says & ~says.all()]
 
 
 def _design_rank(columns: list[ReadColumn]) -> tuple[bool, bool, bool]:
@@ -85,12 +97,23 @@ def _stated_in(texts: list[str]) -> dict[str, str]:
     return constants
 
 
+def _agree(columns: list[ReadColumn]) -> bool:
+    """Whether they may be replicates, and not the removals of two solutes: their means differ less than their runs."""
+    values = pd.concat([own.values for own in columns], axis=1)
+    return len(values) < _FEWEST_TO_COMPARE or not np.ptp(values.mean().to_numpy()) > values.std().mean()
+
+
 def _one_row_a_run(columns: list[ReadColumn]) -> tuple[list[ReadColumn], pd.Series]:
     """Replicates that stand side by side become runs, and their mean is then not needed."""
     repeats: dict[str, list[ReadColumn]] = {}
-    for column in (own for own in columns if own.role is Role.RESPONSE and own.header.is_replicate):
+    mean = next((own for own in columns if own.header.is_mean and own.header.role is Role.RESPONSE), None)
+    columns = [
+        replace(own, variable=mean.variable) if mean and own.variable.name == UNNAMED_RESPONSE else own
+        for own in columns
+    ]
+    for column in (own for own in columns if own.role is Role.RESPONSE and own.header.is_replicate and not own.is_text):
         repeats.setdefault(key(column.variable.name), []).append(column)
-    repeats = {name: own for name, own in repeats.items() if len(own) > 1}
+    repeats = {name: own for name, own in repeats.items() if len(own) > 1 and _agree(own)}
     times, stacked = max(map(len, repeats.values()), default=1), []
     for column in columns:
         parts = repeats.get(key(column.variable.name), [column])
@@ -104,16 +127,17 @@ def _one_row_a_run(columns: list[ReadColumn]) -> tuple[list[ReadColumn], pd.Seri
 
 
 def _with_own_headers(columns: list[ReadColumn]) -> list[ReadColumn]:
-    """A header that comes again gets a number."""
-    seen, result = Counter[str](), []
-    for column in columns:
-        seen[header := column.variable.header] += 1
-        numbered = f"{header} #{seen[header]}" if seen[header] > 1 else header
-        result.append(replace(column, variable=replace(column.variable, header=numbered)))
-    return result
+    """A header that comes again gets a number. A coded copy gives way to its factor."""
+    seen, variables = Counter[str](), {}
+    for column in sorted(columns, key=lambda own: own.is_coded):
+        own = column.variable
+        seen[own.header] += 1
+        number = f" #{seen[own.header]}" * (seen[own.header] > 1)
+        variables[column] = replace(own, header=own.header + number, name=own.name + number)
+    return [replace(column, variable=variables[column]) for column in columns]
 
 
-def find_design(table: TableLike, options: Options) -> Found:
+def find_design(table: TableLike, options: Options, *, without_footer: bool = False) -> Found:
     sheet = None if options.sheet is None else str(options.sheet)
     contents = contents_of(table, table_name(table), sheet, options.encoding, _OF_DESIGNS)
     if not contents.blocks:
@@ -130,6 +154,9 @@ def find_design(table: TableLike, options: Options) -> Found:
         raise refusals[0]
     block = _chosen(read)
     columns, texts, remarks = read[block], [*block.texts, *block.general, *contents.texts], []
+    if without_footer and len(footer := _footer_rows(block)):
+        columns = _read_block(replace(block, cells=block.cells.drop(index=footer)), options)
+        remarks.append(Message("not_a_run", "Left out, being no run of the design: {rows}.", rows=row_list(footer)))
     for typed in ({name: str(value) for name, value in options.constants.items()}, _stated_in(texts)):
         columns = columns + _constants(typed, block, columns)
     if others := [str(own.site) for own in contents.blocks if own is not block]:

@@ -4,10 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from sorbkit.experiments.derived import with_derived
 from sorbkit.experiments.designs.runs import DesignedRuns
 from sorbkit.experiments.designs.variables import Variable
 from sorbkit.experiments.table import Experiments
+from sorbkit.tables.joining.gathering import gather
+from sorbkit.tables.joining.joined import join
+from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.headers import quantity_of
+from sorbkit.tables.meaning.translation import Translation, translate
 from sorbkit.tables.options import Options
 from sorbkit.tables.queries import read_query
 from sorbkit.tables.reading import read_experiments
@@ -25,8 +30,21 @@ class DesignFlasks:
 
     def at(self, settings: dict[str, float | str]) -> pd.DataFrame:
         """One more flask, in the glossary's names and units."""
-        known = self.table if len(self.table) else Experiments(self.table.removals, {}, self.table.columns)
-        return read_query(pd.DataFrame([settings | self.constants]), known, Options(), partial=True).frame
+        row = pd.DataFrame([settings | self.constants])
+        if len(self.table):
+            return read_query(row, self.table, Options(), partial=True).frame
+        solute = self.table.removals.filter(["solute"]).iloc[0].to_dict()  # a response's header may have named it
+        water = waters_of(row)
+        return water if "solute" in water else water.assign(**solute)
+
+
+def waters_of(settings: pd.DataFrame) -> pd.DataFrame:
+    """Flasks without results, in the glossary's names and units. Raises an InputError if a header is in doubt."""
+
+    def translator(sheet: Sheet, bases: set[str]) -> Translation:
+        return translate(sheet, Options(), bases, needs_q=False, fills_down=False)
+
+    return with_derived(join(gather(settings, Options(), measured=False), translator, "design", measured=False).frame)
 
 
 def flasks_of(runs: DesignedRuns, response: Variable) -> DesignFlasks:

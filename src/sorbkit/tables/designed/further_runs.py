@@ -1,17 +1,27 @@
 """Read further runs in the terms of a design, to predict or to confirm."""
 
+import math
+
 import pandas as pd
 
+from sorbkit.chemistry.glossary import is_label
+from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import unit_between
 from sorbkit.experiments.designs.runs import DesignedRuns
 from sorbkit.experiments.designs.variables import Factor, Variable
+from sorbkit.experiments.grouping import label_key
 from sorbkit.system.errors import InputError, at_place
-from sorbkit.tables.designed.balance import derived_results
+from sorbkit.tables.designed.balance import derived_results, derived_settings
 from sorbkit.tables.designed.columns import ReadColumn
 from sorbkit.tables.designed.finding import find_design
 from sorbkit.tables.designed.headers import Role, variable_of
 from sorbkit.tables.designed.naming import category_for, same_variables
+from sorbkit.tables.layout.canvas import text_of
+from sorbkit.tables.meaning.cells import parse_cell
 from sorbkit.tables.options import Options, TableLike, table_name
+
+# A measured C0 or temperature is never quite the nominal one.
+_SAME_CONSTANT = 0.1
 
 
 def _values_of(wanted: Variable, columns: list[ReadColumn]) -> pd.Series | None:
@@ -33,6 +43,28 @@ def _values_of(wanted: Variable, columns: list[ReadColumn]) -> pd.Series | None:
     return column.values * unit.factor
 
 
+def _check_constants(design: DesignedRuns, columns: list[ReadColumn], rows: pd.Series) -> None:
+    """A surface says nothing of another solute, or of another value of what its design held constant."""
+    for header, held in design.constants.items():
+        variable, number = variable_of(header), parse_cell(held, ".").value
+        if not (found := same_variables(variable, [own.variable for own in columns])) or variable.quantity == "study":
+            continue
+        if is_label(variable.quantity) or math.isnan(number):
+            values = next(own.values for own in columns if own.variable == found[0]).dropna().map(text_of)
+            differs = values.map(_label) != _label(held)
+        else:
+            values = _values_of(variable, columns)
+            differs = pd.Series() if values is None else (values - number).abs() > _SAME_CONSTANT * abs(number)
+        for run in differs.index[differs.astype(bool)]:
+            template = "row {row} has another {header} than the design, whose surface holds only for {held}."
+            raise InputError("other_constant", template, row=rows[run], header=header, held=held)
+
+
+def _label(text: str) -> str:
+    ion = parse_solute(text)[0]
+    return ion.name if ion else label_key(text)
+
+
 def read_further_runs(table: TableLike, design: DesignedRuns, options: Options) -> pd.DataFrame:
     """Each of the design's factors, and those of its responses that the table has; indexed by spreadsheet row."""
     with at_place(table_name(table)):
@@ -44,7 +76,8 @@ def read_further_runs(table: TableLike, design: DesignedRuns, options: Options) 
             table, Options(options.sheet, options.encoding, held | {**options.constants}, options.columns)
         )
         columns = [own for own in found.columns if own.role not in (Role.EMPTY, Role.WORKED_OUT, Role.IGNORED)]
-        columns += derived_results(columns)
+        _check_constants(design, columns, found.rows)
+        columns += derived_results(columns) + derived_settings(columns)
         values = {own.header: _values_of(own, columns) for own in (*design.factors, *design.responses)}
         for factor in design.factors:
             if (own := values[factor.header]) is None:

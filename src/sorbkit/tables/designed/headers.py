@@ -30,6 +30,7 @@ class Role(Enum):
     ORDER = "order of the runs"
     CONSTANT = "the same in every run"
     BOOKKEEPING = "a label or a note"
+    TEXT = "text, but no set of categories"
     WORKED_OUT = "worked out from the results"
     DUMMY = "a dummy factor, which counts as error"
     EMPTY = "empty"
@@ -47,6 +48,7 @@ _MEASURED = re.compile(
 )
 # `A:pH`, `B - Dose`, `X1: time` and `Y1 = Removal`; but not `C:N`.
 _SYMBOL_BEFORE = re.compile(r"(?:(?P<factor>[A-H]|[Xx]\d{1,2})|(?P<response>[YR]\d?)) ?[:=–-] ?(?=[^\W\d]\w)")
+_SYMBOL_BEFORE_CHINESE = re.compile(r"^([A-H]|[XY]\d?) ?(?=[\u4e00-\u9fff])")
 _SYMBOL_AFTER = re.compile(r"(?<=\w\w)(?: ?\((?:[ABDE]|[XxY]\d{0,2})\)|, (?:[ABDE]|[XxY]\d{0,2})\b)")
 _BY_NAME = {
     Role.BLOCK: r"blocks?|bloco|bloque|区组",
@@ -54,22 +56,28 @@ _BY_NAME = {
     Role.BOOKKEEPING: r"(std|standard)(order|run)?|(pt|point|space|build)type|ce?nt(er|re)?pt|pattern|trials?|"
     r"experiment|exp(t|no)?|试验号|试验编号|标准顺?序",
     Role.DUMMY: r"(dummy|blank|empty|空白|空列|误差列).*",
-    Role.WORKED_OUT: r".*(residuals?(value)?|desirability|leverage|deviation|difference|残差)|resid?\d?|.*snratio",
+    Role.WORKED_OUT: r".*(residuals?(value)?|desirability|leverage|deviation|difference|残差)|.*s/?nratio.*|s/n|snr|"
+    r"(resid?|sres|tres|hi|cook|dfit|coef|fits)\d?",
     Role.RESPONSE: r".*(yield|removal|efficiency|response|recovery|capacity|uptake|iodine(number|value)|rendimi?ento|"
     r"产率|得率|去除率|吸附量|碘值).*|y\d?",
 }
+UNNAMED_RESPONSE = "Response"
 # Of a biochar's properties, only this one is set rather than found.
 _SET_PROPERTIES = ("particle_size",)
 
 
 @dataclass(frozen=True)
 class Header:
-    """The `variable` that a column holds, and its `role` if the words settle it. Replicates share their variable."""
+    """The `variable` that a column holds, and its `role` if the words settle it. Replicates share their variable.
+
+    The role `is_stated` if they say `Factor` or `Response` outright, or a column map does.
+    """
 
     variable: Variable
     role: Role | None = None
     is_replicate: bool = False
     is_mean: bool = False
+    is_stated: bool = False
 
     @property
     def text(self) -> str:
@@ -81,9 +89,16 @@ def variable_of(header: str) -> Variable:
     found = meaning(header)
     if found and found.unit and not is_unit(unit):  # `% Removal`
         name, unit = next(((a, b) for a, b in splits(header) if is_unit(b)), (name, unit))
-    # Neither `Removal of Pb(II)` nor `KOH ratio` ends in a unit.
-    if re.fullmatch(r"[IV]+", unit) or (unit.isalpha() and parse_unit(unit, "none")):
+    # None of `Removal of Pb(II)`, `KOH ratio` and `H/C` ends in a unit.
+    is_ratio = len(unit) == 1 and unit.isupper() and len(name) < 3 and not (found and found.unit)
+    if (
+        is_ratio
+        or re.fullmatch(r"[IV]+", unit)
+        or (unit.isalpha() and parse_unit(unit, "none"))
+        or header.endswith(" fraction")
+    ):
         name, unit = tidy(header), ""
+    name = name.rstrip("/ ,")
     quantity = "ph_afterwards" if is_final_ph(header) else found.quantity if found and not found.strange else None
     return Variable(header, name, unit, quantity)
 
@@ -124,6 +139,11 @@ def header_of(lines: list[str]) -> Header:
     texts, said = [tidy(line) for line in lines if line.strip()], None
     if any(map(mentions_fit, texts)) or any(re.search(r"\b(ANN|RSM)\b", own) for own in texts[-1:]):
         return Header(variable_of(" ".join(dict.fromkeys(texts))), Role.WORKED_OUT)
+    name, unit = name_and_unit(" ".join(dict.fromkeys(texts)))
+    if name.casefold() == "std":  # the standard order, though it may be a deviation
+        return Header(variable_of(name), Role.BOOKKEEPING)
+    if is_replicate(name) and not re.fullmatch(r"R ?\d", name):  # `Trial 2`, of a response that only its mean may name
+        return Header(variable_of(UNNAMED_RESPONSE + f" ({unit})" * bool(unit)), Role.RESPONSE, is_replicate=True)
     is_repeat, kind, kept = False, None, []
     for text in texts:
         plain, is_only_line = text.casefold(), len(set(texts)) == 1
@@ -137,7 +157,7 @@ def header_of(lines: list[str]) -> Header:
         elif is_only_line or not (_ONLY_A_GROUP.fullmatch(plain) or _MEASURED.fullmatch(text)):
             if symbol := _SYMBOL_BEFORE.match(text):
                 said, text = Role.FACTOR if symbol["factor"] else Role.RESPONSE, text[symbol.end() :]
-            kept.append(_SYMBOL_AFTER.sub("", text))
+            kept.append(_SYMBOL_AFTER.sub("", _SYMBOL_BEFORE_CHINESE.sub("", text)))
     header = ""
     for text in kept:
         header = join(header, text)
@@ -149,6 +169,5 @@ def header_of(lines: list[str]) -> Header:
     if kind not in (None, Statistic.MEAN):
         return Header(variable_of(" ".join(dict.fromkeys(texts))), Role.WORKED_OUT)
     role = _by_words(variable)
-    return Header(
-        variable, role if role in (Role.BLOCK, Role.ORDER, Role.DUMMY) else said or role, is_repeat, bool(kind)
-    )
+    role = role if role in (Role.BLOCK, Role.ORDER, Role.DUMMY) else said or role
+    return Header(variable, role, is_repeat, bool(kind), is_stated=bool(said))

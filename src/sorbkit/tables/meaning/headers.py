@@ -323,7 +323,7 @@ def _is_of_a_fit(name: str, unit: str) -> bool:
 
 def is_outcome(header: str) -> bool:
     """Whether a header that names no quantity speaks of what follows from the result: qmax, ln Ce, an error, a fit."""
-    if (found := meaning(header)) and not found.strange:
+    if ((found := meaning(header)) and not found.strange) or is_bookkeeping(header):
         return False
     name, unit = name_and_unit(header)
     name = name if is_unit(unit) or "/" in unit else tidy(header)
