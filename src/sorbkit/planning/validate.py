@@ -21,7 +21,7 @@ _ACCURATE_PERCENT = 20
 _SAME_DECIMALS = 6
 
 
-def verdict_on(runs: pd.DataFrame, confidence: float, seen: int, called: str = "runs") -> str:
+def verdict_on(runs: pd.DataFrame, confidence: float, seen: int, called: str = "run") -> str:
     """A one-sided exact binomial test of the intervals, and then sorbkit's own limit on the deviation.
 
     If each of n runs lies `inside` with the probability c, the `confidence`, then k hits or fewer have the chance
@@ -30,7 +30,7 @@ def verdict_on(runs: pd.DataFrame, confidence: float, seen: int, called: str = "
     """
     hits, count = int(runs["inside"].sum()), len(runs)
     typical = runs["deviation_percent"].abs().median()
-    found = f"{hits} of {count} {called} lie inside the {confidence:.0%} interval"
+    found = f"{hits} of {count} {called}{'s' * (count > 1)} lie{'s' * (hits == 1)} inside the {confidence:.0%} interval"
     found += "." if np.isnan(typical) else f"; the median deviation is {typical:.1f}%."
     if seen:
         return f"No confirmation: the model had already seen {seen} of these measurements. {found}"

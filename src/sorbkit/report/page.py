@@ -11,6 +11,7 @@ import pandas as pd
 from sorbkit.chemistry.references import Reference
 from sorbkit.report.headers import header_in_words
 from sorbkit.system.messages import Message
+from sorbkit.system.numbers import rounded
 from sorbkit.system.remedies import Wording, plainly
 
 # What a page shows of a table, and of a section's figures, so that it stays light enough to mail. The files have all.
@@ -29,7 +30,8 @@ class Table:
     """`name` is the workbook's sheet, and the caption if it has none. One that is not `shown` is in the workbook only.
 
     The first column of a `banded` table names groups of rows, and is shown as a heading over each. Rounding errors
-    such as −5e-15 are written as zero, unless the table `has_tiny` numbers, as fitted constants can be.
+    such as −5e-15 are written as zero, unless the table `has_tiny` numbers, as fitted constants can be. A page
+    shows about three significant `digits` unless it is told how many; the workbook has them all.
     """
 
     name: str
@@ -39,6 +41,7 @@ class Table:
     shown: bool = True
     banded: bool = False
     has_tiny: bool = False
+    digits: int | None = None
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -48,10 +51,13 @@ class Table:
     def headers(self) -> list[str]:
         return [header_in_words(str(header)) for header in self.cells.columns[self.banded :]]
 
+    def _with_digits(self, cell: object) -> object:
+        return rounded(cell, self.digits) if self.digits and isinstance(cell, float) and pd.notna(cell) else cell
+
     @property
     def bands(self) -> list[tuple[str, list[tuple[Any, ...]]]]:
         """The rows that a page shows, under their headings; which may be empty."""
-        rows = self.cells.head(MOST_ROWS).itertuples(index=False, name=None)
+        rows = self.cells.head(MOST_ROWS).map(self._with_digits).itertuples(index=False, name=None)
         if not self.banded:
             return [("", list(rows))]
         return [(heading, [row[1:] for row in own]) for heading, own in groupby(rows, lambda row: row[0])]

@@ -31,9 +31,10 @@ def test_a_peak_is_found_and_nothing_is_said():
 
 
 def test_a_peak_among_the_axial_runs():
-    assert coded(
-        table(composite(), lambda a, b, c: 90 - 5 * (a - 1.3) ** 2 - 4 * b**2 - 3 * c**2, 0.01)
-    ) == pytest.approx([1.3, 0, 0], abs=0.01)
+    result = sorbkit.surface(table(composite(), lambda a, b, c: 90 - 5 * (a - 1.3) ** 2 - 4 * b**2 - 3 * c**2, 0.01))
+    assert result.optimum.coded == pytest.approx([1.3, 0, 0], abs=0.01)
+    [searched_to] = re.findall(r"pH +7\.6 +1\.30 +3 to ([\d.]+)", str(result))
+    assert 7.6 < float(searched_to) < 5 + 2 * 1.682
 
 
 @pytest.mark.parametrize(
@@ -188,3 +189,9 @@ def test_any_table_gets_a_whole_answer_or_a_refusal(levels, runs, noise, options
     except sorbkit.InputError:
         return
     assert not re.search(r"\b(nan|inf)\b", result.text()) and json.dumps(result.summary(), allow_nan=False)
+
+
+def test_the_page_tells_removals_near_100_apart():
+    rows = table(box_behnken(), lambda a, b, c: 99.5 - 0.2 * a**2 + 0.1 * b, noise=0.02).round(2)
+    page = sorbkit.surface(rows)._repr_html_()
+    assert all(f">{removal:g}</td>" in page for removal in rows[REMOVAL])

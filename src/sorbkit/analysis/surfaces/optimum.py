@@ -41,6 +41,7 @@ class Optimum:
 
     By factor, `edges` says at which end of the region it lies: −1 or +1. The `idle` ones are in no model that has a
     goal. The `unmet` goals have no desirability there. It `is_outside` if some factor is beyond all its runs.
+    The region that was `searched` is wider than that asked for, if the peak lies among the axial runs.
     """
 
     coded: np.ndarray
@@ -51,6 +52,7 @@ class Optimum:
     idle: list[Factor]
     unmet: list[Goal]
     is_outside: bool
+    searched: Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +170,10 @@ def optimum_of(wishes: Wishes, region: Region, runs: np.ndarray, confidence: flo
     factors = region.factors
     is_idle = np.array([at not in wishes.active for at in range(len(factors))]) & (region.low < region.high)
     middle = np.where(region.is_category, region.low, (region.low + region.high) / 2)
-    region = replace(region, low=np.where(is_idle, middle, region.low), high=np.where(is_idle, middle, region.high))
-    point = _searched(wishes, region)
-    wider = _with_tested_peak(wishes, region, point)
-    point = _settable(wishes, wider, point if wider is region else _searched(wishes, wider))
+    narrow = replace(region, low=np.where(is_idle, middle, region.low), high=np.where(is_idle, middle, region.high))
+    point = _searched(wishes, narrow)
+    wider = _with_tested_peak(wishes, narrow, point)
+    point = _settable(wishes, wider, point if wider is narrow else _searched(wishes, wider))
     values = wishes.values(point[None])
     return Optimum(
         coded=point,
@@ -182,4 +184,5 @@ def optimum_of(wishes: Wishes, region: Region, runs: np.ndarray, confidence: flo
         idle=[own for own, idle in zip(factors, is_idle, strict=True) if idle],
         unmet=[goal for goal, own in zip(wishes.goals, values, strict=True) if goal.score(own)[0] < 0],
         is_outside=bool(((point < runs.min(axis=0)) | (point > runs.max(axis=0))).any()),
+        searched=replace(region, low=np.minimum(region.low, wider.low), high=np.maximum(region.high, wider.high)),
     )

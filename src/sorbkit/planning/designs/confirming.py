@@ -50,7 +50,7 @@ class Confirmation:
         if self.is_impossible:
             return "No confirmation: the equation predicts a share outside 0 to 100% here, which no run can confirm."
         beyond = " Some lie beyond the design's range." * bool(self.runs["beyond"].any())
-        return verdict_on(self.runs, self.confidence, self.seen, "settings") + beyond
+        return verdict_on(self.runs, self.confidence, self.seen, "setting") + beyond
 
 
 def predictions(

@@ -119,7 +119,7 @@ def profile_charts(study: SurfaceStudy, optimum: Optimum) -> list[Chart]:
     for header, response in study.responses.items():
         shown = _by_weight(response, list(range(len(study.runs.factors))), _MOST_PROFILES)
         bands = f" Bands are {study.request.confidence:.0%} prediction intervals." * (response.fit.variance > 0)
-        caption = f"{header} as one factor moves from the optimum, which is the square.{bands}"
+        caption = f"How {header} changes as one factor moves from the optimum, which is the square.{bands}"
         panels = [_profile(study, response, optimum, at) for at in shown]
         charts += [plot("optimum", "Optimum", caption, panels)] if panels else []
     return charts

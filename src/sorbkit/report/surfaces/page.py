@@ -9,7 +9,7 @@ from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.chemistry import references as works
 from sorbkit.chemistry.symbols import R2, P
-from sorbkit.report.page import Methods, Page, Part, Section, Table
+from sorbkit.report.page import Methods, Page, Part, Section
 from sorbkit.report.surfaces import figures, sentences, tables
 from sorbkit.report.surfaces.cautions import cautions, is_a_warning, on_the_shape
 from sorbkit.report.surfaces.wording import actual_equation, coded_equation, model_in_words
@@ -61,7 +61,7 @@ def _details(study: SurfaceStudy) -> Iterator[Part]:
         yield tables.actual_table(response)
         if response.reduced.fit.polynomial != response.full.fit.polynomial:
             yield tables.anova_table(response, response.full if response.is_reduced else response.reduced)
-    yield Table("Runs", tables.run_numbers(study), "Each run, with what the equation gives for it.")
+    yield tables.run_table(study)
 
 
 def surface_methods(study: SurfaceStudy) -> Methods:

@@ -19,6 +19,8 @@ from sorbkit.system.numbers import decimals, rounded, significant
 from sorbkit.system.typeset import formula
 
 _LEAST_P = 1e-4
+# Three digits would not tell removals near 100% apart.
+_DIGITS = 4
 
 
 def _setting(value: float | str) -> str:
@@ -52,7 +54,7 @@ def factor_table(runs: DesignedRuns) -> Table:
 
 
 def optimum_tables(study: SurfaceStudy, optimum: Optimum) -> list[Table]:
-    region, share = study.region, f"{study.request.confidence:.0%}"
+    region, share = optimum.searched, f"{study.request.confidence:.0%}"
     goals: dict[str, Goal] = {goal.variable.header: goal for goal in study.goals}
     settings = [
         {
@@ -155,7 +157,7 @@ def coefficient_table(response: Response, confidence: float) -> Table:
         f"{confidence:.0%} CI, high": fit.coefficients + reach,
     }
     caption = f"The coefficients of {response.variable.header}, in coded units."
-    return Table(f"Coded {response.variable.name}", pd.DataFrame(columns), caption, has_tiny=True)
+    return Table(f"Coded {response.variable.name}", pd.DataFrame(columns), caption, has_tiny=True, digits=_DIGITS)
 
 
 def actual_table(response: Response) -> Table:
@@ -181,6 +183,10 @@ def run_numbers(study: SurfaceStudy) -> pd.DataFrame:
         columns |= {header: runs.measured(response.variable), f"Predicted {header}": fitted}
         columns[f"{response.variable.name}, studentised residual"] = studentised
     return pd.DataFrame(columns)
+
+
+def run_table(study: SurfaceStudy) -> Table:
+    return Table("Runs", run_numbers(study), "Each run, with what the equation gives for it.", digits=_DIGITS)
 
 
 def reading_table(runs: DesignedRuns) -> Table:
