@@ -21,6 +21,8 @@ _SURPLUS = 1e-6
 _STRICT = 100
 # In coded units: an optimum this near the region's end lies on its edge.
 _NEAR_EDGE = 0.01
+# A widened region reaches about this far past the peak, to a round coded value.
+_ROOM = 0.1
 _SHAPE_WANTED = {Aim.MOST: Shape.MAXIMUM, Aim.LEAST: Shape.MINIMUM}
 
 
@@ -142,9 +144,9 @@ def _with_tested_peak(wishes: Wishes, region: Region, point: np.ndarray) -> Regi
         return region
     peak = stationary_point(wishes.fits[goal.variable], point, region.moving)
     if peak and peak.point is not None and peak.is_tested and peak.shape is _SHAPE_WANTED.get(goal.aim):
-        margin = 4 * _NEAR_EDGE * np.isin(np.arange(len(point)), region.moving)
-        low, high = np.minimum(region.low, peak.point - margin), np.maximum(region.high, peak.point + margin)
-        return replace(region, low=low, high=high)
+        is_moving = np.isin(np.arange(len(point)), region.moving)
+        below, above = np.where(is_moving, np.round([peak.point - _ROOM, peak.point + _ROOM], 1), point)
+        return replace(region, low=np.minimum(region.low, below), high=np.maximum(region.high, above))
     return region
 
 
