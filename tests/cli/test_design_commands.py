@@ -4,6 +4,7 @@ from pathlib import Path
 import designs
 import docx
 import journals
+import numpy as np
 import pandas as pd
 import pytest
 from designs import REMOVAL
@@ -54,7 +55,7 @@ def test_the_interval_of_a_confirmation_is_that_of_a_mean():
     new = pd.DataFrame({"pH": 6, "Dose (mg/L)": 1500, "Time (h)": 1.5, "Ce (mg/L)": [9, 10, 11, 12]})
     [run] = sorbkit.surface(RUNS, model="linear", constants={"c0": 50}).validate(new)[REMOVAL].runs.to_dict("records")
     theirs = ols("y ~ a + b + c", RUNS.set_axis(list("abcy"), axis=1)).fit()
-    expected = theirs.get_prediction({"a": [6], "b": [1.5], "c": [90]}, weights=4).conf_int(obs=True)[0]
+    expected = theirs.get_prediction(pd.DataFrame({"a": [6], "b": [1.5], "c": [90]}), weights=4).conf_int(obs=True)[0]
     assert [run["low"], run["high"]] == pytest.approx(expected) and run["measured"] == pytest.approx(79)
 
 
@@ -98,4 +99,11 @@ def test_so_do_its_refusals(cli, cases, small):
     for table in ("yield.csv", cases / "meanings" / "removal_only_design.csv"):
         assert "`sorbkit surface`" in cli("fit", table, "-o", "run").err
     assert "gives q away" not in sorbkit.read(RUNS.assign(**{"Std order": range(17), "C0 (mg/L)": 50})).columns[-2].note
-    assert "designed" not in [own.code for own in sorbkit.read(small).findings]
+    for isotherms in (small, small.assign(pH=[4, 5, 6] * 8)):
+        assert "designed" not in [own.code for own in sorbkit.read(isotherms).findings]
+
+
+def test_taguchis_nine_runs_are_an_orthogonal_array():
+    points = np.array([[a, b, (a + b) % 3, (a + 2 * b) % 3] for a in range(3) for b in range(3)]) - 1
+    rows = designs.table(points, lambda a, b, c, d: 60 + 5 * a + 3 * b)
+    assert sorbkit.surface(rows).summary()["design"] == "orthogonal array"

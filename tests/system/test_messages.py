@@ -15,7 +15,7 @@ from sorbkit.web.remedies import in_the_app
 
 OPTION = re.compile(r"(?<![\w-])--[a-z]")
 VALUES = {"questions": {"Time": "h?"}, "map_lines": "x", "fixed": {"ph": 5}, "constants": {"dose": 1}, "run": "old"}
-VALUES |= {"header": "Salt"}
+VALUES |= {"header": "Salt", "goals": {"dose": "min"}, "levels": {"A": "3:7"}}
 SOURCE = Path(sorbkit.__file__).parent
 
 

@@ -51,7 +51,7 @@ def test_random_designs_agree_with_statsmodels(count, seed):
         assert [rows[name].sum_of_squares, rows[name].f, rows[name].p] == pytest.approx(expected)
     assert [rows["Model"].f, rows["Model"].p] == pytest.approx([theirs.fvalue, theirs.f_pvalue])
 
-    cells = smf.ols("y ~ cell", {"y": table[REMOVAL], "cell": list(map(str, points))}).fit()
+    cells = smf.ols("y ~ cell", pd.DataFrame({"y": table[REMOVAL], "cell": list(map(str, points))})).fit()
     assert [rows["Lack of fit"].f, rows["Lack of fit"].p, rows["Lack of fit"].df] == pytest.approx(
         cells.compare_f_test(theirs)
     )

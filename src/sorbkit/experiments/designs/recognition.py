@@ -4,6 +4,7 @@ import math
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 # The most that a standard design has: the five of a central composite, and a few more where runs were repeated askew.
 MOST_LEVELS = 7
@@ -27,10 +28,10 @@ def coded_ranges(settings: np.ndarray) -> list[tuple[float, float]]:
     return inner if sum(own != ends for own, ends in zip(inner, whole, strict=True)) > 1 else whole
 
 
-def _is_orthogonal_array(points: np.ndarray, levels: list[int]) -> bool:
-    """Whether every two factors meet at all their levels."""
-    pairs = combinations(range(len(levels)), 2)
-    return all(len(np.unique(points[:, [a, b]], axis=0)) == levels[a] * levels[b] for a, b in pairs)
+def _is_orthogonal_array(points: np.ndarray) -> bool:
+    """Whether each level of a factor meets the levels of every other in the same proportions."""
+    meetings = (pd.crosstab(one, other).to_numpy() for one, other in combinations(points.T, 2))
+    return all((own * own.sum() == np.outer(own.sum(axis=1), own.sum(axis=0))).all() for own in meetings)
 
 
 def kind_of(settings: np.ndarray) -> str | None:
@@ -55,4 +56,4 @@ def kind_of(settings: np.ndarray) -> str | None:
         return "Box–Behnken design"
     if set(levels) == {3} and pattern <= {count - 1, count} and count > 2:
         return "definitive screening design"
-    return "orthogonal array" if _is_orthogonal_array(points, levels) else None
+    return "orthogonal array" if _is_orthogonal_array(points) else None

@@ -151,7 +151,7 @@ def _block(family: Family[FittedSeries], name: str) -> pd.DataFrame:
         for one, header in zip(family.members, family.names, strict=True)
     }
     fullest = max(columns.values(), key=len)
-    return pd.DataFrame(columns, list(fullest)).fillna("–")
+    return pd.DataFrame(columns, list(fullest), dtype=object).fillna("–")
 
 
 def _table_note(members: list[FittedSeries]) -> str:
