@@ -7,6 +7,12 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Amount = TypeVar("Amount", float, "pd.Series")
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,10 @@ class Unit:
     offset: float = 0.0
     molar: bool = False
     basis: str | None = None
+
+    def converted(self, value: Amount) -> Amount:
+        """In the glossary's unit."""
+        return value * self.factor + self.offset
 
 
 # Alkalinity is counted as the mg of CaCO3 that take up as much acid: half a millimole for each meq.

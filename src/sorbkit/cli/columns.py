@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from sorbkit.api import InputError
-from sorbkit.cli.options import Encoding, Json, Sheet, TablesArgument, pairs
+from sorbkit.cli.options import Encoding, Json, Report, Sheet, TablesArgument, pairs
 from sorbkit.cli.terminal import show_results, showing_progress
 
 
@@ -49,9 +49,7 @@ def column(
     ] = None,
     outlet_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Likewise: C/C0, %, mg/L and so on.")] = None,
     json: Json = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write the report, in HTML and Word.")
-    ] = None,
+    output: Report = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from sorbkit.cli.options import Columns, Confidence, Constants, Encoding, Json, Overwrite, Sheet, TableArgument, pairs
+from sorbkit.cli.options import (
+    Columns,
+    Confidence,
+    Constants,
+    Encoding,
+    Json,
+    Overwrite,
+    Report,
+    Sheet,
+    TableArgument,
+    pairs,
+)
 from sorbkit.cli.terminal import show, show_results, showing_progress
 
 _KINDS = (
@@ -75,9 +86,7 @@ def surface(
     fix: Annotated[list[str] | None, _named("NAME=VALUE...", "A setting that the optimum must have.")] = None,
     confidence: Confidence = 0.95,
     json: Json = False,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write the report, in HTML and Word.")
-    ] = None,
+    output: Report = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     constants: Constants = None,

@@ -39,6 +39,9 @@ TablesArgument = Annotated[
     typer.Argument(metavar="TABLE...", help="One or more xlsx, xls, ods, csv or tsv files.", readable=False),
 ]
 RunArgument = Annotated[Path, typer.Argument(help="A folder that `fit` wrote.")]
+Report = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="DIR", help="Write the report, in HTML and Word.")
+]
 Sheet = Annotated[str | None, typer.Option(help="Read this sheet alone: its name or number.")]
 Encoding = Annotated[str | None, typer.Option(help="A text file's encoding, such as utf-8, gbk or cp1252.")]
 Constants = Annotated[

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from sorbkit.analysis.surfaces.regression import Regression
-from sorbkit.analysis.surfaces.terms import Term
+from sorbkit.analysis.surfaces.terms import CURVATURE, Term
 
 SIGNIFICANCE = 0.05
 
@@ -53,6 +53,11 @@ class Anova:
     lack_of_fit: Source
     pure_error: Source
     total: Source
+
+    @property
+    def is_curved(self) -> bool:
+        """Whether a two-level design's centre differs from what its corners would give."""
+        return CURVATURE in self.terms and self.terms[CURVATURE].is_significant
 
     @property
     def rows(self) -> list[Source]:

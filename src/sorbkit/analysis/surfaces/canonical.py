@@ -7,6 +7,7 @@ import numpy as np
 
 from sorbkit.analysis.surfaces.anova import SIGNIFICANCE
 from sorbkit.analysis.surfaces.regression import Regression
+from sorbkit.experiments.designs.variables import are_beyond
 
 # A curvature this small beside the largest is none.
 _FLAT = 1e-8
@@ -39,7 +40,7 @@ def _is_among_runs(fit: Regression, point: np.ndarray, moving: list[int]) -> boo
     """Within each factor's range, and no further from the centre than a run or a corner."""
     runs, own = fit.layout.coded[:, moving], point[moving]
     reach = max(np.linalg.norm(runs, axis=1).max(), np.sqrt(len(moving)))
-    return bool((own >= runs.min(axis=0)).all() and (own <= runs.max(axis=0)).all() and np.linalg.norm(own) <= reach)
+    return bool(not are_beyond(own, runs) and np.linalg.norm(own) <= reach)
 
 
 def stationary_point(fit: Regression, origin: np.ndarray, moving: list[int]) -> Stationary | None:

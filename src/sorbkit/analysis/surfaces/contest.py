@@ -5,7 +5,6 @@ from enum import Enum
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from sorbkit.analysis.surfaces.anova import SIGNIFICANCE
 from sorbkit.analysis.surfaces.reduction import reduced
@@ -49,6 +48,8 @@ class Contest:
 
     @property
     def winner(self) -> Winner:
+        from scipy.stats import wilcoxon
+
         errors = pd.DataFrame({"surface": self.by_surface, "isotherm": self.by_isotherm}).sub(self.measured, axis=0)
         by_setting = errors.abs().groupby(self.settings).mean()
         surface, isotherm = self.rmse(self.by_surface), self.rmse(self.by_isotherm)

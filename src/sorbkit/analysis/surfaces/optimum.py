@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy.optimize import differential_evolution
-from scipy.stats import qmc
 
 from sorbkit.analysis.surfaces.canonical import Shape, stationary_point
 from sorbkit.analysis.surfaces.goals import Aim, Goal, overall
 from sorbkit.analysis.surfaces.region import Region
 from sorbkit.analysis.surfaces.regression import Regression
-from sorbkit.experiments.designs.variables import Factor, Variable
+from sorbkit.experiments.designs.variables import Factor, Variable, are_beyond
 
 # The search starts from the best few of many points, half of them on the region's faces and corners.
 _SAMPLE, _POPULATION, _GENERATIONS = 4096, 60, 400
@@ -96,6 +95,8 @@ class Wishes:
 
 def sample_of(region: Region) -> np.ndarray:
     """Points all over it, always the same."""
+    from scipy.stats import qmc
+
     shares = qmc.Sobol(len(region.factors), rng=0).random(_SAMPLE)
     shares[::2] = (3 * shares[::2] - 1).clip(0, 1)
     return region.at(shares)
@@ -175,7 +176,8 @@ def optimum_of(wishes: Wishes, region: Region, runs: np.ndarray, confidence: flo
     narrow = replace(region, low=np.where(is_idle, middle, region.low), high=np.where(is_idle, middle, region.high))
     point = _searched(wishes, narrow)
     wider = _with_tested_peak(wishes, narrow, point)
-    point = _settable(wishes, wider, point if wider is narrow else _searched(wishes, wider))
+    is_widened = (wider.low < narrow.low).any() or (wider.high > narrow.high).any()
+    point = _settable(wishes, wider, _searched(wishes, wider) if is_widened else point)
     values = wishes.values(point[None])
     return Optimum(
         coded=point,
@@ -185,6 +187,6 @@ def optimum_of(wishes: Wishes, region: Region, runs: np.ndarray, confidence: flo
         edges=_edges(wishes, wider, point),
         idle=[own for own, idle in zip(factors, is_idle, strict=True) if idle],
         unmet=[goal for goal, own in zip(wishes.goals, values, strict=True) if goal.score(own)[0] < 0],
-        is_outside=bool(((point < runs.min(axis=0)) | (point > runs.max(axis=0))).any()),
+        is_outside=bool(are_beyond(point, runs)),
         searched=replace(region, low=np.minimum(region.low, wider.low), high=np.maximum(region.high, wider.high)),
     )

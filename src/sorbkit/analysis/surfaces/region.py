@@ -41,7 +41,7 @@ def is_possible(variable: Variable, value: float) -> bool:
     """As far as the glossary knows the quantity. A temperature may be a furnace's, and so has no upper limit."""
     if not ((unit := variable.known_unit) and variable.quantity):
         return True
-    quantity, in_unit = GLOSSARY[variable.quantity], value * unit.factor + unit.offset
+    quantity, in_unit = GLOSSARY[variable.quantity], unit.converted(value)
     return quantity.low <= in_unit and (in_unit <= quantity.high or variable.quantity == "temperature")
 
 

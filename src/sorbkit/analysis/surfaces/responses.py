@@ -83,6 +83,11 @@ class Response:
     def fit(self) -> Regression:
         return self.chosen.fit
 
+    @property
+    def is_reducible(self) -> bool:
+        """Whether reduction drops a term."""
+        return self.reduced.fit.polynomial != self.full.fit.polynomial
+
     @cached_property
     def aliasing(self) -> Aliasing:
         return aliasing_of(self.full.fit.layout, self.full.fit.polynomial)

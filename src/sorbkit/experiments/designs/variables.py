@@ -90,5 +90,10 @@ def coded_points(factors: tuple[Factor, ...], settings: pd.DataFrame) -> np.ndar
     return np.column_stack([factor.coded(settings[factor.header]) for factor in factors])
 
 
+def are_beyond(points: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Whether each point has a factor outside the range of the runs."""
+    return np.any((points < runs.min(axis=0)) | (points > runs.max(axis=0)), axis=-1)
+
+
 def numeric_positions(factors: tuple[Factor, ...]) -> list[int]:
     return [at for at, factor in enumerate(factors) if not factor.categories]

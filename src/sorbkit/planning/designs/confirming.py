@@ -7,7 +7,7 @@ import pandas as pd
 
 from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
-from sorbkit.experiments.designs.variables import coded_points
+from sorbkit.experiments.designs.variables import are_beyond, coded_points
 from sorbkit.planning.validate import verdict_on
 from sorbkit.system.errors import InputError
 
@@ -61,7 +61,7 @@ def predictions(
     coded, runs = coded_points(fit.polynomial.factors, settings), fit.layout.coded
     rows = fit.rows(coded)
     value, reach = rows @ fit.coefficients, fit.half_width(rows, confidence, replicates)
-    beyond = ((coded < runs.min(axis=0)) | (coded > runs.max(axis=0))).any(axis=1)
+    beyond = are_beyond(coded, runs)
     return pd.DataFrame({"predicted": value, "low": value - reach, "high": value + reach, "beyond": beyond})
 
 

@@ -51,7 +51,7 @@ def is_settable(variable: Variable, value: float, *, may_be_negative: bool) -> b
     """Of a quantity that the glossary lacks, it is known only that a percentage ends at 100."""
     if not ((unit := variable.known_unit) and variable.quantity):
         return (value >= 0 or may_be_negative) and not ("%" in variable.unit and value > 100)
-    quantity, in_unit = GLOSSARY[variable.quantity], value * unit.factor + unit.offset
+    quantity, in_unit = GLOSSARY[variable.quantity], unit.converted(value)
     is_whole = variable.quantity != "cycle" or value % 1 == 0
     return quantity.low <= in_unit <= quantity.high and is_whole and (in_unit > 0 or quantity.name not in _ABOVE_ZERO)
 

@@ -87,7 +87,7 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
         rows = study.runs.place(response.runs[chosen.outliers])
         template = "In {rows}, {name} lies far from what the other runs give. Check the number, or repeat the run."
         yield Message("outlier", template, name=name, rows=rows)
-    if CURVATURE in anova.terms and anova.terms[CURVATURE].is_significant:
+    if anova.is_curved:
         template = (
             "The surface of {name} is curved: at the centre it is {size} {side} than the corners would give ({p}). The "
             "equation holds at the corners alone. Add axial runs, or run a Box–Behnken design, to find what lies "

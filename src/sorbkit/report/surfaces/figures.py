@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from sorbkit.analysis.surfaces.anova import SIGNIFICANCE
 from sorbkit.analysis.surfaces.contest import Contest
 from sorbkit.analysis.surfaces.optimum import Optimum
 from sorbkit.analysis.surfaces.responses import Response
@@ -134,7 +135,8 @@ def effect_charts(response: Response) -> list[Chart]:
     traces = [Trace("", Mark.BARS, np.array(list(largest), object), np.array(list(largest.values())))]
     caption = f"The size of each term's effect on {response.variable.header}, in the full model."
     if is_tested:
-        traces.append(Trace("significant", Mark.LEVEL, np.zeros(1), np.array([fit.student(0.95)]), colour=1, dashes=1))
+        limit = np.array([fit.student(1 - SIGNIFICANCE)])
+        traces.append(Trace("significant", Mark.LEVEL, np.zeros(1), limit, colour=1, dashes=1))
         caption += " Those above the line are significant."
     label = "Standardised effect, |t|" if is_tested else "Root of the mean square"
     return [plot("effects", "Effects", caption, [Panel("Term", label, traces)])]

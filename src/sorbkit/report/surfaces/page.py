@@ -37,7 +37,7 @@ def _model(study: SurfaceStudy, response: Response) -> Iterator[Part]:
         yield "The workbook has the equations of the other categories."
     yield tables.anova_table(response, response.chosen)
     yield sentences.on_the_reduction(response)
-    if not response.is_reduced and response.reduced.fit.polynomial != response.fit.polynomial:
+    if not response.is_reduced and response.is_reducible:
         yield f"Reduced, {coded_equation(variable, response.reduced.fit)}"
     yield tables.quality_table(response)
     if (shape := on_the_shape(study, response)) and not is_a_warning(study, response, shape):
@@ -59,7 +59,7 @@ def _details(study: SurfaceStudy) -> Iterator[Part]:
     for response in study.responses.values():
         yield tables.coefficient_table(response, study.request.confidence)
         yield tables.actual_table(response)
-        if response.reduced.fit.polynomial != response.full.fit.polynomial:
+        if response.is_reducible:
             yield tables.anova_table(response, response.full if response.is_reduced else response.reduced)
     yield tables.run_table(study)
 

@@ -53,7 +53,7 @@ def on_the_model(response: Response) -> str:
     says = f"For {response.variable.words}, the {model} has {R2} {decimals(quality.r2, 3)}"
     if math.isfinite(quality.predicted_r2):
         says += f", and {decimals(quality.predicted_r2, 3)} on runs that it has not seen"
-    if CURVATURE in anova.terms and anova.terms[CURVATURE].is_significant:
+    if anova.is_curved:
         says += ", but the response is curved in a way that this design cannot describe"
     elif anova.lack_of_fit.is_significant:
         says += f", but a significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"

@@ -5,12 +5,13 @@ import math
 import numpy as np
 import pandas as pd
 
-from sorbkit.analysis.surfaces.anova import Quality, Source
+from sorbkit.analysis.surfaces.anova import SIGNIFICANCE, Quality, Source
 from sorbkit.analysis.surfaces.goals import Goal
 from sorbkit.analysis.surfaces.optimum import Optimum
 from sorbkit.analysis.surfaces.responses import Fitted, Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.chemistry.symbols import R2, P
+from sorbkit.experiments.designs.recognition import MOST_LEVELS
 from sorbkit.experiments.designs.runs import DesignedRuns
 from sorbkit.experiments.designs.variables import Factor
 from sorbkit.report.page import Table
@@ -43,7 +44,9 @@ def factor_table(runs: DesignedRuns) -> Table:
             "Factor": own.header,
             "Letter": own.letter,
             **dict(zip(("−1", "0", "+1"), _coding(own), strict=True)),
-            "Levels run": ", ".join(map(_setting, levels)) if len(levels) <= 7 else f"{len(levels)} different",
+            "Levels run": ", ".join(map(_setting, levels))
+            if len(levels) <= MOST_LEVELS
+            else f"{len(levels)} different",
         }
         for own in runs.factors
         for levels in [sorted(set(runs.values[own.header]))]
@@ -113,7 +116,7 @@ def anova_table(response: Response, fitted: Fitted) -> Table:
     rows = [_anova_row(row, names.get(row.source, row.source)) for row in anova.rows]
     blocks = ", but for that of the blocks, which is taken out first" * bool(anova.blocks.df)
     model = "the reduced model of " * (fitted is response.reduced)
-    note = f"Sums of squares are partial{blocks}. Lack of fit is tested against pure error. *: {P} < 0.05."
+    note = f"Sums of squares are partial{blocks}. Lack of fit is tested against pure error. *: {P} < {SIGNIFICANCE}."
     return Table(
         f"ANOVA {response.variable.name}", pd.DataFrame(rows), f"ANOVA of {model}{response.variable.header}.", note
     )
@@ -134,7 +137,7 @@ def _measures(quality: Quality) -> dict[str, str]:
 
 def quality_table(response: Response) -> Table:
     columns, note = {"Full model": _measures(response.full.quality)}, ""
-    if response.reduced.fit.polynomial != response.full.fit.polynomial or response.is_reduced:
+    if response.is_reducible or response.is_reduced:
         columns["Reduced model"] = _measures(response.reduced.quality)
         note = (
             f"For the reduced model's predicted {R2}, the terms are chosen afresh without the run that is predicted. "

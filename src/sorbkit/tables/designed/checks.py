@@ -36,7 +36,7 @@ def _check_possible(column: ReadColumn, rows: pd.Series) -> None:
     """A temperature may be a furnace's, so it is not judged."""
     variable, unit = column.variable, column.variable.known_unit
     if unit and variable.quantity and variable.quantity != "temperature" and not column.is_text and not unit.molar:
-        quantity, values = GLOSSARY[variable.quantity], column.values * unit.factor + unit.offset
+        quantity, values = GLOSSARY[variable.quantity], unit.converted(column.values)
         # Published composite designs do list axial levels below zero, so only a response must be in its range.
         for run in values.index[(values > quantity.high) | ((values < quantity.low) & (column.role is Role.RESPONSE))]:
             template = "row {row}: {value:g} is impossible for '{column}'. Check that row, and the units."

@@ -60,11 +60,8 @@ class ReadColumn:
         """Refuse a cell that is no number."""
         for row, text in self.faults.items():
             if _ALPHA.fullmatch(text):
-                template = "row {row}, column '{column}': type α as a number. "
-                "In a rotatable design of these runs it is {alpha:.3f}."
-                raise InputError(
-                    "unreadable_cell", template, row=row, column=self.variable.header, alpha=self.values.max()
-                )
+                template = "row {row}, column '{column}': type α as a number."
+                raise InputError("unreadable_cell", template, row=row, column=self.variable.header)
             template = "row {row}, column '{column}': '{text}' is no number{unit}. Correct it, or clear the cell."
             unit = f" in {self.variable.unit}" if self.variable.unit else ""
             raise InputError("unreadable_cell", template, row=row, column=self.variable.header, text=text, unit=unit)

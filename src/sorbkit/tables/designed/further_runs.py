@@ -35,7 +35,7 @@ def _values_of(wanted: Variable, columns: list[ReadColumn]) -> pd.Series | None:
         return column.values.map(lambda text: category_for(wanted, text), na_action="ignore")
     theirs, ours = column.variable.known_unit, wanted.known_unit
     if theirs and ours and theirs.molar == ours.molar and not column.is_text:
-        return (column.values * theirs.factor + theirs.offset - ours.offset) / ours.factor
+        return (theirs.converted(column.values) - ours.offset) / ours.factor
     unit = unit_between(column.variable.unit or wanted.unit, wanted.unit or column.variable.unit)
     if unit is None or column.is_text:
         template = "'{theirs}' does not hold numbers in the unit of the design's '{ours}'."

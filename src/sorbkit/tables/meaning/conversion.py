@@ -73,7 +73,7 @@ def convert(sheet: Sheet, columns: list[Column], text: frozenset[str] | None) ->
 
 def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Series, list[Finding]]:
     unit, unreadable = column.parsed_unit, numbers.unreadable.copy()
-    values = numbers.values * unit.factor + unit.offset if unit else numbers.values.copy()
+    values = unit.converted(numbers.values) if unit else numbers.values.copy()
     typed = numbers.units[numbers.units != ""]
     for spelling in typed.unique():
         rows = numbers.units == spelling
@@ -83,7 +83,7 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
         else:
             own = unit_between(spelling, bracketed(column.header)[1] or typed.mode()[0])
         if own:
-            values[rows] = numbers.values[rows] * own.factor + own.offset
+            values[rows] = own.converted(numbers.values[rows])
         elif not re.fullmatch(_SIGNIFICANCE, spelling):
             values[rows], unreadable[rows] = np.nan, True
     if typed.eq("%").any() and column.unit == "%":

@@ -41,7 +41,7 @@ def _same_numbers(first: Column, other: Column, sheet: Sheet) -> bool:
     """
     units = first.parsed_unit, other.parsed_unit
     kept, repeated = (
-        sheet.numbers(column).values * unit.factor + unit.offset if unit else sheet.numbers(column).values
+        unit.converted(sheet.numbers(column).values) if unit else sheet.numbers(column).values
         for column, unit in zip((first, other), units, strict=True)
     )
     if (repeated.notna() & kept.isna()).any():

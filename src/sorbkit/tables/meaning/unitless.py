@@ -170,7 +170,7 @@ def settle_as_trained(column: Column, numbers: Numbers, trained: tuple[Column, .
 def _temperature(column: Column, values: pd.Series) -> Column:
     """A flask is below 100 °C and a furnace above 150 °C; around 300 with no unit may be either."""
     unit = column.parsed_unit
-    low, middle = (values * unit.factor + unit.offset if unit else values).quantile([_LOW, _MIDDLE])
+    low, middle = (unit.converted(values) if unit else values).quantile([_LOW, _MIDDLE])
     if middle <= HOTTEST_FLASK:
         return column if unit else with_assumed_unit(column, "°C")
     liquid_in_kelvin = values.between(FREEZING_KELVIN, _BOILING_KELVIN).all()
