@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sorbkit
+from sorbkit.chemistry.glossary import in_words
 from sorbkit.experiments.notes import Code, Notes
 
 
@@ -15,6 +16,15 @@ def test_each_row_is_worded_with_its_own_notes():
     assert notes.texts().tolist() == ["amounts as P; imputed: ash, ph", "amounts as P; imputed: ph", ""]
     assert notes.codes == {Code.BASIS, Code.IMPUTED} and not notes.of_row(2).codes
     assert notes.rows_with(Code.IMPUTED, Code.CALIBRATED).tolist() == [True, True, False]
+
+
+def test_inputs_have_their_names_in_files_and_their_words_in_sentences():
+    notes = Notes(1).adding(
+        Code.IMPUTED.on([True], name="surface_area"), Code.UNTESTED_PAIR.on([True], first="c0", second="ph")
+    )
+    assert notes.texts().tolist() == ["imputed: surface_area; untested combination: c0 with ph"]
+    assert notes.phrases() == ["imputed: surface area", "untested combination: initial concentration with pH"]
+    assert notes.texts(in_words).tolist() == ["; ".join(notes.phrases())]
 
 
 @given(st.lists(st.lists(st.booleans(), min_size=5, max_size=5), max_size=20))

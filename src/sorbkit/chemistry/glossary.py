@@ -242,15 +242,19 @@ def label(name: str, basis: str | None = None) -> str:
 
 def in_words(name: str) -> str:
     """An input within a sentence: `pore volume`, but `Ca content`. A user's own column keeps its header."""
+    if name == "ceiling":  # the comma of its label would split a list
+        return "C0/dose"
     text = GLOSSARY[name].label if name in GLOSSARY else name
     is_word = name in GLOSSARY and text[:3].istitle() and text[:3].isalpha()
     return text[0].lower() + text[1:] if is_word else text
 
 
-def with_unit(name: str, value: object) -> str:
-    """A setting in a sentence: `dose 2 g/L`."""
+def with_unit(name: str, value: float | str) -> str:
+    """A setting in a sentence: `contact time 60 min`, or `competing ion: nitrate`."""
+    if isinstance(value, str):
+        return f"{in_words(name)}: {value}"
     unit = GLOSSARY[name].unit if name in GLOSSARY else None
-    return f"{name} {value:.4g} {unit or ''}".strip() if isinstance(value, float) else f"{name} {value}"
+    return f"{in_words(name)} {value:.4g} {unit or ''}".strip()
 
 
 def is_label(name: str | None) -> bool:

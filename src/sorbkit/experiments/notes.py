@@ -1,6 +1,6 @@
 """Remarks on predictions: a code and its values for some rows, worded only when shown."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 from itertools import groupby
@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sorbkit.chemistry.glossary import in_words
 from sorbkit.system.remedies import Values
+
+# What to call an input: `str` keeps the program's name, for files that programs read, and `in_words` is for people.
+Naming = Callable[[str], str]
+# The values of a note that are names of inputs.
+_INPUT_NAMES = ("name", "first", "second")
 
 
 class Code(Enum):
@@ -65,9 +71,9 @@ class Note:
     rows: np.ndarray
     values: Values
 
-    @property
-    def detail(self) -> str:
-        return self.code.template.format_map(self.values)
+    def detail(self, naming: Naming) -> str:
+        named = {key: naming(value) if key in _INPUT_NAMES else value for key, value in self.values.items()}
+        return self.code.template.format_map(named)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +105,17 @@ class Notes:
         """Which rows have one of these codes."""
         return np.any([np.zeros(self.count, bool), *(note.rows for note in self.only(*codes))], axis=0)
 
-    def phrases(self) -> list[str]:
+    def phrases(self, naming: Naming = in_words) -> list[str]:
         """The notes in words, whichever rows they are on."""
         phrases: list[str] = []
         for code, notes in groupby(self, key=lambda note: note.code):
-            details = [note.detail for note in notes]
+            details = [note.detail(naming) for note in notes]
             phrases += [code.heading + ", ".join(details)] if code.heading else details
         return phrases
 
-    def texts(self) -> np.ndarray:
+    def texts(self, naming: Naming = str) -> np.ndarray:
         """Each row's notes as one text. Most rows share theirs with many others, so each pattern is worded once."""
         patterns = np.packbits([np.zeros(self.count, bool), *(note.rows for note in self)], axis=0)
         _, first, pattern_of_row = np.unique(patterns, axis=1, return_index=True, return_inverse=True)
-        worded = np.array(["; ".join(self.of_row(position).phrases()) for position in first], object)
+        worded = np.array(["; ".join(self.of_row(position).phrases(naming)) for position in first], object)
         return worded[pattern_of_row.ravel()]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import MATERIAL_ROLES, with_unit
+from sorbkit.chemistry.glossary import MATERIAL_ROLES, in_words, with_unit
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.notes import Code, Note
 from sorbkit.experiments.table import Experiments
@@ -32,7 +32,7 @@ def _untried(recipe: pd.DataFrame, runs: pd.DataFrame, names: list[str], known: 
             tried = "not stated" if np.isnan(low) else f"only {low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
             outside.append(f"{with_unit(name, value)} ({tried})")
     pairs = [
-        f"this {one} with this {other}"
+        f"this {in_words(one)} with this {in_words(other)}"
         for (one, other), untested in untested_pairs(recipe, runs, numeric).items()
         if untested.item()
     ]

@@ -1,6 +1,9 @@
 """The columns of predictions, as a page heads them. Files that programs read keep their names."""
 
+import pandas as pd
+
 from sorbkit.chemistry.symbols import CE, Q
+from sorbkit.uncertainty.levels import LEVEL_TITLES
 
 _WORDS = {
     "q_pred": f"Predicted {Q} (mg/g)",
@@ -25,3 +28,9 @@ def header_in_words(header: str) -> str:
     """Also of `q_pred before` and `q_pred after`. Any other header stays as it is."""
     name, _, when = header.partition(" ")
     return f"{_WORDS[name]}, {when}" if name in _WORDS and when in ("before", "after") else _WORDS.get(header, header)
+
+
+def for_a_page(frame: pd.DataFrame) -> pd.DataFrame:
+    """Predictions with their headers and levels in words. The headers have the marks of `system.typeset`."""
+    levels = {name: LEVEL_TITLES for name in ("level", "level before", "level after") if name in frame}
+    return frame.replace(levels).rename(columns=lambda header: header_in_words(str(header)))

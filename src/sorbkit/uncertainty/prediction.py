@@ -7,7 +7,7 @@ import pandas as pd
 
 from sorbkit.chemistry import balance
 from sorbkit.experiments.derived import ceilings, column_or_gaps
-from sorbkit.experiments.notes import Notes
+from sorbkit.experiments.notes import Naming, Notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,17 @@ class Prediction:
         c0, dose = (column_or_gaps(self.rows, name).to_numpy(float) for name in ("c0", "dose"))
         return balance.final_concentration(c0, q, dose)
 
-    def table(self) -> pd.DataFrame:
-        """The columns that users see. Removal and Ce are there if they follow for any row."""
+    def table(self, naming: Naming = str) -> pd.DataFrame:
+        """The columns that users see. Removal and Ce are there if they follow for any row.
+
+        `naming` gives what the notes call an input.
+        """
         columns = {
             "q_pred": self.q,
             "q_low": self.low,
             "q_high": self.high,
             "level": self.level,
-            "notes": self.notes.texts(),
+            "notes": self.notes.texts(naming),
         }
         if np.isfinite(ceilings(self.rows)).any():
             columns["removal_pred"] = self.removal

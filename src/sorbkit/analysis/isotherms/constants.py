@@ -9,7 +9,7 @@ from sorbkit.analysis.curves.least_squares import EXTRAPOLATED_ABOVE
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.grouping import first_of_each, group_numbers
 from sorbkit.experiments.mixtures import co_solute_columns
-from sorbkit.experiments.notes import Code, Note, Notes
+from sorbkit.experiments.notes import Code, Naming, Note, Notes
 from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import materials_and_solutes, numbered, own_rows
 from sorbkit.models.isotherm.constants import constants
@@ -42,8 +42,8 @@ class Isotherms:
     level: np.ndarray
     notes: Notes
 
-    def table(self) -> pd.DataFrame:
-        return self.values.assign(level=self.level, notes=self.notes.texts())
+    def table(self, naming: Naming = str) -> pd.DataFrame:
+        return self.values.assign(level=self.level, notes=self.notes.texts(naming))
 
 
 def known_rows(predictor: Predictor) -> pd.DataFrame:
