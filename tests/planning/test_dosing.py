@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import sorbkit
-from sorbkit.report.plans import plan_tables
+from sorbkit.report.plans.tables import plan_tables
 from sorbkit.tables.simulated import LAB_RANGES
 
 Q = "q (mg/g)"
@@ -15,6 +15,13 @@ def test_the_least_dose_meets_the_limit_and_less_does_not(lab_model):
     less = first.assign(**{"Dose (g/L)": 0.9 * first["Dose (g/L)"]})
     enough, short = (100 - (lab_model.predict(rows)["q_low"] * rows["Dose (g/L)"]).item() for rows in (first, less))
     assert enough <= 40 < short
+
+
+def test_the_curve_of_ce_passes_through_the_first_recipe(small):
+    plan = sorbkit.fit(small).optimize("dose", limit=20, fix={"c0": 80})
+    first, curve = plan.recipes.iloc[0], plan.dose_curve.set_index("dose")
+    assert curve.at[first["dose"], "ce_high"] == pytest.approx(first["ce_high"])
+    assert curve["ce_pred"].iloc[0] > 80 / 2 and curve["ce_pred"].is_monotonic_decreasing
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 import pytest
 
 import sorbkit
-from sorbkit.report.plans import plan_tables
+from sorbkit.report.plans.tables import plan_tables
 from sorbkit.tables.simulated import LAB_RANGES, lab_truth
 
 FIXED = {"c0": 100, "dose": 1, "time": "24 h"}

@@ -151,6 +151,13 @@ def test_where_all_precipitate_that_comes_first(cadmium, caplog):
 
 
 @needs_phreeqc
+def test_a_terminal_warns_once(cadmium, cli):
+    cadmium.save("run")
+    done = cli("optimize", "run", "--fix", "c0=50", "--fix", "ph=9")
+    assert (done.out + done.err).count("under all the conditions") == 1 and done.out.startswith("The best recipe")
+
+
+@needs_phreeqc
 def test_suggestions_stay_dissolved(cadmium, caplog):
     offered = pd.DataFrame({"pH": [4.5, 5.5, 8.5, 8.8], "C0 (mg/L)": 70, "Dose (g/L)": 1})
     for goal, candidates in product(("learn", "maximize"), (None, offered)):

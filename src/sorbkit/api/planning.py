@@ -1,5 +1,6 @@
 """The jobs that find recipes and judge the runs that confirm them: `optimize` and `validate`."""
 
+from collections import Counter
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,13 @@ from sorbkit.api.surfaces import Surfaces
 from sorbkit.planning.designs.confirming import Confirmation
 from sorbkit.planning.plan import Plan
 from sorbkit.planning.validate import Validation
-from sorbkit.report.plans import plan_page, plan_remarks, plan_tables, validation_page, validation_table
+from sorbkit.report.plans.page import plan_page
+from sorbkit.report.plans.tables import RECIPES, TRADE_OFF, plan_tables
+from sorbkit.report.plans.text import plan_text
 from sorbkit.report.summaries import validation_summary
 from sorbkit.report.surfaces.confirming import confirmation_page, confirmation_summary, confirmation_table
+from sorbkit.report.validation import validation_page, validation_table
+from sorbkit.report.writers.folder import without_marks
 from sorbkit.runs.surfaces import is_surface, load_surface
 from sorbkit.system.errors import InputError
 from sorbkit.system.remedies import Wording, plainly
@@ -42,7 +47,11 @@ class PlanView:
         return plan_tables(self.plan)
 
     def remarks(self, wording: Wording) -> list[str]:
-        return plan_remarks(self.plan, wording)
+        return [message.worded(wording) for message in self.plan.messages]
+
+    def text(self, wording: Wording) -> str:
+        """For a terminal."""
+        return plan_text(self.plan, wording)
 
     def _tables_to_write(self) -> dict[str, pd.DataFrame]:
         origin = {"source": "simulated"} if self.simulated else {}
@@ -52,7 +61,7 @@ class PlanView:
         """A CSV of the recipes or trade-off, or a workbook of all tables."""
         tables = self._tables_to_write()
         if path.suffix.lower() == ".csv":
-            write_table(tables.get("Trade-off", tables["Recipes"]), path)
+            write_table(tables.get(TRADE_OFF, tables[RECIPES]), path)
         else:
             write_workbook(tables | {"Remarks": pd.DataFrame({"Remarks": self.remarks(plainly)})}, path)
 
@@ -61,7 +70,7 @@ class PlanView:
         tables = self._tables_to_write()
         summary: JsonObject = {"reachable": self.plan.reachable, "remarks": self.remarks(plainly)}
         summary |= {name: table.to_dict("records") for name, table in tables.items()}
-        write_results(plan_page(self.plan, predictor), summary, target, Runner(), {"recipes": tables["Recipes"]})
+        write_results(plan_page(self.plan, predictor), summary, target, Runner(), {"recipes": tables[RECIPES]})
 
 
 def optimize_run(run: Path, out: Path | None, goal: str, *, overwrite: bool = False, **question: Any) -> PlanView:
@@ -80,14 +89,21 @@ def optimize_run(run: Path, out: Path | None, goal: str, *, overwrite: bool = Fa
 
 @dataclass(frozen=True, eq=False)
 class Validations:
-    """One table of confirmation runs against each model, by its run's name."""
+    """One table of confirmation runs against each model, by its run's path."""
 
     results: dict[str, Validation]
     simulated: bool
 
+    @property
+    def named(self) -> dict[str, Validation]:
+        """The results by the name of each run's folder, unless another has that name too."""
+        names = {path: Path(path).absolute().name for path in self.results}
+        sharing = Counter(names.values())
+        return {name if sharing[name] == 1 else path: self.results[path] for path, name in names.items()}
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """For a terminal, by title."""
-        return {"": validation_table(self.results).drop(columns=["q_sd", "replicates_inside", "deviation"])}
+        return {"": without_marks(validation_table(self.named))}
 
     def summary(self) -> JsonObject:
         return {"simulated": self.simulated} | validation_summary(self.results)
@@ -100,8 +116,12 @@ class Confirmations:
     results: dict[str, Confirmation]
     simulated: bool
 
+    @property
+    def named(self) -> dict[str, Confirmation]:
+        return self.results
+
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {header: confirmation_table(own) for header, own in self.results.items()}
+        return {header: confirmation_table(header, own) for header, own in self.results.items()}
 
     def summary(self) -> JsonObject:
         return {"simulated": self.simulated} | confirmation_summary(self.results)
@@ -136,6 +156,7 @@ def validate_runs(
     validations = Validations(results, any(model.predictor.train.source.simulated for model in models.values()))
     if out:
         with results_folder(out, [*runs, measured, options.columns]) as target:
-            page = validation_page(results, [model.predictor for model in models.values()], validations.simulated)
+            predictors = [model.predictor for model in models.values()]
+            page = validation_page(validations.named, predictors, validations.simulated)
             write_results(page, validations.summary(), target, Runner())
     return validations

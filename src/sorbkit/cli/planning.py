@@ -25,8 +25,6 @@ from sorbkit.cli.remedies import on_the_command_line
 from sorbkit.cli.terminal import show, show_json
 
 _SIMULATED = "This model is of simulated data."
-# About half a screen; a file has the whole trade-off.
-_FRONT_ROWS_SHOWN = 12
 
 
 def optimize(
@@ -68,13 +66,9 @@ def optimize(
         confidence=confidence,
         n=count,
     )
-    for title, table in plan.tables().items():
-        shown = table.drop(columns="notes", errors="ignore").dropna(axis=1, how="all")
-        if title == "Trade-off":
-            step = len(shown) // _FRONT_ROWS_SHOWN + 1  # counted from the end, where the best row is
-            shown = shown.loc[:, (shown.nunique() > 1) | (len(shown) == 1)].iloc[(len(shown) - 1) % step :: step]
-        show(shown, title, sideways=title in ("Recipes", "Best measured run"))
-    typer.echo("\n".join(plan.remarks(on_the_command_line) + [_SIMULATED] * plan.simulated))
+    typer.echo(plan.text(on_the_command_line))
+    if plan.simulated:
+        typer.echo(_SIMULATED)
 
 
 def suggest(
@@ -159,8 +153,8 @@ def validate(
     if json:
         show_json(validations.summary())
         return
+    verdicts = [f"{name}: {result.verdict}" for name, result in validations.named.items()]
+    typer.echo("\n".join(verdicts + [_SIMULATED] * validations.simulated) + "\n")
     for title, table in validations.tables().items():
         show(table, title)
-    verdicts = [f"{name}: {result.verdict}" for name, result in validations.results.items()]
-    typer.echo("\n".join(verdicts + [_SIMULATED] * validations.simulated))
     typer.echo(f"Open {output / 'report.html'}" if output else "For the figure, add -o DIR.", err=not output)

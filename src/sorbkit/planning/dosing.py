@@ -33,6 +33,8 @@ _MOST_ROUNDS = 6
 _DOSE_DIGITS = 3
 # Between recipes with one dose, the lower Ce wins. Its weight is too small to outweigh any difference in dose.
 _TIE_BREAK = 1e-9
+# A recipe's curve reaches this factor each way from its dose, and further down until it removes under half.
+_CURVE_REACH, _CURVE_FARTHEST, _CURVE_POINTS = 5.0, 1e5, 400
 
 
 def has_ratio_alone(train: Experiments) -> bool:
@@ -89,6 +91,16 @@ class Limit:
         """1/dose (L/g) where the limit is met; else minus the Ce promised (mg/L). Only the order means anything."""
         ce = self.promised(rows)
         return np.where(ce <= self.ce, (1 - _TIE_BREAK * ce / self.ce) / rows["dose"].to_numpy(), -ce)
+
+    def curve(self, recipe: pd.DataFrame) -> pd.DataFrame:
+        """Ce and its interval (mg/L) for a recipe of one row, at doses about its own."""
+        factors = np.union1d(np.geomspace(1 / _CURVE_FARTHEST, _CURVE_REACH, _CURVE_POINTS), [1])
+        doses = recipe["dose"].item() * factors
+        rows = with_derived(recipe.iloc[[0] * len(doses)].reset_index(drop=True).assign(dose=doses))
+        predicted = self.predictor.predict(rows, self.confidence, noted=0)
+        is_far_too_little = (factors < 1 / _CURVE_REACH) & (predicted.ce > rows["c0"].to_numpy() / 2)
+        curve = {"dose": doses, "ce_pred": predicted.ce, "ce_low": predicted.ce_low, "ce_high": predicted.ce_high}
+        return pd.DataFrame(curve)[np.flatnonzero(is_far_too_little).max(initial=0) :].reset_index(drop=True)
 
     def scanned(self, recipes: Candidates, knob: Knob) -> Candidates:
         """Each recipe at every dose that was tried for it; the best rows first."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.glossary import GLOSSARY, in_words
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.ranges import is_wide
@@ -85,7 +85,7 @@ def typed_setting(spelled: str, name: str, text: object, train: Experiments) -> 
     raise InputError(
         "unknown_category",
         "the table has no {name} '{text}'. It has: {categories}.",
-        name=name,
+        name=in_words(name),
         text=text,
         categories=list(known.values())[:_MOST_CATEGORIES_NAMED],
     )

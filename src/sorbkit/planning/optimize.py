@@ -9,6 +9,7 @@ from sorbkit.chemistry import balance
 from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.derived import column_or_gaps, with_derived
 from sorbkit.experiments.table import Experiments
+from sorbkit.planning.answers import answer_to
 from sorbkit.planning.candidates import Candidates
 from sorbkit.planning.dosing import (
     Limit,
@@ -25,7 +26,6 @@ from sorbkit.planning.remarks import (
     LOOSE_COMPARISON,
     RATIO_ALONE,
     UNTESTED_CODES,
-    on_the_dose,
     on_the_evidence,
     on_the_space,
 )
@@ -216,9 +216,12 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
         chosen, leading = _least(space, limit, request, prices)
         if space.is_described and chosen.score[0] <= 0:  # so little is known that no dose is sure, but one is likely
             chosen, leading = _least(space, replace(limit, is_expected=True), request, prices)
+        dose_curve = limit.curve(chosen.rows.head(1))
     else:
         chosen, leading = _best(space, predictor, request, prices)
+        dose_curve = None
     recipes = _predicted(chosen, space, predictor, request)
+    front = None if leading is None else _predicted(leading, space, predictor, request)
     reachable = not request.limit or bool(recipes.ce_high[0] <= request.limit)
     measured, comparable = _best_measured(space, request)
     is_by_ratio = bool(request.limit) and has_ratio_alone(predictor.train)
@@ -231,13 +234,12 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
         recipes=_table(recipes, space, request),
         window=_window(space, chosen.rows, predictor, request) if reachable else pd.DataFrame(),
         best_measured=measured,
-        front=None
-        if leading is None
-        else _table(_predicted(leading, space, predictor, request), space, request, prices),
+        front=None if front is None else _table(front, space, request, prices),
+        dose_curve=dose_curve,
         reachable=reachable,
-        messages=[
-            *warnings,
-            *([on_the_dose(space, request.limit, request.confidence, recipes)] if request.limit else []),
+        warnings=warnings,
+        answer=answer_to(request, space, recipes),
+        caveats=[
             *[RATIO_ALONE] * is_by_ratio,
             *on_the_space(space, request, recipes),
             *on_the_left_out(offered(space, predictor.spec.seed)),
@@ -246,4 +248,8 @@ def optimize(predictor: Predictor, request: Request) -> Plan:
         ],
         request=request,
         train=predictor.train,
+        varied=list(space.knobs),
+        prices=prices,
+        recipe_notes=recipes.notes,
+        front_notes=None if front is None else front.notes,
     )

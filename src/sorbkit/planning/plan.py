@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from sorbkit.experiments.notes import Notes
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
@@ -57,20 +58,34 @@ class Plan:
         The best run of the table, to compare with.
     front : pandas.DataFrame or None
         The trade-off against a cost, the cheapest row first.
+    dose_curve : pandas.DataFrame or None
+        For the least dose: Ce with its interval, at doses about that of the first recipe.
     reachable : bool
         Whether the limit can be met.
     remarks : list of str
-        What is needed to judge the recipes. `messages` has the same as codes and values.
+        The first recipe in a sentence, and what is needed to judge it. `messages` has the same as codes and values.
     """
 
     recipes: pd.DataFrame
     window: pd.DataFrame
     best_measured: pd.DataFrame
     front: pd.DataFrame | None
+    dose_curve: pd.DataFrame | None = field(repr=False)
     reachable: bool
-    messages: list[Message]
+    warnings: list[Message]
+    answer: Message
+    caveats: list[Message]
     request: Request
     train: Experiments = field(repr=False)
+    # What a report needs: the inputs that were searched, those with a price, and the tables' notes before wording.
+    varied: list[str] = field(repr=False)
+    prices: dict[str, float] = field(repr=False)
+    recipe_notes: Notes = field(repr=False)
+    front_notes: Notes | None = field(repr=False)
+
+    @property
+    def messages(self) -> list[Message]:
+        return [*self.warnings, self.answer, *self.caveats]
 
     @property
     def remarks(self) -> list[str]:

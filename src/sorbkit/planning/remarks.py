@@ -22,45 +22,6 @@ RATIO_ALONE = Message(
     "The table gives only C0/dose, so the removal is assumed to depend on that ratio alone. In truth it is lower in a "
     "more dilute water.",
 )
-_BY_SCATTER = (
-    " Its best estimate does meet the limit, but the promise is for a single flask, with its scatter. A treatment "
-    "gives the dose for the isotherm, with an interval."
-)
-
-
-def on_the_dose(space: Space, limit: float, confidence: float, recipes: Prediction) -> Message:
-    (low, high), c0, dose = space.knobs["dose"].ends, recipes.rows["c0"][0], recipes.rows["dose"][0]
-    if space.is_described and recipes.ce[0] <= limit < recipes.ce_high[0]:
-        return Message(
-            "expected_dose",
-            "The best estimate of the least dose that keeps Ce under {limit:g} mg/L is {dose:g} g/L. For a material "
-            "that is only described, no dose can be promised with {confidence:.0%} confidence: at this one, Ce may be "
-            "up to {promised:.3g} mg/L.",
-            limit=limit,
-            dose=dose,
-            confidence=confidence,
-            promised=recipes.ce_high[0],
-        )
-    if recipes.ce_high[0] > limit:
-        return Message(
-            "unreachable",
-            "The goal is unreachable: no recipe with {low:.3g} to {high:.3g} g/L keeps Ce under {limit:g} mg/L with "
-            "{confidence:.0%} confidence. The closest, shown here, can promise {promised:.3g} mg/L.{scatter}",
-            scatter=_BY_SCATTER * bool(recipes.ce[0] <= limit),
-            low=low,
-            high=high,
-            limit=limit,
-            confidence=confidence,
-            promised=recipes.ce_high[0],
-        )
-    if c0 <= limit:
-        return Message(
-            "already_clean", "At C0 {c0:g} mg/L the water already meets the limit, so it needs no biochar.", c0=c0
-        )
-    template = "The least dose that keeps Ce under {limit:g} mg/L with {confidence:.0%} confidence is {dose:g} g/L."
-    if dose <= low:
-        template += " That is the least that was searched, so less may do."
-    return Message("least_dose", template, limit=limit, confidence=confidence, dose=dose)
 
 
 def on_the_space(space: Space, request: Request, recipes: Prediction) -> Iterator[Message]:
@@ -73,7 +34,7 @@ def on_the_space(space: Space, request: Request, recipes: Prediction) -> Iterato
     }
     if held:
         settings = [with_unit(name, value) for name, value in held.items()]
-        template = "Held at the table's most common value: {settings}."
+        template = "What was not given is held at the table's most common value ({settings})."
         yield Message("held", template, Remedy.FIX_INPUTS, settings=settings, fixed={next(iter(held)): "VALUE"})
     if {"c0", "dose", "ceiling"} & set(space.knobs) and not request.limit:
         yield Message(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES
+from sorbkit.chemistry.glossary import GLOSSARY, INPUT_ROLES, MATERIAL_ROLES, in_words
 from sorbkit.experiments.derived import column_or_gaps, with_derived, with_descriptions
 from sorbkit.experiments.grouping import label_key, label_keys
 from sorbkit.experiments.mixtures import co_solute_columns
@@ -189,13 +189,13 @@ def design_space(
     given = train.given(*INPUT_ROLES)
     for name in (*fixed, *knobs):
         if name in fixed and name in knobs:
-            raise InputError("fixed_and_varied", "{name} is both fixed and varied. Choose one.", name=name)
+            raise InputError("fixed_and_varied", "{name} is both fixed and varied. Choose one.", name=in_words(name))
         is_description = may_describe and name in fixed
         if (train.inputs.get(name) == "property" and not is_description) or name not in (*given, "study", "material"):
             raise InputError(
                 "no_knob",
                 "{name} is measured or derived, not set, so it is no knob. Vary the preparation or the conditions.",
-                name=name,
+                name=in_words(name),
             )
     if train.count("ion") > 1 and "solute" not in fixed:
         raise InputError(

@@ -1,5 +1,7 @@
 """The columns of predictions, as a page heads them. Files that programs read keep their names."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from sorbkit.chemistry.symbols import CE, Q
@@ -13,6 +15,10 @@ _WORDS = {
     "ce_low": f"{CE}, low (mg/L)",
     "ce_high": f"{CE}, high (mg/L)",
     "removal_pred": "Predicted removal (%)",
+    "removal_low": "Removal, low (%)",
+    "removal_high": "Removal, high (%)",
+    "removal_measured": "Measured removal (%)",
+    "ce_measured": f"Measured {CE} (mg/L)",
     "q_measured": f"Measured {Q} (mg/g)",
     "q_sd": "SD (mg/g)",
     "replicates_inside": "Replicates inside the interval",
@@ -20,17 +26,28 @@ _WORDS = {
     "deviation_percent": "Deviation (%)",
     "inside": "Inside the interval",
     "meets_limit": "Meets the limit",
-    **{name: name.capitalize() for name in ("level", "notes", "untested", "cost", "model", "rows", "replicates")},
+    # Several columns that begin with q would be read back as the measurements of as many materials.
+    **{
+        f"q_{end} {when}": f"Predicted {Q}{words} (mg/g), {when}"
+        for end, words in (("pred", ""), ("low", ", low"), ("high", ", high"))
+        for when in ("before", "after")
+    },
+    **{name: name.capitalize() for name in ("level", "notes", "untested", "cost", "model")},
+    **{name: name.capitalize() for name in ("row", "rows", "cells", "replicates")},
 }
 
 
 def header_in_words(header: str) -> str:
-    """Also of `q_pred before` and `q_pred after`. Any other header stays as it is."""
-    name, _, when = header.partition(" ")
-    return f"{_WORDS[name]}, {when}" if name in _WORDS and when in ("before", "after") else _WORDS.get(header, header)
+    """Any other header than those of predictions stays as it is."""
+    return _WORDS.get(header, header)
+
+
+def leading(frame: pd.DataFrame, first: Iterable[str]) -> pd.DataFrame:
+    """With those of these columns that it has in front, in this order."""
+    return frame[[name for name in dict.fromkeys([*first, *frame]) if name in frame]]
 
 
 def for_a_page(frame: pd.DataFrame) -> pd.DataFrame:
     """Predictions with their headers and levels in words. The headers have the marks of `system.typeset`."""
-    levels = {name: LEVEL_TITLES for name in ("level", "level before", "level after") if name in frame}
+    levels = {"level": LEVEL_TITLES} if "level" in frame else {}
     return frame.replace(levels).rename(columns=lambda header: header_in_words(str(header)))

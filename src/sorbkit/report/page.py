@@ -9,10 +9,11 @@ from typing import Any
 import pandas as pd
 
 from sorbkit.chemistry.references import Reference
-from sorbkit.report.headers import header_in_words
+from sorbkit.report.headers import for_a_page
+from sorbkit.report.remedies import on_a_page
 from sorbkit.system.messages import Message
 from sorbkit.system.numbers import rounded
-from sorbkit.system.remedies import Wording, plainly
+from sorbkit.system.remedies import Wording
 
 # What a page shows of a table, and of a section's figures, so that it stays light enough to mail. The files have all.
 MOST_ROWS, _MOST_CHARTS = 60, 20
@@ -45,11 +46,12 @@ class Table:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        return self.frame if self.has_tiny else self.frame.map(_without_rounding_error)
+        """What the page, the document and the workbook all show."""
+        return for_a_page(self.frame if self.has_tiny else self.frame.map(_without_rounding_error))
 
     @property
     def headers(self) -> list[str]:
-        return [header_in_words(str(header)) for header in self.cells.columns[self.banded :]]
+        return list(self.cells.columns[self.banded :])
 
     def _with_digits(self, cell: object) -> object:
         return rounded(cell, self.digits) if self.digits and isinstance(cell, float) and pd.notna(cell) else cell
@@ -94,7 +96,7 @@ class Section:
     parts: list[Part]
     folded: bool = False
 
-    def shown(self, wording: Wording = plainly) -> list[str | Table | Chart]:
+    def shown(self, wording: Wording = on_a_page) -> list[str | Table | Chart]:
         """The parts that a page shows. Where a section is too long, it ends before a paragraph."""
         worded = (part.worded(wording) if isinstance(part, Message) else part for part in self.parts)
         parts = [part for part in worded if not isinstance(part, Table) or part.shown]

@@ -4,25 +4,24 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.analysis.surfaces.study import SurfaceStudy
+from sorbkit.experiments.series.wording import words_and_unit
 from sorbkit.planning.designs.confirming import Confirmation
+from sorbkit.report.headers import for_a_page
 from sorbkit.report.page import Page, Section, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.report.surfaces.page import surface_methods
 from sorbkit.system.strict_json import JsonObject
 
-_HEADERS = {
-    "replicates": "Replicates",
-    "measured": "Measured",
-    "predicted": "Predicted",
-    "low": "Low",
-    "high": "High",
-    "deviation_percent": "Deviation (%)",
-    "inside": "Inside",
-}
+# These are in the response's own unit.
+_AMOUNTS = ("measured", "predicted", "low", "high")
 
 
-def confirmation_table(confirmation: Confirmation) -> pd.DataFrame:
-    return pd.concat([confirmation.settings, confirmation.runs[list(_HEADERS)].rename(columns=_HEADERS)], axis=1)
+def confirmation_table(header: str, confirmation: Confirmation) -> pd.DataFrame:
+    """For the response of this `header`: the verdict on each setting, and then the setting."""
+    unit = words_and_unit(header)[1]
+    amounts = {name: name.capitalize() + (f" ({unit})" if unit else "") for name in _AMOUNTS}
+    results = confirmation.runs[["inside", "deviation_percent", *_AMOUNTS, "replicates"]].rename(columns=amounts)
+    return pd.concat([for_a_page(results), confirmation.settings], axis=1)
 
 
 def confirmation_summary(results: dict[str, Confirmation]) -> JsonObject:
@@ -54,7 +53,7 @@ def _section(header: str, confirmation: Confirmation) -> Section:
     )
     chart = plot("validation", "Confirmation", caption, [Panel("Confirmation run", header, traces, from_zero=False)])
     return Section(
-        header, [chart, Table(header, confirmation_table(confirmation), "Each setting against its prediction.")]
+        header, [chart, Table(header, confirmation_table(header, confirmation), "Each setting against its prediction.")]
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sorbkit.report.page import SIMULATED, Chart, Page, Table
 from sorbkit.report.writers.html import page_html
+from sorbkit.system.display import cell_text
 from sorbkit.system.messages import Message, log
 from sorbkit.system.tasks import Runner
 from sorbkit.system.typeset import plain
@@ -48,6 +49,11 @@ def without_marks(frame: pd.DataFrame) -> pd.DataFrame:
     return cells.rename(columns=unmarked)
 
 
+def _as_on_the_page(cell: object) -> object:
+    """Numbers keep all their digits, and gaps stay empty."""
+    return cell_text(cell) if isinstance(cell, list) or pd.api.types.is_bool(cell) else cell
+
+
 def _sheets(page: Page) -> dict[str, pd.DataFrame]:
     """An index of the sheets, the tables, and each figure's numbers."""
     stems, tables, charts = _file_stems(page), page.all(Table), [own for own in page.all(Chart) if own.numbers]
@@ -69,7 +75,7 @@ def _sheets(page: Page) -> dict[str, pd.DataFrame]:
         contents: index.dropna(axis=1, how="all"),
         **{name: table.cells for name, table in zip(names, [*tables, *(own.numbers for own in charts)], strict=True)},
     }
-    return {name: without_marks(frame) for name, frame in sheets.items()}
+    return {name: without_marks(frame.map(_as_on_the_page)) for name, frame in sheets.items()}
 
 
 def _drawings(page: Page, charts: list[Chart]) -> list[partial["Picture"]]:
