@@ -43,6 +43,7 @@ def explain_run(
         ranking_table,
         rows_section,
         shap_tables,
+        what_matters,
     )
 
     with results_folder(out, [run, rows, options.columns]) as target, open_runner(jobs, None, progress) as runner:
@@ -52,8 +53,8 @@ def explain_run(
         frame = None if rows is None else check_rows(model.query(rows, options).frame)
         result = explain(model.predictor, settings, runner, frame, wanted)
         sections = [
-            *([] if frame is None else [rows_section(result)]),
             importance_section(result, of_the_table=frame is None),
+            *([] if frame is None else [rows_section(result)]),
             detail_section(result, folded=False, waterfalls=0 if frame is None else _WATERFALLS),
             *descriptor_sections(result, folded=False),
         ]
@@ -62,6 +63,7 @@ def explain_run(
         )
         methods = model_methods(model.predictor)
         methods.add(True, explanation_methods(result, methods))
-        page = Page(f"Explanation of {train.source.name}", subtitle, [], sections, train.source.simulated, methods)
+        lead = [what_matters(result)]
+        page = Page(f"Explanation of {train.source.name}", subtitle, lead, sections, train.source.simulated, methods)
         write_results(page, explanation_summary(result), target, runner, shap_tables(result))
     return ranking_table(result)

@@ -11,6 +11,7 @@ from sorbkit.analysis.explanations.descriptors import DescriptorStudy, study_des
 from sorbkit.analysis.explanations.effects import Effect, Tracer
 from sorbkit.analysis.explanations.input_groups import input_groups
 from sorbkit.analysis.explanations.shapley import Shapley, explain_rows
+from sorbkit.experiments.notes import Notes
 from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.system.tasks import Runner
 from sorbkit.uncertainty.predictor import Predictor
@@ -61,6 +62,7 @@ class Explanation:
     ranking: pd.DataFrame
     effects: list[Effect]
     descriptors: DescriptorStudy | None
+    row_notes: Notes  # before they are worded
 
     @property
     def values(self) -> pd.DataFrame:
@@ -149,4 +151,4 @@ def explain(
     # Two tasks and no more, since each has to solve the model again.
     halves = [wanted[: len(wanted) * 2 // 3], wanted[len(wanted) * 2 // 3 :]]
     first, second = runner.run("Tracing effects", [partial(_traced, tracer, half) for half in halves])
-    return Explanation(shapley, predicted.table(), ranking, first + second, descriptors)
+    return Explanation(shapley, predicted.table(), ranking, first + second, descriptors, predicted.notes)

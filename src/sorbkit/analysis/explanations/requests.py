@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from sorbkit.analysis.explanations.input_groups import spelled_out, varying_descriptors
-from sorbkit.chemistry.glossary import DESCRIPTORS
+from sorbkit.chemistry.glossary import DESCRIPTORS, in_words
 from sorbkit.experiments.derived import derivable
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.tables.typed_inputs import input_name
@@ -53,7 +53,7 @@ def _effect_names(request: EffectRequest, predictor: Predictor, table: pd.DataFr
             raise InputError("bad_effect", "name one input, or two different numeric ones.")
         for name in names:
             if cause := _why_no_effect(name, predictor, table):
-                raise InputError("no_effect", "{name} {cause}.", name=name, cause=cause)
+                raise InputError("no_effect", "{name} {cause}.", name=in_words(name), cause=cause)
     return names
 
 

@@ -16,6 +16,7 @@ _FORMATS: dict[str, tuple[str, Callable[[float], str]]] = {
     "residual_error": (f"Typical error of {CE}/{C0}", lambda v: f"×{v:.2f}"),
     "coverage": ("90% interval covers", lambda v: f"{v:.0%}"),
 }
+MEASURE_TITLES = {name: title for name, (title, _) in _FORMATS.items()}
 
 
 def measures_in_words(scores: Measures) -> dict[str, str]:

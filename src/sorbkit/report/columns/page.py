@@ -9,8 +9,8 @@ from sorbkit.report.columns.figures import breakthrough_chart, fit_chart
 from sorbkit.report.columns.methods import column_methods
 from sorbkit.report.columns.sentences import fit_sentences, opening, remarks_on, run_sentences
 from sorbkit.report.columns.service_time import service_time_parts
-from sorbkit.report.columns.summary import ONE_CURVE, parameter_table, run_table
-from sorbkit.report.columns.tables import equation_table, performance_table
+from sorbkit.report.columns.summary import ONE_CURVE
+from sorbkit.report.columns.tables import equation_table, parameter_sheet, performance_table, run_sheet
 from sorbkit.report.page import SIMULATED, Page, Part, Section, Table
 from sorbkit.report.writers.terminal import paragraphs_of, wrapped
 from sorbkit.system.display import counted
@@ -29,7 +29,7 @@ def _curves(study: ColumnStudy) -> list[Part]:
         parts.append(performance_table(group, study.thresholds))
     return [
         *parts,
-        Table("Run numbers", run_table(study), "Each run, in mg/L, mL, g, cm, min, mg/g and %.", shown=False),
+        Table("Run numbers", run_sheet(study), "Each run, as numbers.", shown=False),
     ]
 
 
@@ -42,7 +42,7 @@ def _equations(study: ColumnStudy) -> list[Part]:
         parts += [fit_sentences(own, is_named=is_named) for own in group]
         parts += [fit_chart(group, is_named=is_named), equation_table(group, study.freundlich_n)]
     parts += [fit_sentences(own, is_named=is_named) for own in study.runs if not own.fits]
-    return [*parts, Table("Parameters", parameter_table(study), shown=False, has_tiny=True)]
+    return [*parts, Table("Parameters", parameter_sheet(study), shown=False, has_tiny=True)]
 
 
 def _sources(study: ColumnStudy) -> Table:
@@ -53,8 +53,8 @@ def _sources(study: ColumnStudy) -> Table:
 def column_page(study: ColumnStudy) -> Page:
     files = study.source.name.split(", ")
     sections = [
-        Section("To know first", list(remarks_on(study))),
         Section("Breakthrough curves", _curves(study)),
+        Section("To keep in mind", list(remarks_on(study))),
         Section("Equations", _equations(study)),
         Section("Bed-depth service time", service_time_parts(study.service_times, study.thresholds)),
         Section("A simulated bed, calibrated by each run", calibration_parts(study)),

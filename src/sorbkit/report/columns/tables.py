@@ -6,12 +6,14 @@ import pandas as pd
 
 from sorbkit.analysis.columns.constants import NAMED
 from sorbkit.analysis.columns.performance import Point, Thresholds
-from sorbkit.analysis.columns.study import RunResult
+from sorbkit.analysis.columns.study import ColumnStudy, RunResult
 from sorbkit.analysis.curves.least_squares import Status
-from sorbkit.chemistry.symbols import C0, R2
+from sorbkit.chemistry.symbols import C0, CHI2, R2
 from sorbkit.experiments.column_runs import Axis
 from sorbkit.report.columns.common import NOT_REACHED, SHARE, along, breakthrough_words
 from sorbkit.report.columns.sentences import parameter_text
+from sorbkit.report.columns.summary import run_table
+from sorbkit.report.headers import leading
 from sorbkit.report.page import Table
 from sorbkit.system.numbers import decimals, rounded, significant
 from sorbkit.system.typeset import formula
@@ -27,6 +29,18 @@ _OF_A_BED = {
     "dead_volume": "Dead volume (mL)",
     "bed_volume": "Bed volume (mL)",
     "contact_time": "Empty-bed contact time (min)",
+}
+_OF_A_RUN = {
+    "name": "Run",
+    "solute": "Solute",
+    "breakthrough_time": "Breakthrough time (min)",
+    "half_time": "Half time (min)",
+    "exhaustion_time": "Exhaustion time (min)",
+    "bed_volumes": "Bed volumes to breakthrough",
+    "capacity": "Capacity (mg/g)",
+    "capacity_is_lower_bound": "The capacity is a lower bound",
+    "removal": "Removal (%)",
+    "transfer_zone": "Mass transfer zone (cm)",
 }
 Cells = dict[str, str]
 
@@ -141,4 +155,35 @@ def equation_table(results: list[RunResult], given_n: float | None) -> Table:
     note = " ".join(text for text, applies in notes.items() if applies)
     return Table(
         "Equations", side_by_side(results, bands, "Parameter"), "The breakthrough equations.", note, banded=True
+    )
+
+
+def run_sheet(study: ColumnStudy) -> pd.DataFrame:
+    """As numbers, what the table of the runs gives as text."""
+    return leading(run_table(study), _OF_A_RUN).rename(columns=_OF_A_RUN | _OF_A_BED).dropna(axis=1, how="all")
+
+
+def parameter_sheet(study: ColumnStudy) -> pd.DataFrame:
+    """The same for the table of the equations, with the intervals."""
+    return pd.DataFrame(
+        {
+            "Run": result.name,
+            "Equation": NAMED[equation].label,
+            "Parameter": formula(NAMED[equation].symbols[name]),
+            "Value": parameter.value,
+            "SE": parameter.stderr,
+            "95% CI, low": parameter.low,
+            "95% CI, high": parameter.high,
+            "Unit": parameter.unit,
+            "Identified": parameter.determined,
+            "Status of the fit": fit.status.value,
+            R2: fit.curve.fit.r2,
+            f"RMSE of {SHARE}": fit.curve.fit.rmse,
+            CHI2: fit.curve.fit.chi_square,
+            "AICc": fit.curve.aicc,
+            "Akaike weight": fit.curve.weight,
+        }
+        for result in study.runs
+        for equation, fit in result.fits.items()
+        for name, parameter in fit.parameters.items()
     )

@@ -6,6 +6,7 @@ from itertools import chain
 from sorbkit.analysis.laboratory import Laboratory, proper_isotherms
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.series.families import Relatives
+from sorbkit.report.laboratory.lead import findings_in_brief
 from sorbkit.report.laboratory.listings import derived_sheet, parameter_sheet, series_table
 from sorbkit.report.laboratory.methods import laboratory_methods
 from sorbkit.report.laboratory.sections.coexisting import ion_parts
@@ -21,10 +22,10 @@ from sorbkit.report.laboratory.sections.standing import standing_parts
 from sorbkit.report.laboratory.sections.thermodynamics import arrhenius_parts, vant_hoff_parts, why_no_energy
 from sorbkit.report.page import Page, Part, Section, Table
 from sorbkit.report.plots import MOST_OVERLAID
+from sorbkit.report.remedies import on_a_page
 from sorbkit.system.display import counted
-from sorbkit.system.remedies import plainly
 
-# A longer list of series, or of remarks, would push the results off the first screens.
+# A longer list of series is folded. More remarks would push the results off the first screen.
 _MOST_SERIES_OPEN, _MOST_REMARKS = 12, 5
 
 
@@ -81,12 +82,11 @@ def _listing(lab: Laboratory) -> list[Section]:
 def laboratory_page(lab: Laboratory, equations: list[str], remarks: list[Finding], *, linear: bool) -> Page:
     """`remarks` say which of the table's numbers are not in the results, or may mislead there."""
     table = lab.experiments
-    lead = [finding.with_rows().worded(plainly) for finding in remarks[:_MOST_REMARKS]]
+    lead = [findings_in_brief(lab), *(finding.with_rows().worded(on_a_page) for finding in remarks[:_MOST_REMARKS])]
     if more := len(remarks[_MOST_REMARKS:]):
         lead.append(f"The section on how the table was read has {counted(more, 'more such remark')}.")
     flasks = counted(len(table) + len(table.removals) - len(lab.in_no_series), "flask")
-    listing, results = _listing(lab), _results(lab, equations, linear=linear)
-    sections = [*results, *listing] if any(section.folded for section in listing) else [*listing, *results]
+    sections = [*_results(lab, equations, linear=linear), *_listing(lab)]
     count = len(lab.series) + len(lab.factors) or len(lab.materials) or len(lab.mixtures)
     return Page(
         f"Adsorption experiments: {table.source.name}",

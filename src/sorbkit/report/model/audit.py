@@ -2,20 +2,21 @@
 
 from sorbkit.experiments.table import Experiments
 from sorbkit.report.page import Part, Section, Table
-from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table
+from sorbkit.report.reading import ALL_SPANS, columns_in_words, findings_in_words
+from sorbkit.tables.writing.marking import blocks_table
 
 
 def audit_section(table: Experiments) -> Section:
     parts: list[Part] = [f"{len(table)} of {table.source.rows} rows are used."]
     if table.findings:
         parts += [
-            Table("Audit", findings_table(table.findings, spans=6), "What the audit found."),
-            Table("Audit, all rows", findings_table(table.findings), shown=False),
+            Table("Audit", findings_in_words(table.findings), "What the audit found."),
+            Table("Audit, all rows", findings_in_words(table.findings, ALL_SPANS), shown=False),
         ]
     if len(table.source.blocks) > 1:
         parts += [Table("Blocks", blocks_table(table.source), "What became of each block.")]
     return Section(
         f"Audit of the table (findings: {len(table.findings)})",
-        [*parts, Table("Columns", columns_table(table), "How each column was read.")],
+        [*parts, Table("Columns", columns_in_words(table), "How each column was read.")],
         folded=True,
     )

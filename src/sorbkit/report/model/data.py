@@ -7,11 +7,12 @@ from sorbkit.chemistry.glossary import label
 from sorbkit.report.figures import data as figures
 from sorbkit.report.page import Chart, Part, Section, Table
 
+_HEADERS = {"count": "Rows", "mean": "Mean", "std": "SD", "min": "Lowest", "50%": "Median", "max": "Highest"}
+
 
 def exploration_section(data: Exploration) -> Section:
-    statistics = (
-        data.statistics.assign(**{"missing (%)": 100 * data.missing}).rename(index=label).reset_index(names="Quantity")
-    )
+    statistics = data.statistics.rename(columns=_HEADERS).assign(**{"Missing (%)": 100 * data.missing})
+    statistics = statistics.rename(index=label).reset_index(names="Quantity")
     parts: list[Part] = [
         Table("Statistics", statistics, "Statistics of the numeric inputs, and of q."),
         Chart("histograms", "Distribution of each numeric input, and of q.", partial(figures.histograms, data)),

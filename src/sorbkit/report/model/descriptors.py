@@ -11,7 +11,7 @@ from sorbkit.analysis.explanations.shapley import Attributions, Shapley
 from sorbkit.chemistry.glossary import in_words, label
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
-from sorbkit.report.model.explanations import effect_table
+from sorbkit.report.model.explanations import effect_table, shap_sheet
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import listed, two_decimals
 
@@ -118,7 +118,6 @@ def descriptor_sections(explanation: Explanation, *, folded: bool) -> list[Secti
     parts: list[Part] = [
         f"{_what_the_values_are(shap, study)} {told_apart(study)}",
         is_smooth(study),
-        Table("Descriptors", _table(split, study)),
         Chart(
             "shap_descriptors",
             "SHAP values with the descriptors (orange) for the solute: (a) their mean size, (b) each row's. "
@@ -131,7 +130,8 @@ def descriptor_sections(explanation: Explanation, *, folded: bool) -> list[Secti
             "between them the model is guessing.",
             partial(effect_figures.one_way, study.effects),
         ),
-        Table("SHAP of descriptors", split.values.reset_index(names="spreadsheet row"), shown=False),
+        Table("Descriptors", _table(split, study)),
+        Table("SHAP of descriptors", shap_sheet(split.values), shown=False),
         Table("Ions", ions.reset_index(names="Solute"), shown=False),
         *(
             Table(f"Descriptor effect {i}", effect_table(effect), shown=False)

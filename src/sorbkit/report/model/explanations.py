@@ -7,20 +7,26 @@ import pandas as pd
 
 from sorbkit.analysis.explanations.effects import MOST_CATEGORIES, Effect
 from sorbkit.analysis.explanations.explanation import Explanation, main_inputs
+from sorbkit.analysis.explanations.input_groups import BLANKS, IDENTITY, NAMED_ELEMENTS, SOLUTE_ITSELF
 from sorbkit.analysis.explanations.shapley import Shapley
 from sorbkit.chemistry import references as works
-from sorbkit.chemistry.glossary import label
+from sorbkit.chemistry.glossary import in_words, label
 from sorbkit.experiments.source import row_numbers
 from sorbkit.report.figures import effects as effect_figures
 from sorbkit.report.figures import shapley as figures
+from sorbkit.report.headers import leading
 from sorbkit.report.page import Chart, Methods, Part, Section, Table
-from sorbkit.system.display import cell_text, counted
+from sorbkit.system.display import cell_text, counted, listed
 from sorbkit.tables.writing.own_terms import beside
 
 # One of the first few by swing is pointed out if two inputs with larger SHAP values have under this share of it.
 _FIRST_PLACES, _FAR_LESS = 3, 0.5
 # Further effects go into a further figure.
 _MOST_PANELS = 9
+
+
+def _in_a_sentence(name: str) -> str:
+    return name.lower() if name in (NAMED_ELEMENTS, IDENTITY, SOLUTE_ITSELF, BLANKS) else in_words(name)
 
 
 def _ranks(explanation: Explanation) -> pd.DataFrame:
@@ -58,14 +64,32 @@ def shap_tables(explanation: Explanation) -> dict[str, pd.DataFrame]:
     return tables | ({"shap_descriptors": shap.descriptors.values} if shap.descriptors else {})
 
 
+def shap_sheet(values: pd.DataFrame) -> pd.DataFrame:
+    """For a workbook. An input's own label would give the wrong unit."""
+    return values.rename(columns=lambda name: f"SHAP of {_in_a_sentence(name)} (mg/g)").reset_index(names="row")
+
+
 def effect_table(effect: Effect) -> pd.DataFrame:
     return effect.table().set_axis([*map(label, effect.names), "Mean predicted q (mg/g)"], axis=1)
 
 
 def rows_section(explanation: Explanation) -> Section:
     about = "An explanation is no better than its prediction: mind each row's level and notes."
-    return Section(
-        "The rows", [about, Table("Rows", shap_tables(explanation)["rows"], "The predictions that are explained.")]
+    rows = shap_tables(explanation)["rows"].assign(notes=explanation.row_notes.texts(in_words))
+    rows = leading(rows if rows["notes"].any() else rows.drop(columns="notes"), ["q_pred", "q_low", "q_high"])
+    return Section("The rows", [about, Table("Rows", rows, "The predictions that are explained.")])
+
+
+def what_matters(explanation: Explanation) -> str:
+    """The first few inputs by their SHAP values, as a sentence."""
+    importance = explanation.ranking["importance"]
+    if (first := importance[importance > 0].nlargest(_FIRST_PLACES)).empty:
+        return "No input moves these predictions from the table's mean."
+    others = [f"{_in_a_sentence(str(name))} ({cell_text(mean)} mg/g)" for name, mean in first.iloc[1:].items()]
+    ahead = f", ahead of {listed(others)}" if others else ""
+    return (
+        f"Of the inputs, {_in_a_sentence(first.index[0])} moves the predicted uptake most: by "
+        f"{cell_text(first.iloc[0])} mg/g on average{ahead}. That describes the model, and is no proof of cause."
     )
 
 
@@ -157,7 +181,8 @@ def _effect_charts(effects: list[Effect]) -> list[Part]:
 
 def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 0) -> Section:
     """With `waterfalls`, the first rows each get one; otherwise a row with a high prediction does."""
-    shap, tables = explanation.shapley, shap_tables(explanation)
+    shap = explanation.shapley
+    sums = {"The table's mean prediction (mg/g)": shap.base, "q_pred": np.asarray(shap.predicted)}
     positions = range(min(waterfalls, len(shap.rows))) or [int(np.argsort(shap.predicted)[len(shap.rows) * 3 // 4])]
     parts: list[Part] = [
         "SHAP values are in mg/g: the table's mean prediction plus a row's values is that row's prediction. Derived "
@@ -176,8 +201,8 @@ def detail_section(explanation: Explanation, *, folded: bool, waterfalls: int = 
         for at, row in zip(positions, row_numbers(shap.rows.index)[positions], strict=True)
     ]
     parts += [
-        Table("SHAP values", tables["shap"].reset_index(names="spreadsheet row"), shown=False),
-        Table("SHAP errors", tables["shap_errors"].reset_index(names="spreadsheet row"), shown=False),
+        Table("SHAP values", shap_sheet(shap.columns.values).assign(**sums), shown=False),
+        Table("SHAP errors", shap_sheet(shap.columns.errors), shown=False),
         *_effect_charts(explanation.effects),
         *(Table(f"Effect {i}", effect_table(effect), shown=False) for i, effect in enumerate(explanation.effects, 1)),
     ]

@@ -26,6 +26,13 @@ _TITLES = {
     "impossible": "Share impossible",
 }
 _WIDTHS = {"coverage": "Coverage", "width_mean": "Width, mean", "width_sd": "Width, SD", "width_max": "Width, max"}
+_FIRST_SPLIT = {
+    "solute": "Solute",
+    "q": "q_measured",
+    "predicted": "q_pred",
+    "half": "Half width (mg/g)",
+    "variant": "Model",
+}
 
 
 def _imputation(found: Imputation | None) -> list[Part]:
@@ -64,7 +71,8 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
         for key, value in s.parameters.items()
     ]
     increases = pd.DataFrame({name: scores.increase_in_mse for name, scores in named.items()})
-    predicted = result.predicted.rename(columns={name: CATALOGUE[name].label for name in result.models})
+    headers = {name: f"Predicted by {CATALOGUE[name].label} (mg/g)" for name in result.models}
+    predicted = result.predicted.rename(columns=headers | {"q": "q_measured", "is_test": "In the test set"})
     opening = (
         f"{CATALOGUE[result.winner].label} {'won' if len(named) > 1 else 'was tuned'} on the {train_rows} "
         f"training rows, and has R² "
@@ -86,13 +94,13 @@ def protocol_sections(result: Comparison, card: Scorecard) -> list[Section]:
             "As published: random rows, unbounded predictions",
             [
                 opening,
-                Table("Train and test", pd.DataFrame(tested)),
                 Chart(
                     "protocol_parity",
                     "Training and test rows of the random split. RMSE is in mg/g.",
                     partial(figures.parity_by_model, result),
                 ),
-                Table("Predictions as published", predicted.reset_index(names="spreadsheet row"), shown=False),
+                Table("Train and test", pd.DataFrame(tested)),
+                Table("Predictions as published", predicted.reset_index(names="row"), shown=False),
                 Table(
                     "Cross-validation",
                     pd.DataFrame(validation),
@@ -155,8 +163,8 @@ def ion_section(studies: IonStudies) -> Section:
         }
         for ion, own in studies.unseen.items()
     ]
-    first_split = studies.example.drop(columns="repeat").reset_index(names="spreadsheet row")
-    first_split = first_split.rename(columns={"half": "half width"})
+    first_split = studies.example.drop(columns="repeat").reset_index(names="row")
+    first_split = first_split.replace({"variant": VARIANTS}).rename(columns=_FIRST_SPLIT)
     used = f"{CATALOGUE[studies.regressor].label} at its starting values" if studies.regressor else "the default model"
     parts: list[Part] = (
         [
@@ -164,8 +172,8 @@ def ion_section(studies: IonStudies) -> Section:
             f"with {used}. "
             "Widths (mg/g) are of the published conformal method on the first split. "
             "Ions with under 15 distinct rows are not tested.",
-            Table("Ablation", pd.DataFrame(pooled)),
             Chart("ablation", "Pooled and single-ion models.", partial(figures.ablation, studies)),
+            Table("Ablation", pd.DataFrame(pooled)),
             Chart(
                 "ablation_parity",
                 "The first split's test rows, by each ion's own model and by the pooled one with descriptors. "

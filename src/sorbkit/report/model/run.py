@@ -19,12 +19,14 @@ from sorbkit.report.model.methods import methods
 from sorbkit.report.model.protocols import ion_section, protocol_sections
 from sorbkit.report.model.results import Results
 from sorbkit.report.model.review import review
-from sorbkit.report.model.scores import score_sections, solute_section
+from sorbkit.report.model.scores import interval_section, score_sections, solute_section
 from sorbkit.report.model.workflow import phases
 from sorbkit.report.page import Chart, Page, Section
 from sorbkit.report.plots import plot
+from sorbkit.report.remedies import on_a_page
 from sorbkit.system.display import counted
-from sorbkit.system.remedies import plainly
+
+_IN_THE_LEAD = (DESIGNED, NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)
 
 
 def _curves_section(examples: list[FittedSeries]) -> Section:
@@ -39,15 +41,14 @@ def _curves_section(examples: list[FittedSeries]) -> Section:
 def run_page(results: Results) -> Page:
     """What a supervisor needs is open; the rest is folded below it."""
     train, card = results.predictor.train, results.card
-    scorecard, *held_out = score_sections(card)
     published, *tuning = protocol_sections(results.comparison, card) if results.comparison else [None]
     diagram = Chart("workflow", "What this run did, from left to right.", partial(workflow, phases(results)))
     versions = ", ".join(f"{name} {number}" for name, number in results.versions.items())
     sections = [
-        scorecard,
+        *score_sections(card),
         published,
         Section("For a review", [review(results)]),
-        *held_out,
+        *interval_section(card),
         importance_section(results.explanation, of_the_table=True),
         *isotherm_sections(results.materials, train.given(*MATERIAL_ROLES)),
         Section("How to reproduce", [results.command, f"Versions: {versions}."]),
@@ -62,7 +63,7 @@ def run_page(results: Results) -> Page:
         exploration_section(results.exploration),
     ]
     lead = advice(card.levels) + ([card.mixtures.sentence] if card.mixtures else [])
-    lead += [f.worded(plainly) for f in train.findings if f.kind in (DESIGNED, NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION)]
+    lead += [finding.worded(on_a_page) for finding in train.findings if finding.kind in _IN_THE_LEAD]
     if released := sum(len(f.keys) for f in train.findings if f.kind == NEGATIVE_Q):
         lead.append(
             f"In {counted(released, 'row')} the biochar released the solute. "

@@ -6,13 +6,20 @@ import pandas as pd
 
 from sorbkit.analysis.scores.measures import LevelScores
 from sorbkit.analysis.scores.scorecard import Scorecard
-from sorbkit.analysis.scores.wording import measures_in_words
+from sorbkit.analysis.scores.wording import MEASURE_TITLES, measures_in_words
 from sorbkit.chemistry.symbols import C0, CE, Q
 from sorbkit.report.figures import scores as figures
 from sorbkit.report.page import Chart, Part, Section, Table
 from sorbkit.system.display import cell_text
 from sorbkit.uncertainty.levels import GROUP_WORDS, LEVEL_TITLES
 from sorbkit.uncertainty.metrics import RESIDUAL_FLOOR, Accuracy
+
+_HELD_OUT = {
+    "q": "q_measured",
+    "mean": "Predicted by the mean (mg/g)",
+    "conditions_only": "Predicted from conditions only (mg/g)",
+    "solute": "Solute",
+}
 
 
 def _baseline(scores: Accuracy) -> str:
@@ -39,13 +46,13 @@ def score_sections(card: Scorecard) -> list[Section]:
     ]
     if not card.levels:
         return [Section("Scorecard", skipped)]
-    table = pd.DataFrame(
-        {f"{LEVEL_TITLES[level]} ({level} level)": _column(level, scores) for level, scores in card.levels.items()}
-    )
+    table = pd.DataFrame({LEVEL_TITLES[level]: _column(level, scores) for level, scores in card.levels.items()})
     rows = pd.concat(
         {level: r.drop(columns=["fold", "group"]) for level, r in card.predictions.items()}, names=["level", "row"]
     ).reset_index()
+    caption = "Held-out predictions at each level; the line is perfect agreement."
     return [
+        Section("Measured against predicted", [Chart("parity", caption, partial(figures.parity_by_level, card))]),
         Section(
             "Scorecard",
             [
@@ -58,37 +65,25 @@ def score_sections(card: Scorecard) -> list[Section]:
                 f"the error of {CE}/{C0}.",
                 Table("Scorecard", table.reset_index(names="Measure"), "Scores on held-out rows, at each level."),
                 *skipped,
-                Table("Scores", card.table().reset_index(names="level"), shown=False),
-                Table("Held-out predictions", rows, shown=False),
-            ],
-        ),
-        Section(
-            "Measured against predicted",
-            [
-                Chart(
-                    "parity",
-                    "Held-out predictions at each level; the line is perfect agreement.",
-                    partial(figures.parity_by_level, card),
-                )
-            ],
-        ),
-        Section(
-            "Intervals",
-            [
-                Chart(
-                    "intervals",
-                    "90% intervals of an even sample of held-out rows. In the share that is covered, each held-out "
-                    "material, study or solute counts once, however many rows it has.",
-                    partial(figures.intervals_by_level, card),
-                )
+                Table("Scores", card.table().rename(columns=MEASURE_TITLES).reset_index(names="level"), shown=False),
+                Table("Held-out predictions", rows.rename(columns=_HELD_OUT), shown=False),
             ],
         ),
     ]
 
 
+def interval_section(card: Scorecard) -> list[Section]:
+    caption = (
+        "90% intervals of an even sample of held-out rows. In the share that is covered, each held-out material, "
+        "study or solute counts once, however many rows it has."
+    )
+    chart = Chart("intervals", caption, partial(figures.intervals_by_level, card))
+    return [Section("Intervals", [chart])] if card.levels else []
+
+
 def solute_section(card: Scorecard) -> list[Section]:
     rows = [
-        {"Solute": solute, "Level": level, "Rows": own.rows, **measures_in_words(own)}
+        {"Solute": solute, "Level": LEVEL_TITLES[level], "Rows": own.rows, **measures_in_words(own)}
         | {"Remark": "no skill" if solute in scores.no_skill else ""}
         for level, scores in card.levels.items()
         for solute, own in scores.solutes.items()

@@ -35,6 +35,8 @@ def _model(study: SurfaceStudy, response: Response) -> Iterator[Part]:
         yield f"In actual units, {actual_equation(variable, equation, study.runs.factors)}"
     if len(equations) > _MOST_EQUATIONS:
         yield "The workbook has the equations of the other categories."
+    yield from figures.effect_charts(response)
+    yield from figures.surface_charts(study, response)
     yield tables.anova_table(response, response.chosen)
     yield sentences.on_the_reduction(response)
     if not response.is_reduced and response.is_reducible:
@@ -42,8 +44,6 @@ def _model(study: SurfaceStudy, response: Response) -> Iterator[Part]:
     yield tables.quality_table(response)
     if (shape := on_the_shape(study, response)) and not is_a_warning(study, response, shape):
         yield shape
-    yield from figures.effect_charts(response)
-    yield from figures.surface_charts(study, response)
     yield figures.residual_chart(study, response)
 
 
@@ -101,10 +101,10 @@ def surface_methods(study: SurfaceStudy) -> Methods:
 
 def surface_page(study: SurfaceStudy) -> Page:
     sections = [
-        Section("To know first", list(cautions(study))),
         Section("The optimum", _optimum(study)),
-        Section("The design", [tables.factor_table(study.runs)]),
+        Section("To keep in mind", list(cautions(study))),
         *(Section(header, list(_model(study, own))) for header, own in study.responses.items()),
+        Section("The design", [tables.factor_table(study.runs)]),
         Section("The surface beside the isotherm model", _contest(study)),
         Section("Coefficients and runs", list(_details(study)), folded=True),
         Section("How the table was read", [tables.reading_table(study.runs)], folded=True),
