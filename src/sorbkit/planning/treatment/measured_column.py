@@ -10,6 +10,7 @@ from sorbkit.experiments.column_runs import ColumnRun, ColumnRuns
 from sorbkit.planning.treatment.beds import FROM_A_COLUMN, Grains, carried_over
 from sorbkit.planning.treatment.question import UNNAMED, Question
 from sorbkit.system.errors import InputError
+from sorbkit.tables.column_runs.facts import FACTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,8 @@ def only_run(columns: ColumnRuns, question: Question) -> ColumnRun:
     setup = runs[0].setup
     if missing := [name for name in ("c0", "flow", "mass", "height", "diameter") if getattr(setup, name) is None]:
         template = "{table} does not state the run's {missing}. Add a column for each, such as 'Flow (mL/min)'."
-        raise InputError("missing_dimensions", template, table=columns.name, missing=missing)
+        words = [FACTS[name].words for name in missing]
+        raise InputError("missing_dimensions", template, table=columns.name, missing=words)
     return runs[0]
 
 
