@@ -153,3 +153,11 @@ def test_a_repeated_header_is_told_apart_by_a_visible_label(text):
 def test_a_constant_fills_the_gaps_of_a_column_with_its_very_name(text):
     table = text("dose,c0,q\n2,50,10\n,50,20\n", constants={"dose": "500 mg/L"})
     assert table.frame["dose"].tolist() == [2, 0.5]
+
+
+@pytest.mark.parametrize(("last", "more"), [("", "the other 2"), ("8,50,2,-1,\n", "another 2")])
+def test_check_counts_the_rows_that_only_curves_uses(cli, tmp_path, last, more):
+    rows = "pH,C0 (mg/L),Dose (g/L),q (mg/g),Removal (%)\n3,50,2,10,40\n4,50,2,15,60\n5,50,2,20,80\n6,,,,85\n7,,,,90\n"
+    (tmp_path / "t.csv").write_text(rows + last)
+    line = cli("check", "t.csv").out.splitlines()[0]
+    assert f"3 of {5 + bool(last)} rows are usable for their q, and {more} for their removal (by curves" in line

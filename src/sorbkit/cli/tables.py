@@ -42,7 +42,11 @@ def check(
         return
     where = f" (encoding {summary['encoding']})" if summary["encoding"] else ""
     where = f" (sheet '{summary['sheet']}')" if summary["sheet"] else where
-    how = "" if len(checked.experiments) else ", for their removal"
+    with_q, removal_only = len(checked.experiments), len(checked.experiments.removals)
+    how = "" if with_q else ", for their removal"
+    if with_q and removal_only:
+        more = "the other" if with_q + removal_only == summary["rows"] else "another"
+        how = f" for their q, and {more} {removal_only} for their removal (by curves, not by fit)"
     counts = "{usable_rows} of {rows} rows are usable{how}; studies: {studies}, materials: {materials}."
     typer.echo(f"{summary['file']}{where}: {counts.format(how=how, **summary)}\n")
     show(checked.blocks_table(), "Blocks")
