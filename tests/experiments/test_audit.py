@@ -97,3 +97,23 @@ def test_an_impossible_row_does_not_hide_a_column_that_gives_q_away(small):
     table = small.assign(Index=small["q (mg/g)"] / 207.2)
     table.loc[0, "q (mg/g)"] = 900
     assert "Index" not in sorbkit.read(table).inputs
+
+
+def on_solutes(table):
+    return [finding for finding in table.findings if finding.code == "unknown_solute"]
+
+
+def test_solutes_that_are_no_ions_share_a_finding():
+    unknown, known = on_solutes(read(Solute=["ALA", "Pb", "TEB", "phenol", "CBZ", "caffeine"], q=range(1, 7)))
+    assert unknown.rows == (2, 4, 6) and unknown.message.startswith("'ALA', 'CBZ' and 'TEB' are not in the ion table")
+    assert known.rows == (5, 7) and known.message.startswith("'caffeine' and 'phenol' are not")
+    assert known.message.endswith("are 194.19 g/mol (C8H10N4O2) and 94.11 g/mol (C6H6O).")
+
+
+def test_a_finding_names_only_the_solutes_of_its_sheet(tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as workbook:
+        for sheet, solute, q in (("First", "ALA", [1, 2]), ("Second", "TEB", [5, 7])):
+            rows = pd.DataFrame({"Solute": solute, "C0 (mg/L)": [10, 20], "q (mg/g)": q})
+            rows.to_excel(workbook, sheet_name=sheet, index=False)
+    found = [(own.sheet, own.message[:12]) for own in on_solutes(sorbkit.read(tmp_path / "two.xlsx"))]
+    assert found == [("First", "'ALA' is not"), ("Second", "'TEB' is not")]

@@ -28,12 +28,14 @@ class FindingKind:
     """A code, with its words and consequences. Define each beside the code that finds it.
 
     `template` names a finding's values in braces. Kinds with one code are equal, however they are worded.
+    One that leaves rows out of a table has a `reason`: the few words under which those rows are counted.
     """
 
     code: str
     template: str = field(compare=False)
     severity: Severity = field(default=Severity.DOUBTFUL, compare=False)
     remedy: Remedy | None = field(default=None, compare=False)
+    reason: str = field(default="", compare=False)
 
     def at(self, keys: Iterable[int] = (), /, *names: str, **values: Any) -> "Finding":
         """A finding on these rows of a frame, or on the whole table. `names` are the columns that are meant."""

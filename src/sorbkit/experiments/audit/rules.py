@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
-from sorbkit.chemistry.compounds import parse_compound
+from sorbkit.chemistry.compounds import Compound, parse_compound
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, in_words
 from sorbkit.chemistry.ions import IONS, may_be_organic
 from sorbkit.experiments.audit.contradictions import contradicting_series
@@ -20,6 +20,7 @@ from sorbkit.experiments.audit.slips import explaining_factor
 from sorbkit.experiments.derived import column_or_gaps, removals, stated_ce, stated_removal
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
 from sorbkit.experiments.precipitation import Extent, precipitation_in, share_in_words
+from sorbkit.experiments.source import LANE
 from sorbkit.system.display import listed
 from sorbkit.system.remedies import Remedy
 
@@ -42,6 +43,7 @@ MASS_BALANCE = FindingKind(
     "mass_balance",
     "{place}q is {size} what the flask held (C0/dose). {cause} These rows are left out.",
     Severity.EXCLUDED,
+    reason="q is more than the flask held",
 )
 
 
@@ -72,6 +74,7 @@ NEGATIVE_Q = FindingKind(
     "q is negative: the biochar released the solute. That is no typing error, "
     "but release is not modelled, so these rows are left out of training.",
     Severity.EXCLUDED,
+    reason="q is negative",
 )
 
 
@@ -81,10 +84,16 @@ def release(frame: pd.DataFrame) -> list[Finding]:
 
 
 NO_ADSORBENT = FindingKind(
-    "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is left out.", Severity.EXCLUDED
+    "no_adsorbent",
+    "The dose is zero: a blank, which has no uptake. It is left out.",
+    Severity.EXCLUDED,
+    reason="Blanks, without biochar",
 )
 NO_Q = FindingKind(
-    "no_q", "There is no q, and none follows from Ce or removal. Such a flask is left out.", Severity.EXCLUDED
+    "no_q",
+    "There is no q, and none follows from Ce or removal. Such a flask is left out.",
+    Severity.EXCLUDED,
+    reason="No result",
 )
 REMOVAL_ONLY = FindingKind(
     "removal_only",
@@ -92,6 +101,7 @@ REMOVAL_ONLY = FindingKind(
     "as series, but left out of training.",
     Severity.EXCLUDED,
     Remedy.STATE_CONSTANTS,
+    reason="A removal, but no q",
 )
 
 
@@ -153,14 +163,19 @@ def composition(frame: pd.DataFrame) -> list[Finding]:
     return COMPOSITION.where(frame[names].sum(axis=1) > _MOST_PERCENT, *names, limit=_MOST_PERCENT)
 
 
-_NO_ION = "'{solute}' is not in the ion table, so it is a category without descriptors. "
+_NO_ION = "{solutes} is not in the ion table, so it is a category without descriptors. "
+_NO_IONS = "{solutes} are not in the ion table, so they are categories without descriptors. "
 KNOWN_COMPOUND = FindingKind(
-    "unknown_solute",
-    _NO_ION + "Unless you state another, its molar mass is {molar_mass:g} g/mol ({formula}).",
-    Severity.REMARK,
+    "unknown_solute", _NO_ION + "Unless you state another, its molar mass is {masses}.", Severity.REMARK
+)
+KNOWN_COMPOUNDS = FindingKind(
+    "unknown_solute", _NO_IONS + "Unless you state others, their molar masses are {masses}.", Severity.REMARK
 )
 UNKNOWN_SOLUTE = FindingKind(
     "unknown_solute", _NO_ION + "If it is a metal, give its oxidation state, as in Cr(VI).", Severity.REMARK
+)
+UNKNOWN_SOLUTES = FindingKind(
+    "unknown_solute", _NO_IONS + "If one is a metal, give its oxidation state, as in Cr(VI).", Severity.REMARK
 )
 
 
@@ -168,19 +183,27 @@ def _by_solute(frame: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     return list(frame.groupby("solute")) if "solute" in frame else []
 
 
+def _no_ions(frame: pd.DataFrame, solutes: dict[str, Compound | None]) -> Finding:
+    """One finding on these solutes, of which either all or none are known compounds."""
+    masses = [f"{own.molar_mass:g} g/mol ({own.formula})" for own in solutes.values() if own]
+    one, several = (KNOWN_COMPOUND, KNOWN_COMPOUNDS) if masses else (UNKNOWN_SOLUTE, UNKNOWN_SOLUTES)
+    keys, names = frame.index[frame["solute"].isin(solutes)], listed(f"'{solute}'" for solute in solutes)
+    values = {"masses": listed(masses)} if masses else {}
+    return (one if len(solutes) == 1 else several).at(keys, "solute", solutes=names, **values)
+
+
 @rule
 def solutes_that_are_no_ions(frame: pd.DataFrame) -> list[Finding]:
-    """A name that may be a metal or a dye was settled, or asked about, as the table was read."""
-    findings = []
+    """A name that may be a metal or a dye was settled, or asked about, as the table was read.
+
+    Solutes share a finding only if they share their lanes, so that it names none that its sheet does not have.
+    """
+    alike: dict[tuple[frozenset[int], bool], dict[str, Compound | None]] = {}
     for solute, rows in _by_solute(frame):
-        if solute in IONS or may_be_organic(solute):
-            continue
-        if compound := parse_compound(solute):
-            mass, formula = compound.molar_mass, compound.formula
-            findings.append(KNOWN_COMPOUND.at(rows.index, "solute", solute=solute, molar_mass=mass, formula=formula))
-        else:
-            findings.append(UNKNOWN_SOLUTE.at(rows.index, "solute", solute=solute))
-    return findings
+        if solute not in IONS and not may_be_organic(solute):
+            compound, lanes = parse_compound(solute), frozenset(rows.index // LANE)
+            alike.setdefault((lanes, compound is None), {})[solute] = compound
+    return [_no_ions(frame, solutes) for solutes in alike.values()]
 
 
 ION_DESCRIPTOR = FindingKind(
