@@ -30,7 +30,8 @@ def test_a_leak_leaves_the_controls_table(cases, file):
 )
 def test_computed_columns_are_outcomes_at_any_number_of_rows(cases, file, rows):
     table = sorbkit.read(pd.read_csv(cases / f"leaks/{file}.csv", nrows=rows))
-    assert {name for name in table.inputs if "has_" not in name} <= {"c0", "mass", "surface_area"}
+    assert {name for name in table.inputs if "has_" not in name} <= {"c0", "dose", "ceiling", "mass", "surface_area"}
+    assert "dose" not in table.frame or table.frame["dose"].nunique() == 1
     assert all(column.role == "outcome" for column in table.columns if not column.quantity)
 
 
@@ -72,6 +73,24 @@ def test_with_one_flask_for_each_material_the_header_must_speak(control, header,
 def test_a_removal_under_an_elements_symbol_is_no_property(control):
     table = sorbkit.read(control.assign(**{"H (%)": (200 * control[Q] / control[C0]).round(1)}))
     assert "hydrogen" not in table.frame and table.columns[-1].role == "outcome"
+
+
+@pytest.mark.parametrize(
+    ("header", "code", "said"),
+    [
+        ("Ce (mg/L)", "outcome", "gives q away"),
+        ("ln Ce", "outcome", "is a result (computed from the measurement)"),
+        ("SD", "other_outcome", "is the scatter of a result"),
+        ("RSD (%)", "other_outcome", "is the scatter of a result"),
+        ("Desorption (%)", "other_outcome", "is measured after the adsorption"),
+        ("Final pH", "other_outcome", "is measured after the adsorption"),
+        ("No of replicates", "other_outcome", "says how a result was measured"),
+    ],
+)
+def test_only_what_gives_q_away_is_said_to(header, code, said):
+    table = sorbkit.read(pd.DataFrame({C0: [10, 50, 90], "pH": 5, Q: [4, 17.5, 20], header: [2, 3, 6]}))
+    on_column = [(own.code, own.message) for own in table.findings if own.values.get("header") == header]
+    assert on_column == [(code, f"'{header}' {said}, so it is never an input.")]
 
 
 def test_a_doubtful_column_says_how_to_put_it_in(control):

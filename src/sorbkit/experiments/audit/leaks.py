@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import INORGANIC, INPUT_ROLES, MATERIAL_ROLES, in_words
+from sorbkit.chemistry.glossary import INORGANIC, INPUT_ROLES, MATERIAL_ROLES, SD_OF, in_words
 from sorbkit.experiments.audit import likeness
 from sorbkit.experiments.columns import UNDECIDED, Column, Said
 from sorbkit.experiments.derived import column_or_gaps
@@ -21,6 +21,15 @@ from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 
 OUTCOME = FindingKind("outcome", "'{header}' gives q away{how}, so it is never an input.")
+FROM_RESULTS = FindingKind("outcome", "'{header}' is a result ({why}), so it is never an input.")
+OTHER_OUTCOME = FindingKind("other_outcome", "'{header}' {what}, so it is never an input.")
+# What each outcome is from which q does not follow.
+_IS_SCATTER = "is the scatter of a result"
+_OTHER_OUTCOMES = {
+    **dict.fromkeys(SD_OF.values(), _IS_SCATTER),
+    **dict.fromkeys(("replicates", "dilution"), "says how a result was measured"),
+    **dict.fromkeys(("ph_afterwards", "q_desorbed", "desorption_efficiency"), "is measured after the adsorption"),
+}
 NOT_ADMITTED = FindingKind("not_an_input", "'{header}' is left out: {reason}.", remedy=Remedy.ADMIT_COLUMN)
 # Two points rise or fall by chance.
 _FEWEST_POINTS = 3
@@ -34,6 +43,8 @@ _DESPITE_ITS_NAME = 0.95
 _RANKS_MATERIALS = 0.9
 # A design has at most this many levels of a factor.
 _MOST_LEVELS = 7
+# The reason of a column that is headed like an SD, but does not say of what.
+SCATTER = Message("scatter", "the scatter of a result")
 _AFTERWARDS = Message(
     "measured_afterwards", "it changes from flask to flask like a measurement, and not like a setting"
 )
@@ -214,6 +225,18 @@ def _is_plain_isotherm(frame: pd.DataFrame, columns: list[Column]) -> bool:
     return sum(map(len, rising)) > frame["q"].count() / 2
 
 
+def _on_outcome(column: Column) -> Finding:
+    """Why an outcome is no input. It is said to give q away only if that is known."""
+    what = _IS_SCATTER if column.reason == SCATTER else _OTHER_OUTCOMES.get(column.name)
+    if what:
+        return OTHER_OUTCOME.at((), column.name, header=column.label, what=what)
+    if column.quantity:
+        return OUTCOME.at((), column.name, header=column.label, how="")
+    if column.reason and column.reason.code == "mirrors_outcome":
+        return OUTCOME.at((), column.name, header=column.label, how=f" ({column.note})")
+    return FROM_RESULTS.at((), column.name, header=column.label, why=column.note or "by the column map")
+
+
 def find_outcomes(
     frame: pd.DataFrame, columns: list[Column], said: dict[str, Said | None]
 ) -> tuple[list[Column], list[Finding]]:
@@ -233,7 +256,5 @@ def find_outcomes(
     if _is_plain_isotherm(frame, result):
         plain = Message("plain_isotherm", "q is an isotherm against it")
         result = [replace(own, role="condition", reason=plain) if own.name == "ce" else own for own in result]
-    for column in {column.label: column for column in result if column.role == "outcome"}.values():
-        how = f" ({column.note})" if column.reason and not column.quantity else ""
-        findings.append(OUTCOME.at((), column.name, header=column.label, how=how))
-    return result, findings
+    outcomes = {column.label: column for column in result if column.role == "outcome"}
+    return result, [*findings, *map(_on_outcome, outcomes.values())]

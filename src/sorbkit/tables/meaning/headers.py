@@ -321,6 +321,11 @@ def _is_of_a_fit(name: str, unit: str) -> bool:
     return _speaks_of_a_fit_or_spread(name) or (bool(_OF_A_FIT.fullmatch(key(unit))) and not is_ratio)
 
 
+def is_scatter(header: str) -> bool:
+    """Whether a header speaks of a standard deviation, an error or the like."""
+    return any(statistic(word) in SPREADS for word in _words(header))
+
+
 def is_outcome(header: str) -> bool:
     """Whether a header that names no quantity speaks of what follows from the result: qmax, ln Ce, an error, a fit."""
     if ((found := meaning(header)) and not found.strange) or is_bookkeeping(header):
@@ -332,7 +337,7 @@ def is_outcome(header: str) -> bool:
     is_formula = len(key(name)) > 2 and all(word in symbols or _IN_FORMULA.fullmatch(word) for word in _words(name))
     return bool(
         _OUTCOME.fullmatch(key(name))
-        or any(statistic(word) in SPREADS for word in _words(name))
+        or is_scatter(name)
         or (says_of_values(name) not in (Said.PROPERTY, Said.SET) and _is_of_a_fit(name, unit))
         or (symbols and (is_formula or any(word.startswith(("qm", "k")) for word in symbols)))
         or re.fullmatch(r"(ln|log)?(c/c[0oi]|c[0oi]/c)", key(name))

@@ -8,6 +8,7 @@ import numpy as np
 from sorbkit.chemistry.glossary import DESCRIPTORS, GLOSSARY, INPUT_ROLES, MEASUREMENTS, SD_OF, is_label
 from sorbkit.chemistry.ions import parse_solute
 from sorbkit.chemistry.units import parse_unit
+from sorbkit.experiments.audit.leaks import SCATTER
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
@@ -23,6 +24,7 @@ from sorbkit.tables.meaning.headers import (
     is_bookkeeping,
     is_final_ph,
     is_outcome,
+    is_scatter,
     key,
     meaning,
     name_and_unit,
@@ -198,7 +200,8 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
     found, labels = meaning(header), first_labels(column, sheet)
     empty = labels.empty and parse_labels(cells).isna().all()
     if is_outcome(header):
-        return column.as_own("outcome", Message("computed", "computed from the measurement"))
+        reason = SCATTER if is_scatter(header) else Message("computed", "computed from the measurement")
+        return column.as_own("outcome", reason)
     if found and not (found.quantity == "study" and is_bookkeeping(header) and not look_like_citations(labels)):
         dimension = GLOSSARY[found.quantity].dimension
         if found.strange:
