@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.chemistry import balance, descriptions
-from sorbkit.chemistry.glossary import FLAGS, INORGANIC
+from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, INORGANIC
 from sorbkit.experiments.findings import Finding, FindingKind, Severity
-from sorbkit.experiments.grouping import label_keys
+from sorbkit.experiments.grouping import group_numbers, label_keys
+from sorbkit.experiments.nominal import half_digits
 
 # IUPAC's abridged standard atomic weights (g/mol).
 _ATOMIC_WEIGHTS = {"carbon": 12.011, "hydrogen": 1.008, "oxygen": 15.999, "nitrogen": 14.007}
@@ -17,6 +18,14 @@ RATIOS = {"h_c": ("hydrogen",), "o_c": ("oxygen",), "n_c": ("nitrogen",), "on_c"
 _SAME_DOSE = 0.02
 # Above this removal (%), its rounding would make C0 uncertain by more than a tenth of a percent or so.
 _MOST_TELLING_REMOVAL = 95
+# Rows imply one dose if they do within this share of it, which allows for results typed to three digits.
+_ONE_DOSE = 0.01
+# Two rows may agree by chance.
+_FEWEST_AGREEING = 3
+# A dose is known to this share at best, which four digits always reach.
+_FINEST_DOSE, _MOST_DOSE_DIGITS = 0.001, 4
+# A computed Ce below this share of C0 is the noise of floating point, which an isotherm would take for a measurement.
+_NOTHING_LEFT = 1e-12
 
 _CONFLICT = "The dose column disagrees with mass/volume; one was probably copied from another series."
 WEIGHED_DOSE_USED = FindingKind(
@@ -25,6 +34,9 @@ WEIGHED_DOSE_USED = FindingKind(
 TYPED_DOSE_USED = FindingKind("dose_conflict", _CONFLICT + " The dose column is used, as the mass balance supports it.")
 C0_FROM_REMOVAL = FindingKind("derived_c0", "C0 is not given, and follows from Ce and the removal.", Severity.REMARK)
 C0_AT_START = FindingKind("derived_c0", "C0 is not given, and is the concentration at time zero.", Severity.REMARK)
+DOSE_FROM_BALANCE = FindingKind(
+    "derived_dose", "The dose is not given, and is {dose:g} g/L: (C0 − Ce)/q is that throughout.", Severity.REMARK
+)
 DERIVED_Q = FindingKind("derived_q", "q is not given, and was computed from the mass balance.", Severity.REMARK)
 
 
@@ -92,7 +104,8 @@ def removals(frame: pd.DataFrame) -> pd.Series:
 def final_concentrations(frame: pd.DataFrame) -> pd.Series:
     """Ce (mg/L) as stated, or else from the mass balance: C0 − q·dose."""
     c0, dose, q = (column_or_gaps(frame, name) for name in ("c0", "dose", "q"))
-    return stated_ce(frame).fillna(balance.final_concentration(c0, q, dose))
+    left = balance.final_concentration(c0, q, dose)
+    return stated_ce(frame).fillna(left.mask(left.abs() < _NOTHING_LEFT * c0, 0.0))
 
 
 def first_cycle(frame: pd.DataFrame) -> float:
@@ -178,6 +191,64 @@ def with_initial(frame: pd.DataFrame, tables: np.ndarray) -> tuple[pd.DataFrame,
         if initial.isna().all():
             initial, kind = implied * 0 + telling.median() if is_one else implied, C0_FROM_REMOVAL
     return (frame.assign(c0=initial), kind.where(initial.notna(), "ce")) if initial.notna().any() else (frame, [])
+
+
+def _one_dose(flasks: pd.DataFrame) -> float | None:
+    """The dose (g/L) with which all these flasks keep q·dose = C0 − Ce, in as few digits as they allow; or None."""
+    c0, ce, q = flasks[["c0", "ce", "q"]].drop_duplicates().to_numpy(float).T
+    taken = c0 - ce
+    took_up = (taken > 0) & (q > 0)
+    if not took_up.any():
+        return None
+    implied = taken[took_up] / q[took_up]
+    middle = float(np.median(implied))
+    departures = np.abs(implied / middle - 1)
+    agreeing = departures[departures <= _ONE_DOSE]
+    if len(agreeing) < _FEWEST_AGREEING or middle > GLOSSARY["dose"].high:
+        return None
+    # A flask that took up little implies its dose coarsely, so it need only agree within its last digits.
+    rounding = np.median(half_digits(ce)) + middle * np.median(half_digits(q))
+    allowed = _ONE_DOSE * np.abs(taken) + rounding
+    # 1.9996 in one block and 2.0003 in the next would pass for a dose that was varied.
+    precision = max(agreeing.max(), _FINEST_DOSE)
+    for digits in range(1, _MOST_DOSE_DIGITS + 1):
+        dose = float(f"{middle:.{digits}g}")
+        if abs(dose / middle - 1) <= precision and (np.abs(q * dose - taken) <= allowed).all():
+            return dose
+    return None
+
+
+def with_implied_dose(frame: pd.DataFrame, blocks: pd.Series) -> tuple[pd.DataFrame, list[Finding]]:
+    """The dose (g/L) of a block that has none: (C0 − Ce) in mg/L over q in mg/g, if that is one number.
+
+    It is then the dose from which the author worked q out. A dose for each row would hand q to a model as an input, so
+    a block whose rows disagree gets none. `blocks` numbers each row's block, and has gaps for rows to leave alone.
+
+    Examples
+    --------
+    >>> flasks = pd.DataFrame({"c0": [10.0, 50.0, 90.0], "ce": [2.0, 15.0, 50.0], "q": [4.0, 17.5, 20.0]})
+    >>> with_implied_dose(flasks, pd.Series([0, 0, 0]))[0]["dose"].tolist()
+    [2.0, 2.0, 2.0]
+    """
+    if not {"c0", "ce", "q"} <= set(frame):
+        return frame, []
+    doses, findings = column_or_gaps(frame, "dose").copy(), []
+    for _, block in frame.groupby(blocks.where(doses != 0)):  # a blank has its dose
+        # Several masses are several doses, whatever q was worked out with.
+        if doses[block.index].notna().any() or column_or_gaps(block, "mass").nunique() > 1:
+            continue
+        is_complete = block[["c0", "ce", "q"]].notna().all(axis=1)
+        if (dose := _one_dose(block[is_complete])) is None:
+            continue
+        # A row with a gap follows its own experiment, but not another study's in the same block.
+        experiments = group_numbers(block, block.columns.intersection(["study", "material", "solute", "series"]))
+        follows = is_complete.groupby(experiments).transform("any")
+        # A spreadsheet takes a blank Ce for zero. With the dose, that zero would come back as if it were measured.
+        is_emptied = block["ce"].isna() & (block["q"] * dose >= (1 - _FINEST_DOSE) * block["c0"])
+        keys = block.index[follows & ~is_emptied]
+        doses[keys] = dose
+        findings.append(DOSE_FROM_BALANCE.at(keys, "q", dose=dose))
+    return (frame.assign(dose=doses), findings) if findings else (frame, [])
 
 
 def with_uptake(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:

@@ -242,5 +242,7 @@ def test_the_three_laboratories_workbooks(data):
     assert antibiotics.frame.groupby(["solute", "temperature"]).size().tolist() == [6] * 3 + [7] * 6
     assert {block.kind for block in antibiotics.source.blocks if block.sheet != "Raw data"} == {"model_curves"}
     lead = sorbkit.read(data / "raw/lead_blocks.xlsx")
-    assert (len(lead), len(lead.removals), list(lead.inputs)) == (15, 75, ["solute", "c0", "temperature", "time"])
+    assert (len(lead), len(lead.removals)) == (15, 75)
+    assert list(lead.inputs) == ["solute", "c0", "dose", "ceiling", "temperature", "time"]
+    assert lead.frame["dose"].value_counts().to_dict() == {2: 5, 1.333: 5}  # the kinetics have no C0
     assert lead.frame.groupby("series")["time"].count().tolist() == [0, 5, 0]  # 1/T is no time

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.derived import column_or_gaps, with_implied_dose
 from sorbkit.experiments.findings import Finding
 from sorbkit.experiments.source import Source
 from sorbkit.system.errors import InputError
@@ -21,6 +21,7 @@ from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, in_doubt
 from sorbkit.tables.meaning.translation import Translation
+from sorbkit.tables.meaning.unitless import is_unit_open
 
 # The refusals which only say that a block is not what is being looked for, and what no column of it is.
 _NO_FLASKS = {
@@ -130,6 +131,18 @@ def _are_converted(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
     return np.array([piece in in_moles or any(own.is_worked_out for own in piece.added.values()) for piece in pieces])
 
 
+def _blocks_in_known_units(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
+    """A number for each piece's block; NaN where a unit was assumed, since a dose would hide a wrong one."""
+    assumed = {
+        piece
+        for own in read
+        if any(column.quantity in ("c0", "ce", "q") and is_unit_open(column) for column in own.translation.columns)
+        for piece in own.pieces
+    }
+    numbers: dict[Site, int] = {}
+    return np.array([np.nan if own in assumed else numbers.setdefault(own.site, len(numbers)) for own in pieces])
+
+
 def _borrowed(piece: Piece) -> set[str | None]:
     """The quantities that a piece has only from another sheet's constants."""
     sources = {header: own.source for header, own in piece.added.items() if "=" in own.what}
@@ -192,6 +205,10 @@ def join(
         frame = _with_label(frame, "study", np.array([piece.site.file for piece in pieces], object)[piece_of_row])
     on_rows = [finding for piece in kept for finding in piece.findings]
     on_rows += [finding for own in read for finding in own.translation.findings]
+    if measured:  # after the copies, so that of two versions the one that states its dose is kept
+        blocks = pd.Series(_blocks_in_known_units(read, pieces)[piece_of_row], frame.index)
+        frame, on_doses = with_implied_dose(frame, blocks)
+        on_rows += on_doses
     # A header that is read in the same way in several blocks is one column.
     columns = {(c.label, c.quantity, c.role, c.unit): c for own in read for c in own.translation.columns}
     frame, meanings, on_mixtures = with_mixtures(frame, list(columns.values()), pieces, piece_of_row)
