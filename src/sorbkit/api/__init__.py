@@ -3,9 +3,9 @@
 A front imports a job from its module here. The few general tools for showing a result are below; they load at once.
 """
 
-from sorbkit.system.display import aligned, cell_text, templates
+from sorbkit.system.display import aligned, capitalised, cell_text, counted, templates
 from sorbkit.system.errors import InputError
-from sorbkit.system.messages import Message
+from sorbkit.system.messages import Message, collected_remarks
 from sorbkit.system.remedies import Remedy, Values, plainly
 from sorbkit.system.strict_json import JsonObject, to_json
 from sorbkit.system.tasks import Progress
@@ -18,7 +18,10 @@ __all__ = [
     "Remedy",
     "Values",
     "aligned",
+    "capitalised",
     "cell_text",
+    "collected_remarks",
+    "counted",
     "plainly",
     "templates",
     "to_json",

@@ -8,9 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.api.outputs.files import output_file
+from sorbkit.api.outputs.folders import results_folder, write_bench_sheet, write_results
 from sorbkit.planning.designs.sheet import PlannedDesign, planned_design
+from sorbkit.report.bench_sheets import design_page
 from sorbkit.report.surfaces.planned import design_remarks
-from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
+from sorbkit.system.tasks import Runner
+from sorbkit.tables.writing.spreadsheets import TABLE_TYPES
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,7 +64,7 @@ class Design:
         True
         """
         with output_file(Path(path), TABLE_TYPES, overwrite=overwrite).draft() as draft:
-            write_table(self.sheet, draft, sheet="Bench sheet")
+            write_bench_sheet(self.sheet, draft)
         return Path(path)
 
     def __repr__(self) -> str:
@@ -117,3 +120,9 @@ def design(
             kind, vary, fix or {}, measured, centre=centre, replicates=replicates, resolution=resolution, seed=seed
         )
     )
+
+
+def report_design(planned: Design, out: Path) -> None:
+    """Write the bench sheet in a folder, beside a report of what it can estimate."""
+    with results_folder(out, []) as target:
+        write_results(design_page(planned.planned), {}, target, Runner(), bench_sheet=planned.sheet)

@@ -37,6 +37,7 @@ from sorbkit.tables.queries import Query, check_stated, read_query
 from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.calibrating import calibrate
 from sorbkit.uncertainty.conformal import CONFIDENCE
+from sorbkit.uncertainty.prediction import Prediction
 from sorbkit.uncertainty.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -133,8 +134,12 @@ class Model:
         'outside the training range: c0 (10 to 320 mg/L), ceiling (2.5 to 640 mg/g)'
         """
         query = self.query(rows, options)
+        return _beside_the_rows(rows, query, self.prediction(query, confidence).table())
+
+    def prediction(self, query: Query, confidence: float) -> Prediction:
+        """What `predict` makes its table of. For sorbkit's own jobs: it is not part of the public API."""
         predicted = self.predictor.predict(query.frame, confidence)
-        return _beside_the_rows(rows, query, replace(predicted, notes=self._all_notes(query, predicted.notes)).table())
+        return replace(predicted, notes=self._all_notes(query, predicted.notes))
 
     def _all_notes(self, query: Query, own: Notes) -> Notes:
         train, every_row = self.predictor.train, np.ones(len(query.frame), bool)

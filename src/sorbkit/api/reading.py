@@ -8,26 +8,19 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.api.outputs.files import output_file
-from sorbkit.chemistry.glossary import GLOSSARY, Quantity
-from sorbkit.chemistry.units import unit_symbols
-from sorbkit.experiments.columns import Column
-from sorbkit.experiments.findings import Finding
-from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.files import resolved
-from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Wording
-from sorbkit.tables.joining.gathering import gather
-from sorbkit.tables.layout.sheet import Sheet, side_by_side
+from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.column_map import ColumnError, column_map_text
 from sorbkit.tables.meaning.labels import FLASK_LABELS
 from sorbkit.tables.meaning.recognition import EXPORT_SIGNS
 from sorbkit.tables.options import ColumnMap, Options, Tables, each_table, table_name
 from sorbkit.tables.reading import audited, read_experiments, read_joined
-from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, marks, write_marked
+from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, write_marked
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
-from sorbkit.tables.writing.template import write_template
+from sorbkit.tables.writing.template import write_template as write_template
 
 
 def read(
@@ -96,62 +89,12 @@ class Checked:
     def findings_table(self, spans: int, wording: Wording) -> pd.DataFrame:
         return findings_table(self.experiments.findings, spans, wording)
 
-    def marks(self) -> dict[tuple[int, int], list[Finding]]:
-        """The findings on each cell, by its row's key and its column's position."""
-        return marks(self.experiments, self.sheet)
-
     def write_marked(self, path: Path) -> None:
         write_marked(self.experiments, self.sheet, path)
 
 
-@dataclass(frozen=True, eq=False)
-class Preview:
-    """As much as could be read of a table. It is either `checked`, or has a `problem`."""
-
-    checked: Checked | None = None
-    problem: Message | InputError | None = None
-    cells: pd.DataFrame | None = None
-    columns: tuple[Column, ...] = ()
-
-    def row_names(self, keys: pd.Index) -> list[str]:
-        return (self.checked.experiments.source if self.checked else Source()).row_names(keys)
-
-
-def preview(table: Tables, options: Options) -> Preview:
-    """For a front that shows the cells, and asks its questions beside each column."""
-    try:
-        read = _read_or_asked(table, options)
-    except InputError as error:
-        return Preview(problem=error)
-    if isinstance(read, ColumnError):
-        return Preview(None, read.problem, _as_typed(table, options).cells, read.columns)
-    return Preview(read, None, read.sheet.cells, read.experiments.columns)
-
-
-def _as_typed(table: Tables, options: Options) -> Sheet:
-    """The cells of all blocks that may hold flasks, before their meaning is known."""
-    sheets = gather(table, options).sheets()
-    return side_by_side(
-        {sheet: sheet.columns for sheet in sheets}, pd.Index([k for own in sheets for k in own.cells.index])
-    )
-
-
-def column_labels(table: Tables, options: Options) -> list[str]:
-    """What a column map may call the table's columns."""
-    return [column.label for column in _as_typed(table, options).columns]
-
-
-def quantities() -> list[Quantity]:
-    """All that a column may mean."""
-    return list(GLOSSARY.values())
-
-
-def units_on_offer() -> dict[str, list[str]]:
-    """For each quantity that has a unit, those that it may be given in."""
-    return {name: unit_symbols(q.dimension) for name, q in GLOSSARY.items() if q.unit and q.dimension}
-
-
-def _read_or_asked(table: Tables, options: Options) -> Checked | ColumnError:
+def read_or_asked(table: Tables, options: Options) -> Checked | ColumnError:
+    """The table; or the refusal that has its columns, with any questions about them."""
     try:
         with at_place(table_name(table)):
             joined = read_joined(table, options)
@@ -193,7 +136,7 @@ def check(
     export_file = claimed(export, TABLE_TYPES) if export else None
     marked_file = claimed(marked, (".xlsx",)) if marked else None
     map_file = claimed(column_map, (".toml",)) if column_map else None
-    read = _read_or_asked(table, options)
+    read = read_or_asked(table, options)
     if map_file:
         with map_file.draft() as draft:
             draft.write_text(_map_text(read), encoding="utf-8")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sorbkit.api.model import load
+from sorbkit.api.model import Model, load
 from sorbkit.report.calibration import assay_table, calibration_page
 from sorbkit.report.writers.folder import write_page
 from sorbkit.runs.folder import building, claim, copy_report
@@ -15,6 +15,7 @@ from sorbkit.system.messages import log
 from sorbkit.system.remedies import plainly
 from sorbkit.system.tasks import Runner
 from sorbkit.tables.options import Options, TableLike
+from sorbkit.uncertainty.predictor import Predictor
 
 
 def calibrate_run(
@@ -22,16 +23,20 @@ def calibrate_run(
 ) -> pd.DataFrame:
     """Write a run that follows the assays and keeps the blind model's report. Returns the assays before and after."""
     with claim(new_run, overwrite=overwrite, inputs=[run, measured, options.columns]) as target:
-        before, summary = load(run), read_summary(run)
-        after = before.calibrate(measured, options=options)
-        assays, train = after.predictor.assays, after.predictor.train
-        table = assay_table(assays, before.predictor.predict(assays), after.predictor.predict(assays), train)
-        calibration = {"assays": table.to_dict("records"), "findings": [f.summary(plainly) for f in after.findings]}
-        with building(target) as folder:
-            write_page(calibration_page(table, after.findings, after.predictor), folder, Runner(), "calibration")
-            write_summary(summary | {"calibration": calibration}, folder)
-            copy_report(run, folder)
-            save_model(after.predictor, after.settings, folder)
+        before = load(run)
+        return write_calibrated(run, before.predictor, before.calibrate(measured, options=options), target)
+
+
+def write_calibrated(run: Path, before: Predictor, after: Model, target: Path) -> pd.DataFrame:
+    """Into a folder that was claimed, with the report of the `run` that it comes from."""
+    assays, train, summary = after.predictor.assays, after.predictor.train, read_summary(run)
+    table = assay_table(assays, before.predict(assays), after.predictor.predict(assays), train)
+    calibration = {"assays": table.to_dict("records"), "findings": [f.summary(plainly) for f in after.findings]}
+    with building(target) as folder:
+        write_page(calibration_page(table, after.findings, after.predictor), folder, Runner(), "calibration")
+        write_summary(summary | {"calibration": calibration}, folder)
+        copy_report(run, folder)
+        save_model(after.predictor, after.settings, folder)
     return table
 
 

@@ -86,11 +86,6 @@ def _announce(train: Experiments) -> None:
             log.info(finding.with_rows())
 
 
-def check_protocol(protocol: str) -> None:
-    """Refuse an unknown one, for a front that fits later."""
-    Settings(protocol)
-
-
 def _results(
     train: Experiments, settings: Settings, runner: Runner, card: Callable[[], Scorecard], command: str
 ) -> Results:

@@ -8,25 +8,23 @@ import pandas as pd
 
 from sorbkit.api.model import Model, load
 from sorbkit.api.outputs.files import output_file
+from sorbkit.api.outputs.folders import results_folder, write_bench_sheet, write_results
 from sorbkit.chemistry.glossary import INPUT_ROLES, label
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning import suggest
 from sorbkit.planning.space import design_space
+from sorbkit.report.bench_sheets import suggestion_page
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.remedies import Remedy
+from sorbkit.system.tasks import Runner
 from sorbkit.tables.meaning.cells import parse_labels
 from sorbkit.tables.meaning.headers import measurement_headers, quantity_of
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.queries import Query, check_predictable
 from sorbkit.tables.writing.own_terms import as_typed, own_columns
-from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
-
-
-def unused_label(model: Model) -> str:
-    """For a front that offers one."""
-    return model.predictor.known.unused_label()
+from sorbkit.tables.writing.spreadsheets import TABLE_TYPES
 
 
 def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -109,7 +107,7 @@ def bench_sheet(
         sheet = _from_candidates(model, candidates, count, goal, options)
     elif goal == "learn":
         named = "material" in map(quantity_of, options.constants)
-        described = pd.DataFrame({"Material": [None if named else unused_label(model)]})
+        described = pd.DataFrame({"Material": [None if named else model.predictor.known.unused_label()]})
         sheet = _learning_assays(model, model.query(described, options, partial=True).frame, count)
     else:
         space = design_space(model.predictor.known, vary, {**options.constants, **fix})
@@ -123,8 +121,12 @@ def bench_sheet(
     return sheet.reset_index(drop=True).assign(**results)
 
 
-def write_bench_sheet(sheet: pd.DataFrame, path: Path) -> None:
-    write_table(sheet, path, sheet="Bench sheet")
+def report_bench_sheet(model: Model, sheet: pd.DataFrame, goal: str, options: Options, out: Path) -> None:
+    """Write a `bench_sheet` in a folder, beside a report of what the model expects of its runs."""
+    with results_folder(out, []) as target:
+        read = model.query(sheet, Options(columns=options.columns, materials=options.materials))
+        page = suggestion_page(sheet, model.predictor.predict(read.frame), goal, model.predictor)
+        write_results(page, {}, target, Runner(), bench_sheet=sheet)
 
 
 def suggest_run(

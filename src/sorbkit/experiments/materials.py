@@ -127,6 +127,16 @@ def _distances(rows: _Identities, material: _Identities) -> np.ndarray:
     return apart + SAME_WITHIN * unconfirmed + _WITHOUT_THE_LABEL * (rows.label != material.label)
 
 
+def _worth_trying(asked: _Identities, candidates: _Identities) -> np.ndarray:
+    """The numbers of the candidates. A few rows rule most of them out at once, which keeps a live chart quick."""
+    if len(asked.label) >= len(candidates.label):
+        return np.arange(len(candidates.label))
+    is_open, may_fit = np.isnan(candidates.numbers), np.zeros(len(candidates.label), bool)
+    for numbers in asked.numbers:
+        may_fit |= (agree(numbers, candidates.numbers) | np.isnan(numbers) | is_open).all(1)
+    return np.flatnonzero(may_fit)
+
+
 def match_materials(
     frame: pd.DataFrame, known: pd.DataFrame, descriptors: Sequence[str], *, one_study: bool, only_material: bool
 ) -> Match:
@@ -153,7 +163,7 @@ def match_materials(
 
     best, distance = np.full(len(asked_first), -1), np.full(len(asked_first), np.inf)
     ambiguous = np.zeros(len(asked_first), bool)
-    for number in range(len(known_first)):
+    for number in _worth_trying(asked, candidates).tolist():
         candidate = candidates[number]
         rows = np.flatnonzero(_same_or_unstated(asked.label, candidate.label))
         if len(rows):

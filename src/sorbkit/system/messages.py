@@ -1,6 +1,9 @@
 """Whatever sorbkit tells a user: a code and its values, put into words only when it is shown."""
 
 import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +49,30 @@ def _shown(value: Any, wording: Wording) -> Any:
     if isinstance(value, Message):
         return value.worded(wording)
     return ", ".join(str(_shown(item, wording)) for item in value) if isinstance(value, list | tuple) else value
+
+
+class _Collector(logging.Handler):
+    """Keeps the remarks of the thread that made it: a server's other threads are answering other questions."""
+
+    def __init__(self, level: int) -> None:
+        super().__init__(level)
+        self.thread = threading.get_ident()
+        self.messages: list[Message] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self.thread and isinstance(record.msg, Message):
+            self.messages.append(record.msg)
+
+
+@contextmanager
+def collected_remarks(level: int = logging.INFO) -> Iterator[list[Message]]:
+    """The remarks that are logged meanwhile, for a front that has no terminal to show them in."""
+    collector = _Collector(level)
+    log.addHandler(collector)
+    try:
+        yield collector.messages
+    finally:
+        log.removeHandler(collector)
 
 
 def literal(text: str) -> str:

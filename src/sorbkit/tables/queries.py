@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, label
+from sorbkit.chemistry.glossary import INPUT_ROLES, MATERIAL_ROLES, in_words
 from sorbkit.chemistry.ions import IONS
-from sorbkit.experiments.audit.rules import q_against_ce
+from sorbkit.experiments.audit.rules import NO_ADSORBENT, q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
 from sorbkit.experiments.derived import column_or_gaps, first_cycle, with_uptake
@@ -39,7 +39,10 @@ from sorbkit.tables.reading import LEFT_OUT
 
 UNUSED_COLUMNS = FindingKind("unused", "The model has no input called {headers}, so that has no effect on q.")
 BLANK_ASSAY = FindingKind(
-    "no_adsorbent", "The dose is zero: a blank, which has no uptake. It is skipped.", Severity.EXCLUDED
+    "no_adsorbent",
+    "The dose is zero: a blank, which has no uptake. It is skipped.",
+    Severity.EXCLUDED,
+    reason=NO_ADSORBENT.reason,
 )
 # Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
 _ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS, KEPT_APART)
@@ -55,7 +58,10 @@ _NOTED = {
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """The rows of a `sheet` as a model reads them, in `frame`, with `notes` for each."""
+    """The rows of a `sheet` as a model reads them, in `frame`, with `notes` for each.
+
+    Findings `on_cells` of the inputs are notes too, so a terminal need not announce them.
+    """
 
     sheet: Sheet
     columns: list[Column]
@@ -63,6 +69,7 @@ class Query:
     notes: Notes
     findings: tuple[Finding, ...]
     source: Source
+    on_cells: tuple[Finding, ...]
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -109,17 +116,14 @@ def read_query(
             if frame["q"].isna().all():
                 raise InputError("no_measurement", "no row has a measurement. Fill in Ce, removal or q.")
     notes += about_materials
-    notes += [
-        _NOTED[finding.kind].on(frame.index.isin(finding.keys), name=finding.names[0])
-        for finding in read.findings
-        if finding.kind in _NOTED and finding.names[0] in train.inputs
-    ]
+    on_cells = [finding for finding in read.findings if finding.kind in _NOTED and finding.names[0] in train.inputs]
+    notes += [_NOTED[own.kind].on(frame.index.isin(own.keys), name=own.names[0]) for own in on_cells]
     unused = _unused(read, train)
     notes += [Code.NOT_AN_INPUT.on(frame[column.name].notna(), name=column.name) for column in unused]
     if idle := [repr(column.label) for column in unused if column.name not in ORIGINS]:  # those make a material new
         findings.append(UNUSED_COLUMNS.at(headers=idle))
-    located = tuple(on_their_sheets(findings, read.source))
-    return Query(read.sheet, read.columns, frame, Notes(len(frame), tuple(notes)), located, read.source)
+    announced, noted = (tuple(on_their_sheets(own, read.source)) for own in (findings, on_cells))
+    return Query(read.sheet, read.columns, frame, Notes(len(frame), tuple(notes)), announced, read.source, noted)
 
 
 def _of_fresh_biochar(frame: pd.DataFrame, train: Experiments) -> pd.DataFrame:
@@ -234,10 +238,10 @@ def check_stated(frame: pd.DataFrame, names: list[str]) -> None:
     """Refuse rows that lack one of these inputs."""
     for name in names:
         missing = frame[name].isna()
-        what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"{name} ({label(name)})"
+        what = "C0 and the dose, or C0/dose" if name == "ceiling" else f"the {in_words(name)}"
         if missing.all():
             template = "the table lacks {what}, which a prediction needs."
             raise InputError("input_lacking", template, Remedy.STATE_CONSTANTS, what=what, constants={name: "VALUE"})
         if missing.any():
-            template = "{rows}: no usable value of {what}, which a prediction needs. Fill it in."
+            template = "{rows}: there is no usable value of {what}, which a prediction needs. Fill it in."
             raise InputError("value_lacking", template, rows=row_list(frame.index[missing]), what=what)

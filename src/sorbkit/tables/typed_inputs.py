@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, label
+from sorbkit.chemistry.glossary import FLAGS, GLOSSARY, in_words, label
 from sorbkit.chemistry.units import parse_unit
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
@@ -41,7 +41,7 @@ def read_value(spelled: str, name: str, typed: object, train: Experiments, *, di
 
     Its own unit counts first, then the one in the name that it was given for.
     """
-    with at_place(f"{spelled}={typed}"):
+    with at_place(f"{in_words(spelled)}={typed}"):
         cell, quantity, found = parse_cell(str(typed), None), GLOSSARY.get(name), meaning(spelled)
         unit = next(
             (c.parsed_unit for c in train.columns if c.header.strip() == spelled.strip() != name),
@@ -58,7 +58,8 @@ def read_value(spelled: str, name: str, typed: object, train: Experiments, *, di
         else:
             possible = quantity.low <= value <= quantity.high and (value != 0 or name != "dose")
         if cell.is_limit or (cell.unit and not (quantity and unit)) or not possible:
-            raise InputError(
-                "impossible_setting", "that is not one possible value of {quantity}.", quantity=label(name)
-            )
+            is_beyond = quantity and math.isfinite(quantity.high - quantity.low) and math.isfinite(value) and value
+            span = f", which runs from {quantity.low:g} to {quantity.high:g}" if quantity and is_beyond else ""
+            template = "that is not one possible value of {quantity}{span}."
+            raise InputError("impossible_setting", template, quantity=label(name), span="" if possible else span)
     return value

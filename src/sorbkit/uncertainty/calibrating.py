@@ -9,8 +9,9 @@ from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, row_list
-from sorbkit.experiments.grouping import group_numbers, positions_by
+from sorbkit.experiments.grouping import group_numbers, label_keys, positions_by
 from sorbkit.experiments.mixtures import co_solute_columns
+from sorbkit.experiments.table import Experiments
 from sorbkit.models.identity import MATERIAL, NEW, STUDY, numbered
 from sorbkit.models.isotherm.assays import follow
 from sorbkit.models.isotherm.model import IsothermModel, Located, as_stored
@@ -27,6 +28,10 @@ IMPOSSIBLE_ASSAY = FindingKind(
 )
 REPEATED_ASSAY = FindingKind(
     "repeated_assay", "The model already follows this very assay, so it is skipped.", Severity.EXCLUDED
+)
+TABLES_OWN_FLASK = FindingKind(
+    "flask_of_the_table",
+    "The model's table has this very flask, with this result, so it is no new evidence. Is this the right sheet?",
 )
 NAMELESS_ASSAY = FindingKind(
     "nameless_assay",
@@ -146,9 +151,24 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
     return replace(predictor, assays=assays.reset_index(drop=True), followed=followed), findings
 
 
+def check_solutes(measured: pd.DataFrame, train: Experiments) -> None:
+    """A table of one solute says nothing of another, so such assays are surely meant for another model."""
+    solutes = label_keys(measured, "solute")
+    strange = ~solutes.isin({"", *label_keys(train.frame, "solute")})
+    if train.count("ion") == 1 and strange.any():
+        raise InputError(
+            "other_solute",
+            "these assays are of {theirs}, but the model knows only {own}. Is this the right sheet, and the right "
+            "model? For another solute, fit a model of its own.",
+            theirs=measured["solute"][strange].unique().tolist(),
+            own=train.frame["solute"].dropna().iloc[0],
+        )
+
+
 def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, list[Finding]]:
     """A new Predictor that follows the measured rows. The table's own fit stays as it is."""
     q, train = measured["q"], predictor.train
+    check_solutes(measured, train)
     impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(measured, "ceiling"))
     read = (*train.other_origins, *train.inputs, *predictor.model.isotherms.reader.heeded)
     read += tuple(co_solute_columns(measured))
@@ -167,6 +187,8 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     described = [name for name in ("material", *train.given(*MATERIAL_ROLES)) if name in rows]
     nameless = rows[described].isna().all(axis=1) & (train.count("material") > 1)
     findings += NAMELESS_ASSAY.where(nameless)
+    flask = [*train.inputs, "q"]
+    findings += TABLES_OWN_FLASK.where(_already_held(rows[flask], train.frame[flask]))
     # Earlier assays have no row in this sheet, so they get numbers that no row has.
     earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
     # Each sheet numbers its own mixtures.

@@ -1,36 +1,63 @@
 """What to do about a message, in the app's words."""
 
-from sorbkit.api import Remedy, Values, plainly
+from typing import assert_never
+
+from sorbkit.api import InputError, Message, Remedy, Values, capitalised, plainly
+
+# A place that is named before a refusal, such as a file, ends within this many characters.
+_LONGEST_PLACE = 80
 
 
 def in_the_app(remedy: Remedy, values: Values) -> str:
     match remedy:
         case Remedy.ADMIT_COLUMN:
             return "If you did set it, choose 'My own input: condition' from its menu."
+        case Remedy.ANSWER_QUESTIONS | Remedy.DESCRIBE_BLOCK | Remedy.FEWER_JOBS | Remedy.OVERWRITE:
+            return plainly(remedy, values)
         case Remedy.CHOOSE_SHEET:
-            return "Type a sheet's name under Sheet, where the page has that box, or upload the sheet alone."
+            return "Type a sheet's name under Sheet."
+        case Remedy.DESCRIBE_BIOCHAR:
+            return "Choose one from the menu, or describe yours below it."
         case Remedy.DESCRIBE_COLUMN:
             return "Correct the header in your file, or choose the column's unit from its menu."
         case Remedy.FIX_INPUTS:
-            return "Give your own in its box on this page."
+            return "You can give your own in the question's form."
         case Remedy.FIT_WITH_CONSTANTS:
             names = " and ".join(values["constants"])
-            return f"Upload the model's table again, type its {names} on the table's page, and fit it."
+            return f"If it is the same, open the model's table, type its {names} there, and fit it again."
         case Remedy.GIVE_LIMIT:
             return "Choose 'Least dose for a limit', and type a limit above zero."
         case Remedy.NAME_ENCODING:
-            return "If its text looks garbled, save it as xlsx, or type its encoding where the page has that box."
+            return "If its text looks garbled, save it as xlsx, or type its encoding under Encoding."
+        case Remedy.NAME_VARIABLES:
+            return "Type their headers under Factors and Responses."
         case Remedy.PREDICT_OR_SUGGEST:
-            return "Use Predict for an estimate, or Next assays."
+            return "Use Predict for an estimate, or Your biochar for assays."
         case Remedy.SAVE_UPGRADED:
-            return "You can go on using it as it is."
+            return "You can go on using it as it is, or keep the new model."
         case Remedy.SAY_WHOSE_MATERIALS:
-            return "Or answer under 'Labels without a study', in the box for the file, and choose the file again."
+            return "Or answer under 'Labels without a study'."
         case Remedy.SEE_READING:
             return "The table's page shows how each column was understood."
+        case Remedy.SET_GOALS:
+            return "You can set other goals in the question's form."
+        case Remedy.STATE_BED:
+            return "You can give your own in the question's form."
         case Remedy.STATE_CONSTANTS:
-            return "Add what is missing to your file as a column or, before a fit, type it on the table's page."
+            return "Add it to your file as a column, or type it under 'What the sheet leaves out'."
+        case Remedy.STATE_LEVELS:
+            return "Type what −1 and +1 stand for in the question's form."
+        case Remedy.USE_CURVES:
+            return "For batch experiments, use the tab Laboratory report."
         case Remedy.USE_DEFAULT_MODEL:
-            return "Choose the protocol Automatic."
+            return "Choose sorbkit's own method."
+        case Remedy.USE_SURFACE:
+            return "Use the tab Response surface for that."
         case _:
-            return plainly(remedy, values)
+            assert_never(remedy)
+
+
+def worded(message: Message | InputError) -> str:
+    """As a sentence. One that starts with a place keeps its first letter, since pH is not PH."""
+    text = message.worded(in_the_app)
+    return text if ": " in text[:_LONGEST_PLACE] and getattr(message, "places", None) else capitalised(text)

@@ -1,5 +1,6 @@
 """What the routes share: the workspace, forms, pages and downloads."""
 
+import datetime
 import io
 import tempfile
 import zipfile
@@ -12,55 +13,72 @@ from fastapi import Depends, Request
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import UploadFile
 
-from sorbkit.api import InputError, templates, to_json
+from sorbkit.api import capitalised, counted, templates, to_json
+from sorbkit.api.interactive.uploads import Sent
 from sorbkit.api.interactive.workspace import Workspace, figures_in, file_within
-from sorbkit.web.remedies import in_the_app
+from sorbkit.web.forms import Typed
+from sorbkit.web.questions.catalogue import tabs_of
+from sorbkit.web.remedies import worded
+from sorbkit.web.subjects import KEYS, Subject
 
 _TEMPLATES = templates(__package__, "sorbkit.report")
-_TEMPLATES.filters["worded"] = lambda message: message.worded(in_the_app)
+_TEMPLATES.filters |= {"worded": worded, "capitalised": capitalised}
 _TEMPLATES.filters["segment"] = lambda text: quote(text, safe="")
+_TEMPLATES.filters["when"] = lambda time: datetime.datetime.fromtimestamp(time).strftime("%Y-%m-%d %H:%M")
+_TEMPLATES.globals |= {"counted": counted, "tabs_of": tabs_of}
 _TEMPLATES.policies["json.dumps_function"] = lambda value, **_: to_json(value, None)
+# A table of 500 columns has three fields for each.
+_MOST_FIELDS = 5000
 
 
 def _workspace(request: Request) -> Workspace:
     return request.app.state.workspace
 
 
-async def _fields(request: Request) -> dict[str, str]:
-    return {
-        name: value.strip() for name, value in (await request.form(max_fields=5000)).items() if isinstance(value, str)
-    }
+def _subject(request: Request) -> Subject:
+    named = {"table": request.query_params.get("table", "")} | request.path_params
+    return Subject(_workspace(request), **{key: named.get(key, "") for key in KEYS})
 
 
-async def _file(request: Request) -> tuple[str, bytes]:
-    file = (await request.form()).get("file")
-    if not isinstance(file, UploadFile) or not file.filename:
-        raise InputError("no_file", "no file was chosen.")
-    return file.filename, await file.read()
+async def _typed(request: Request) -> Typed:
+    form = await request.form(max_fields=_MOST_FIELDS)
+    return Typed({name: value.strip() for name, value in form.items() if isinstance(value, str)})
+
+
+async def _files(request: Request) -> dict[str, list[Sent]]:
+    files: dict[str, list[Sent]] = {}
+    for name, file in (await request.form(max_fields=_MOST_FIELDS)).multi_items():
+        if isinstance(file, UploadFile) and file.filename:
+            files.setdefault(name, []).append((file.filename, await file.read()))
+    return files
 
 
 Here = Annotated[Workspace, Depends(_workspace)]
-Fields = Annotated[dict[str, str], Depends(_fields)]
-File = Annotated[tuple[str, bytes], Depends(_file)]
+About = Annotated[Subject, Depends(_subject)]
+Form = Annotated[Typed, Depends(_typed)]
+Files = Annotated[dict[str, list[Sent]], Depends(_files)]
 
 
 def page(template: str, status: int = 200, /, **context: Any) -> Response:
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(context), status)
+    """It is never cached, so that Back shows what holds now."""
+    html = _TEMPLATES.get_template(f"{template}.html").render(context)
+    return HTMLResponse(html, status, {"Cache-Control": "no-store"})
 
 
 def see(address: str) -> Response:
-    return RedirectResponse(quote(address), 303)
+    """The answer to every form, so that a reload never sends one again."""
+    return RedirectResponse(address, 303)
 
 
 def json_response(value: Any, status: int = 200) -> Response:
-    return Response(to_json(value, None), status, media_type="application/json")
+    return Response(to_json(value, None), status, {"Cache-Control": "no-store"}, "application/json")
 
 
 def _attachment(name: str, data: bytes) -> Response:
     return Response(
         data,
         media_type="application/octet-stream",
-        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"},
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}", "Cache-Control": "no-store"},
     )
 
 
@@ -84,4 +102,5 @@ def served(folder: Path, name: str) -> Response:
     if name == "figures.zip":
         return _zipped_figures(folder)
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
-    return FileResponse(file_within(folder, name), headers={"Content-Security-Policy": policy})
+    headers = {"Content-Security-Policy": policy, "Cache-Control": "no-store"}
+    return FileResponse(file_within(folder, name), headers=headers)

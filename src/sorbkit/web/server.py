@@ -1,11 +1,13 @@
 """The local server, and the guard that keeps other web pages out of it."""
 
+import asyncio
 import os
 import re
 import socket
 import threading
 import webbrowser
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,11 +17,11 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from sorbkit.api import InputError
+from sorbkit.api import InputError, plainly
 from sorbkit.api.interactive.workspace import NotFoundError, Workspace
-from sorbkit.web import job_routes, json_routes, run_routes, table_routes
-from sorbkit.web.remedies import in_the_app
+from sorbkit.web.remedies import worded
 from sorbkit.web.responses import json_response, page
+from sorbkit.web.routes import assays, home, programs, questions, results
 
 MOST_UPLOAD_BYTES = 50 * 2**20
 _HEADERS = {
@@ -32,12 +34,14 @@ _HEADERS = {
 }
 
 
+def _is_for_a_script(request: Request) -> bool:
+    return request.url.path.startswith("/api/")
+
+
 def _refusal(request: Request, status: int, message: str) -> Response:
-    return (
-        json_response({"detail": message}, status)
-        if request.url.path.startswith("/api/")
-        else page("error", status, problem=message)
-    )
+    if _is_for_a_script(request):
+        return json_response({"detail": message}, status)
+    return page("error", status, problem=message)
 
 
 async def _guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -59,7 +63,10 @@ async def _guard(request: Request, answer: Callable[[Request], Awaitable[Respons
             413,
             f"The upload is over the limit of {MOST_UPLOAD_BYTES // 2**20} MB. The command line takes larger files.",
         )
-    response = await answer(request)
+    # Forms take turns, so that the second of a double click finds what the first has done.
+    is_form = request.method == "POST" and not _is_for_a_script(request)
+    async with request.app.state.turn if is_form else nullcontext():
+        response = await answer(request)
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response
@@ -69,11 +76,13 @@ def create_app(folder: Path) -> FastAPI:
     """The app over a folder of runs."""
     app = FastAPI(title="sorbkit", docs_url=None, redoc_url=None)  # those pages load scripts from elsewhere
     app.state.workspace = Workspace(folder.resolve())
+    app.state.turn = asyncio.Lock()
     app.middleware("http")(_guard)
 
     @app.exception_handler(InputError)
     def refuse(request: Request, error: InputError) -> Response:
-        return _refusal(request, 404 if isinstance(error, NotFoundError) else 400, error.worded(in_the_app))
+        message = error.worded(plainly) if _is_for_a_script(request) else worded(error)
+        return _refusal(request, 404 if isinstance(error, NotFoundError) else 400, message)
 
     @app.exception_handler(HTTPException)
     def fail(request: Request, error: HTTPException) -> Response:
@@ -83,7 +92,7 @@ def create_app(folder: Path) -> FastAPI:
     def plotly() -> Response:
         return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), media_type="text/javascript")
 
-    for routes in (table_routes, job_routes, run_routes, json_routes):
+    for routes in (home, results, assays, programs, questions):  # the last takes any page that is left
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[(str(__package__), "static")]))
     return app

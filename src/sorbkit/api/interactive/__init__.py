@@ -1,1 +1,1 @@
-"""What only an interactive front needs: live curves, and a folder of runs, uploads and jobs."""
+"""What only an interactive front needs: a folder of things to come back to, previews, live curves and assay lists."""

@@ -1,48 +1,43 @@
-"""Predicted curves through one setting of the inputs, for live charts."""
+"""Predicted curves through one setting of the inputs, for live charts.
 
-from dataclasses import dataclass, replace
+A setting is the row that a user would give `predict`: what the controls show, with the biochar's label for as long as
+its description is kept. Nothing else of the biochar that it started from is carried over.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
+from sorbkit.api.interactive.menus import Biochar, biochars
 from sorbkit.api.model import Model
-from sorbkit.chemistry.glossary import FLAGS, INPUT_ROLES, MATERIAL_ROLES, is_log, label
-from sorbkit.experiments.derived import column_or_gaps, with_derived, with_descriptions
-from sorbkit.experiments.grouping import positions_by
+from sorbkit.chemistry.glossary import MATERIAL_ROLES, in_words, is_log
+from sorbkit.experiments.derived import with_derived
+from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.materials import agree
 from sorbkit.experiments.notes import Code
 from sorbkit.experiments.ranges import is_wide
 from sorbkit.experiments.table import Experiments
-from sorbkit.planning.knobs import Setting
+from sorbkit.planning.knobs import Setting, typed_setting
+from sorbkit.report.predictions import one_flask
+from sorbkit.system.display import capitalised, listed
 from sorbkit.system.errors import InputError
-from sorbkit.tables.typed_inputs import read_value
+from sorbkit.system.numbers import rounded
+from sorbkit.tables.identity import identified
+from sorbkit.tables.meaning.cells import parse_labels
+from sorbkit.tables.options import Whose
+from sorbkit.uncertainty.conformal import CONFIDENCE
+from sorbkit.uncertainty.prediction import Prediction
 
 # Enough for a smooth curve, and few enough to follow a slider.
 _POINTS = 36
-_AMOUNTS = ("c0", "dose", "time", "ceiling")
-
-
-@dataclass(frozen=True)
-class Input:
-    """An input that the user gives, with its `levels` in the table, or else its range."""
-
-    name: str
-    label: str
-    role: str
-    varies: bool
-    levels: list[str] | None = None
-    low: float | None = None
-    high: float | None = None
-    log: bool = False
-
-
-@dataclass(frozen=True)
-class StartingPoint:
-    """A known material, by its number, with a usual value of every input."""
-
-    index: int
-    title: str
-    values: dict[str, Setting]
+_BEYOND_THE_DATA = (Code.OUTSIDE_RANGE, Code.UNTESTED_PAIR)
+# The rows that come before the sweeps: the setting, and the unchanged biochar in the same water.
+_SETTING, _UNCHANGED, _FIRST_SWEPT = 0, 1, 2
+# What is stated of a biochar, as pairs of name and value.
+_Description = tuple[tuple[str, Setting], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,107 +51,96 @@ class MeasuredPoints:
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    q_low: np.ndarray
-    q_high: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Band):
-    """Predictions along one input. `before` is the interval without the material's assays, if it has any."""
+    """Predictions along one input, which is `set` to one value. `before` is the interval without any assays."""
 
     x: np.ndarray
+    set: float
     log: bool
-    q_pred: np.ndarray
+    q: np.ndarray
     before: Band | None
     measured: MeasuredPoints
 
 
 @dataclass(frozen=True, eq=False)
 class Explored:
-    """The prediction at one setting, as a row of `predict`, and the sweeps through it."""
+    """The prediction at one setting, and the sweeps through it.
 
-    point: dict[str, Setting]
-    beyond_the_data: bool
+    `doubts` say why its interval is wider than it might be, and what would narrow it.
+    """
+
+    sentence: str
+    q: float
+    low: float
+    high: float
+    level: str
+    doubts: list[str]
+    notes: list[str]
     charts: list[Sweep]
 
 
-def inputs(model: Model) -> list[Input]:
-    train, described = model.predictor.train, []
-    for name in train.given(*INPUT_ROLES):
-        values = train.frame[name].dropna()
-        if is_log(name) and (values > 0).mean() > 0.5:  # a stray zero would rule out a logarithmic slider
-            values = values[values > 0]
-        plain = Input(name, label(name, train.basis), train.inputs[name], values.nunique() > 1)
-        if train.is_text(name):
-            described.append(replace(plain, levels=sorted(values.unique())))
-        else:
-            described.append(replace(plain, low=values.min(), high=values.max(), log=is_wide(values)))
-    return described
+def _read(name: str, typed: object, train: Experiments) -> Setting:
+    """As a cell of a table would be read, but that an impossible value is refused."""
+    if pd.isna(typed) or not str(typed).strip():
+        if name in train.required():
+            raise InputError("value_lacking", "a prediction needs the {quantity}.", quantity=in_words(name))
+        return np.nan
+    if name == "solute" or not train.is_text(name):
+        return typed_setting(name, name, typed, train)
+    text = parse_labels(pd.Series([typed])).item()
+    spellings = {label_key(own): own for own in train.frame[name].dropna().unique()}
+    return text if pd.isna(text) else spellings.get(label_key(text), text)
 
 
-def material_labels(model: Model) -> list[str]:
-    """Assayed materials first."""
+def _rows(settings: list[Mapping[str, Setting]], known: Experiments) -> pd.DataFrame:
+    rows = pd.DataFrame(settings)
+    is_text = {name: name not in known.frame or known.is_text(name) for name in rows}
+    return rows.astype({name: "str" if own else float for name, own in is_text.items()})
+
+
+def _changed(values: Mapping[str, Setting], start: Biochar, known: Experiments) -> list[str]:
+    """The descriptors that contradict the biochar's own, or were cleared. Filling a gap contradicts nothing."""
+
+    def is_kept(name: str) -> bool:
+        own, value = start.values[name], values[name]
+        return pd.isna(own) or value == own or bool(not known.is_text(name) and agree(value, own))
+
+    return [name for name in values if known.inputs[name] in MATERIAL_ROLES and not is_kept(name)]
+
+
+@lru_cache(maxsize=64)
+def _described(model: Model, descriptions: tuple[_Description, ...], whose: Whose | None) -> pd.DataFrame:
+    """Some biochars as `predict` completes them. That takes long, and a slider on a condition does not change it."""
     known = model.predictor.known
-    return (
-        column_or_gaps(known.frame, "material")
-        .iloc[np.argsort(~known.is_assay, kind="stable")]
-        .dropna()
-        .unique()
-        .tolist()
-    )
+    return identified(_rows([dict(own) for own in descriptions], known), known, whose)[0]
 
 
-def typed_number(model: Model, field: str, quantity: str, text: str) -> float:
-    """A number from a form, by the rules for a table's cell. It may have a unit of the glossary's `quantity`."""
-    return read_value(field, quantity, text, model.predictor.train)
+def _flasks(model: Model, start: Biochar, settings: list[dict[str, Setting]]) -> pd.DataFrame:
+    """The rows of a `Predictor`, one for each setting."""
+    known = model.predictor.known
+    of_the_flask = [name for name in start.values if known.inputs[name] not in MATERIAL_ROLES]
+
+    def description(values: dict[str, Setting]) -> _Description:
+        stated = {name: own for name, own in values.items() if name not in of_the_flask and pd.notna(own)}
+        return tuple((stated if _changed(values, start, known) else start.identity | stated).items())
+
+    distinct: dict[_Description, int] = {}
+    numbers = [distinct.setdefault(description(values), len(distinct)) for values in settings]
+    described = _described(model, tuple(distinct), None if start.is_assayed else "table")
+    conditions = _rows([{name: values[name] for name in of_the_flask} for values in settings], known)
+    rows = described.drop(columns=of_the_flask).iloc[numbers].reset_index(drop=True)
+    return with_derived(model.predictor.train.with_all_inputs(pd.concat([rows, conditions], axis=1)))
 
 
-def starting_points(model: Model) -> list[StartingPoint]:
-    """Assayed materials first, then those with most rows."""
-    known, names = model.predictor.known, model.predictor.train.given(*INPUT_ROLES)
-    usual, found = known.frame[names].mode().iloc[0], []
-    for index, positions in enumerate(positions_by(known.groups["material"])):
-        rows, assayed = known.frame.iloc[positions], bool(known.is_assay[positions].any())
-        values = (
-            rows[names][: 1 if assayed else None]
-            .mode()
-            .reindex([0])
-            .iloc[0]
-            .fillna(usual[[n for n in names if known.inputs[n] not in MATERIAL_ROLES]])
-        )
-        description = [
-            f"{values[n]:g}" if isinstance(values[n], float) else values[n]
-            for n in names
-            if known.inputs[n] in MATERIAL_ROLES and pd.notna(values[n])
-        ]
-        study, name = (column_or_gaps(rows, part).iloc[0] for part in ("study", "material"))
-        title = (name if isinstance(name, str) else " / ".join(description[:4]) or "The material") + (
-            f" ({study})" if isinstance(study, str) and known.count("study") > 1 else ""
-        )
-        order = not assayed, -rows[model.predictor.train.required()].notna().all(axis=1).sum(), index
-        found.append((order, StartingPoint(index, title + " · calibrated" * assayed, values.to_dict())))
-    return [point for _, point in sorted(found)]
-
-
-def _setting(values: dict[str, Setting], known: Experiments) -> pd.DataFrame:
-    """The values as one row, or a refusal."""
-    try:
-        row = pd.DataFrame({name: pd.array([value], known.frame[name].dtype) for name, value in values.items()})
-    except (ValueError, TypeError) as error:
-        raise InputError("not_a_number", "a numeric input was given something that is not a number.") from error
-    numbers = {name: row.at[0, name] for name in values if not known.is_text(name)}
-    if any(abs(value) >= 1e9 or (value < 0 and name in _AMOUNTS) for name, value in numbers.items()):
-        raise InputError("impossible_setting", "a value is not possible: amounts and times cannot be negative.")
-    for name in (name for name in known.required() if name in values):
-        if pd.isna(row.at[0, name]) or (name == "dose" and not row.at[0, name]):
-            raise InputError("value_lacking", "a prediction needs {quantity}.", quantity=label(name))
-    return row
-
-
-def _agreement(row: pd.DataFrame, known: Experiments) -> dict[str, np.ndarray]:
-    """For each input, which known rows have the row's value, or none."""
+def _agreement(values: Mapping[str, Setting], known: Experiments) -> dict[str, np.ndarray]:
+    """For each input, which known rows have this value, or none."""
     agrees = {}
-    for name, value in row.iloc[0].items():
+    for name, value in values.items():
         measured = known.frame[name].to_numpy()
         same = measured == value if known.is_text(name) else agree(measured, value)
         agrees[name] = same | pd.isna(measured)
@@ -171,49 +155,71 @@ def _grid(values: pd.Series, own: np.ndarray, setting: float) -> np.ndarray:
     return (np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS)
 
 
-def curves_through(model: Model, material: int, values: dict[str, Setting], axes: list[str]) -> Explored:
-    """The prediction at `values`, and along each of `axes` the curve, its band and the material's measured points."""
-    predictor, known = model.predictor, model.predictor.known
-    frame, own, names = known.frame, known.groups["material"] == material, predictor.train.given(*INPUT_ROLES)
-    if not own.any() or set(values) != set(names) or any(axis not in names or known.is_text(axis) for axis in axes):
-        raise InputError("unknown_input", "the request names a material or an input that this model does not have.")
-    row = _setting(values, predictor.train)
-    agrees, descriptors = _agreement(row, known), known.named(*MATERIAL_ROLES)
-    start = frame.iloc[[own.argmax()]].reset_index(drop=True)
-    identity = ["study", "material", *known.other_origins, *descriptors]
-    identity = [name for name in identity if name in frame and name not in names]
-    # Unchanged, it is that very material; with its description changed or cleared, a new one made in the same way.
-    cleared = any(row[name].isna().item() and start[name].notna().item() for name in descriptors if name in names)
-    unchanged = not cleared and known.match(pd.concat([row, start[identity]], axis=1), among=start).found[0]
-    inherited = [name for name in identity if unchanged or name in FLAGS.values()]
-    row = predictor.train.with_all_inputs(with_descriptions(pd.concat([row, start[inherited]], axis=1)))
+def _doubts(predicted: Prediction, start: Biochar, changed: list[str]) -> Iterator[str]:
+    notes, level = predicted.notes.of_row(_SETTING), predicted.level[_SETTING]
+    if changed and level != "row":
+        low, high = (rounded(own[_UNCHANGED]) for own in (predicted.low, predicted.high))
+        yield (
+            f"With another {listed(map(in_words, changed))} this is no longer {start.title}, whose own flasks give "
+            f"{low} to {high} mg/g here. Nobody has measured this biochar, and a description says little about one. "
+            "Three assays of it would narrow the interval most."
+        )
+    elif level != "row":
+        yield f"{start.title} was never measured with this solute. Three assays would narrow the interval most."
+    if beyond := notes.only(*_BEYOND_THE_DATA).phrases():
+        yield f"You have left the data ({'; '.join(beyond)}). Only flasks at such a setting would narrow the interval."
 
-    grids = [_grid(frame[axis], own, row.at[0, axis]) for axis in axes]
-    parts = [slice(1 + at * _POINTS, 1 + (at + 1) * _POINTS) for at in range(len(axes))]
-    swept = {axis: np.full(1 + _POINTS * len(axes), row.at[0, axis]) for axis in axes}
-    for axis, part, grid in zip(axes, parts, grids, strict=True):
-        swept[axis][part] = grid
-    rows = with_derived(row.iloc[[0] * (1 + _POINTS * len(axes))].reset_index(drop=True).assign(**swept))
-    predicted, charts = predictor.predict(rows, noted=1), []
-    notes = predicted.notes.of_row(0)
+
+def _measured(
+    axis: str, values: Mapping[str, Setting], agrees: dict[str, np.ndarray], own: np.ndarray, known: Experiments
+) -> MeasuredPoints:
+    """The rows of the starting biochar; or, along a recipe's own input, the runs of other recipes."""
+    frame = known.frame
+    on_curve = np.all([np.ones(len(frame), bool), *(same for name, same in agrees.items() if name != axis)], axis=0)
+    if known.inputs[axis] in MATERIAL_ROLES:
+        own = on_curve & frame[[name for name in values if pd.notna(values[name])]].notna().all(axis=1).to_numpy()
+    return MeasuredPoints(frame[axis].to_numpy()[own], known.q[own], on_curve[own])
+
+
+def curves_through(model: Model, biochar: int, edits: Mapping[str, object], axes: list[str]) -> Explored:
+    """The prediction for one of the `biochars` with these `edits`, and along each of `axes` its curve and band."""
+    predictor, known, train = model.predictor, model.predictor.known, model.predictor.train
+    start = next((own for own in biochars(model) if own.index == biochar), None)
+    if not start or not {*edits, *axes} <= set(start.values) or any(map(known.is_text, axes)):
+        raise InputError("unknown_input", "this model has no such biochar or input. Reload the page.")
+    values = start.values | {name: _read(name, typed, train) for name, typed in edits.items()}
+    changed, own = _changed(values, start, known), known.groups["material"] == biochar
+    grids = [_grid(known.frame[axis], own, values[axis]) for axis in axes]
+    swept = [values | {axis: x} for axis, grid in zip(axes, grids, strict=True) for x in grid]
+    rows = _flasks(model, start, [values, values | {name: start.values[name] for name in changed}, *swept])
+
+    predicted = predictor.predict(rows, noted=1)
+    notes = predicted.notes.of_row(_SETTING)
     blind = predictor.blind.predict(rows, noted=0) if Code.CALIBRATED in notes.codes else None
-    own = own & agrees.get("solute", True) & frame[predictor.train.required()].notna().all(axis=1).to_numpy()
-    for axis, part, grid in zip(axes, parts, grids, strict=True):
-        on_curve = np.all([np.ones(len(frame), bool), *(agrees[name] for name in names if name != axis)], axis=0)
-        if axis in descriptors:  # along a recipe's own input, the points on the curve are runs of other recipes
-            shown = on_curve & frame[[n for n in names if pd.notna(row.at[0, n])]].notna().all(axis=1).to_numpy()
-        else:
-            shown, on_curve = own, on_curve & unchanged
+    agrees, charts = _agreement(values, known), []
+    own = own & agrees.get("solute", True) & known.frame[train.required()].notna().all(axis=1).to_numpy()
+    for number, (axis, grid) in enumerate(zip(axes, grids, strict=True)):
+        part = slice(_FIRST_SWEPT + number * _POINTS, _FIRST_SWEPT + (number + 1) * _POINTS)
         charts.append(
             Sweep(
                 x=grid,
+                set=values[axis],
                 log=is_wide(pd.Series(grid, name=axis)),
-                q_pred=predicted.q[part],
-                q_low=predicted.low[part],
-                q_high=predicted.high[part],
+                q=predicted.q[part],
+                low=predicted.low[part],
+                high=predicted.high[part],
                 before=None if blind is None else Band(blind.low[part], blind.high[part]),
-                measured=MeasuredPoints(frame[axis].to_numpy()[shown], known.q[shown], on_curve[shown]),
+                measured=_measured(axis, values, agrees, own, known),
             )
         )
-    beyond_the_data = bool(notes.codes & {Code.OUTSIDE_RANGE, Code.UNTESTED_PAIR})
-    return Explored(predicted.table().iloc[0].to_dict(), beyond_the_data, charts)
+    others = notes.only(*(code for code in Code if code not in _BEYOND_THE_DATA))
+    return Explored(
+        sentence=f"{'A biochar like this' if changed else start.title} takes up {one_flask(predicted, CONFIDENCE)}.",
+        q=predicted.q[_SETTING],
+        low=predicted.low[_SETTING],
+        high=predicted.high[_SETTING],
+        level=predicted.level[_SETTING],
+        doubts=list(_doubts(predicted, start, changed)),
+        notes=[capitalised(phrase) + "." for phrase in others.phrases()],
+        charts=charts,
+    )

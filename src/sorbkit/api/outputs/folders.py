@@ -31,6 +31,10 @@ def results_folder(path: Path, inputs: Iterable[object]) -> Iterator[Path]:
         yield target
 
 
+def write_bench_sheet(sheet: pd.DataFrame, path: Path) -> None:
+    write_table(sheet, path, sheet="Bench sheet")
+
+
 def write_results(
     page: Page,
     summary: JsonObject,
@@ -39,6 +43,7 @@ def write_results(
     csv: dict[str, pd.DataFrame] | None = None,
     extras: Iterable[Path] = (),
     texts: dict[str, str] | None = None,
+    bench_sheet: pd.DataFrame | None = None,
 ) -> None:
     """`extras` are files to keep in the folder, and `texts` further ones by name."""
     with building(target) as folder:
@@ -46,6 +51,8 @@ def write_results(
         write_summary({"simulated": page.simulated} | summary, folder)
         for name, table in (csv or {}).items():
             write_table(table, folder / f"{name}.csv")
+        if bench_sheet is not None:
+            write_bench_sheet(bench_sheet, folder / "bench_sheet.xlsx")
         for name, text in (texts or {}).items():
             (folder / name).write_text(text, encoding="utf-8")
         for extra in extras:

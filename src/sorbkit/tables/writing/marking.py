@@ -1,10 +1,11 @@
 """A copy of the user's table with the audit's cells marked and explained."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from sorbkit.experiments.columns import Column
 from sorbkit.experiments.findings import Finding, Severity
 from sorbkit.experiments.source import Source
 from sorbkit.experiments.table import Experiments
@@ -13,16 +14,16 @@ from sorbkit.tables.layout.annexes import BLOCKS_HEADERS, COLUMNS_HEADERS, FINDI
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.writing.spreadsheets import add_sheet, workbook
 
-# Excel crawls with more; the last column has them all.
-_MOST_COMMENTS = 3000
+# Excel crawls with more. Red cells get theirs first, and the last column has them all.
+_MOST_COMMENTS = 5000
 _RED, _YELLOW = "#F8C9C4", "#FFF0B3"
 
 
-def marks(experiments: Experiments, sheet: Sheet) -> dict[tuple[int, int], list[Finding]]:
+def marks(findings: Iterable[Finding], columns: Sequence[Column], sheet: Sheet) -> dict[tuple[int, int], list[Finding]]:
     """The findings on each cell, by its row's key and its column's position."""
     marked: dict[tuple[int, int], list[Finding]] = {}
-    for finding in (finding for finding in experiments.findings if finding.kind.severity is not Severity.REMARK):
-        positions = list({sheet.position(column) for column in experiments.columns if column.name in finding.names})
+    for finding in (finding for finding in findings if finding.kind.severity is not Severity.REMARK):
+        positions = list({sheet.position(column) for column in columns if column.name in finding.names})
         for row in (row for row in finding.keys if row in sheet.cells.index):
             # Blocks may have one quantity under different headers, of which a row fills only its own.
             filled = (
@@ -55,7 +56,8 @@ def columns_table(experiments: Experiments) -> pd.DataFrame:
 
 def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
     """Red cells keep their row out of training; yellow ones deserve a look."""
-    marked, cells = marks(experiments, sheet), sheet.cells_to_write(experiments.columns)
+    marked = marks(experiments.findings, experiments.columns, sheet)
+    cells = sheet.cells_to_write(experiments.columns)
     remarks: dict[int, dict[str, None]] = {}
     for (row, _), findings in marked.items():
         remarks.setdefault(row, {}).update(dict.fromkeys(finding.worded(plainly) for finding in findings))
@@ -68,9 +70,8 @@ def write_marked(experiments: Experiments, sheet: Sheet, path: Path) -> None:
     placed = {(cells.index.get_loc(row) + 1, position): found for (row, position), found in marked.items()}
     with workbook(path) as book:
         colours = {at: _RED if any(f.excludes for f in found) else _YELLOW for at, found in placed.items()}
-        comments = {
-            at: "\n".join(f.worded(plainly) for f in found) for at, found in list(placed.items())[:_MOST_COMMENTS]
-        }
+        commented = sorted(placed, key=lambda at: colours[at] != _RED)[:_MOST_COMMENTS]
+        comments = {at: "\n".join(f.worded(plainly) for f in placed[at]) for at in commented}
         add_sheet(book, "Table", table, colours, comments)
         add_sheet(book, "Findings", findings_table(experiments.findings)).set_column(2, 3, 70)
         add_sheet(book, "Columns", columns_table(experiments)).set_column(0, 4, 28)

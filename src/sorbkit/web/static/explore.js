@@ -1,21 +1,25 @@
-// Sliders and live charts. Every number comes from the server.
-const root = document.getElementById("explorer");
+// The explorer's controls. Every number comes from the server, and the whole state is in the address.
+const byId = (id) => document.getElementById(id);
+const root = byId("explorer");
 const inputs = new Map(JSON.parse(root.dataset.inputs).map((input) => [input.name, input]));
-const materials = JSON.parse(root.dataset.materials);
-const [menu, notes] = ["material", "notes"].map((id) => document.getElementById(id));
+const biochars = new Map(JSON.parse(root.dataset.biochars).map((biochar) => [biochar.index, biochar]));
 const axes = [...root.querySelectorAll(".axis")].filter((axis) => axis.options.length);
-const LEVELS = { row: "Known material", material: "New material", study: "New study", ion: "New solute" };
+const charts = [...root.querySelectorAll(".chart")];
+const controls = [...root.querySelectorAll(".control")].map((element) => ({
+  element, name: element.dataset.name,
+  menu: element.querySelector("select"), box: element.querySelector(".typed"), slider: element.querySelector("[type=range]"),
+}));
 // Sliders run a little past the data, so that users can see what happens there.
 const STEPS = 200, BEYOND = 0.1;
-let values, busy = false, stale = false;
+// Safari refuses an address that changes too often.
+const QUIET_MS = 150;
+let state, remembering, busy = false, stale = false;
 
-const round = (number) => Number(number.toPrecision(3));
-const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"); // Plotly reads tags in labels
-
-function fromSlider({ low, high, log }, step) {
+function fromSlider({ low, high, log, possible: [least, most] }, step) {
   const share = (step / STEPS) * (1 + 2 * BEYOND) - BEYOND;
   const value = log ? low * (high / low) ** share : low + share * (high - low);
-  return round(low > 0 ? Math.max(value, low / 2) : low === 0 ? Math.max(value, 0) : value);
+  const floor = low > 0 ? low / 2 : low === 0 ? 0 : -Infinity;
+  return Number(Math.min(Math.max(value, floor, least ?? -Infinity), most ?? Infinity).toPrecision(3));
 }
 
 function toSlider({ low, high, log }, value) {
@@ -23,79 +27,93 @@ function toSlider({ low, high, log }, value) {
   return ((share + BEYOND) / (1 + 2 * BEYOND)) * STEPS;
 }
 
-function draw(chart, data, axis, point) {
-  const line = (y, more) => ({ x: data.x, y, mode: "lines", hoverinfo: "skip", showlegend: false, ...more });
-  const dots = (on, name, marker) => {
-    const kept = (list) => list.filter((_, i) => data.measured.on_curve[i] === on);
-    return { x: kept(data.measured.x), y: kept(data.measured.q), mode: "markers", name, marker };
-  };
-  const dashed = { line: { color: "#8a9099", width: 1, dash: "dot" } };
-  Plotly.react(chart, [
-    line(data.q_low, { line: { width: 0 } }),
-    line(data.q_high, { line: { width: 0 }, fill: "tonexty", fillcolor: "rgba(0,114,178,0.16)", name: "90% interval", showlegend: true }),
-    ...(data.before ? [line(data.before.q_low, dashed), line(data.before.q_high, { ...dashed, name: "Before the assays", showlegend: true })] : []),
-    line(data.q_pred, { line: { color: "#0072b2", width: 2.5 }, name: "Predicted", hoverinfo: "x+y", showlegend: true }),
-    dots(false, "Other settings", { color: "#8a9099", size: 6, symbol: "circle-open" }),
-    dots(true, "Measured", { color: "#1c2530", size: 7 }),
-    { x: [values[axis]], y: [point.q_pred], mode: "markers", name: "Your setting", marker: { color: "#d55e00", size: 11, symbol: "diamond" } },
-  ], {
-    margin: { l: 54, r: 8, t: 12, b: 112, autoexpand: false }, font: { family: "system-ui, sans-serif", size: 12 },
-    xaxis: { title: { text: plain(inputs.get(axis).label) }, type: data.log ? "log" : "linear", dtick: data.log ? 1 : undefined, zeroline: false },
-    yaxis: { title: { text: "q (mg/g)" }, rangemode: "tozero" },
-    legend: { orientation: "h", x: -0.12, y: -0.19, yanchor: "top", font: { size: 10 }, entrywidth: 0.5, entrywidthmode: "fraction", traceorder: "normal" },
-  }, { displayModeBar: false, responsive: true });
+const valueOf = (name) => state.edits[name] ?? biochars.get(state.biochar).values[name] ?? "";
+
+function offerAssays(link) {
+  const described = controls.filter(({ name }) => name === "solute" || inputs.get(name).role !== "condition");
+  link.href = `${link.dataset.address}?${new URLSearchParams(described.map(({ name }) => [`in:${name}`, valueOf(name)]))}`;
 }
 
-function show({ point, beyond_the_data: outside, charts }) {
-  const texts = {
-    uptake: round(point.q_pred), interval: `${round(point.q_low)} to ${round(point.q_high)}`, level: LEVELS[point.level],
-    removal: point.removal_pred == null ? "–" : `${point.removal_pred.toFixed(1)}%`,
-  };
-  for (const [id, text] of Object.entries(texts)) document.getElementById(id).textContent = text;
-  notes.className = outside ? "warning" : "soft";
-  notes.textContent = (outside ? "You have left the data: " : "") + point.notes;
-  charts.forEach((data, i) => draw(root.querySelectorAll(".chart")[i], data, axes[i].value, point));
+// Without a result, nothing of the last one may stay.
+function show(result, refusal) {
+  Object.assign(byId("sentence"), { textContent: result?.sentence ?? `No prediction: ${refusal}`, className: result ? "lead" : "warning" });
+  byId("notes").textContent = result?.notes.join(" ") ?? "";
+  const [doubts, link] = byId("doubts").children;
+  doubts.textContent = result?.doubts.join(" ") ?? "";
+  byId("doubts").hidden = !doubts.textContent;
+  link.hidden = result?.level === "row";
+  offerAssays(link);
+  if (!result) return charts.forEach((chart) => Plotly.purge(chart));
+  result.charts.forEach((data, i) => drawSweep(charts[i], data, inputs.get(state.axes[i]).label, result.q));
 }
 
 // One request at a time: moves made meanwhile are covered by the next.
 async function update() {
+  byId("reset").disabled = !Object.keys(state.edits).length;
+  clearTimeout(remembering);
+  remembering = setTimeout(() => history.replaceState(null, "", `#${encodeURIComponent(JSON.stringify(state))}`), QUIET_MS);
   if (busy) { stale = true; return; }
   busy = true;
-  const started = performance.now();
+  const started = performance.now(), asked = structuredClone(state);
   try {
-    const body = JSON.stringify({ material: materials[menu.value].index, values, axes: axes.map((axis) => axis.value) });
-    const response = await fetch(root.dataset.url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+    const response = await fetch(root.dataset.url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(asked) });
     const result = await response.json();
-    if (!response.ok) throw new Error(result.detail);
-    show(result);
-  } catch (error) {
-    Object.assign(notes, { className: "warning", textContent: `No prediction: ${error.message}` });
+    const isOfThePage = asked.biochar === state.biochar && `${asked.axes}` === `${state.axes}`;
+    if (isOfThePage) show(response.ok ? result : null, result.detail);
+  } catch {
+    show(null, "the app does not answer.");
   }
   performance.measure("move", { start: started });
   busy = false;
   if (stale) { stale = false; update(); }
 }
 
-function start() {
-  values = { ...materials[menu.value].values };
-  for (const control of root.querySelectorAll(".control")) {
-    const name = control.dataset.name, [field, slider] = control.querySelectorAll("input, select");
-    field.value = slider && values[name] !== null ? Number(values[name].toPrecision(4)) : values[name] ?? "";
-    if (slider) slider.value = toSlider(inputs.get(name), values[name]);
+function start(from) {
+  state = from;
+  byId("biochar").value = state.biochar;
+  axes.forEach((axis, i) => { axis.value = state.axes[i]; });
+  for (const { name, menu, box, slider } of controls) {
+    const value = valueOf(name);
+    box.value = typeof value === "number" ? Number(value.toPrecision(4)) : value;
+    if (slider) slider.value = toSlider(inputs.get(name), Number(value));
+    if (!menu) continue;
+    menu.value = value;
+    box.hidden = menu.selectedIndex >= 0;
+    if (!box.hidden) menu.selectedIndex = menu.options.length - 1;
   }
   update();
 }
 
-for (const control of root.querySelectorAll(".control")) {
-  const name = control.dataset.name, [field, slider] = control.querySelectorAll("input, select");
-  control.addEventListener("input", ({ target }) => {
-    if (target === slider) field.value = fromSlider(inputs.get(name), Number(slider.value));
-    values[name] = field.value === "" ? null : slider ? Number(field.value) : field.value;
-    if (slider && target === field) slider.value = toSlider(inputs.get(name), values[name]);
+function stateInAddress() {
+  try {
+    const kept = JSON.parse(decodeURIComponent(location.hash.slice(1)));
+    return biochars.has(kept.biochar) && kept.edits && kept.axes.length === axes.length && kept.axes.every((name) => inputs.has(name)) ? kept : null;
+  } catch {
+    return null;
+  }
+}
+
+function firstState() {
+  const offered = [...(axes[0]?.options ?? [])].map((option) => option.value);
+  const preferred = [...new Set(["c0", "ceiling", "time", "ph", ...offered])].filter((name) => offered.includes(name));
+  return { biochar: [...biochars.keys()][0], edits: {}, axes: axes.map((_, i) => preferred[i] ?? preferred[0]) };
+}
+
+for (const { element, name, menu, box, slider } of controls) {
+  element.addEventListener("input", ({ target }) => {
+    if (target === slider) box.value = fromSlider(inputs.get(name), Number(slider.value));
+    if (target === box && slider) slider.value = toSlider(inputs.get(name), Number(box.value.replace(",", ".")));
+    if (target === menu) {
+      Object.assign(box, { value: menu.value, hidden: !menu.selectedOptions[0].matches(".another") });
+      if (!box.hidden) box.focus();
+    }
+    state.edits[name] = box.value;
     update();
   });
 }
-const preferred = ["c0", "ceiling", "time", "ph", ...inputs.keys()].filter((name) => [...(axes[0]?.options ?? [])].some((option) => option.value === name));
-axes.forEach((axis, i) => { axis.value = [...new Set(preferred)][i] ?? preferred[0]; axis.addEventListener("change", update); });
-menu.addEventListener("change", start);
-start();
+axes.forEach((axis, i) => axis.addEventListener("change", () => { state.axes[i] = axis.value; update(); }));
+byId("biochar").addEventListener("change", ({ target }) => start({ ...state, biochar: Number(target.value), edits: {} }));
+byId("reset").addEventListener("click", () => start({ ...state, edits: {} }));
+root.querySelector("form").addEventListener("submit", (event) => { event.preventDefault(); event.stopPropagation(); });
+addEventListener("hashchange", () => start(stateInAddress() ?? firstState()));
+start(stateInAddress() ?? firstState());

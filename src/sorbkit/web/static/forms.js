@@ -1,36 +1,48 @@
-// Drop zones, a busy look while a form is sent, and controls that follow one another.
+// Drop zones, forms that are sent once, the Enter key, and controls that follow one another.
 for (const zone of document.querySelectorAll(".drop")) {
   const input = zone.querySelector("input");
-  input.addEventListener("change", () => zone.requestSubmit());
+  input.addEventListener("click", () => { input.value = ""; }); // or a corrected file of the same name is no change
+  input.addEventListener("change", () => input.files.length && zone.requestSubmit());
   zone.addEventListener("dragover", (event) => { event.preventDefault(); zone.classList.add("over"); });
   zone.addEventListener("dragleave", () => zone.classList.remove("over"));
   zone.addEventListener("drop", (event) => { event.preventDefault(); input.files = event.dataTransfer.files; zone.requestSubmit(); });
 }
 
-document.addEventListener("submit", ({ target, submitter }) => {
-  // A download leaves the page where it is, so it would stay busy for ever.
-  if (![submitter?.name, submitter?.value].includes("download")) target.setAttribute("aria-busy", "true");
+// Long enough for a double click, and short enough that a download, which leaves the page in place, blocks nothing.
+const BUSY_MS = 1500;
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.hasAttribute("aria-busy")) return event.preventDefault();
+  form.setAttribute("aria-busy", "true");
+  if (event.submitter?.value.startsWith("download")) setTimeout(() => form.removeAttribute("aria-busy"), BUSY_MS);
 });
-addEventListener("pageshow", () => document.querySelectorAll("[aria-busy]").forEach((form) => form.removeAttribute("aria-busy")));
 
+// A page that the browser kept in memory may be out of date.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
+// Enter moves on through the results of assays, and else presses the button that its part of the form names.
+document.addEventListener("keydown", (event) => {
+  const part = event.key === "Enter" && !event.isComposing && event.target.matches("input:not([type=file])") && event.target.closest("[data-enter]");
+  if (!part) return;
+  event.preventDefault();
+  const results = [...part.querySelectorAll(".result")];
+  const next = results.includes(event.target) && results.slice(results.indexOf(event.target) + 1).find((own) => !own.value);
+  if (next) next.focus();
+  else document.getElementById(part.dataset.enter).click();
+});
+
+// A new meaning has no unit until the user chooses one.
 document.querySelector("[data-units]")?.addEventListener("change", ({ target, currentTarget }) => {
-  if (!target.name.startsWith("choice")) return;
+  if (!target.name.startsWith("meaning:")) return;
   const units = JSON.parse(currentTarget.dataset.units)[target.value];
-  const menu = currentTarget.elements[target.name.replace("choice", "unit")];
-  menu.replaceChildren(...(units ? units.map((unit) => new Option(unit)) : [new Option("–", "")]));
+  const menu = target.form.elements[target.name.replace("meaning:", "unit:")];
+  menu.replaceChildren(new Option(units ? "Choose…" : "–", ""), ...(units ?? []).map((unit) => new Option(unit)));
   menu.required = Boolean(units);
 });
 
-// Among the columns, Enter reads the table again; the form's first button would start a fit.
-document.querySelector("#reading details")?.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !event.target.matches("input")) return;
-  event.preventDefault();
-  document.getElementById("again").click();
-});
-
-// A field that only one goal uses is never left standing beside another goal.
-for (const field of document.querySelectorAll("[data-goal]")) {
-  const goal = field.form.querySelector("select[name=goal]");
-  field.addEventListener("input", () => { if (field.value.trim()) goal.value = field.dataset.goal; });
-  goal.addEventListener("change", () => { field.value = goal.value === field.dataset.goal ? field.defaultValue : ""; });
+// A limit is never left standing beside another goal.
+const [goal, limit] = ["goal", "limit"].map((name) => document.getElementsByName(name)[0]);
+if (goal && limit) {
+  limit.addEventListener("input", () => { if (limit.value.trim()) goal.value = "dose"; });
+  goal.addEventListener("change", () => { limit.value = goal.value === "dose" ? limit.defaultValue : ""; });
 }

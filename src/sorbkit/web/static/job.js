@@ -1,4 +1,4 @@
-// Shows a job's progress, and moves on when it ends.
+// Shows a job's progress. Once it has ended, its address gives the result.
 const stages = document.getElementById("stages");
 
 function bar([name, done, total]) {
@@ -9,13 +9,13 @@ function bar([name, done, total]) {
 
 async function poll() {
   try {
-    const job = await (await fetch(`${location.pathname}/status`)).json();
-    if (job.state === "done") return location.replace(encodeURI(job.next));
-    if (job.state !== "running") return location.reload();
+    const response = await fetch(stages.dataset.status);
+    const job = response.ok ? await response.json() : {};
+    if (job.state !== "running") return location.replace(location.pathname);
     if (job.stages.length) stages.replaceChildren(...job.stages.map(bar));
   } catch {
-    stages.textContent = "The app does not answer. Start it again; finished runs are kept.";
+    stages.textContent = "The app does not answer. Start it again; all that was finished is kept.";
   }
-  setTimeout(poll, 500);
+  setTimeout(poll, 400);
 }
 poll();

@@ -1,4 +1,4 @@
-"""The JSON endpoints."""
+"""The JSON endpoints: predictions for other programs, and the explorer's curves."""
 
 from typing import Literal
 
@@ -24,8 +24,8 @@ class Rows(BaseModel, extra="forbid"):
 
 
 class Setting(BaseModel, extra="forbid"):
-    material: int
-    values: dict[str, Cell]
+    biochar: int
+    edits: dict[str, Cell]
     axes: list[str] = Field(max_length=4)
 
 
@@ -39,4 +39,4 @@ def predict(here: Here, name: str, body: Rows) -> Response:
 
 @router.post("/curves", include_in_schema=False)
 def curves(here: Here, name: str, body: Setting) -> Response:
-    return json_response(curves_through(here.model(name), body.material, body.values, body.axes))
+    return json_response(curves_through(here.model(name), body.biochar, body.edits, body.axes))

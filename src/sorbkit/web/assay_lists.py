@@ -1,0 +1,66 @@
+"""A model's list of the user's own assays, and the one calibrated model that follows it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from sorbkit.api.interactive.assays import Assay, assays_in, fingerprint
+from sorbkit.api.interactive.reviewing import save_calibrated
+from sorbkit.api.interactive.workspace import Entry, Shelf, Workspace
+from sorbkit.api.model import Model
+
+
+@dataclass(frozen=True)
+class AssayList:
+    """It is shared by the run that it was begun on, and the run that it `made`."""
+
+    workspace: Workspace
+    entry: Entry
+
+    @classmethod
+    def of(cls, workspace: Workspace, run: str) -> "AssayList":
+        """A run that was calibrated elsewhere begins with its own assays."""
+        for entry in workspace.entries(Shelf.ASSAYS):
+            if run in (entry.read()["run"], cls(workspace, entry).made):
+                return cls(workspace, entry)
+        begun, model = cls(workspace, workspace.new_entry(Shelf.ASSAYS)), workspace.model(run)
+        own = assays_in(model.predictor.assays, model) if len(model.predictor.assays) else []
+        begun.entry.update(run=run, assays={str(number): assay for number, assay in enumerate(own)})
+        return begun
+
+    @property
+    def assays(self) -> dict[str, Assay]:
+        """By keys that stay when others are deleted, so that a form from an older page cannot hit the wrong one."""
+        return {key: Assay(**own) for key, own in self.entry.read()["assays"].items()}
+
+    def keep(self, assays: Mapping[str, Assay]) -> None:
+        self.entry.update(assays=dict(assays))
+
+    @property
+    def titles(self) -> list[str]:
+        return list(dict.fromkeys(own.title for own in self.assays.values()))
+
+    @property
+    def made(self) -> str:
+        """The calibrated run, unless it is gone or something else has taken its place."""
+        state = self.entry.read()
+        name = state.get("made", "")
+        return name if name in self.workspace.runs() and self.workspace.version(name) == state["version"] else ""
+
+    @property
+    def run(self) -> str:
+        """Where it is shown."""
+        return self.made or self.entry.read()["run"]
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether the calibrated run has the results as they are now."""
+        return bool(self.made) and self.entry.read().get("followed") == fingerprint(self.assays)
+
+    def calibrate(self, run: str, calibrated: Model) -> str:
+        """Write the calibrated run, or bring it up to date. Returns its name."""
+        name = self.made or self.workspace.free_name(f"{run.partition('-calibrated')[0]}-calibrated")
+        if not self.is_followed:
+            save_calibrated(self.workspace.run(run), calibrated, self.workspace.root / name)
+            self.keep({key: replace(own, was="") for key, own in self.assays.items()})
+            self.entry.update(made=name, version=self.workspace.version(name), followed=fingerprint(self.assays))
+        return name

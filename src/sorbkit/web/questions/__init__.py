@@ -1,0 +1,1 @@
+"""Every job of the command line, as a form and the `api` call that answers it."""
