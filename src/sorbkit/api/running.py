@@ -17,6 +17,7 @@ from sorbkit.api.fitting import fit_model
 from sorbkit.experiments.audit.designs import design_pointers
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import MASS_BALANCE
+from sorbkit.experiments.derived import DOSE_FROM_BALANCE
 from sorbkit.experiments.table import Experiments
 from sorbkit.protocols.ablation import ion_studies
 from sorbkit.protocols.settings import Settings, protocol_for
@@ -44,7 +45,17 @@ DEMOS = {"literature": simulated.literature, "lab": simulated.lab, "paper": pape
 # Above this many rows the model is fitted in a worker, or this process would keep that memory on top of theirs.
 _LARGE = 10_000
 # Findings that `fit` says at once, beside those that cost rows.
-_ANNOUNCED = (*LEFT_OUT, FLASK_LABELS, NO_CEILING, NO_SOLUTE, AMBIGUOUS_SOLUTE, SAME_DESCRIPTION, MIXTURES, KEPT_APART)
+_ANNOUNCED = (
+    *LEFT_OUT,
+    DOSE_FROM_BALANCE,
+    FLASK_LABELS,
+    NO_CEILING,
+    NO_SOLUTE,
+    AMBIGUOUS_SOLUTE,
+    SAME_DESCRIPTION,
+    MIXTURES,
+    KEPT_APART,
+)
 
 
 def _command(tables: Tables, options: Options, settings: Settings) -> str:
@@ -75,7 +86,7 @@ class FittedRun:
 
 
 def _announce(train: Experiments) -> None:
-    template = "{table}: {usable} of {rows} rows are usable; findings: {findings}."
+    template = "{table}: {usable} of {rows} rows are usable for a model; findings: {findings}."
     counts = {"usable": len(train), "rows": train.source.rows, "findings": len(train.findings)}
     log.info(
         Message("read", template, Remedy.SEE_READING if train.findings else None, table=train.source.name, **counts)

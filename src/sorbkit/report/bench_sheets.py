@@ -12,10 +12,10 @@ from sorbkit.report.model_methods import model_methods
 from sorbkit.report.page import Chart, Methods, Page, Section, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
 from sorbkit.report.predictions import expected_chart
+from sorbkit.report.remedies import on_a_page
 from sorbkit.report.surfaces.planned import design_remarks
 from sorbkit.system.display import counted
 from sorbkit.system.numbers import rounded
-from sorbkit.system.remedies import plainly
 from sorbkit.uncertainty.conformal import CONFIDENCE
 from sorbkit.uncertainty.prediction import Prediction
 from sorbkit.uncertainty.predictor import Predictor
@@ -67,7 +67,7 @@ def _layout_chart(design: PlannedDesign) -> Chart:
 
 
 def design_page(design: PlannedDesign) -> Page:
-    first, *others = (remark.worded(plainly) for remark in design_remarks(design))
+    first, *others = (remark.worded(on_a_page) for remark in design_remarks(design))
     methods = Methods()
     methods.add(True, f"A {design.kind.label} design was laid out in random order with sorbkit {version('sorbkit')}.")
     table = Table("Runs", design.sheet, "The runs, in the order in which to make them.", digits=_DIGITS)

@@ -12,9 +12,9 @@ from sorbkit.report.headers import for_a_page
 from sorbkit.report.model_methods import model_methods
 from sorbkit.report.page import MOST_ROWS, Chart, Page, Section, Table
 from sorbkit.report.plots import Mark, Panel, Trace, plot
+from sorbkit.report.remedies import on_a_page
 from sorbkit.system.display import capitalised, counted, listed
 from sorbkit.system.numbers import rounded
-from sorbkit.system.remedies import plainly
 from sorbkit.tables.queries import Query
 from sorbkit.uncertainty.levels import LEVEL_TITLES
 from sorbkit.uncertainty.prediction import Prediction
@@ -91,7 +91,7 @@ def prediction_page(query: Query, predicted: Prediction, confidence: float, pred
     return Page(
         f"Predictions for {query.source.name}",
         f"By the model of {source.name}",
-        [*_lead(predicted, confidence), *(own.with_rows().worded(plainly) for own in query.findings)],
+        [*_lead(predicted, confidence), *(own.with_rows().worded(on_a_page) for own in query.findings)],
         [Section("Predictions", [chart, Table("Predictions", table, about)])],
         source.simulated,
         model_methods(predictor),

@@ -41,7 +41,7 @@ def main(workspace: Workspace, token: str) -> None:
         outcome = _answer(job)
     report = job.files / "report.html"
     said = html.unescape(report.read_text(encoding="utf-8")) if report.exists() else ""
-    unsaid = (worded(own) for own in remarks if own.worded(plainly) not in said)
+    unsaid = (worded(own) for own in remarks if own.statement(plainly) not in said)
     job.entry.write(outcome | {"remarks": list(dict.fromkeys(unsaid))}, "outcome")
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 from sorbkit.api.interactive.menus import Biochar, biochars
 from sorbkit.api.model import Model
 from sorbkit.chemistry.glossary import MATERIAL_ROLES, in_words, is_log
-from sorbkit.experiments.derived import with_derived
+from sorbkit.experiments.derived import with_derived, with_descriptions
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.materials import agree
 from sorbkit.experiments.notes import Code
@@ -97,10 +97,14 @@ def _read(name: str, typed: object, train: Experiments) -> Setting:
     return text if pd.isna(text) else spellings.get(label_key(text), text)
 
 
-def _rows(settings: list[Mapping[str, Setting]], known: Experiments) -> pd.DataFrame:
-    rows = pd.DataFrame(settings)
-    is_text = {name: name not in known.frame or known.is_text(name) for name in rows}
-    return rows.astype({name: "str" if own else float for name, own in is_text.items()})
+def _rows(settings: list[dict[str, Setting]], known: Experiments) -> pd.DataFrame:
+    """A column has the type that it has in the model's table, even if it is empty."""
+    columns = {}
+    for name in dict.fromkeys(name for own in settings for name in own):
+        values = [own.get(name, np.nan) for own in settings]
+        is_text = known.is_text(name) or any(isinstance(own, str) for own in values)
+        columns[name] = pd.array(values, "str") if is_text else np.array(values, float)
+    return pd.DataFrame(columns, range(len(settings)))
 
 
 def _changed(values: Mapping[str, Setting], start: Biochar, known: Experiments) -> list[str]:
@@ -113,28 +117,26 @@ def _changed(values: Mapping[str, Setting], start: Biochar, known: Experiments) 
     return [name for name in values if known.inputs[name] in MATERIAL_ROLES and not is_kept(name)]
 
 
-@lru_cache(maxsize=64)
-def _described(model: Model, descriptions: tuple[_Description, ...], whose: Whose | None) -> pd.DataFrame:
-    """Some biochars as `predict` completes them. That takes long, and a slider on a condition does not change it."""
-    known = model.predictor.known
-    return identified(_rows([dict(own) for own in descriptions], known), known, whose)[0]
+@lru_cache(maxsize=256)
+def _completed(model: Model, description: _Description, whose: Whose | None) -> dict[str, Setting]:
+    """A biochar as `predict` completes it. That takes long, and a slider on a condition does not change it."""
+    known, stated = model.predictor.known, dict(description)
+    row = _rows([stated], known)
+    # Without a label there is nobody to look up here: the predictor itself knows a description that it has seen.
+    row = identified(row, known, whose)[0] if "material" in stated else with_descriptions(row)
+    return row.iloc[0].dropna().to_dict()
 
 
 def _flasks(model: Model, start: Biochar, settings: list[dict[str, Setting]]) -> pd.DataFrame:
     """The rows of a `Predictor`, one for each setting."""
-    known = model.predictor.known
-    of_the_flask = [name for name in start.values if known.inputs[name] not in MATERIAL_ROLES]
-
-    def description(values: dict[str, Setting]) -> _Description:
-        stated = {name: own for name, own in values.items() if name not in of_the_flask and pd.notna(own)}
-        return tuple((stated if _changed(values, start, known) else start.identity | stated).items())
-
-    distinct: dict[_Description, int] = {}
-    numbers = [distinct.setdefault(description(values), len(distinct)) for values in settings]
-    described = _described(model, tuple(distinct), None if start.is_assayed else "table")
-    conditions = _rows([{name: values[name] for name in of_the_flask} for values in settings], known)
-    rows = described.drop(columns=of_the_flask).iloc[numbers].reset_index(drop=True)
-    return with_derived(model.predictor.train.with_all_inputs(pd.concat([rows, conditions], axis=1)))
+    known, rows = model.predictor.known, []
+    descriptors = [name for name in start.values if known.inputs[name] in MATERIAL_ROLES]
+    for values in settings:
+        stated = {name: values[name] for name in descriptors if pd.notna(values[name])}
+        description = stated if _changed(values, start, known) else start.identity | stated
+        completed = _completed(model, tuple(description.items()), None if start.is_assayed else "table")
+        rows.append(values | completed)
+    return with_derived(model.predictor.train.with_all_inputs(_rows(rows, known)))
 
 
 def _agreement(values: Mapping[str, Setting], known: Experiments) -> dict[str, np.ndarray]:

@@ -43,6 +43,8 @@ function show(result, refusal) {
   byId("doubts").hidden = !doubts.textContent;
   link.hidden = result?.level === "row";
   offerAssays(link);
+  byId("legend").hidden = !result;
+  byId("legend").querySelector(".before").hidden = !result?.charts[0]?.before;
   if (!result) return charts.forEach((chart) => Plotly.purge(chart));
   result.charts.forEach((data, i) => drawSweep(charts[i], data, inputs.get(state.axes[i]).label, result.q));
 }
