@@ -1,4 +1,8 @@
+import functools
+import http.server
 import os
+import shutil
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +14,7 @@ from hypothesis import settings
 import sorbkit
 from sorbkit.cli.main import main
 from sorbkit.tables import simulated
+from sorbkit.tables.public import DATASETS
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=10_000, database=None)
@@ -116,3 +121,25 @@ def text(tmp_path):
         return sorbkit.read(tmp_path / "table.csv", **options)
 
     return read
+
+
+@pytest.fixture
+def mirror(data, tmp_path, monkeypatch):
+    """The pinned files on a loopback server."""
+    for address in (address for dataset in DATASETS.values() for address in dataset.files):
+        (tmp_path / "www" / address).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(
+            data / "raw" / address.rpartition("/")[2].replace("master_sheet_0802", "phosphate_master_sheet"),
+            tmp_path / "www" / address,
+        )
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "www")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("SORBKIT_MIRROR", f"http://127.0.0.1:{server.server_port}")
+        yield tmp_path / "www"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def master_model(data):
+    return sorbkit.fit(data / "raw" / "phosphate_master_sheet.xlsx", jobs=1)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sorbkit.api.interactive.exploring import curves_through, starting_points
+from sorbkit.api.interactive.exploring import curves_through
+from sorbkit.api.interactive.menus import biochars
 from sorbkit.experiments.materials import match_materials, material_numbers
 
 AREA = "Surface area (m2/g)"
@@ -20,10 +21,10 @@ def test_the_level_the_description_the_assays_and_the_explorer_agree(model, know
     assert (predicted["level"] == "row") == ("described as in the training table" in predicted["notes"]) == same
     assert ("calibrated" in model.calibrate(unseen[:2]).predict(retyped(unseen[:1]))["notes"].item()) == same
 
-    start = starting_points(model)[0]
+    start = biochars(model)[0]
     values = start.values | {"surface_area": start.values["surface_area"] * factor}
     explored = curves_through(model, start.index, values, ["c0"])
-    assert (explored.point["level"] == "row") == explored.charts[0].measured.on_curve.any() == same
+    assert (explored.level == "row") == explored.charts[0].measured.on_curve.any() == same
 
 
 def match(rows, known):

@@ -167,14 +167,12 @@ def test_the_apps_remedy_works(model, tmp_path):
     model.save(tmp_path / "run")
     client = TestClient(create_app(tmp_path), base_url="http://127.0.0.1:8642")
     files = {"file": ("rows.csv", ASSAYS.to_csv(index=False).encode())}
-    for job in ("predict", "calibrate"):
-        asked = client.post(f"/runs/run/{job}", files=files).text
-        assert "your own of the same name" in asked and 'name="materials"' in asked
-    answered = client.post("/runs/run/predict", files=files, data={"materials": "own"}).text
-    token = answered.partition("/predictions/")[2].partition('"')[0]
-    assert client.get(f"/runs/run/predictions/{token}").content.startswith(b"PK")
-    assert client.post("/runs/run/calibrate", files=files, data={"materials": "own"}).url.path.endswith("/explore")
+    for tab in ("predict", "assays"):
+        asked = client.post(f"/runs/run/{tab}/upload", files=files)
+        assert "your own of the same name" in asked.text and 'name="read:materials"' in asked.text
+        answered = client.post(asked.url, data={"read:materials": "own", "step": "read"}).text
+        assert "3 of 3 rows can be used" in answered
     body = {"rows": FLASKS[:1].to_dict("records"), "materials": "table"}
     assert client.post("/api/runs/run/predict", json=body).json()["predictions"][0]["level"] == "row"
-    form = {"goal": "learn", "count": "2", "material": LABEL, "in:solute": "Ni(II)"}
-    assert OWN_STUDY in client.post("/runs/run/assays", data=form).text
+    form = {"assays": "2", "biochar": LABEL, "in:solute": "Ni(II)"}
+    assert OWN_STUDY in client.post("/runs/run/assays/suggest", data=form).text

@@ -1,8 +1,3 @@
-import functools
-import http.server
-import shutil
-import threading
-
 import pandas as pd
 import pytest
 
@@ -51,23 +46,6 @@ def test_known_faults_of_the_raw_files_are_found(data):
     assert rows("HMI_data.xlsx", "dose_conflict") == 46
     assert rows("phosphate_master_sheet.xlsx", "dragged_label") == 9
     assert rows("dyes_two_sheets.xlsx", "derived_q", sheet="HMIs") == 246
-
-
-@pytest.fixture
-def mirror(data, tmp_path, monkeypatch):
-    """The pinned files on a loopback server."""
-    for address in (address for dataset in DATASETS.values() for address in dataset.files):
-        (tmp_path / "www" / address).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(
-            data / "raw" / address.rpartition("/")[2].replace("master_sheet_0802", "phosphate_master_sheet"),
-            tmp_path / "www" / address,
-        )
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "www")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("SORBKIT_MIRROR", f"http://127.0.0.1:{server.server_port}")
-        yield tmp_path / "www"
-        server.shutdown()
 
 
 @pytest.mark.parametrize("name", DATASETS)

@@ -128,20 +128,31 @@ def _is_same_flask(one: Assay, other: Assay, train: Experiments) -> bool:
     return one.owner == other.owner and is_same_solute and all(map(is_same, shared))
 
 
+def _is_same_result(one: Assay, other: Assay) -> bool:
+    return (one.measured, one.result.replace(",", ".")) == (other.measured, other.result.replace(",", "."))
+
+
 def merged(held: Mapping[str, Assay], new: Mapping[str, Assay], model: Model) -> dict[str, Assay]:
     """Both lists, by their keys. A new result corrects that of the same flask, replicate by replicate.
 
     A new flask without a result takes nothing away.
     """
-    result, unmatched = dict(held), dict(held)
+    result, unmatched, further = dict(held), dict(held), {}
+
+    def partner(assay: Assay, *, with_its_result: bool) -> str | None:
+        same = (key for key, old in unmatched.items() if _is_same_flask(old, assay, model.predictor.train))
+        return next((key for key in same if not with_its_result or _is_same_result(held[key], assay)), None)
+
+    # Unchanged results pair off first, so that a correction meets the replicate that it is meant for.
     for key, assay in new.items():
-        same = [own for own, old in unmatched.items() if _is_same_flask(old, assay, model.predictor.train)]
-        if not same:
+        if old_key := partner(assay, with_its_result=True):
+            del unmatched[old_key]
+        else:
+            further[key] = assay
+    for key, assay in further.items():
+        if not (old_key := partner(assay, with_its_result=False)):
             result[key] = assay
-            continue
-        old_key = next((own for own in same if held[own].result == assay.result), same[0])
-        old = unmatched.pop(old_key)
-        if assay.result and (assay.measured, assay.result) != (old.measured, old.result):
+        elif (old := unmatched.pop(old_key)) and assay.result:
             conditions = old.conditions | assay.conditions
             result[old_key] = replace(assay, biochar=old.biochar | assay.biochar, conditions=conditions, was=old.result)
     return result
