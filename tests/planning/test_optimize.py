@@ -90,3 +90,14 @@ def test_an_assay_is_named_as_the_best_measured_run(model, unseen):
     label, solute = unseen[["Material", "Solute"]].iloc[0]
     plan = model.calibrate(unseen[:3]).optimize(fix={"material": label, "solute": solute})
     assert plan.best_measured.index.tolist() in (["assay 1"], ["assay 2"], ["assay 3"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("goal", "priced", "fix"), [("removal", "dose", {}), ("uptake", "Red mud (g)", {"dose": 1})])
+def test_the_trade_off_has_about_the_best_recipe_at_each_cost(lab_model, goal, priced, fix):
+    plan = lab_model.optimize(goal, fix=fix, cost={priced: 1})
+    for _, row in plan.front.iloc[[0, len(plan.front) // 5, len(plan.front) // 2]].iterrows():
+        best = lab_model.optimize(goal, fix=fix | {priced: row[priced]}).recipes
+        assert row["q_pred"] > 0.97 * best["q_pred"][0]
+    result = "removal_pred" if goal == "removal" else "q_pred"
+    assert plan.recipes[result][0] > 0.995 * plan.front[result].iloc[-1]

@@ -263,3 +263,21 @@ def test_a_described_material_gets_a_least_dose(model):
     recipe = plan.recipes.iloc[0]
     assert recipe["level"] == "study" and recipe["surface_area"] == 123 and recipe["ce_pred"] <= 5
     assert "described" in [message.code for message in plan.messages]
+
+
+@pytest.mark.parametrize(
+    ("kept", "lacks", "constants"),
+    [
+        (["C0 (mg/L)", "Ce (mg/L)"], "the dose", ["dose"]),
+        (["C0 (mg/L)", "Mass (g)"], "the volume", ["volume"]),
+        (["Dose (g/L)", "pH"], "C0", ["c0"]),
+    ],
+)
+def test_a_model_without_flasks_is_refused_for_what_its_table_lacks(kept, lacks, constants):
+    table = flasks().assign(**{"Mass (g)": lambda own: own["Dose (g/L)"] / 20}, pH=[4] * 12 + [5] * 12)
+    table["q (mg/g)"] = (table["C0 (mg/L)"] - table["Ce (mg/L)"]) / table["Dose (g/L)"]
+    model = sorbkit.fit(table[["Solute", *kept, "q (mg/g)"]])
+    for ask in (lambda: model.treat({"Pb": 20}, 2), lambda: model.optimize("removal")):
+        with pytest.raises(sorbkit.InputError, match=f"its table lacks {lacks}") as refusal:
+            ask()
+        assert refusal.value.values["constants"] == dict.fromkeys(constants, "VALUE")

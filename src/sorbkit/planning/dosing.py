@@ -1,6 +1,5 @@
 """The least dose that keeps Ce under a limit."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from sorbkit.planning.candidates import Candidates
 from sorbkit.planning.knobs import Knob
 from sorbkit.planning.search import distinct, polished, search
 from sorbkit.planning.space import Space
+from sorbkit.planning.trade_off import Prices, polished_at_cost
 from sorbkit.uncertainty.predictor import Predictor
 
 # Doses are searched this many times beyond the table's, each way. Out there the interval widens, and carries the risk.
@@ -129,10 +129,9 @@ def _at_dose(space: Space, dose: float) -> Space:
     return replace(space.without("dose"), fixed=space.fixed | {"dose": dose})
 
 
-def scan_at_cost(space: Space, limit: Limit, cheap: Candidates, priced: Collection[str]) -> Candidates:
-    """The scan of candidates at one dose, after each was polished with its `priced` inputs left as they are."""
-    recipes = polished(_at_dose(space, cheap.rows["dose"][0]), cheap, limit.cleanness, priced)
-    return limit.scanned(recipes, space.knobs["dose"])
+def cheap_at_dose(space: Space, limit: Limit, ranked: Candidates, prices: Prices) -> Candidates:
+    """About the cleanest recipe at each cost, from candidates that were ranked at one dose."""
+    return polished_at_cost(_at_dose(space, ranked.rows["dose"][0]), ranked, limit.cleanness, prices)
 
 
 def _screened(ranked: Candidates, limit: Limit, knob: Knob) -> Candidates:

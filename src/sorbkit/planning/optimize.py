@@ -15,12 +15,13 @@ from sorbkit.planning.dosing import (
     Limit,
     as_flasks,
     best_of_each,
+    cheap_at_dose,
     dose_range,
     has_ratio_alone,
     least_doses,
-    scan_at_cost,
 )
 from sorbkit.planning.evidence import never_run
+from sorbkit.planning.flasks import without_flasks
 from sorbkit.planning.plan import Plan, Request
 from sorbkit.planning.remarks import (
     LOOSE_COMPARISON,
@@ -32,9 +33,9 @@ from sorbkit.planning.remarks import (
 from sorbkit.planning.search import Score, distinct, offered, search
 from sorbkit.planning.solids import clearest, extents, on_the_chosen, on_the_left_out
 from sorbkit.planning.space import Space, design_space, fixed_name
+from sorbkit.planning.trade_off import costs, pareto_front, trade_off
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import log
-from sorbkit.system.remedies import Remedy
 from sorbkit.tables.typed_inputs import input_name
 from sorbkit.tables.writing.own_terms import beside
 from sorbkit.uncertainty.prediction import Prediction
@@ -50,8 +51,6 @@ _AS_GOOD = 0.95
 _WINDOW_POINTS = 41
 # A measured run has a given setting if it is within this share of it, as a measured C0 is of the nominal one.
 _SAME_SETTING = 0.02
-# Of the recipes on a trade-off, at most this many have their least dose found: each costs a scan.
-_MOST_ON_FRONT = 24
 
 
 def _scorer(predictor: Predictor, goal: str) -> Score:
@@ -126,13 +125,7 @@ def _space_for(known: Experiments, request: Request) -> tuple[Space, dict[str, f
     if (request.goal != "uptake" and "ceiling" not in train.inputs) or (
         request.limit and not {"c0", "dose"} <= set(train.inputs)
     ):
-        raise InputError(
-            "goal_needs_flask",
-            "the goal '{goal}' needs a model fitted with C0 and the dose, so fit again with both.",
-            Remedy.STATE_CONSTANTS,
-            goal=request.goal,
-            constants={"c0": 50, "dose": 1},
-        )
+        raise without_flasks(f"the goal '{request.goal}'", train)
     fixed = {fixed_name(text, train) for text in request.fix}
     named = fixed | {input_name(text, train) for text in request.vary}
     if request.limit and "dose" in fixed:
@@ -150,25 +143,17 @@ def _space_for(known: Experiments, request: Request) -> tuple[Space, dict[str, f
     return space, cost
 
 
-def _costs(rows: pd.DataFrame, prices: dict[str, float]) -> np.ndarray:
-    """Σ price × setting for each row, in whatever currency the prices are."""
-    return np.sum([price * rows[name].to_numpy(float) for name, price in prices.items()], axis=0)
-
-
-def _leading(ranked: Candidates, prices: dict[str, float]) -> Candidates:
-    """The Pareto front: those that score higher than any which costs no more, the cheapest first."""
-    priced = ranked[~np.isnan(_costs(ranked.rows, prices))]
-    priced = priced[np.lexsort((-priced.score, _costs(priced.rows, prices)))]
-    best_cheaper = np.maximum.accumulate(np.concatenate([[-np.inf], priced.score]))[:-1]
-    return priced[priced.score > best_cheaper]
-
-
 def _best(
     space: Space, predictor: Predictor, request: Request, prices: dict[str, float]
 ) -> tuple[Candidates, Candidates | None]:
     """The recipes and the trade-off for the goals `uptake` and `removal`."""
-    ranked = search(space, _scorer(predictor, request.goal), predictor.spec.seed)
-    return distinct(space, ranked, request.count), _leading(ranked, prices) if prices else None
+    score = _scorer(predictor, request.goal)
+    ranked = search(space, score, predictor.spec.seed)
+    if not prices:
+        return distinct(space, ranked, request.count), None
+    front = trade_off(space, ranked, score, prices)
+    # Its dearest recipe was polished, and so may beat the search's best.
+    return distinct(space, Candidates.joined(ranked, front[-1:]).best_first(), request.count), front
 
 
 def _least(
@@ -182,10 +167,10 @@ def _least(
     if not prices:
         return chosen, None
     scans = [limit.scanned(chosen, space.knobs["dose"])]
-    if len(cheap := _leading(candidates, prices)):
-        spread = np.unique(np.linspace(0, len(cheap) - 1, _MOST_ON_FRONT).round().astype(int))
-        scans.append(scan_at_cost(space, limit, cheap[spread], prices))
-    front = _leading(Candidates.joined(*(scan if "dose" in prices else best_of_each(scan) for scan in scans)), prices)
+    if len(cheap := cheap_at_dose(space, limit, candidates, prices)):
+        scans.append(limit.scanned(cheap, space.knobs["dose"]))
+    tried = Candidates.joined(*(scan if "dose" in prices else best_of_each(scan) for scan in scans))
+    front = pareto_front(tried, prices)
     # More spent on a recipe that needs no less dose buys nothing.
     meets = front.score > 0
     return chosen, front[~(meets & front.rows["dose"].where(meets).duplicated().to_numpy())]
@@ -204,7 +189,7 @@ def _table(
     if request.limit:
         results = results.assign(meets_limit=predicted.ce_high <= request.limit)
     if prices:
-        results = results.assign(cost=_costs(predicted.rows, prices))
+        results = results.assign(cost=costs(predicted.rows, prices))
     return beside(predicted.rows[space.shown], results)
 
 

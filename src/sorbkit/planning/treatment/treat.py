@@ -10,6 +10,7 @@ from sorbkit.chemistry.speciation.saturation import Saturation, saturation
 from sorbkit.chemistry.speciation.water import ROOM_TEMPERATURE, Water
 from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.notes import Notes
+from sorbkit.planning.flasks import without_flasks
 from sorbkit.planning.treatment.assays import WIDEST_USEFUL, narrowing_assays
 from sorbkit.planning.treatment.beds import PlannedBed, draws_for_a_bed, grains_from_flasks, planned_bed
 from sorbkit.planning.treatment.biochars import (
@@ -31,7 +32,6 @@ from sorbkit.planning.treatment.sorbent import Sorbents, believed
 from sorbkit.planning.treatment.tanks import Tanks, single_tank, tanks
 from sorbkit.planning.treatment.tested import tested_ranges
 from sorbkit.system.errors import InputError
-from sorbkit.system.remedies import Remedy
 from sorbkit.uncertainty.predictor import Predictor
 
 # An interval's ends are then placed to a few percent.
@@ -97,12 +97,7 @@ class Answer:
 
 def _check(predictor: Predictor, question: Question) -> None:
     if not {"ceiling", "ce"} & set(predictor.train.inputs):
-        raise InputError(
-            "goal_needs_flask",
-            "a treatment needs a model fitted with C0 and the dose, or with Ce.",
-            Remedy.FIT_WITH_CONSTANTS,
-            constants={"dose": 1},
-        )
+        raise without_flasks("a treatment", predictor.train)
     # An impossible bed is refused before any work is done.
     sized(question.bed, question.flow, settled_contact_time(question.bed, question.flow) or 1e3)
 
