@@ -183,7 +183,7 @@ def test_rows_to_predict_take_their_sheets_constants_and_a_refusal_names_the_she
 
     query = lab_model.query(saved(tmp_path / "rows.xlsx", {"Low": asked(1), "High": asked(4)}))
     assert query.frame["dose"].tolist() == [1, 1, 4, 4] and query.frame["Red mud (g)"].tolist() == [2] * 4
-    with pytest.raises(sorbkit.InputError, match="sheet 'High': the table lacks dose"):
+    with pytest.raises(sorbkit.InputError, match="sheet 'High': the table lacks the dose"):
         lab_model.predict(saved(tmp_path / "rows.xlsx", {"Low": asked(1), "High": asked(None)}))
 
 
@@ -210,3 +210,48 @@ def test_an_own_input_stays_one_when_its_header_is_known_later(monkeypatch):
     headers.meaning.cache_clear()
     assert "ph" in sorbkit.read(table).inputs and "pH initial" in model.predictor.train.inputs
     assert model.query(table.head(3)).frame["pH initial"].tolist() == [2, 4, 7]
+
+
+def with_results(small, dose):
+    """The rows of one block with C0, Ce and q, but not their dose."""
+    own = small[small["Dose (g/L)"] == dose]
+    rows = zip(own["C0 (mg/L)"], own["C0 (mg/L)"] - dose * own[Q], own[Q], strict=True)
+    return [["C0 (mg/L)", "Ce (mg/L)", Q], *map(list, rows)], {}
+
+
+def test_rows_to_predict_take_the_dose_that_their_results_imply(small, tmp_path):
+    removals = [["C0 (mg/L)", "Removal (%)"], [10, 90], [20, 80], [40, 70]], {}
+    sheets = {"One": with_results(small, 1), "Four": with_results(small, 4), "No dose": removals}
+    workbook = saved(tmp_path / "blocks.xlsx", sheets)
+    model = sorbkit.fit(workbook)
+    query = model.query(workbook)
+    assert query.frame["dose"].tolist() == [1] * 6 + [4] * 6
+    assert [finding.code for finding in query.findings].count("derived_dose") == 2
+    assert ("block_unknown", "No dose") in [(finding.code, finding.sheet) for finding in query.findings]
+    assert model.predict(workbook)["q_pred"].to_numpy() == pytest.approx(model.predictor.train.frame["q"], rel=0.1)
+    with pytest.raises(sorbkit.InputError, match="lacks the dose"):
+        model.predict(saved(tmp_path / "removals.xlsx", {"No dose": removals}))
+
+
+def test_an_implied_dose_comes_before_the_only_one_of_the_models_table(small, tmp_path):
+    model = sorbkit.fit(small[small["Dose (g/L)"] == 1])
+    asked = {"Four": with_results(small, 4), "Asked": ([["C0 (mg/L)", "pH"], [10, 7], [20, 7]], {})}
+    assert model.query(saved(tmp_path / "rows.xlsx", asked)).frame["dose"].tolist() == [4] * 6 + [1] * 2
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["q_low before", "q_high before", "q_low after", "q_high after"],
+        ["Ce_low after", "Ce_high after"],
+        ["Baseline: the mean (mg/g)"],
+    ],
+)
+def test_estimates_are_no_measurements(small, tmp_path, names):
+    flasks = small.drop(columns=Q).assign(**{name: small[Q] * (1 + at / 10) for at, name in enumerate(names)})
+    flasks.to_csv(tmp_path / "flasks.csv", index=False)
+    with pytest.raises(sorbkit.InputError, match="no column was recognised as the uptake"):
+        sorbkit.read(tmp_path / "flasks.csv")
+    flasks.assign(**{"Measured q (mg/g)": small[Q]}).to_csv(tmp_path / "flasks.csv", index=False)
+    table = sorbkit.read(tmp_path / "flasks.csv")
+    assert table.frame["q"].tolist() == pytest.approx(small[Q].tolist()) and set(table.inputs).isdisjoint(names)

@@ -199,6 +199,7 @@ _QUANTITIES = [
              "rpm|agitation|agitation speed|shaking speed|stirring rate|转速|搅拌速度|振荡速度", 0, 3e4),
     Quantity("q", "Uptake q", "target", "uptake",
              "qe|qt|qeq|qe exp|qt exp|q exp|cs|uptake|capacity|adsorption capacity|sorption capacity|adsorbed amount|"
+             "measured q|q measured|measured qe|qe measured|measured qt|qt measured|measured uptake|"
              "beladung|adsorbed|adsorption|amount adsorbed|adsorption amount|"
              "equilibrium adsorption capacity|吸附量|吸附容量|平衡吸附量", -inf, 1e4),
     Quantity("q_sd", "Standard deviation of q", "outcome", "uptake",
@@ -209,7 +210,7 @@ _QUANTITIES = [
              "平衡浓度|剩余浓度|残余浓度|最终浓度", -inf),
     Quantity("removal", "Removal", "outcome", "percent",
              "re|efficiency|removal efficiency|removal rate|removal percentage|percent removal|adsorption efficiency|"
-             "adsorbed|adsorption|去除率|去除效率|吸附率|吸附效率", -inf, 105),
+             "measured removal|removal measured|adsorbed|adsorption|去除率|去除效率|吸附率|吸附效率", -inf, 105),
     Quantity("ph_afterwards", "pH afterwards", "outcome", "none", high=14),
     Quantity("ce_sd", "Standard deviation of Ce", "outcome", "concentration", "ce sd|sd ce|ce std|ce stdev"),
     Quantity("removal_sd", "Standard deviation of the removal", "outcome", "percent", "removal sd|sd removal"),

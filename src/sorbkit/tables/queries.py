@@ -11,7 +11,7 @@ from sorbkit.chemistry.ions import IONS
 from sorbkit.experiments.audit.rules import NO_ADSORBENT, q_against_ce
 from sorbkit.experiments.audit.typed_values import IMPOSSIBLE_VALUE, OTHER_MOLAR_MASS
 from sorbkit.experiments.columns import UNDECIDED, Column
-from sorbkit.experiments.derived import column_or_gaps, first_cycle, with_uptake
+from sorbkit.experiments.derived import DOSE_FROM_BALANCE, column_or_gaps, first_cycle, with_implied_dose, with_uptake
 from sorbkit.experiments.findings import Finding, FindingKind, Severity, on_their_sheets, row_list
 from sorbkit.experiments.grouping import label_keys
 from sorbkit.experiments.materials import ORIGINS
@@ -33,6 +33,7 @@ from sorbkit.tables.meaning.labels import mended_labels
 from sorbkit.tables.meaning.recognition import EMPTY
 from sorbkit.tables.meaning.solutes import AMBIGUOUS_SOLUTE, SOLUTE_SETTLED
 from sorbkit.tables.meaning.translation import Translation, translate
+from sorbkit.tables.meaning.unitless import has_open_amounts
 from sorbkit.tables.options import Options, TableLike, table_name
 from sorbkit.tables.own_inputs import as_trained
 from sorbkit.tables.reading import LEFT_OUT
@@ -45,7 +46,7 @@ BLANK_ASSAY = FindingKind(
     reason=NO_ADSORBENT.reason,
 )
 # Findings on the reading that a user who only predicts must hear of too. One who gives assays hears of all.
-_ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS, KEPT_APART)
+_ANNOUNCED = (*LEFT_OUT, FILLED_DOWN, DOSE_FROM_BALANCE, AMBIGUOUS_SOLUTE, SOLUTE_SETTLED, OTHER_MOLAR_MASS, KEPT_APART)
 # Either says how much solute a flask held.
 _OF_THE_SOLUTION = ("c0", "ceiling")
 # Findings on an input's cells become notes on their rows.
@@ -106,7 +107,7 @@ def read_query(
         if measured:
             frame, found = _as_assays(frame, read.columns, train)
             findings += found
-        frame, notes = _with_usual_dose(_of_fresh_biochar(frame, train), train)
+        frame, notes = _with_usual_dose(_of_fresh_biochar(frame, train), train, read.findings)
         frame, about_materials = identified(frame, train, options.materials)
         for lane, keys in ({} if partial else read.source.by_sheet(frame.index)).items():
             with at_place(read.source.place(lane)):
@@ -152,7 +153,11 @@ def _translated(sheet: Sheet, train: Experiments, options: Options, *, measured:
         frame = frame.assign(c0=_implied_c0(replace(sheet, cells=cells), train, options))
         if frame["c0"].isna().all():  # this sheet is passed over, if there are others
             check_stated(train.with_all_inputs(frame), needed)
-    return replace(read, frame=frame)
+    read = replace(read, frame=frame)
+    # Measured rows get their dose when the sheets are joined, after any copies are gone.
+    if has_results and not measured and not partial and "dose" in train.inputs and "ceiling" in train.inputs:
+        return _with_implied_dose(read, replace(sheet, cells=cells), train, options)
+    return read
 
 
 def _implied_c0(sheet: Sheet, train: Experiments, options: Options) -> pd.Series | float:
@@ -161,6 +166,34 @@ def _implied_c0(sheet: Sheet, train: Experiments, options: Options) -> pd.Series
         return column_or_gaps(translate(sheet, options, set(), train).frame, "c0")
     except InputError:
         return np.nan
+
+
+def _with_implied_dose(asked: Translation, sheet: Sheet, train: Experiments, options: Options) -> Translation:
+    """Rows to predict, with the dose that their results imply where they state none. `sheet` has those results."""
+    doses = column_or_gaps(asked.frame, "dose")
+    if (doses.notna() | column_or_gaps(asked.frame, "ceiling").notna()).all():
+        return asked
+    implied, findings = _implied_doses(sheet, train, options)
+    if findings:
+        return replace(
+            asked, frame=asked.frame.assign(dose=doses.fillna(implied)), findings=[*asked.findings, *findings]
+        )
+    if doses.isna().all() and "dose" in train.required() and _usual_dose(train) is None:
+        check_stated(doses.to_frame("dose"), ["dose"])  # this sheet is passed over, if there are others
+    return asked
+
+
+def _implied_doses(sheet: Sheet, train: Experiments, options: Options) -> tuple[pd.Series | float, list[Finding]]:
+    """The dose that each block's C0, Ce and q imply, as when the sheet is read for a fit; and a finding on each."""
+    try:
+        read = translate(sheet, options, set(), train)
+    except InputError:
+        return np.nan, []
+    if has_open_amounts(read.columns):
+        return np.nan, []
+    blocks = pd.Series(0 if sheet.blocks is None else sheet.blocks, sheet.cells.index)
+    frame, findings = with_implied_dose(read.frame, blocks)
+    return column_or_gaps(frame, "dose"), findings
 
 
 def _check_solutes(frame: pd.DataFrame, table: Experiments) -> None:
@@ -215,12 +248,22 @@ def _unused(read: Joined, train: Experiments) -> list[Column]:
     ]
 
 
-def _with_usual_dose(frame: pd.DataFrame, train: Experiments) -> tuple[pd.DataFrame, list[Note]]:
-    """A dose that never varied in the model's table may be left out."""
+def _usual_dose(train: Experiments) -> float | None:
+    """The dose of the model's table, if it never varied."""
     doses = column_or_gaps(train.frame, "dose").dropna().unique()
-    if len(doses) != 1 or {"dose", "mass", "ceiling"} & set(frame):
+    return float(doses[0]) if len(doses) == 1 else None
+
+
+def _with_usual_dose(
+    frame: pd.DataFrame, train: Experiments, findings: list[Finding]
+) -> tuple[pd.DataFrame, list[Note]]:
+    """A dose that never varied in the model's table may be left out. Rows whose results imply one keep that."""
+    usual, own = _usual_dose(train), column_or_gaps(frame, "dose")
+    implied = [key for finding in findings if finding.kind == DOSE_FROM_BALANCE for key in finding.keys]
+    is_stated = own[~own.index.isin(implied)].notna().any() if implied else "dose" in frame
+    if usual is None or is_stated or {"mass", "ceiling"} & set(frame) or own.notna().all():
         return frame, []
-    return frame.assign(dose=doses[0]), [Code.USUAL_DOSE.on(np.ones(len(frame)), dose=doses[0])]
+    return frame.assign(dose=own.fillna(usual)), [Code.USUAL_DOSE.on(own.isna(), dose=usual)]
 
 
 def check_predictable(frame: pd.DataFrame, train: Experiments) -> None:

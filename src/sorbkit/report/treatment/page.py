@@ -83,7 +83,7 @@ def _sections(
         Section("Stirred tanks", [on_the_tanks(design), *charts[1], *[outlets] * (len(answer.question.feed) > 1)]),
         Section("Fixed bed", [*on_the_bed(answer, design), *charts[2]]),
         Section("The run's biochars", list(_ranking(answer, design, held_out, drawn=drawn))),
-        Section("Assays to run", [_ASSAYS, Table("Assays", assays, "A bench sheet.")] if len(assays) else []),
+        Section("Assays to run", [_ASSAYS, Table("Assays to run", assays, "A bench sheet.")] if len(assays) else []),
         Section("What this rests on", list(remarks(answer))),
     ]
     return [section for section in sections if section.parts]

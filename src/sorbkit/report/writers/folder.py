@@ -13,6 +13,7 @@ from sorbkit.system.display import cell_text
 from sorbkit.system.messages import Message, log
 from sorbkit.system.tasks import Runner
 from sorbkit.system.typeset import plain
+from sorbkit.tables.layout.annexes import ABOUT, CONTENTS, CONTENTS_FIRST, CONTENTS_LAST
 from sorbkit.tables.writing.spreadsheets import sheet_names, write_workbook
 
 if TYPE_CHECKING:
@@ -59,13 +60,13 @@ def _sheets(page: Page) -> dict[str, pd.DataFrame]:
     stems, tables, charts = _file_stems(page), page.all(Table), [own for own in page.all(Chart) if own.numbers]
     titles = [table.name for table in tables]
     titles += [f"Fig {page.numbers.get(chart, '')} {chart.numbers.name}" for chart in charts]
-    about, contents, *names = sheet_names(["About", "Contents", *map(plain, titles)])
+    about, contents, *names = sheet_names([ABOUT, CONTENTS, *map(plain, titles)])
     index = pd.DataFrame(
         {
-            "Sheet": name,
+            CONTENTS_FIRST: name,
             "In the report": f"{'Table' if part in tables else 'Figure'} {number}" if number else None,
             "File": f"figures/{stems[part]}.png" if part in stems else None,
-            "Holds": part.caption or part.name,
+            CONTENTS_LAST: part.caption or part.name,
         }
         for name, part in zip(names, [*tables, *charts], strict=True)
         for number in [page.numbers.get(part)]

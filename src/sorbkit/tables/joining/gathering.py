@@ -36,7 +36,7 @@ from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.cells import LIKELY_COMMA, decimal_marks
 from sorbkit.tables.meaning.column_map import check_headers, described, entry_for, load_map
-from sorbkit.tables.meaning.headers import key, may_be_numeric, meaning, name_and_unit, quantity_of
+from sorbkit.tables.meaning.headers import is_prediction, key, may_be_numeric, meaning, name_and_unit, quantity_of
 from sorbkit.tables.options import ColumnMap, Options, Tables, named_tables
 
 
@@ -68,12 +68,18 @@ class Gathered:
             if grid.delimiter == ";" and not marks.get(file):
                 marks[file] = Counter({LIKELY_COMMA: 0})
         units = _stated_units([header for piece in self.pieces for header in piece.cells.columns])
-        return {Sheet(cells[name], marks[name[0]], _tables(pieces), units): pieces for name, pieces in groups.items()}
+        sheets = {}
+        for name, pieces in groups.items():
+            tables = _numbered([piece.table for piece in pieces], pieces)
+            blocks = _numbered([piece.site for piece in pieces], pieces)
+            sheets[Sheet(cells[name], marks[name[0]], tables, units, blocks=blocks)] = pieces
+        return sheets
 
 
-def _tables(pieces: list[Piece]) -> np.ndarray:
+def _numbered(owners: list[object], pieces: list[Piece]) -> np.ndarray:
+    """For each row, a number that the rows of one owner share. Each piece has an owner."""
     numbers: dict[object, int] = {}
-    own = [numbers.setdefault(piece.table, len(numbers)) for piece in pieces]
+    own = [numbers.setdefault(owner, len(numbers)) for owner in owners]
     return np.repeat(own, [len(piece.cells) for piece in pieces])
 
 
@@ -106,6 +112,14 @@ def _is_question(piece: Piece) -> bool:
     return not set(piece.positions).isdisjoint((*MEASUREMENTS, "c0", "ceiling"))
 
 
+def _without_predictions(unmeasured: list[Piece], opened: Opened) -> list[Piece]:
+    """Recipes that nobody ran would pass for a table of properties of those that were run."""
+    predicted = [piece for piece in unmeasured if any(map(is_prediction, piece.cells.columns))]
+    for piece in predicted:
+        opened.ledger.record(piece.site, Fate(Kind.IGNORED, len(piece.cells), "Predictions, with no measurement."))
+    return [piece for piece in unmeasured if piece not in predicted]
+
+
 def _with_lanes(pieces: list[Piece], first: list[Piece]) -> tuple[list[Piece], tuple[Lane, ...]]:
     """The pieces with keys by lane rather than by column. The `first` ones get the first lanes."""
     lanes: dict[Lane, int] = {}
@@ -136,6 +150,9 @@ def nothing_to_read(opened: Opened) -> InputError:
         for site, fate in opened.ledger.of_kind(kind).items():
             template = "it holds no batch experiments. {place}: {remark}"
             return InputError(kind.value, template, place=capitalised(str(site)), remark=fate.remark)
+    if opened.has_report:
+        template = "it is the workbook of a sorbkit report, and lists no runs to make. Give the table of your flasks."
+        return InputError("own_report", template)
     in_workbook = None if opened.texts else Remedy.CHOOSE_SHEET
     if opened.empty_headers:
         template = "there are no rows of data below the header in row {row}, nor below any other. Add some."
@@ -172,6 +189,8 @@ def gather(tables: Tables, options: Options, train: Experiments | None = None, *
         pieces = without_standards(pieces, opened)
     flasks = [piece for piece in pieces if (piece.has_results if measured else _is_question(piece))]
     others = [piece for piece in pieces if piece not in flasks]
+    if measured and flasks:
+        others = _without_predictions(others, opened)
     if measured:
         flasks = with_only_labels(flasks, set(map(quantity_of, options.constants)))
     flasks, others = with_lookups(flasks, others, opened)

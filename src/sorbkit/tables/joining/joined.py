@@ -21,13 +21,13 @@ from sorbkit.tables.layout.piece import Piece, Site
 from sorbkit.tables.layout.sheet import Sheet, side_by_side
 from sorbkit.tables.meaning.column_map import ColumnError, in_doubt
 from sorbkit.tables.meaning.translation import Translation
-from sorbkit.tables.meaning.unitless import is_unit_open
+from sorbkit.tables.meaning.unitless import has_open_amounts
 
 # The refusals which only say that a block is not what is being looked for, and what no column of it is.
 _NO_FLASKS = {
     "no_uptake_column": "q, Ce or removal",
     "no_inputs": "an input of the model",
-    "input_lacking": "C0, which the model needs",
+    "input_lacking": "{what}, which the model needs",
 }
 # Translates a sheet. The second argument has the bases (P or PO4) of those before it.
 Translator = Callable[[Sheet, set[str]], Translation]
@@ -103,6 +103,7 @@ def _translated(gathered: Gathered, translator: Translator) -> list[_Read]:
         raise max(refused, key=lambda own: (len(own.pieces[0].positions), len(own.pieces[0].cells))).error
     for own in refused:
         what, first = _NO_FLASKS.get(own.error.code, _NO_FLASKS["no_uptake_column"]), own.pieces[0]
+        what = what.format(what=own.error.values.get("what"))
         describes = "material" in first.positions and not first.has_results
         nor = ", and no flask is of a material that it describes" if describes else ""
         rows: Counter[Site] = Counter()
@@ -132,13 +133,8 @@ def _are_converted(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
 
 
 def _blocks_in_known_units(read: list[_Read], pieces: list[Piece]) -> np.ndarray:
-    """A number for each piece's block; NaN where a unit was assumed, since a dose would hide a wrong one."""
-    assumed = {
-        piece
-        for own in read
-        if any(column.quantity in ("c0", "ce", "q") and is_unit_open(column) for column in own.translation.columns)
-        for piece in own.pieces
-    }
+    """A number for each piece's block; NaN where a unit was assumed."""
+    assumed = {piece for own in read if has_open_amounts(own.translation.columns) for piece in own.pieces}
     numbers: dict[Site, int] = {}
     return np.array([np.nan if own in assumed else numbers.setdefault(own.site, len(numbers)) for own in pieces])
 

@@ -15,7 +15,7 @@ from sorbkit.system.files import resolved
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.files import read_grids
 from sorbkit.tables.files.grid import Grid, check_size
-from sorbkit.tables.layout.annexes import is_annex
+from sorbkit.tables.layout.annexes import is_annex, report_sheets
 from sorbkit.tables.layout.canvas import Area
 from sorbkit.tables.layout.captions import Caption
 from sorbkit.tables.layout.cutting import Purpose, pieces_of
@@ -33,7 +33,10 @@ _READABLE = (int, float, datetime.time, datetime.timedelta)
 
 @dataclass
 class Opened:
-    """All that the tables hold. `texts` has, by file, the grid of a text file; `headers` are as they were typed."""
+    """All that the tables hold. `texts` has, by file, the grid of a text file; `headers` are as they were typed.
+
+    It `has_report` if a file is the workbook of one of sorbkit's own reports.
+    """
 
     pieces: list[Piece] = field(default_factory=list)
     captions: dict[Site, Caption] = field(default_factory=dict)
@@ -42,6 +45,7 @@ class Opened:
     ledger: Ledger = field(default_factory=Ledger)
     empty_headers: list[int] = field(default_factory=list)
     unmatched: list[Described] = field(default_factory=list)
+    has_report: bool = False
 
 
 def open_tables(tables: dict[str, TableLike], options: Options, described: list[Described], purpose: Purpose) -> Opened:
@@ -80,7 +84,8 @@ def _add_file(
     visible = [grid for grid in grids if not grid.is_hidden]
     if not visible:
         raise InputError("no_visible_sheet", "the workbook has no visible sheet of cells.", Remedy.CHOOSE_SHEET)
-    before = len(opened.pieces)
+    before, of_report = len(opened.pieces), report_sheets(grids)
+    opened.has_report |= bool(of_report)
     for grid in grids:
         opened.ledger.open_sheet(name, grid.sheet)
         said, whole = [own for own in described if own.is_on(name, grid.sheet)], Site(name, grid.sheet, None)
@@ -90,6 +95,8 @@ def _add_file(
             opened.ledger.record(whole, Fate(Kind.IGNORED, 0, reason))
         elif is_annex(grid):
             opened.ledger.record(whole, Fate(Kind.IGNORED, 0, "sorbkit's own notes on the table."))
+        elif grid.sheet in of_report:
+            opened.ledger.record(whole, Fate(Kind.IGNORED, 0, "A sheet of sorbkit's own report."))
         elif grid.refusal:
             # A sheet that is too large to look into may be the table, so it is not passed over for a later one.
             if len(visible) == 1 or (len(opened.pieces) == before and (_may_hold_flasks(grid) or not grid.cells)):

@@ -18,8 +18,9 @@ from sorbkit.tables.meaning.headers import may_be_numeric
 class Sheet:
     """The cells of blocks that have the same headers, as the user typed them, indexed by key. Headers may repeat.
 
-    `marks` counts the cells that prove each decimal mark. `tables` numbers the header that each row stands under.
-    `units` are those that other blocks give to a name, and `cell_units` those that a column of units gives to a label.
+    `marks` counts the cells that prove each decimal mark. `tables` numbers the header that each row stands under,
+    and `blocks` its block, of which a header may have several. `units` are those that other blocks give to a name, and
+    `cell_units` those that a column of units gives to a label.
     """
 
     cells: pd.DataFrame
@@ -27,6 +28,7 @@ class Sheet:
     tables: np.ndarray | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     cell_units: Mapping[str, pd.Series] = field(default_factory=dict)
+    blocks: np.ndarray | None = None
     _numbers: dict[tuple[str, str | None, bool], Numbers] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -63,11 +63,13 @@ _BOOKKEEPING = re.compile(
     r"sourcerow|year|date|journal|title|url|operator|analyst|(?!adsorbent|biochar|material).*label|unnamed\d*|序号|编号|备注|日期|年份|实验号)"
 )
 _OUTCOME = re.compile(
-    r"(qmaxexp|qpred|qlow|qhigh|cepred|removalpred|max(imum)?((ad)?sorption)?(capacity|uptake)|"
+    r"(qmaxexp|max(imum)?((ad)?sorption)?(capacity|uptake)|"
     r"(regeneration|reuse|reusability|recycling|retention)(efficiency|rate|ratio)|再生效?率|"
     r"(retained|relative|lossof)capacity|(capacity|removal|efficiency)(retention|retained|loss)|"
     r"(distribution|partition)coefficient|最大吸附量|(ce|cf|ct|qe|qt|removal|abs|absorbance)(rep|replicate)?[1-9])"
 )
+# An estimate or a bound of its interval, as sorbkit's files and pages head them: `q_low before`, `Predicted q, low`.
+_PREDICTION = re.compile(r"(predicted(q|ce|removal)(low|high)?|(q|ce|removal)(pred|low|high))(before|after)?")
 # The symbols of results, as they stand in a formula such as `ln(qe-qt)`, `C0-Ce` or `logKd`.
 _RESULT_SYMBOL = re.compile(r"(ln|log(10)?)?(q[etm]?|qmax|c[etfw]|k[dlfc])|lnk|logk")
 _IN_FORMULA = re.compile(r"[/+\d]+|ln|log(10)?|sqrt|c[0oi]?|[a-z]|t\d*|δ\w*|delta")
@@ -254,6 +256,8 @@ def setting_meaning(name: str) -> Meaning | None:
 
 def _by_unit_alone(header: str) -> Meaning | None:
     """A header that is only a unit, as a logger writes it: `Hours`, or `mg/g`."""
+    if "" in _words(header):  # a key drops the article, but `the (mg/g)` is only a scrap of some longer header
+        return None
     quantity = {"hours": "time", "minutes": "time", "days": "time", "mg/g": "q"}.get(key(header))
     return Meaning(quantity, parse_unit(header.strip("() "), str(GLOSSARY[quantity].dimension))) if quantity else None
 
@@ -326,6 +330,11 @@ def is_scatter(header: str) -> bool:
     return any(statistic(word) in SPREADS for word in _words(header))
 
 
+def is_prediction(header: str) -> bool:
+    """Whether it is headed as one of sorbkit's own estimates, or as a bound of one."""
+    return bool(_PREDICTION.fullmatch(key(re.sub(r"\([^()]*\)", "", header))))
+
+
 def is_outcome(header: str) -> bool:
     """Whether a header that names no quantity speaks of what follows from the result: qmax, ln Ce, an error, a fit."""
     if ((found := meaning(header)) and not found.strange) or is_bookkeeping(header):
@@ -337,6 +346,7 @@ def is_outcome(header: str) -> bool:
     is_formula = len(key(name)) > 2 and all(word in symbols or _IN_FORMULA.fullmatch(word) for word in _words(name))
     return bool(
         _OUTCOME.fullmatch(key(name))
+        or is_prediction(header)
         or is_scatter(name)
         or (says_of_values(name) not in (Said.PROPERTY, Said.SET) and _is_of_a_fit(name, unit))
         or (symbols and (is_formula or any(word.startswith(("qm", "k")) for word in symbols)))

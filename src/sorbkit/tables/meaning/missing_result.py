@@ -12,12 +12,14 @@ from sorbkit.system.messages import Message
 from sorbkit.system.remedies import Remedy
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.column_map import ColumnError
-from sorbkit.tables.meaning.headers import name_and_unit
+from sorbkit.tables.meaning.headers import is_prediction, name_and_unit
 
 _IS_UPTAKE = Message("is_uptake", "is this q (mg/g or mmol/g), ce or removal?")
 _ARE_UPTAKES = Message(
     "are_uptakes", "is this q (mg/g or mmol/g), ce or removal? Columns that hold the same are read as materials"
 )
+_RENAME_RESULT = "Rename the one that holds it.{design}"
+_ADD_RESULT = "Predictions are no measurements: add what you measured, in a column such as 'Ce (mg/L)'."
 _C0_UNIT = Message("c0_or_ceiling", "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling")
 # Columns hold one quantity for several materials if they rise and fall together this closely, and are within this
 # factor of each other.
@@ -46,6 +48,9 @@ def no_result(columns: list[Column], sheet: Sheet) -> ColumnError:
         for column in reversed(columns)  # results stand on the right, which breaks a tie
         if column.quantity is None and column.role != "ignored" and sheet.numbers(column).values.notna().any()
     ]
+    has_predictions = any(is_prediction(column.header) for column in columns)
+    if has_predictions:  # to ask whether one of those is q would invite a yes
+        unknown = [own for own in unknown if not is_prediction(own.header) and _likelihood(own, sheet)[0] > 0]
     questions = {column.label: _C0_UNIT for column in columns if column.quantity == "c0" and column.reason}
     if unknown:
         likeliest = max(unknown, key=lambda column: _likelihood(column, sheet))
@@ -58,7 +63,7 @@ def no_result(columns: list[Column], sheet: Sheet) -> ColumnError:
         [column.asking(questions[column.label]) if column.label in questions else column for column in columns],
         "no_uptake_column",
         "no column was recognised as the uptake, such as 'q (mg/g)', nor as Ce or removal. "
-        "Rename the one that holds it.{design}",
-        None if design else Remedy.NAME_ENCODING,
+        + (_ADD_RESULT if has_predictions else _RENAME_RESULT),
+        None if design or has_predictions else Remedy.NAME_ENCODING,
         design=afterword(design),
     )

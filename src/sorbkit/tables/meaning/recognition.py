@@ -24,6 +24,7 @@ from sorbkit.tables.meaning.headers import (
     is_bookkeeping,
     is_final_ph,
     is_outcome,
+    is_prediction,
     is_scatter,
     key,
     meaning,
@@ -47,6 +48,8 @@ EMPTY = Message("empty", "empty")
 _ROW_NUMBER = Message("row_number", "row number")
 # Derived columns, under exactly these names, mark a table as sorbkit's export: it is in the glossary's units.
 EXPORT_SIGNS = ("ceiling", "has_fe", "h_c")
+# The keys of what sorbkit says beside its predictions. In any other sheet, these may be a user's own inputs.
+_ON_PREDICTIONS = ("level", "untested", "meetslimit", "cost")
 # A shorter run of whole numbers may be a setting, such as the cycles 1 to 5.
 _FEWEST_ROW_NUMBERS = 8
 
@@ -229,7 +232,7 @@ def _from_header(column: Column, sheet: Sheet, training: bool) -> Column:
             return column.holding(found.quantity, unit)
     if empty:
         return column.as_own("ignored", EMPTY)
-    if is_bookkeeping(header):
+    if is_bookkeeping(header) or (key(header) in _ON_PREDICTIONS and any(map(is_prediction, sheet.cells.columns))):
         return column.as_own("ignored", Message("bookkeeping", "bookkeeping"))
     if training and _is_row_number(sheet.numbers(column)):
         return column.as_own("ignored", _ROW_NUMBER)

@@ -51,6 +51,11 @@ def is_unit_open(column: Column) -> bool:
     return bool(said and said.code in _OPEN_UNITS and not column.is_described)
 
 
+def has_open_amounts(columns: list[Column]) -> bool:
+    """Whether the unit of C0, Ce or q is open. A dose worked out from them would hide a wrong one."""
+    return any(column.quantity in ("c0", "ce", "q") and is_unit_open(column) for column in columns)
+
+
 def with_assumed_unit(column: Column, unit: str | None) -> Column:
     return column.in_unit(unit, Message("unit_assumed", "no unit given; {unit} assumed", unit=unit))
 
