@@ -6,12 +6,19 @@ from pathlib import Path
 
 import designs
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 import sorbkit
 from sorbkit.api.planning import Validations
+from sorbkit.api.predicting import report_predictions
+from sorbkit.api.suggesting import bench_sheet, report_bench_sheet
+from sorbkit.report.columns.page import column_page
 from sorbkit.report.laboratory.lead import findings_in_brief
+from sorbkit.report.model.review import _leaks
+from sorbkit.report.page import Chart
+from sorbkit.tables.options import Options
 
 PROGRAM_NAME = re.compile(r"\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b|\b(?:c0|ph|ce)\b|--[a-z]+")
 JOBS = {
@@ -127,3 +134,74 @@ def test_runs_are_called_by_their_folders_unless_those_are_alike():
 )
 def test_a_laboratorys_lead_claims_only_what_was_measured(table, says):
     assert findings_in_brief(sorbkit.curves(pd.DataFrame(table))) == f"The table holds {says}"
+
+
+def assert_holds_no_measurements(model, workbook):
+    for use in (model.calibrate, model.validate):
+        with pytest.raises(sorbkit.InputError) as refusal:
+            use(workbook)
+        assert refusal.value.code in ("own_report", "no_uptake_column", "no_measurement")
+
+
+def filled(workbook, name, values):
+    """With a column of Ce added to one sheet, as a user would."""
+    book = openpyxl.load_workbook(workbook)
+    column = book[name].max_column + 1
+    for row, value in enumerate(["Ce (mg/L)", *values], 1):
+        book[name].cell(row, column, value)
+    book.save("filled.xlsx")
+    return "filled.xlsx"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["fit", "explain", "uptake", "removal", "dose", "validate", "calibrate", "treat"])
+def test_a_reports_workbook_holds_no_measurements(job, fitted, name):
+    job(name)
+    assert_holds_no_measurements(fitted, Path("out", "calibration.xlsx" if name == "calibrate" else "tables.xlsx"))
+
+
+@pytest.mark.slow
+def test_recipes_with_a_ce_added_are_confirmation_runs(job, fitted):
+    job("removal")
+    first = sheets_of("tables.xlsx")["Recipes"].iloc[0]
+    workbook = filled("out/tables.xlsx", "Recipes", [0.5])
+    runs, query = fitted.validate(workbook).runs, fitted.query(workbook, measured=True)
+    assert {block.kind for block in query.source.blocks} == {"flasks", "ignored"}
+    assert {finding.code for finding in query.findings}.isdisjoint(["unused", "unreadable_cell"])
+    expected = (first["Initial concentration (mg/L)"] - 0.5) / first["Dose (g/L)"]
+    assert runs["q_measured"].tolist() == pytest.approx([expected])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sheet", ["Predictions", "Runs"])
+def test_the_apps_workbooks_hold_measurements_only_once_filled(job, fitted, flasks, sheet):
+    if sheet == "Predictions":
+        report_predictions(Path("run"), flasks.drop(columns="q (mg/g)"), Path("out"), 0.9, Options())
+    else:
+        runs = bench_sheet(fitted, None, 3, "maximize", {"dose": "0.6:3"}, {}, Options())
+        report_bench_sheet(fitted, runs, "maximize", Options(), Path("out"))
+    assert_holds_no_measurements(fitted, "out/tables.xlsx")
+    assert len(fitted.validate(filled("out/tables.xlsx", sheet, [1.5, 2.5])).runs) == 2
+
+
+def test_a_fitted_constant_is_not_said_to_give_q_away(small):
+    table = small.assign(
+        **{"KL (L/mg)": 0.1, "Ce (mg/L)": small["C0 (mg/L)"] - small["Dose (g/L)"] * small["q (mg/g)"]}
+    )
+    given_away, result = _leaks(sorbkit.read(table))
+    assert given_away.startswith("“Ce (mg/L)” gives q away") and result.startswith("“KL (L/mg)” is a result")
+
+
+def test_a_treatments_cost_is_called_one(fitted):
+    page = fitted.treat({"Pb": 20}, 2, flow=10, price=1)._page(drawn=False)
+    assert re.search(r"kg a day.* and a cost of .* for each m³", " ".join(page.lead))
+
+
+def test_each_group_of_column_runs_opens_with_its_chart():
+    times = np.arange(0, 400, 20)
+    runs = pd.concat(
+        pd.DataFrame({"Run": name, "Time (min)": times, "C/C0": 1 / (1 + np.exp((half - times) / 25))})
+        for name, half in (("A", 150), ("B", 250))
+    )
+    curves = column_page(sorbkit.column(runs)).sections[0]
+    assert [isinstance(part, Chart) for part in curves.parts[:3]] == [True, False, False]

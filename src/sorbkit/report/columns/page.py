@@ -23,9 +23,9 @@ _MOST_NAMED = 3
 def _curves(study: ColumnStudy) -> list[Part]:
     parts: list[Part] = []
     for group in together(study.runs):
-        parts += [run_sentences(own, study) for own in group if len(study.runs) > 1]
         if any(own.run.share is not None or own.run.outlet is not None for own in group):
             parts.append(breakthrough_chart(group, study.thresholds, is_named=len(study.runs) > 1))
+        parts += [run_sentences(own, study) for own in group if len(study.runs) > 1]
         parts.append(performance_table(group, study.thresholds))
     return [
         *parts,
@@ -39,8 +39,9 @@ def _equations(study: ColumnStudy) -> list[Part]:
         return []
     parts: list[Part] = [f"{ONE_CURVE} It is called the logistic curve here."]
     for group in together(fitted):
+        parts.append(fit_chart(group, is_named=is_named))
         parts += [fit_sentences(own, is_named=is_named) for own in group]
-        parts += [fit_chart(group, is_named=is_named), equation_table(group, study.freundlich_n)]
+        parts.append(equation_table(group, study.freundlich_n))
     parts += [fit_sentences(own, is_named=is_named) for own in study.runs if not own.fits]
     return [*parts, Table("Parameters", parameter_sheet(study), shown=False, has_tiny=True)]
 

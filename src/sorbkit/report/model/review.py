@@ -76,12 +76,21 @@ def _impossible(table: Experiments) -> list[str]:
     return sentences
 
 
+def _outcomes(table: Experiments, *, give_q_away: bool) -> list[str]:
+    """The headers. A mere result, such as a fitted constant, has the same code, but its finding has a `why`."""
+    found = [finding.values for finding in table.findings if finding.kind == OUTCOME]
+    return [f"“{values['header']}”" for values in found if ("why" not in values) == give_q_away]
+
+
 def _leaks(table: Experiments) -> list[str]:
-    if headers := [f"“{finding.values['header']}”" for finding in table.findings if finding.kind == OUTCOME]:
+    if headers := _outcomes(table, give_q_away=True):
         verbs = "give q away, and were" if len(headers) > 1 else "gives q away, and was"
         sentences = [f"{listed(headers)} {verbs} not used here; in the authors' model, that would be a leak."]
     else:
         sentences = ["No column was found to give q away."]
+    if headers := _outcomes(table, give_q_away=False):
+        verbs = "are results, not settings, and were" if len(headers) > 1 else "is a result, not a setting, and was"
+        sentences.append(f"{listed(headers)} {verbs} not used here; in the authors' model, that could be a leak.")
     if unknown := [
         f"“{column.label}”" for column in table.columns if column.name in table.inputs and not column.quantity
     ]:

@@ -46,7 +46,7 @@ def _least(schemes: list[Scheme]) -> Iterator[str]:
     uses = [own.reused or own.once for own in schemes]
     best = min(uses, key=lambda own: own.dose.value)
     amounts = [f"{with_span(best.kg_per_day, 'kg a day')}"] if best.kg_per_day else []
-    amounts += [f"{with_span(best.cost)} for each m³ at your prices"] if best.cost else []
+    amounts += [f"a cost of {with_span(best.cost)} for each m³ at your prices"] if best.cost else []
     if amounts and math.isfinite(best.dose.value):
         names = zip(("one tank", "two tanks", "the bed"), uses, strict=True)
         least = [name for name, own in names if own.dose.value <= _AS_GOOD * best.dose.value]
