@@ -59,6 +59,24 @@ def test_nothing_hidden_stays_of_the_starting_material(model):
         assert "With another modification" in found.doubts[0] and "Three assays" in found.doubts[0]
 
 
+def test_a_setting_that_a_biochar_never_had_is_the_reason_for_a_wide_interval(model, unseen):
+    at_one_ph = unseen[unseen["pH"] == unseen["pH"].mode()[0]]
+    calibrated = model.calibrate(at_one_ph[::3][:5])
+    own = biochars(calibrated)[0]
+    assert not curves_through(calibrated, own.index, {}, []).doubts
+    assert "never measured at this pH" in curves_through(calibrated, own.index, {"ph": "3"}, []).doubts[0]
+
+
+def test_it_does_not_start_from_the_first_moment_of_a_kinetic_series(small):
+    kinetics = pd.DataFrame({"C0 (mg/L)": 40, "Dose (g/L)": 1, "Time (min)": [0, 10, 60], "q (mg/g)": [0, 12, 26]})
+    for table, time in (
+        (pd.concat([kinetics, small]), np.nan),
+        (pd.concat([kinetics, small.assign(**{"Time (min)": 60})]), 60),
+    ):
+        [own] = biochars(model := sorbkit.fit(table))
+        assert own.values["time"] == pytest.approx(time, nan_ok=True) and curves_through(model, 0, {}, ["time"]).q > 1
+
+
 @pytest.mark.parametrize("axis", ["c0", "time", "surface_area"])
 def test_a_curve_passes_through_what_its_slider_gives(model, unseen, axis):
     calibrated = model.calibrate(unseen[:3])

@@ -1,3 +1,4 @@
+import html
 import io
 import re
 import shutil
@@ -17,7 +18,14 @@ needs_libreoffice = pytest.mark.skipif(not shutil.which("soffice"), reason="no L
 
 
 def fields(page):
-    return dict(re.findall(r'<input [^>]*?name="((?:result|condition|seen|new_key)[^"]*)" value="([^"]*)"', page.text))
+    found = re.findall(
+        r"""<input [^>]*?name="((?:result|condition|biochar:|s[eh]|new_)[^"]*)" value=(["'])(.*?)\2""", page.text
+    )
+    return {name: html.unescape(value) for name, _, value in found}
+
+
+def first_key(page):
+    return next(iter(results(page))).split(":")[1]
 
 
 def results(page):
@@ -55,7 +63,7 @@ def test_a_corrected_upload_replaces_its_value_in_one_calibrated_run(app, tmp_pa
         press(app, page, "calibrate")
     assert followed(tmp_path) == [19, 27.5, 40]
 
-    page = press(app, app.get(ASSAYS), "delete:" + next(iter(results(page))).partition(":")[2])
+    page = press(app, app.get(ASSAYS), "delete:" + first_key(page))
     press(app, page, "calibrate")
     assert followed(tmp_path) == [27.5, 40]
     assert sorted(path.name for path in tmp_path.glob("lab*")) == ["lab", "lab-calibrated"]
@@ -86,16 +94,48 @@ def test_an_old_page_and_a_second_click_lose_nothing(app):
     old = add(app, SHEET[:1])
     add(app, SHEET[1:])
     for _ in range(2):
-        page = press(app, old, "repeat:" + next(iter(results(old))).partition(":")[2])
+        page = press(app, old, "repeat:" + first_key(old))
         app.ask(f"{ASSAYS}/suggest", biochar="Other", assays="2")
     assert list(results(page).values()) == ["12", "45", "320", "", "", ""]
+
+
+def test_two_pages_keep_both_their_edits_and_a_change_can_be_undone(app):
+    page = add(app, SHEET)
+    first, _, last = results(page)
+    press(app, page, "check", **{first: "13"})
+    both = press(app, page, "check", **{last: "310"})
+    assert list(results(both).values()) == ["13", "45", "310"]
+    emptied = press(app, both, "discard:" + first_key(both))
+    assert not results(emptied)
+    for _ in range(2):
+        undone = app.ask(f"{ASSAYS}/edit", step=re.search(r'value="(undo:\d+)"', emptied.text)[1])
+    assert results(undone) == results(both)
+
+
+def test_a_sheet_corrects_its_own_flasks_whatever_was_changed(app):
+    page = add(app, SHEET.assign(**{"Pyrolysis temperature (°C)": 55}))
+    page = press(app, page, "repeat:" + first_key(page))
+    sheet = pd.read_excel(io.BytesIO(press(app, page, "download:" + first_key(page)).content), engine="calamine")
+    press(app, page, "check", **{f"biochar:{first_key(page)}:material": "Renamed"})
+    sheet.loc[1, "Initial concentration (mg/L)"], sheet.loc[3, "Final concentration (mg/L)"] = 90, 14
+    address = app.upload(ASSAYS, sheet.assign(**{"Pyrolysis temperature (°C)": 550}).loc[[1, 3]])
+    assert "to know" not in app.words(app.get(address)).lower()
+    back = fields(app.ask(address))
+    assert [own for name, own in back.items() if name.startswith("result")] == ["12", "45", "320", "14"]
+    assert [own for name, own in back.items() if name.endswith(":c0")] == ["50", "90", "400", "50"]
+    assert [own for name, own in back.items() if name.startswith("biochar")] == ["Renamed", "550"]
+
+
+def test_doubtful_results_are_named_before_they_are_used(app):
+    words = app.words(app.get(app.upload("/runs/lab/confirm", SHEET.assign(**{"Ce (mg/L)": [12, -45, None]}))))
+    assert "2 of 3 rows can be used" in words and "more than the flask held" in words
 
 
 def test_a_run_that_took_the_calibrated_ones_place_is_kept(app, lab_model, tmp_path):
     page = press(app, add(app, SHEET), "calibrate")
     lab_model.save(tmp_path / "lab-calibrated", overwrite=True)
     page = press(app, app.get(ASSAYS), "calibrate")
-    assert page.url.path == "/runs/lab-calibrated-2/explore"
+    assert page.url.path == "/runs/lab-calibrated-2"
     assert sorbkit.load(tmp_path / "lab-calibrated").predictor.assays.empty
 
 
@@ -105,7 +145,7 @@ def test_a_wrong_sheet_is_questioned(app, cli, lab):
     for said, table in (wrong | {"no column was recognised as the uptake": Path("recipes.xlsx")}).items():
         assert said in app.words(add(app, table)).replace("No column", "no column")
     assert not results(app.get(ASSAYS))
-    assert "no new evidence" in app.words(add(app, lab[:1]))
+    assert "no new evidence" in app.words(app.get(app.upload(ASSAYS, lab[:1])))
 
 
 def through_libreoffice(path, *kinds):
@@ -122,9 +162,7 @@ def through_libreoffice(path, *kinds):
 @pytest.mark.parametrize("kind", ["xlsx", "ods"])
 def test_the_bench_sheet_comes_back_from_libreoffice(app, tmp_path, kind):
     page = app.ask(f"{ASSAYS}/suggest", biochar="=秸秆 1.10", in__time="2 h", in__pyrolysis_temperature="550")
-    book = openpyxl.load_workbook(
-        io.BytesIO(press(app, page, "download:" + next(iter(results(page))).partition(":")[2]).content)
-    )
+    book = openpyxl.load_workbook(io.BytesIO(press(app, page, "download:" + first_key(page)).content))
     for row, ce in enumerate([1.5, 2.25, 3], 2):
         book.active.cell(row, book.active.max_column, ce)
     book.save(tmp_path / "bench.xlsx")

@@ -68,10 +68,15 @@ def test_from_upload_to_a_calibrated_prediction(page, literature, tmp_path):
     expect(second).to_have_attribute("aria-invalid", "true")
     expect(page.get_by_role("button", name="Calibrate")).to_have_count(0)
     second.fill("12,5")
-    press(page, "Check the results")
+    with page.expect_response("**/edit"):
+        second.blur()
+    page.reload()
+    expect(second).to_have_value("12,5")
     expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile(r"\(\S+ to \S+\)\s*[\d.]+%, [\d.]+% expected"))
     assert not (tmp_path / "mine-calibrated").exists()
     page.get_by_role("button", name="Calibrate on 3 results").dblclick()
+    expect(page.frame_locator("iframe").first.locator(".lead")).to_contain_text("Calibrated on 3 assays of Mine")
+    page.get_by_role("link", name="Explore your biochar").click()
     expect(page.locator("#notes")).to_contain_text("Calibrated on 3 assays")
     assert max(known, width(page)) < blind
     assert [path.name for path in tmp_path.glob("mine-*")] == ["mine-calibrated"]

@@ -23,6 +23,11 @@ def test_ranges_as_people_type_them(typed, meant):
     assert span_or_levels(typed) == meant
 
 
+@pytest.mark.parametrize("typed", ["Ce (mg/L); 2,4-D", "Ce (mg/L)，2,4-D", "Ce (mg/L), 2,4-D", "Ce (mg/L)、2,4-D；"])
+def test_lists_as_people_type_them(typed):
+    assert Typed(names=typed).several("names") == ["Ce (mg/L)", "2,4-D"]
+
+
 def test_pairs_and_numbers():
     typed = Typed(ions="Ca = 0,5；NaCl=5 mM;", cycles="2,5", loss="7,5%", bad="Ca 40, Mg 10")
     assert typed.pairs("ions") == {"Ca": "0,5", "NaCl": "5 mM"}

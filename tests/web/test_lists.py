@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+import sorbkit
+
 TOO_SMALL = "C0 (mg/L),Dose (g/L),q (mg/g)\n50,1,10\n"
 
 
@@ -21,6 +23,29 @@ def test_the_same_file_is_one_table_and_a_corrected_one_another(app):
     assert app.upload("/new/check", TOO_SMALL) == first != app.upload("/new/check", TOO_SMALL + "60,1,11\n")
     assert app.post("/demos/lab").url == app.post("/demos/lab").url
     assert re.findall(r'aria-label="Delete ([^"]+)"', app.get("/").text)[2:] == ["mine (2).csv", "mine.csv"]
+
+
+def test_a_corrected_file_is_offered_the_choices_and_its_usable_rows_read_back(app, tmp_path):
+    table = "Start,t (h),Gone,q (mg/g)\n50,0.5,a,10\n"
+    menus = {
+        "was__Start": "?",
+        "meaning__Start": "c0",
+        "unit__Start": "µg/L",
+        "was__Gone": "?",
+        "meaning__Gone": "ignore",
+    }
+    app.ask(app.upload("/new/check", table), step="read", **menus)
+    corrected = app.upload("/new/check", table.replace("Gone,", "").replace("a,10", "11"))
+    assert "Use the same choices" in app.get(corrected).text
+    assert "Use the same choices" not in app.ask(corrected, step="inherit").text
+    (tmp_path / "rows.xlsx").write_bytes(app.ask(corrected, step="download:usable").content)
+    read = sorbkit.read(tmp_path / "rows.xlsx")
+    assert [own.header for own in read.columns] == [
+        "Initial concentration (mg/L)",
+        "Contact time (min)",
+        "Uptake q (mg/g)",
+    ]
+    assert read.frame.iloc[0].tolist() == pytest.approx([0.05, 30, 11])
 
 
 def test_a_failure_is_listed_until_the_question_is_asked_again(app):

@@ -63,4 +63,4 @@ def test_a_cancelled_job_leaves_no_run_and_a_restart_keeps_the_others(lab_run, t
     assert "In progress" in restarted.get("/").text
     assert "You cancelled it" in restarted.post(f"{job}/cancel").text
     assert set(re.findall(r'href="/runs/(\w+)"', restarted.get("/").text)) == {"lab"}
-    assert not (tmp_path / "slow").exists()
+    assert "Did not work" in restarted.get("/").text and not (tmp_path / "slow").exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from sorbkit.api.outputs.files import output_file
+from sorbkit.chemistry.glossary import label
 from sorbkit.experiments.table import Experiments
 from sorbkit.system.errors import InputError, at_place
 from sorbkit.system.files import resolved
@@ -88,6 +89,13 @@ class Checked:
 
     def findings_table(self, spans: int, wording: Wording) -> pd.DataFrame:
         return findings_table(self.experiments.findings, spans, wording)
+
+    def write_usable(self, path: Path) -> None:
+        """For the eye: the usable rows in the glossary's units, which their headers state."""
+        own, frame = self.experiments, self.experiments.responses
+        typed = {column.name for column in own.columns if column.is_used}
+        names = [name for name in frame if name in typed or name in ("study", "c0", "dose", "q")]
+        write_table(frame[names].rename(columns=lambda name: label(name, own.basis)), path, "Usable rows")
 
     def write_marked(self, path: Path) -> None:
         write_marked(self.experiments, self.sheet, path)

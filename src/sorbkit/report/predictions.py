@@ -80,7 +80,7 @@ def expected_chart(predicted: Prediction, names: list[str], called: str, basis: 
 def prediction_page(query: Query, predicted: Prediction, confidence: float, predictor: Predictor) -> Page:
     results, source = predicted.table(in_words), predictor.train.source
     names = query.source.row_names(query.frame.index)
-    remarks = results[["level"]].assign(notes=results["notes"].map(capitalised))
+    remarks = results[["level"]].assign(**{"Notes on the prediction": results["notes"].map(capitalised)})
     parts = [for_a_page(results.filter(_FIRST)), query.cells, for_a_page(remarks)]
     table = pd.concat([pd.Series(names, results.index, name="Row"), *parts], axis=1)
     caption = f"The predicted {Q} of each row, with its {confidence:.0%} interval."

@@ -58,8 +58,12 @@ def listed(words: Iterable[str]) -> str:
 
 
 def capitalised(text: str) -> str:
-    """With a capital first letter, and the others as they are: `str.capitalize` would spoil a name such as BC500."""
-    return text[:1].upper() + text[1:]
+    """With a capital first letter, and the others as they are: `str.capitalize` would spoil a name such as BC500.
+
+    A symbol, such as pH or q, stays as it is.
+    """
+    is_symbol = text[1:2].isupper() or text.split(" ", 1)[0] == "q"
+    return text if is_symbol else text[:1].upper() + text[1:]
 
 
 def two_decimals(value: float) -> str:

@@ -151,6 +151,11 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
     return replace(predictor, assays=assays.reset_index(drop=True), followed=followed), findings
 
 
+def tables_own_flasks(measured: pd.DataFrame, train: Experiments) -> list[Finding]:
+    flask = [*train.inputs, "q"]
+    return TABLES_OWN_FLASK.where(_already_held(measured[flask], train.frame[flask]))
+
+
 def check_solutes(measured: pd.DataFrame, train: Experiments) -> None:
     """A table of one solute says nothing of another, so such assays are surely meant for another model."""
     solutes = label_keys(measured, "solute")
@@ -187,8 +192,7 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     described = [name for name in ("material", *train.given(*MATERIAL_ROLES)) if name in rows]
     nameless = rows[described].isna().all(axis=1) & (train.count("material") > 1)
     findings += NAMELESS_ASSAY.where(nameless)
-    flask = [*train.inputs, "q"]
-    findings += TABLES_OWN_FLASK.where(_already_held(rows[flask], train.frame[flask]))
+    findings += tables_own_flasks(rows, train)
     # Earlier assays have no row in this sheet, so they get numbers that no row has.
     earlier = predictor.assays.set_axis(np.arange(-len(predictor.assays), 0))
     # Each sheet numbers its own mixtures.

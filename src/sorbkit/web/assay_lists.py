@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sorbkit.api.interactive.assays import Assay, assays_in, fingerprint
+from sorbkit.api.interactive.assays import Assay, assays_in, fingerprint, new_key
 from sorbkit.api.interactive.reviewing import save_calibrated
 from sorbkit.api.interactive.workspace import Entry, Shelf, Workspace
 from sorbkit.api.model import Model
+
+_MOST_UNDONE = 20
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class AssayList:
                 return cls(workspace, entry)
         begun, model = cls(workspace, workspace.new_entry(Shelf.ASSAYS)), workspace.model(run)
         own = assays_in(model.predictor.assays, model) if len(model.predictor.assays) else []
-        begun.entry.update(run=run, assays={str(number): assay for number, assay in enumerate(own)})
+        begun.entry.update(run=run, assays={new_key(): assay for assay in own})
         return begun
 
     @property
@@ -33,7 +35,25 @@ class AssayList:
         return {key: Assay(**own) for key, own in self.entry.read()["assays"].items()}
 
     def keep(self, assays: Mapping[str, Assay]) -> None:
-        self.entry.update(assays=dict(assays))
+        """As a change that can be undone."""
+        state = self.entry.read()
+        if dict(assays) != self.assays:
+            history = [*state.get("history", []), state["assays"]][-_MOST_UNDONE:]
+            self.entry.update(assays=dict(assays), history=history, changes=self.changes + 1)
+
+    @property
+    def changes(self) -> int:
+        """Counts every change, so that a page can say which one it means to undo."""
+        return self.entry.read().get("changes", 0)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.entry.read().get("history"))
+
+    def undo(self) -> None:
+        if self.can_undo:
+            *history, last = self.entry.read()["history"]
+            self.entry.update(assays=last, history=history, changes=self.changes + 1)
 
     @property
     def titles(self) -> list[str]:
@@ -61,6 +81,6 @@ class AssayList:
         name = self.made or self.workspace.free_name(f"{run.partition('-calibrated')[0]}-calibrated")
         if not self.is_followed:
             save_calibrated(self.workspace.run(run), calibrated, self.workspace.root / name)
-            self.keep({key: replace(own, was="") for key, own in self.assays.items()})
+            self.entry.update(assays={key: replace(own, was="") for key, own in self.assays.items()})
             self.entry.update(made=name, version=self.workspace.version(name), followed=fingerprint(self.assays))
         return name

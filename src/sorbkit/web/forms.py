@@ -87,8 +87,10 @@ class Typed(dict[str, str]):
         return usual if (percent := self.number("confidence")) is None else percent / 100
 
     def several(self, name: str) -> list[str]:
-        """Semicolons separate them, since a comma may be a decimal mark."""
-        return [part.strip() for part in re.split("[;；]", self[name]) if part.strip()]
+        """Semicolons separate them, and so does a comma that cannot be a decimal mark or a part of a name."""
+        return [
+            part.strip() for part in re.split(r"[;；、]|(?<!\d)，|，(?!\d)|(?<=[)）]),", self[name]) if part.strip()
+        ]
 
     def pairs(self, name: str) -> dict[str, str]:
         """From `Ca = 40; Mg = 10`."""

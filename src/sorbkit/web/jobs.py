@@ -142,7 +142,8 @@ def start(subject: Subject, page: str, question: Question, typed: Typed, asked: 
         return job
     made = _run_name(subject, typed) if question.makes is Makes.RUN else ""
     name = f"{question.title}: {made or subject.name}".removesuffix(": ")
+    question_as_asked = {"page": page, "typed": typed, "options": options, "asked": asked, **subject.state}
     job.entry.erase()
-    job.entry.update(name=name, page=page, **subject.state, typed=typed, options=options, made=made, asked=asked)
+    job.entry.update(name=name, made=made, version=subject.run and workspace.version(subject.run), **question_as_asked)
     _launch(workspace, job.entry)
     return job

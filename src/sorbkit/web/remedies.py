@@ -4,9 +4,6 @@ from typing import assert_never
 
 from sorbkit.api import InputError, Message, Remedy, Values, capitalised, plainly
 
-# A place that is named before a refusal, such as a file, ends within this many characters.
-_LONGEST_PLACE = 80
-
 
 def in_the_app(remedy: Remedy, values: Values) -> str:
     match remedy:
@@ -58,6 +55,6 @@ def in_the_app(remedy: Remedy, values: Values) -> str:
 
 
 def worded(message: Message | InputError) -> str:
-    """As a sentence. One that starts with a place keeps its first letter, since pH is not PH."""
-    text = message.worded(in_the_app)
-    return text if ": " in text[:_LONGEST_PLACE] and getattr(message, "places", None) else capitalised(text)
+    """As a sentence. One that starts with a place, such as a file's name, keeps its first letter."""
+    text = message.worded(in_the_app).removeprefix("table: ")  # what a form's values are called when they are read
+    return text if isinstance(message, InputError) and message.places else capitalised(text)

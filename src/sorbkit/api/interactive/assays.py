@@ -1,7 +1,8 @@
 """A list of assays as the user keeps it: flasks to run, and results as they were typed."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from sorbkit.api.model import Model
 from sorbkit.api.suggesting import bench_sheet
 from sorbkit.chemistry import balance
-from sorbkit.chemistry.glossary import MATERIAL_ROLES, label
+from sorbkit.chemistry.glossary import MATERIAL_ROLES, is_label, label
 from sorbkit.experiments.derived import column_or_gaps, stated_ce
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.materials import agree
@@ -22,6 +23,16 @@ from sorbkit.system.strict_json import to_json
 from sorbkit.tables.options import Options, TableLike
 from sorbkit.tables.typed_inputs import read_value
 from sorbkit.uncertainty.calibrating import MOST_ASSAYS, check_solutes
+
+# Heads each assay's key on a bench sheet, by which it is known again whatever else was corrected.
+_CODE = "Sample code"
+# A sheet in hours gives 1399.8 min for 1400.
+_SETTABLE_DIGITS = 4
+
+
+def new_key() -> str:
+    """It starts with a letter, or a spreadsheet might take it for a number."""
+    return f"k{secrets.token_hex(3)}"
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,14 @@ def value_of(name: str, text: str, train: Experiments) -> Setting:
     """A condition or a result, or a refusal. An empty text is a gap."""
     if not text:
         return np.nan
-    return text if name in train.frame and train.is_text(name) else read_value(name, name, text, train)
+    if text.startswith(("<", "≤", "＜")):
+        raise InputError("detection_limit", "for a value below the detection limit, type half of that limit.")
+    return text if is_label(name) or train.is_text(name) else read_value(name, name, text, train)
+
+
+def description_value(name: str, text: str, model: Model) -> dict[str, Setting]:
+    """One part of a description; or none, if its text is empty."""
+    return {name: value_of(name, text, model.predictor.train)} if text else {}
 
 
 def _text(value: Setting) -> str:
@@ -103,14 +121,23 @@ def suggested(model: Model, known: Mapping[str, Setting], count: int) -> list[As
 
 def planned(model: Model, sheet: TableLike) -> list[Assay]:
     """The flasks of a bench sheet that sorbkit wrote, which has the study of any biochar that is not the user's own."""
-    return assays_in(model.query(sheet, Options(materials="own")).frame, model)
+    frame = model.query(sheet, Options(materials="own")).frame
+    times = frame.filter(["time", "pyrolysis_time"]).map(lambda value: float(f"{value:.{_SETTABLE_DIGITS}g}"))
+    return assays_in(frame.assign(**times), model)
 
 
-def uploaded(model: Model, table: TableLike, options: Options, mark: str) -> list[Assay]:
-    """The flasks of a filled sheet. `mark` keeps its mixtures apart from those of other sheets."""
-    frame = model.query(table, options, measured=True).frame
+def uploaded(model: Model, table: TableLike, options: Options, mark: str) -> list[tuple[str, Assay]]:
+    """The flasks of a filled sheet, each with any code that it has there. `mark` keeps its mixtures apart."""
+    query = model.query(table, options, measured=True)
+    frame, cells = query.frame, query.sheet.cells
     check_solutes(frame, model.predictor.train)
-    return assays_in(frame.assign(flask=f"{mark} " + frame["flask"]) if "flask" in frame else frame, model)
+    assays = assays_in(frame.assign(flask=f"{mark} " + frame["flask"]) if "flask" in frame else frame, model)
+    codes = cells.loc[frame.index, cells.columns == _CODE].astype(str).agg("".join, axis=1).reindex(frame.index)
+    return [(str(code).strip(), assay) for code, assay in zip(codes, assays, strict=True)]
+
+
+def _solute(assay: Assay) -> Setting:
+    return assay.solute.get("solute")
 
 
 def _is_same_flask(one: Assay, other: Assay, train: Experiments) -> bool:
@@ -124,43 +151,59 @@ def _is_same_flask(one: Assay, other: Assay, train: Experiments) -> bool:
         return first == second if isinstance(first, str) else bool(agree(first, second))
 
     shared = [name for name, text in one.conditions.items() if text and other.conditions.get(name)]
-    is_same_solute = one.solute.get("solute") == other.solute.get("solute")
-    return one.owner == other.owner and is_same_solute and all(map(is_same, shared))
+    return one.owner == other.owner and _solute(one) == _solute(other) and all(map(is_same, shared))
 
 
 def _is_same_result(one: Assay, other: Assay) -> bool:
     return (one.measured, one.result.replace(",", ".")) == (other.measured, other.result.replace(",", "."))
 
 
-def merged(held: Mapping[str, Assay], new: Mapping[str, Assay], model: Model) -> dict[str, Assay]:
-    """Both lists, by their keys. A new result corrects that of the same flask, replicate by replicate.
+def redescribed(assays: Mapping[str, Assay], like: Assay, description: Mapping[str, Setting]) -> dict[str, Assay]:
+    """With this description for all the assays of one biochar: two descriptions would make two biochars of it."""
+    return {
+        key: replace(own, biochar=dict(description)) if own.owner == like.owner else own for key, own in assays.items()
+    }
 
-    A new flask without a result takes nothing away.
+
+def _partners(held: Mapping[str, Assay], new: list[tuple[str, Assay]], train: Experiments) -> dict[int, str]:
+    """By position, the keys of the held assays that the new ones stand for. Each is taken once.
+
+    A code decides. Of the rest, unchanged results pair off first, so that a correction meets its own replicate.
     """
-    result, unmatched, further = dict(held), dict(held), {}
+    tests: tuple[Callable[[str, str, Assay], bool], ...] = (
+        lambda key, code, own: key == code and _solute(held[key]) == _solute(own),
+        lambda key, code, own: _is_same_result(held[key], own) and _is_same_flask(held[key], own, train),
+        lambda key, code, own: _is_same_flask(held[key], own, train),
+    )
+    partners: dict[int, str] = {}
+    for test in tests:
+        for at, (code, own) in enumerate(new):
+            free = (key for key in held if key not in partners.values() and test(key, code, own))
+            if at not in partners and (key := next(free, None)):
+                partners[at] = key
+    return partners
 
-    def partner(assay: Assay, *, with_its_result: bool) -> str | None:
-        same = (key for key, old in unmatched.items() if _is_same_flask(old, assay, model.predictor.train))
-        return next((key for key in same if not with_its_result or _is_same_result(held[key], assay)), None)
 
-    # Unchanged results pair off first, so that a correction meets the replicate that it is meant for.
-    for key, assay in new.items():
-        if old_key := partner(assay, with_its_result=True):
-            del unmatched[old_key]
-        else:
-            further[key] = assay
-    for key, assay in further.items():
-        if not (old_key := partner(assay, with_its_result=False)):
-            result[key] = assay
-        elif (old := unmatched.pop(old_key)) and assay.result:
-            conditions = old.conditions | assay.conditions
-            result[old_key] = replace(assay, biochar=old.biochar | assay.biochar, conditions=conditions, was=old.result)
+def merged(held: Mapping[str, Assay], new: list[tuple[str, Assay]], model: Model) -> dict[str, Assay]:
+    """The list with some assays, each with any code. What they state corrects the list; a gap takes nothing away."""
+    result = {key: replace(own, was="") for key, own in held.items()}
+    partners = _partners(held, new, model.predictor.train)
+    for at, (_, own) in enumerate(new):
+        key = partners.get(at) or new_key()
+        old = result.setdefault(key, own)
+        if own.result and not _is_same_result(old, own):
+            result[key] = replace(old, measured=own.measured, result=own.result, was=old.result)
+        result[key] = replace(result[key], conditions=old.conditions | own.conditions)
+        # The list's own names hold, since the biochar may have been renamed after its sheet was printed.
+        described = {name: value for name, value in own.biochar.items() if name not in ("study", "material")}
+        fellow = next(one for one in result.values() if one.owner == old.owner)
+        result = redescribed(result, old, fellow.biochar | described)
     return result
 
 
-def as_bench_sheet(assays: Iterable[Assay], model: Model) -> pd.DataFrame:
+def as_bench_sheet(coded: Mapping[str, Assay], model: Model) -> pd.DataFrame:
     """With any results so far, to fill in and upload."""
-    train, assays = model.predictor.train, list(assays)
+    train, assays = model.predictor.train, list(coded.values())
     parts = [
         pd.DataFrame([own.biochar | own.solute for own in assays]),
         pd.DataFrame([own.conditions for own in assays]),
@@ -174,4 +217,6 @@ def as_bench_sheet(assays: Iterable[Assay], model: Model) -> pd.DataFrame:
             return text
 
     parts[1:] = [part.apply(lambda own: own.map(lambda text: cell(own.name, text))) for part in parts[1:]]
-    return pd.concat(parts, axis=1).rename(columns=lambda name: label(name, train.basis))
+    return pd.concat([pd.Series(list(coded), name=_CODE), *parts], axis=1).rename(
+        columns=lambda name: label(name, train.basis)
+    )

@@ -17,7 +17,7 @@ from sorbkit.chemistry.glossary import MATERIAL_ROLES, in_words, is_log
 from sorbkit.experiments.derived import with_derived, with_descriptions
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.materials import agree
-from sorbkit.experiments.notes import Code
+from sorbkit.experiments.notes import Code, Note, Notes
 from sorbkit.experiments.ranges import is_wide
 from sorbkit.experiments.table import Experiments
 from sorbkit.planning.knobs import Setting, typed_setting
@@ -34,8 +34,10 @@ from sorbkit.uncertainty.prediction import Prediction
 # Enough for a smooth curve, and few enough to follow a slider.
 _POINTS = 36
 _BEYOND_THE_DATA = (Code.OUTSIDE_RANGE, Code.UNTESTED_PAIR)
-# The rows that come before the sweeps: the setting, and the unchanged biochar in the same water.
-_SETTING, _UNCHANGED, _FIRST_SWEPT = 0, 1, 2
+# The rows that come before the sweeps: the setting, the unchanged biochar in the same water, and its own flask.
+_SETTING, _UNCHANGED, _OWN_FLASK, _FIRST_SWEPT = range(4)
+# An interval that is this many times as wide as that of the biochar's own flask, relative to q, wants explaining.
+_MUCH_WIDER = 1.5
 # What is stated of a biochar, as pairs of name and value.
 _Description = tuple[tuple[str, Setting], ...]
 
@@ -109,12 +111,8 @@ def _rows(settings: list[dict[str, Setting]], known: Experiments) -> pd.DataFram
 
 def _changed(values: Mapping[str, Setting], start: Biochar, known: Experiments) -> list[str]:
     """The descriptors that contradict the biochar's own, or were cleared. Filling a gap contradicts nothing."""
-
-    def is_kept(name: str) -> bool:
-        own, value = start.values[name], values[name]
-        return pd.isna(own) or value == own or bool(not known.is_text(name) and agree(value, own))
-
-    return [name for name in values if known.inputs[name] in MATERIAL_ROLES and not is_kept(name)]
+    differing = (name for name in start.description if values[name] != start.values[name])
+    return [name for name in differing if known.is_text(name) or not agree(values[name], start.values[name])]
 
 
 @lru_cache(maxsize=256)
@@ -157,8 +155,16 @@ def _grid(values: pd.Series, own: np.ndarray, setting: float) -> np.ndarray:
     return (np.geomspace if is_wide(span) else np.linspace)(span.min(), span.max(), _POINTS)
 
 
-def _doubts(predicted: Prediction, start: Biochar, changed: list[str]) -> Iterator[str]:
+def _doubts(predicted: Prediction, start: Biochar, changed: list[str], untried: list[str]) -> Iterator[str]:
+    """`changed` are parts of the description, and `untried` the conditions that the biochar never had."""
     notes, level = predicted.notes.of_row(_SETTING), predicted.level[_SETTING]
+
+    def is_a_doubt(note: Note) -> bool:
+        """An assayed biochar's own property may lie outside the table, but it was measured as it is."""
+        name = note.values.get("name", "")
+        return bool(changed) or name not in start.description
+
+    width = (predicted.high - predicted.low) / np.maximum(predicted.q, np.finfo(float).eps)
     if changed and level != "row":
         low, high = (rounded(own[_UNCHANGED]) for own in (predicted.low, predicted.high))
         yield (
@@ -168,8 +174,13 @@ def _doubts(predicted: Prediction, start: Biochar, changed: list[str]) -> Iterat
         )
     elif level != "row":
         yield f"{start.title} was never measured with this solute. Three assays would narrow the interval most."
-    if beyond := notes.only(*_BEYOND_THE_DATA).phrases():
+    if beyond := Notes(1, tuple(filter(is_a_doubt, notes.only(*_BEYOND_THE_DATA)))).phrases():
         yield f"You have left the data ({'; '.join(beyond)}). Only flasks at such a setting would narrow the interval."
+    elif untried and level == "row" and width[_SETTING] > _MUCH_WIDER * width[_OWN_FLASK]:
+        yield (
+            f"{start.title} was never measured at this {listed(map(in_words, untried))}, so the interval is wider than "
+            "among its own flasks. A flask at this setting would narrow it."
+        )
 
 
 def _measured(
@@ -193,7 +204,9 @@ def curves_through(model: Model, biochar: int, edits: Mapping[str, object], axes
     changed, own = _changed(values, start, known), known.groups["material"] == biochar
     grids = [_grid(known.frame[axis], own, values[axis]) for axis in axes]
     swept = [values | {axis: x} for axis, grid in zip(axes, grids, strict=True) for x in grid]
-    rows = _flasks(model, start, [values, values | {name: start.values[name] for name in changed}, *swept])
+    rows = _flasks(
+        model, start, [values, values | {name: start.values[name] for name in changed}, start.values, *swept]
+    )
 
     predicted = predictor.predict(rows, noted=1)
     notes = predicted.notes.of_row(_SETTING)
@@ -214,6 +227,7 @@ def curves_through(model: Model, biochar: int, edits: Mapping[str, object], axes
                 measured=_measured(axis, values, agrees, own, known),
             )
         )
+    untried = [name for name in edits if known.inputs[name] == "condition" and not agrees[name][own].any()]
     others = notes.only(*(code for code in Code if code not in _BEYOND_THE_DATA))
     return Explored(
         sentence=f"{'A biochar like this' if changed else start.title} takes up {one_flask(predicted, CONFIDENCE)}.",
@@ -221,7 +235,7 @@ def curves_through(model: Model, biochar: int, edits: Mapping[str, object], axes
         low=predicted.low[_SETTING],
         high=predicted.high[_SETTING],
         level=predicted.level[_SETTING],
-        doubts=list(_doubts(predicted, start, changed)),
+        doubts=list(_doubts(predicted, start, changed, untried)),
         notes=[capitalised(phrase) + "." for phrase in others.phrases()],
         charts=charts,
     )

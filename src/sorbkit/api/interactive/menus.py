@@ -116,25 +116,30 @@ def inputs(model: Model) -> list[Input]:
 class Biochar:
     """A material that a model knows, by its number, with the `values` of its most typical flask.
 
-    `identity` has its study, its label, and any feedstock or modification that is no input.
+    `identity` has its study, its label, and any feedstock or modification that is no input. `description` names
+    the values that say how it was made and what it is like, and are known.
     """
 
     index: int
     title: str
     identity: dict[str, str]
     values: dict[str, Setting]
+    description: list[str]
     is_assayed: bool
 
 
 def _typical(rows: pd.DataFrame, required: list[str]) -> pd.Series:
-    """The flask that shares most settings with the others. The commonest value of each might never have been run."""
-    shared = sum(rows[name].map(rows[name].value_counts()).fillna(0) for name in rows)
-    is_complete = rows[required].notna().all(axis=1)
-    return rows.iloc[np.lexsort((-np.asarray(shared), ~is_complete))[0]]
+    """The flask that shares most settings with the others. The commonest value of each might never have been run.
+
+    Among equals it is the longest, which is nearest to equilibrium. One that could take up nothing comes last.
+    """
+    shared = sum(rows.groupby(name, dropna=False)[name].transform("size") for name in rows)
+    is_flask = rows[required].notna().all(axis=1) & rows.filter(["c0", "ceiling", "time"]).ne(0).all(axis=1)
+    time = column_or_gaps(rows, "time").fillna(np.inf)
+    return rows.iloc[np.lexsort((-time, -np.asarray(shared), ~is_flask))[0]]
 
 
-def _title(identity: dict[str, str], values: dict[str, Setting], known: Experiments) -> str:
-    described = [own for name, own in values.items() if known.inputs[name] in MATERIAL_ROLES and pd.notna(own)]
+def _title(identity: dict[str, str], described: list[Setting], known: Experiments) -> str:
     words = [own if isinstance(own, str) else f"{own:g}" for own in described[:_WORDS_IN_A_TITLE]]
     study = f" ({identity['study']})" if "study" in identity and known.count("study") > 1 else ""
     return (identity.get("material") or " / ".join(words) or "The biochar") + study
@@ -155,5 +160,7 @@ def biochars(model: Model) -> list[Biochar]:
         identity = {name: own for name, own in labels.items() if isinstance(own, str)}
         values = {name: usual.get(name, own) if pd.isna(own) else own for name, own in flask.items()}
         order = not is_assayed, -rows[required].notna().all(axis=1).sum(), index
-        found.append((order, Biochar(index, _title(identity, values, known), identity, values, is_assayed)))
+        description = [name for name in names if known.inputs[name] in MATERIAL_ROLES and pd.notna(values[name])]
+        title = _title(identity, [values[name] for name in description], known)
+        found.append((order, Biochar(index, title, identity, values, description, is_assayed)))
     return [biochar for _, biochar in sorted(found, key=lambda own: own[0])]

@@ -9,8 +9,12 @@ import pandas as pd
 
 from sorbkit.api.model import Model
 from sorbkit.api.reading import Checked, read_or_asked
+from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.glossary import MEASUREMENTS
+from sorbkit.experiments.audit.rules import NO_Q
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.findings import Finding
+from sorbkit.experiments.derived import column_or_gaps
+from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
 from sorbkit.experiments.source import Source
 from sorbkit.system.errors import InputError
 from sorbkit.system.messages import Message
@@ -20,7 +24,13 @@ from sorbkit.tables.meaning.column_map import ColumnError
 from sorbkit.tables.options import Options, TableLike, Tables
 from sorbkit.tables.queries import read_query
 from sorbkit.tables.writing.marking import blocks_table, marks
-from sorbkit.uncertainty.calibrating import check_solutes
+from sorbkit.uncertainty.calibrating import check_solutes, tables_own_flasks
+
+_IMPOSSIBLE_RESULT = FindingKind(
+    "impossible_result",
+    "The uptake is negative, or more than the flask held (C0/dose). Correct it in your file: it calibrates nothing, "
+    "and among confirmation runs it counts as a miss.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +120,14 @@ def preview_design(table: Tables, options: Options) -> Preview:
     return Preview()
 
 
+def _on_results(frame: pd.DataFrame, model: Model) -> list[Finding]:
+    """What calibration or confirmation would meet in these measurements, said before either begins."""
+    q = frame["q"]
+    impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(frame, "ceiling"))
+    on_cells = [*NO_Q.where(q.isna(), *MEASUREMENTS), *_IMPOSSIBLE_RESULT.where(impossible, *MEASUREMENTS)]
+    return [*on_cells, *tables_own_flasks(frame, model.predictor.train)]
+
+
 def preview_rows(
     model: Model, table: TableLike, options: Options, *, measured: bool = False, partial: bool = False
 ) -> Preview:
@@ -128,4 +146,5 @@ def preview_rows(
         return refused
     used = query.frame.dropna(subset="q") if measured else query.frame
     findings = list(dict.fromkeys([*query.findings, *query.on_cells]))
+    findings += on_their_sheets(_on_results(query.frame, model), query.source) if measured else []
     return Preview(None, query.sheet, query.columns, findings, query.source, frozenset(used.index))

@@ -25,6 +25,7 @@ from sorbkit.tables.identity import identified
 from sorbkit.uncertainty.calibrating import IMPOSSIBLE_ASSAY, calibrate
 from sorbkit.uncertainty.prediction import Prediction
 
+_OVER = Message("negative_ce", "That is more than the flask held. Check it for a slip.")
 _OUTSIDE = Message("unexpected_assay", "Outside the expected interval. Check it for a slip.")
 
 
@@ -95,6 +96,8 @@ def _expected(predicted: Prediction, at: int, measured: str) -> Expected:
 
 def _remarks(predicted: Prediction, at: int, q: float, findings: list[Finding]) -> tuple[Message, ...]:
     remarks = [finding.as_message() for finding in findings if at in finding.keys]
+    if not remarks and q > ceilings(predicted.rows)[at]:
+        remarks.append(_OVER)
     if not remarks and (q < predicted.low[at] or q > predicted.high[at]):
         remarks.append(_OUTSIDE)
     solids = predicted.notes.of_row(at).only(Code.PRECIPITATES).phrases()

@@ -43,15 +43,33 @@ class Upload:
 
     def describe(self, options: Options, choices: dict[str, dict[str, str]]) -> None:
         """Keep how it is to be read. A choice outlives a change of sheet or encoding that hides its column."""
-        before = self.entry.read()
-        absent = before.get("absent", [])
-        if choices and (options.sheet, options.encoding) != (self.options.sheet, self.options.encoding):
+        absent = self.entry.read().get("absent", [])
+        is_reopened = (options.sheet, options.encoding) != (self.options.sheet, self.options.encoding)
+        if choices and (is_reopened or not self.choices):
             with suppress(InputError):  # the page will say what is wrong
                 present = {column.label for column in cells_as_typed(self.files, options).columns}
                 absent = [header for header in choices if header not in present]
         absent = [header for header in absent if header in choices]
         columns = {header: own for header, own in choices.items() if header not in absent and own.get("unit") != ""}
         self.entry.update(options=asdict(replace(options, columns=columns or None)), choices=choices, absent=absent)
+
+    @property
+    def is_described(self) -> bool:
+        return bool(self.choices) or self.options != Options()
+
+    def describe_as(self, other: "Upload") -> None:
+        self.describe(other.options, other.choices)
+
+
+def forerunner(workspace: Workspace, upload: Upload) -> Upload | None:
+    """For an upload that is not described yet: the latest one of the same file names that is.
+
+    Its choices are only offered, since the correction may have been to a unit.
+    """
+    namesakes = (
+        Upload(own) for own in workspace.entries(Shelf.UPLOADS) if own.read()["files"] == upload.entry.read()["files"]
+    )
+    return None if upload.is_described else next((own for own in namesakes if own.is_described), None)
 
 
 def _unused(name: str, taken: list[str]) -> str:

@@ -140,8 +140,12 @@ class Workspace:
         is_other_case = new_name.casefold() == name.casefold() and new_name not in self.runs()  # one name, on Windows
         _move(self.run(name), self.root / new_name if is_other_case else self.new_run(new_name))
         for entry in (own for shelf in (Shelf.UPLOADS, Shelf.RESULTS, Shelf.ASSAYS) for own in self.entries(shelf)):
-            if keys := [key for key in _RUN_KEYS if entry.read().get(key) == name]:
-                entry.update(**dict.fromkeys(keys, new_name))
+            state = entry.read()
+            changes = {key: new_name for key in _RUN_KEYS if state.get(key) == name}
+            if changes and state.get("name", "").endswith(f": {name}"):  # a result that is still called after it
+                changes["name"] = state["name"].removesuffix(name) + new_name
+            if changes:
+                entry.update(**changes)
 
     def _shelf(self, shelf: Shelf) -> Path:
         return self.root / ".sorbkit-app" / shelf.value

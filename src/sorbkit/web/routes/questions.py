@@ -1,5 +1,6 @@
 """The page of a question: its form, any table with the controls for reading it, and the earlier answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from fastapi.responses import Response
 from sorbkit.api import InputError
 from sorbkit.api.interactive import menus
 from sorbkit.api.interactive.previewing import Preview
-from sorbkit.api.interactive.uploads import Sent, store
+from sorbkit.api.interactive.uploads import Sent, forerunner, store
 from sorbkit.api.interactive.workspace import Entry, Shelf
 from sorbkit.api.reading import check
 from sorbkit.web import jobs, reading
@@ -27,8 +28,7 @@ router = APIRouter(include_in_schema=False)
 # Each kind of subject has its questions below its own address.
 _BASES = ("/runs/{run}", "/tables/{table}", "/results/{result}", "/new")
 _ROWS_SHOWN = 100
-# The copies of a table, by the argument of `check` that writes each.
-_COPIES = {"marked": "marked.xlsx", "export": "usable_rows.xlsx", "column_map": "columns.toml"}
+_COPIES = {"marked": "marked.xlsx", "usable": "usable_rows.xlsx", "map": "columns.toml"}
 _READS_DIFFERENTLY = (
     "With your changes, the table reads differently from what the page showed. Check its columns, then press the "
     "button again."
@@ -77,6 +77,7 @@ def _about_the_table(subject: Subject, reader: Reader, view: str, start: int) ->
         "menus": reading.column_menus(subject, read),
         "reading_groups": reading.reading_groups(subject, reader),
         "reading_answers": reading.reading_answers(subject.upload.options),
+        "forerunner": forerunner(subject.workspace, subject.upload),
         "rows": _rows(read, view, max(start, 0)),
         "own": reading.OWN,
         "quantities": menus.quantities(),
@@ -130,11 +131,13 @@ def _answers(subject: Subject, groups: list[Group], sent: Typed, files: dict[str
 
 
 def _copy(subject: Subject, kind: str) -> Response:
-    def write(path: Path) -> None:
-        wanted: dict[str, Any] = {kind: path}
-        check(subject.upload.files, subject.upload.options, **wanted)
-
-    return download(_COPIES[kind], write)
+    files, options = subject.upload.files, subject.upload.options
+    writers: dict[str, Callable[[Path], object]] = {
+        "marked": lambda path: check(files, options, marked=path),
+        "usable": lambda path: check(files, options).write_usable(path),
+        "map": lambda path: check(files, options, column_map=path),
+    }
+    return download(_COPIES[kind], writers[kind])
 
 
 def _start(subject: Subject, tab: str, question: Question, typed: Typed) -> Response:
@@ -160,7 +163,9 @@ def keep_form(subject: Subject, tab: str, sent: Typed, files: dict[str, list[Sen
             reading.keep_reading(subject, sent)
     except InputError as error:
         return refusal(subject, tab, worded(error))
-    if step in ("read", "reset", "go"):
+    if step == "inherit" and (earlier := forerunner(subject.workspace, subject.upload)):
+        subject.upload.describe_as(earlier)
+    if step in ("read", "reset", "inherit", "go"):
         return see(subject.address(target if target.isalpha() else tab))
     if reader and not reading.reads_as_sent(subject, reader, sent):
         read = reading.preview(subject, reader)

@@ -50,6 +50,9 @@ def show_result(subject: About) -> Response:
         problem=outcome.get("problem"),
         remarks=outcome.get("remarks", []),
         asked=job.entry.read()["asked"],
+        is_outdated=asked_of
+        and asked_of.run
+        and job.entry.read()["version"] != subject.workspace.version(asked_of.run),
         downloads=_downloads(job.files),
         has_assays=(job.files / "assays.csv").exists(),
     )
@@ -88,8 +91,6 @@ def report(subject: About) -> Response:
 
 
 @router.get("/runs/{run}/explore")
-def explore(subject: About, biochar: str = "") -> Response:
-    """It starts from the `biochar` of this label, if one is named."""
+def explore(subject: About) -> Response:
     model = subject.model
-    biochars = sorted(menus.biochars(model), key=lambda own: own.identity.get("material") != biochar)
-    return page("explore", subject=subject, tab="explore", inputs=menus.inputs(model), biochars=biochars)
+    return page("explore", subject=subject, tab="explore", inputs=menus.inputs(model), biochars=menus.biochars(model))

@@ -8,13 +8,13 @@ for (const zone of document.querySelectorAll(".drop")) {
   zone.addEventListener("drop", (event) => { event.preventDefault(); input.files = event.dataTransfer.files; zone.requestSubmit(); });
 }
 
-// Long enough for a double click, and short enough that a download, which leaves the page in place, blocks nothing.
-const BUSY_MS = 1500;
+// A download leaves the page in place, so it must not leave its form busy.
 document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.hasAttribute("aria-busy")) return event.preventDefault();
-  form.setAttribute("aria-busy", "true");
-  if (event.submitter?.value.startsWith("download")) setTimeout(() => form.removeAttribute("aria-busy"), BUSY_MS);
+  if (event.target.hasAttribute("aria-busy")) event.preventDefault();
+  else if (!event.submitter?.value.startsWith("download")) event.target.setAttribute("aria-busy", "true");
+});
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.matches("[value^=download], a[download]")) event.preventDefault();
 });
 
 // A page that the browser kept in memory may be out of date.
