@@ -47,6 +47,7 @@ def followed(folder):
 def test_the_list_calibrates_as_python_does(app, lab_model, tmp_path):
     press(app, add(app, SHEET), "calibrate")
     asked = SHEET.drop(columns="Ce (mg/L)").assign(**{"C0 (mg/L)": [20, 150, 300]})
+    assert 'href="/runs/lab-calibrated/treat"' in app.get("/runs/lab/treat").text
     expected = lab_model.calibrate(SHEET).predict(asked)
     pd.testing.assert_frame_equal(sorbkit.load(tmp_path / "lab-calibrated").predict(asked), expected, atol=1e-4)
 

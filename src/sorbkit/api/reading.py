@@ -21,7 +21,7 @@ from sorbkit.tables.options import ColumnMap, Options, Tables, each_table, table
 from sorbkit.tables.reading import audited, read_experiments, read_joined
 from sorbkit.tables.writing.marking import blocks_table, columns_table, findings_table, write_marked
 from sorbkit.tables.writing.spreadsheets import TABLE_TYPES, write_table
-from sorbkit.tables.writing.template import write_template as write_template
+from sorbkit.tables.writing.template import write_template
 
 
 def read(

@@ -19,14 +19,19 @@ class AssayList:
     entry: Entry
 
     @classmethod
+    def kept_for(cls, workspace: Workspace, run: str) -> "AssayList | None":
+        every = (cls(workspace, entry) for entry in workspace.entries(Shelf.ASSAYS))
+        return next((own for own in every if run in (own.entry.read()["run"], own.made)), None)
+
+    @classmethod
     def of(cls, workspace: Workspace, run: str) -> "AssayList":
         """A run that was calibrated elsewhere begins with its own assays."""
-        for entry in workspace.entries(Shelf.ASSAYS):
-            if run in (entry.read()["run"], cls(workspace, entry).made):
-                return cls(workspace, entry)
-        begun, model = cls(workspace, workspace.new_entry(Shelf.ASSAYS)), workspace.model(run)
+        model, version, kept = workspace.model(run), workspace.version(run), cls.kept_for(workspace, run)
+        if kept and (kept.changes or kept.made or kept.entry.read()["begun_on"] == version):
+            return kept
+        begun = kept or cls(workspace, workspace.new_entry(Shelf.ASSAYS))
         own = assays_in(model.predictor.assays, model) if len(model.predictor.assays) else []
-        begun.entry.update(run=run, assays={new_key(): assay for assay in own})
+        begun.entry.update(run=run, begun_on=version, assays={new_key(): assay for assay in own})
         return begun
 
     @property

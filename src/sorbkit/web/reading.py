@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
+from typing import Any
 from urllib.parse import quote, unquote
 
 from sorbkit import Options
 from sorbkit.api import to_json
 from sorbkit.api.interactive import menus
 from sorbkit.api.interactive.previewing import Preview, preview_design, preview_experiments, preview_rows
-from sorbkit.api.interactive.uploads import Whose
 from sorbkit.web.forms import Group, Typed, menu, text
 from sorbkit.web.questions.question import Reader
 from sorbkit.web.subjects import Subject
@@ -134,8 +133,8 @@ def keep_reading(subject: Subject, typed: Typed) -> None:
         elif meaning:
             choices[header] = {"quantity": meaning} | ({"unit": unit} if meaning in units else {})
     constants = typed.pairs("read:constants") | typed.under("constant")
-    sheet, encoding, whose = (typed[f"read:{name}"] or None for name in ("sheet", "encoding", "materials"))
-    options = Options(sheet, encoding, constants, materials=cast(Whose | None, whose))
+    opening: dict[str, Any] = {name: typed[f"read:{name}"] or None for name in ("sheet", "encoding", "materials")}
+    options = Options(constants=constants, **opening)
     subject.upload.describe(options, {} if typed["step"] == "reset" else choices)
 
 

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 from sorbkit.api import InputError, JsonObject
 from sorbkit.api.interactive.uploads import Upload
-from sorbkit.api.interactive.workspace import Shelf, Workspace
+from sorbkit.api.interactive.workspace import NotFoundError, Shelf, Workspace
 from sorbkit.api.model import Model
 
 # What an entry's state, and an address, say of a subject.
@@ -75,8 +75,10 @@ class Subject:
 
     def is_there(self) -> bool:
         """Whether nothing of it was deleted."""
-        tokens = {Shelf.UPLOADS: self.table, Shelf.RESULTS: self.result}
-        has_entries = all(
-            token in [own.token for own in self.workspace.entries(shelf)] for shelf, token in tokens.items() if token
-        )
-        return has_entries and (not self.run or self.run in self.workspace.runs())
+        try:
+            for shelf, token in {Shelf.UPLOADS: self.table, Shelf.RESULTS: self.result}.items():
+                if token:
+                    self.workspace.entry(shelf, token)
+        except NotFoundError:
+            return False
+        return not self.run or self.run in self.workspace.runs()

@@ -168,7 +168,7 @@ def _doubts(predicted: Prediction, start: Biochar, changed: list[str], untried: 
     if changed and level != "row":
         low, high = (rounded(own[_UNCHANGED]) for own in (predicted.low, predicted.high))
         yield (
-            f"With another {listed(map(in_words, changed))} this is no longer {start.title}, whose own flasks give "
+            f"With another {listed(map(in_words, changed))} this is no longer {start.title}, for which the model gives "
             f"{low} to {high} mg/g here. Nobody has measured this biochar, and a description says little about one. "
             "Three assays of it would narrow the interval most."
         )

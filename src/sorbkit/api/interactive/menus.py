@@ -128,15 +128,16 @@ class Biochar:
     is_assayed: bool
 
 
-def _typical(rows: pd.DataFrame, required: list[str]) -> pd.Series:
-    """The flask that shares most settings with the others. The commonest value of each might never have been run.
+def _ranks(flasks: pd.DataFrame, material: np.ndarray, required: list[str]) -> np.ndarray:
+    """The lowest is the flask that shares most settings with the others of its material.
 
-    Among equals it is the longest, which is nearest to equilibrium. One that could take up nothing comes last.
+    The commonest value of each setting might never have been run. Among equals the longest flask comes first, which
+    is nearest to equilibrium. One that could take up nothing comes last.
     """
-    shared = sum(rows.groupby(name, dropna=False)[name].transform("size") for name in rows)
-    is_flask = rows[required].notna().all(axis=1) & rows.filter(["c0", "ceiling", "time"]).ne(0).all(axis=1)
-    time = column_or_gaps(rows, "time").fillna(np.inf)
-    return rows.iloc[np.lexsort((-time, -np.asarray(shared), ~is_flask))[0]]
+    shared = sum(flasks.groupby([material, name], dropna=False)[name].transform("size") for name in flasks)
+    is_flask = flasks[required].notna().all(axis=1) & flasks.filter(["c0", "ceiling", "time"]).ne(0).all(axis=1)
+    time = column_or_gaps(flasks, "time").fillna(np.inf)
+    return np.argsort(np.lexsort((-time, -np.asarray(shared), ~is_flask)))
 
 
 def _title(identity: dict[str, str], described: list[Setting], known: Experiments) -> str:
@@ -153,9 +154,10 @@ def biochars(model: Model) -> list[Biochar]:
     required = [name for name in train.required() if name in names]
     needed = [name for name in names if name in required or name == "solute"]
     usual, found = known.frame[needed].mode().reindex([0]).iloc[0], []
+    ranks = _ranks(known.frame[names], known.groups["material"], required)
     for index, positions in enumerate(positions_by(known.groups["material"])):
         rows, is_assayed = known.frame.iloc[positions], bool(known.is_assay[positions].any())
-        flask = _typical(rows[names], required)
+        flask = rows[names].iloc[ranks[positions].argmin()]
         labels = {name: column_or_gaps(rows, name)[flask.name] for name in ("study", "material", *known.other_origins)}
         identity = {name: own for name, own in labels.items() if isinstance(own, str)}
         values = {name: usual.get(name, own) if pd.isna(own) else own for name, own in flask.items()}

@@ -141,7 +141,7 @@ def preview_rows(
         refused = _refused(error, table, options)
         if not isinstance(error, ColumnError):
             with suppress(InputError):  # read as leniently as can be, to show what the columns were taken for
-                lenient = read_query(table, known, replace(options, materials="own"), partial=True)
+                lenient = read_query(table, known, replace(options, materials="own"), measured=measured, partial=True)
                 return replace(refused, sheet=lenient.sheet, columns=lenient.columns)
         return refused
     used = query.frame.dropna(subset="q") if measured else query.frame

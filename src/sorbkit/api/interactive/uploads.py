@@ -11,7 +11,6 @@ from sorbkit.api.interactive.workspace import Entry, Shelf, Workspace, safe_name
 from sorbkit.system.errors import InputError
 from sorbkit.system.files import replacing
 from sorbkit.tables.options import Options
-from sorbkit.tables.options import Whose as Whose
 
 # A file's name, and its content.
 Sent = tuple[str, bytes]

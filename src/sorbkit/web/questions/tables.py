@@ -87,7 +87,7 @@ def _fit(task: Task) -> None:
 FIT = Question(
     "Model",
     "A model predicts other conditions and other biochars, says how far it can be trusted, finds recipes, and sizes a "
-    "tank or a bed. Reviewing a paper? Choose its method, and read 'For a review' in the report.",
+    "tank or a bed. If you are reviewing a paper, its report has a paragraph for you.",
     "Fit a model",
     _fit,
     _fit_form,

@@ -30,7 +30,7 @@ def _water(model: Model) -> list[Group]:
         called, is_alone = "Solute" if name == _UNNAMED else name, len(solutes) == 1
         amounts += [
             text(f"feed:{name}", f"{called} in the water (mg/L)", required=is_alone),
-            text(f"limit:{name}", f"Limit of {called} (mg/L)", required=is_alone),
+            text(f"limit:{name}", "Limit (mg/L)" if is_alone else f"Limit of {called} (mg/L)", required=is_alone),
         ]
     conditions = [own for own in varying(model, ["condition"]) if own.name not in _NOT_OF_THE_WATER]
     water = [

@@ -100,7 +100,9 @@ def suggest(subject: About, typed: Form) -> Response:
     replaced = new[0].owner, new[0].solute
     kept = {key: old for key, old in own.assays.items() if old.result or (old.owner, old.solute) != replaced}
     own.keep(sheets.redescribed(kept, new[0], new[0].biochar) | {sheets.new_key(): assay for assay in new})
-    draft.update(remarks=list(dict.fromkeys(map(worded, remarks))))
+    # The description is in the list now. Left in the form, it would pass to the next biochar.
+    still_typed = {name: typed[name] for name in ("biochar", "in:solute")}
+    draft.update(typed=still_typed, remarks=list(dict.fromkeys(map(worded, remarks))))
     return see(subject.address(_TAB, suggested="yes"))
 
 

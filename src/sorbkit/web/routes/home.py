@@ -11,7 +11,7 @@ from fastapi.responses import Response
 from sorbkit.api import InputError, JsonObject
 from sorbkit.api.interactive.uploads import store
 from sorbkit.api.interactive.workspace import LONGEST_NAME, NotFoundError, Shelf, Workspace
-from sorbkit.api.reading import write_template
+from sorbkit.api.reading import save_template
 from sorbkit.api.running import write_demo_table
 from sorbkit.web import jobs
 from sorbkit.web.assay_lists import AssayList
@@ -93,7 +93,7 @@ def home(here: Here) -> Response:
 
 @router.get("/template.xlsx")
 def template() -> Response:
-    return download("experiments.xlsx", write_template)
+    return download("experiments.xlsx", save_template)
 
 
 @router.post("/demos/{kind}")
@@ -126,7 +126,8 @@ def delete(here: Here, shelf: str, handle: str, typed: Form) -> Response:
     with suppress(NotFoundError):  # a second click finds it gone
         if shelf in _SHELVES:
             entry = here.entry(_SHELVES[shelf], handle)
-            jobs.Job(here, entry).cancel()
+            if _SHELVES[shelf] is Shelf.RESULTS:
+                jobs.Job(here, entry).cancel()
             here.delete(entry.folder, entry.read().get("name") or typed["listed"])
         else:
             here.delete(here.run(handle), handle)

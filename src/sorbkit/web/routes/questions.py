@@ -16,6 +16,7 @@ from sorbkit.api.interactive.uploads import Sent, forerunner, store
 from sorbkit.api.interactive.workspace import Entry, Shelf
 from sorbkit.api.reading import check
 from sorbkit.web import jobs, reading
+from sorbkit.web.assay_lists import AssayList
 from sorbkit.web.forms import Control, Group, Typed, answers_in_words
 from sorbkit.web.questions.catalogue import question_on
 from sorbkit.web.questions.question import Question, Reader
@@ -93,6 +94,7 @@ def show_question(subject: About, tab: str, request: Request, view: str = "", st
     if like := next((job for job in earlier if job.token == request.query_params.get("like")), None):
         typed, problem = like.typed, like.outcome.get("problem")
     is_waiting = bool(question.wants) and not subject.table and not question.is_optional
+    assays = AssayList.kept_for(workspace, subject.run) if subject.run and tab != "assays" else None
     has_table = bool(subject.table) and question.reader is not None
     return page(
         "question",
@@ -101,6 +103,7 @@ def show_question(subject: About, tab: str, request: Request, view: str = "", st
         question=question,
         groups=[] if is_waiting else question.form(subject, typed),
         is_waiting=is_waiting,
+        calibrated=assays.made if assays and assays.made != subject.run else "",
         typed=typed,
         problem=problem,
         remarks=like.outcome.get("remarks", []) if like and problem else [],
@@ -133,7 +136,7 @@ def _answers(subject: Subject, groups: list[Group], sent: Typed, files: dict[str
 def _copy(subject: Subject, kind: str) -> Response:
     files, options = subject.upload.files, subject.upload.options
     writers: dict[str, Callable[[Path], object]] = {
-        "marked": lambda path: check(files, options, marked=path),
+        "marked": lambda path: check(files, options).write_marked(path),
         "usable": lambda path: check(files, options).write_usable(path),
         "map": lambda path: check(files, options, column_map=path),
     }

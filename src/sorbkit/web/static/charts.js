@@ -16,7 +16,7 @@ function drawSweep(chart, data, label, q) {
     { x: [data.set], y: [q], mode: "markers", hoverinfo: "x+y", marker: { color: "#d55e00", size: 11, symbol: "diamond" } },
   ], {
     margin: { l: 54, r: 8, t: 12, b: 48, autoexpand: false }, font: { family: "system-ui, sans-serif", size: 12 }, showlegend: false,
-    xaxis: { title: { text: plain(label) }, type: data.log ? "log" : "linear", dtick: data.log ? 1 : undefined, zeroline: false, fixedrange: true },
+    xaxis: { title: { text: plain(label), standoff: 6 }, type: data.log ? "log" : "linear", dtick: data.log ? 1 : undefined, zeroline: false, fixedrange: true },
     yaxis: { title: { text: "q (mg/g)" }, rangemode: "tozero", fixedrange: true },
   }, { displayModeBar: false, responsive: true });
 }
