@@ -195,3 +195,23 @@ def test_the_page_tells_removals_near_100_apart():
     rows = table(box_behnken(), lambda a, b, c: 99.5 - 0.2 * a**2 + 0.1 * b, noise=0.02).round(2)
     page = sorbkit.surface(rows)._repr_html_()
     assert all(f">{removal:g}</td>" in page for removal in rows[REMOVAL])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("share", "is_significant"), [(0.1, False), (0.95, True)])
+def test_a_slip_at_the_centre_leads_and_the_surface_is_not_to_be_believed(share, is_significant):
+    rows = table(box_behnken(), hill, noise=0.1).assign(**{"C0 (mg/L)": 50})
+    assert "Believe the surface" in sorbkit.surface(rows).sentence
+    rows.loc[rows.index[-1], REMOVAL] *= share
+    found = sorbkit.surface(rows).summary()
+    before_the_optimum = found["sentence"].partition("For the highest")[0]
+    assert f"row {len(rows) + 1}" in before_the_optimum
+    assert ("is not significant" in before_the_optimum) != is_significant
+    assert "believe" not in found["sentence"].casefold() and found["comparison"]["believe"] == "neither"
+
+
+@pytest.mark.parametrize("header", ["Std order", "Std. Order", "StdOrder", "Std no"])
+def test_the_standard_order_is_no_standard_deviation(header):
+    rows = table(box_behnken(), hill)
+    rows.insert(0, header, np.arange(len(rows)) + 1)
+    assert "a run's number" in sorbkit.surface(rows).summary()["unused"][header]

@@ -9,6 +9,7 @@ import pandas as pd
 from sorbkit.analysis.surfaces.anova import SIGNIFICANCE
 from sorbkit.analysis.surfaces.reduction import reduced
 from sorbkit.analysis.surfaces.regression import Regression
+from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.experiments.derived import ceilings
 from sorbkit.experiments.designs.variables import Variable, numeric_positions
 from sorbkit.models.interface import ModelSpec
@@ -59,6 +60,11 @@ class Contest:
         if wilcoxon(by_setting["surface"], by_setting["isotherm"], alternative=side).pvalue >= SIGNIFICANCE:
             return Winner.NEITHER
         return Winner.SURFACE if surface < isotherm else Winner.ISOTHERM
+
+
+def to_believe(response: Response, contest: Contest) -> Winner:
+    """A doubtful surface cannot win: the centre is never left out, so the contest does not see a slip there."""
+    return Winner.NEITHER if response.is_doubtful and contest.winner is Winner.SURFACE else contest.winner
 
 
 def _as_response(q: np.ndarray, rows: pd.DataFrame, response: Variable, per_q: float) -> np.ndarray:

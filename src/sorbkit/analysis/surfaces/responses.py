@@ -88,6 +88,22 @@ class Response:
         """Whether reduction drops a term."""
         return self.reduced.fit.polynomial != self.full.fit.polynomial
 
+    @property
+    def is_insignificant(self) -> bool:
+        """Whether the chosen model has no term left, or fails its F test. One that cannot be tested does not."""
+        model = self.chosen.anova.model
+        return not model.df or bool(np.isfinite(model.p) and not model.is_significant)
+
+    @property
+    def outlying_runs(self) -> np.ndarray:
+        """Their positions among all runs."""
+        return self.runs[self.chosen.outliers]
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the model must not be recommended, however well it predicts the runs that can be left out."""
+        return self.is_insignificant or bool(len(self.outlying_runs))
+
     @cached_property
     def aliasing(self) -> Aliasing:
         return aliasing_of(self.full.fit.layout, self.full.fit.polynomial)

@@ -53,7 +53,7 @@ def _on_the_error(study: SurfaceStudy, response: Response) -> Iterator[Message]:
             "The model of {name} has a significant lack of fit ({p}): it misses the runs by more than the replicates' "
             "scatter explains, so its intervals may not hold.{worst}"
         )
-        outliers = response.runs[response.chosen.outliers]
+        outliers = response.outlying_runs
         worst = f" It misses {study.runs.place(outliers)} most, which may be a slip or the polynomial's own fault."
         yield Message(
             "lack_of_fit", template, name=name, p=p_in_words(anova.lack_of_fit.p), worst=worst * bool(len(outliers))
@@ -63,7 +63,7 @@ def _on_the_error(study: SurfaceStudy, response: Response) -> Iterator[Message]:
 def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
     name, chosen = response.variable.words, response.chosen
     anova, quality = chosen.anova, chosen.quality
-    if not anova.model.df or (math.isfinite(anova.model.p) and not anova.model.is_significant):
+    if response.is_insignificant:
         why = f"is not significant ({p_in_words(anova.model.p)})" if anova.model.df else "has no term left"
         template = "The model of {name} {why}. Do not rely on it. {cause}"
         is_incomplete = anova.lack_of_fit.is_significant or response.aliasing.left_out
@@ -84,7 +84,7 @@ def _on_the_fit(study: SurfaceStudy, response: Response) -> Iterator[Message]:
         template = "The adequate precision of {name} is under {least}: its effects are small beside the noise."
         yield Message("low_precision", template, name=name, least=_LEAST_PRECISION)
     if len(chosen.outliers) and not anova.lack_of_fit.is_significant:
-        rows = study.runs.place(response.runs[chosen.outliers])
+        rows = study.runs.place(response.outlying_runs)
         template = "In {rows}, {name} lies far from what the other runs give. Check the number, or repeat the run."
         yield Message("outlier", template, name=name, rows=rows)
     if anova.is_curved:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sorbkit.analysis.surfaces.contest import Contest, Winner
+from sorbkit.analysis.surfaces.contest import Contest, Winner, to_believe
 from sorbkit.analysis.surfaces.optimum import Optimum
 from sorbkit.analysis.surfaces.responses import Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
@@ -57,11 +57,27 @@ def on_the_model(response: Response) -> str:
         says += ", but the response is curved in a way that this design cannot describe"
     elif anova.lack_of_fit.is_significant:
         says += f", but a significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"
-    elif anova.lack_of_fit.p >= 0:
+    elif anova.lack_of_fit.p >= 0 and not response.is_doubtful:  # a stray replicate hides any lack of fit
         says += f", with no significant lack of fit ({p_in_words(anova.lack_of_fit.p)})"
     rows = sorted(anova.terms.items(), key=lambda pair: -pair[1].sum_of_squares)
     mains = [factors[term.factors[0]].words for term, row in rows if len(term.factors) == 1 and row.is_significant]
     return f"{says}." + (f" The largest significant main effects: {', '.join(mains[:_MOST_NAMED])}." if mains else "")
+
+
+def on_the_doubts(study: SurfaceStudy, response: Response) -> str:
+    """Why the model of a doubtful response cannot be taken as it is."""
+    name, anova, says = response.variable.words, response.chosen.anova, []
+    if response.is_insignificant:
+        why = f"is not significant ({p_in_words(anova.model.p)})" if anova.model.df else "has no term left"
+        has_goal = study.optimum and any(goal.variable == response.variable for goal in study.goals)
+        says.append(f"The model of {name} {why}: do not rely on it{', nor on the optimum' if has_goal else ''}.")
+    if len(response.outlying_runs):
+        cause = ", by a slip or by the polynomial's own fault" * anova.lack_of_fit.is_significant
+        says.append(
+            f"In {study.runs.place(response.outlying_runs)}, {name} lies far from what the other runs give{cause}: "
+            "check that before you use the surface."
+        )
+    return " ".join(says)
 
 
 def on_the_best_run(study: SurfaceStudy) -> list[str]:
@@ -102,7 +118,10 @@ def contest_verdict(study: SurfaceStudy, contest: Contest) -> str:
         Winner.SURFACE: "Believe the surface, within the tested region.",
         Winner.ISOTHERM: "Believe the isotherm model, which also keeps to the mass balance.",
         Winner.NEITHER: "The runs show neither to be better: believe what they agree on, and confirm the rest.",
-    }[contest.winner]
+    }[to_believe(study.uptake, contest)]
+    if study.uptake.is_doubtful and to_believe(study.uptake, contest) is Winner.NEITHER:
+        flaw = "it is not significant" if study.uptake.is_insignificant else "a run lies far from it"
+        advice = f"That does not vouch for the surface, since {flaw}."
     says = (
         f"On the same {counted(len(contest.runs), 'left-out run')}, the RMSE of {variable.words} is {surface} for the "
         f"surface and {isotherm} for the isotherm model. {advice}"
@@ -132,7 +151,9 @@ def why_no_contest(refusal: InputError) -> Message:
 
 
 def lead(study: SurfaceStudy) -> list[str]:
-    found = [on_the_optimum(study, study.optimum)] if study.optimum else []
+    """Doubts come first, since all that follows rests on the models."""
+    found = [on_the_doubts(study, own) for own in study.responses.values() if own.is_doubtful]
+    found += [on_the_optimum(study, study.optimum)] if study.optimum else []
     found += map(on_the_model, study.responses.values())
     return found + ([contest_verdict(study, study.contest)] if isinstance(study.contest, Contest) else [])
 

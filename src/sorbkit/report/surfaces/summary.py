@@ -1,6 +1,6 @@
 """Every number of a response surface, for programs."""
 
-from sorbkit.analysis.surfaces.contest import Contest
+from sorbkit.analysis.surfaces.contest import Contest, to_believe
 from sorbkit.analysis.surfaces.responses import Fitted, Response
 from sorbkit.analysis.surfaces.study import SurfaceStudy
 from sorbkit.report.surfaces.cautions import cautions
@@ -69,7 +69,7 @@ def _contest(study: SurfaceStudy) -> JsonObject | None:
             "rmse": contest.rmse(contest.by_isotherm),
             "at_optimum": contest.at_optimum,
         },
-        "believe": contest.winner,
+        "believe": to_believe(study.uptake, contest),
     }
 
 

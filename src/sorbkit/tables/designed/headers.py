@@ -29,7 +29,7 @@ class Role(Enum):
     BLOCK = "block"
     ORDER = "order of the runs"
     CONSTANT = "the same in every run"
-    BOOKKEEPING = "a label or a note"
+    BOOKKEEPING = "a run's number, a label or a note"
     TEXT = "text, but no set of categories"
     WORKED_OUT = "worked out from the results"
     DUMMY = "a dummy factor, which counts as error"
@@ -50,6 +50,8 @@ _MEASURED = re.compile(
 _SYMBOL_BEFORE = re.compile(r"(?:(?P<factor>[A-H]|[Xx]\d{1,2})|(?P<response>[YR]\d?)) ?[:=–-] ?(?=[^\W\d]\w)")
 _SYMBOL_BEFORE_CHINESE = re.compile(r"^([A-H]|[XY]\d?) ?(?=[\u4e00-\u9fff])")
 _SYMBOL_AFTER = re.compile(r"(?<=\w\w)(?: ?\((?:[ABDE]|[XxY]\d{0,2})\)|, (?:[ABDE]|[XxY]\d{0,2})\b)")
+# Here `Std` is no standard deviation; alone it may be, but is unused either way.
+_STANDARD_ORDER = re.compile(r"std(order|run|no|number)?")
 _BY_NAME = {
     Role.BLOCK: r"blocks?|bloco|bloque|区组",
     Role.ORDER: r"runs?(order|no|number)?|order|运行顺?序",
@@ -140,7 +142,7 @@ def header_of(lines: list[str]) -> Header:
     if any(map(mentions_fit, texts)) or any(re.search(r"\b(ANN|RSM)\b", own) for own in texts[-1:]):
         return Header(variable_of(" ".join(dict.fromkeys(texts))), Role.WORKED_OUT)
     name, unit = name_and_unit(" ".join(dict.fromkeys(texts)))
-    if name.casefold() == "std":  # the standard order, though it may be a deviation
+    if _STANDARD_ORDER.fullmatch(key(name)):
         return Header(variable_of(name), Role.BOOKKEEPING)
     if is_replicate(name) and not re.fullmatch(r"R ?\d", name):  # `Trial 2`, of a response that only its mean may name
         return Header(variable_of(UNNAMED_RESPONSE + f" ({unit})" * bool(unit)), Role.RESPONSE, is_replicate=True)
