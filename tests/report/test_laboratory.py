@@ -165,3 +165,11 @@ def test_a_notebook_shows_results_and_scores(small):
 def test_real_workbooks_give_sound_figures(data, name):
     results = sorbkit.curves(data / "raw" / name, linear=True)
     assert results.in_no_series.empty and not [own for own in faults_by_figure(results._page) if own[1]]
+
+
+@pytest.mark.parametrize(("cell", "taken"), [("<0.5", "half of that limit"), ("<LOD", "zero")])
+def test_a_value_below_the_detection_limit_is_announced_and_in_the_methods(cell, taken):
+    table = pd.DataFrame({"C0 (mg/L)": [5, 20, 40, 80, 160], "Dose (g/L)": 1, "Ce (mg/L)": [cell, 3, 12, 42, 115]})
+    page = sorbkit.curves(table)._page
+    assert any("detection limit" in sentence for sentence in page.lead)
+    assert f"below the detection limit were taken as {taken}" in page.methods.paragraph

@@ -35,7 +35,7 @@ from sorbkit.system.remedies import Wording, in_python, plainly
 from sorbkit.system.strict_json import JsonObject, as_object, as_plain
 from sorbkit.system.tasks import Progress, Runner, open_runner, silent
 from sorbkit.tables.joining.mixtures import KEPT_APART, MIXTURES
-from sorbkit.tables.meaning.conversion import UNREADABLE_CELL
+from sorbkit.tables.meaning.conversion import DETECTION_LIMIT, UNREADABLE_CELL
 from sorbkit.tables.meaning.solutes import SOLUTE_SETTLED
 from sorbkit.tables.options import Options, Tables, each_table
 from sorbkit.tables.reading import LEFT_OUT, read_experiments
@@ -46,6 +46,7 @@ _ANNOUNCED = (
     SOLUTE_SETTLED,
     OTHER_MOLAR_MASS,
     UNREADABLE_CELL,
+    DETECTION_LIMIT,
     IMPOSSIBLE_VALUE,
     Q_CE_MISMATCH,
     PRECIPITATION,

@@ -5,12 +5,22 @@ from importlib.metadata import version
 from sorbkit.analysis.laboratory import Laboratory
 from sorbkit.chemistry import references as works
 from sorbkit.chemistry.catalogue import EQUATIONS
+from sorbkit.chemistry.glossary import in_words
 from sorbkit.chemistry.symbols import C0, CE, CHI2, DELTA_G, DELTA_H, DELTA_S, KD, KL, QMAX, RL, P, Q
 from sorbkit.experiments.derived import DERIVED_Q
 from sorbkit.report.laboratory.fits import running_label
 from sorbkit.report.page import Methods
 from sorbkit.system.display import listed
 from sorbkit.system.typeset import formula
+from sorbkit.tables.meaning.conversion import DETECTION_LIMIT
+
+
+def _on_detection_limits(methods: Methods, lab: Laboratory) -> None:
+    limits = [finding for finding in lab.experiments.findings if finding.kind == DETECTION_LIMIT]
+    for is_halved, taken in ((True, "half of that limit"), (False, "zero where that limit was not stated")):
+        names = [name for own in limits if own.values.get("is_halved") is is_halved for name in own.names]
+        if quantities := [CE if name == "ce" else in_words(name) for name in dict.fromkeys(names)]:
+            methods.add(True, f"Values of {listed(quantities)} below the detection limit were taken as {taken}.")
 
 
 def _on_fits(methods: Methods, lab: Laboratory, *, linear: bool) -> None:
@@ -122,6 +132,7 @@ def laboratory_methods(lab: Laboratory, *, linear: bool) -> Methods:
         any(finding.kind == DERIVED_Q for finding in table.findings),
         f"The uptake was {Q} = ({C0} − {CE})/dose, and the removal 100({C0} − {CE})/{C0}.",
     )
+    _on_detection_limits(methods, lab)
     _on_fits(methods, lab, linear=linear)
     _on_temperature(methods, lab)
     _on_comparisons(methods, lab)

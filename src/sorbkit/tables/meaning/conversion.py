@@ -97,9 +97,10 @@ def _values(column: Column, cells: pd.Series, numbers: Numbers) -> tuple[pd.Seri
         findings = kind.where(unreadable, column.name, header=column.label, example=str(first)[:_QUOTED_LENGTH])
     # Dropping these would drop the best removals. Any other quantity may be far from zero for all that.
     undetected = numbers.limits & numbers.values.isna() & (column.quantity == "ce")
-    findings += UNDETECTED.where(undetected, column.name, header=column.label)
+    findings += UNDETECTED.where(undetected, column.name, header=column.label, is_halved=False)
     halved = numbers.limits & numbers.values.notna()
-    return values.mask(undetected, 0.0), findings + DETECTION_LIMIT.where(halved, column.name, header=column.label)
+    findings += DETECTION_LIMIT.where(halved, column.name, header=column.label, is_halved=True)
+    return values.mask(undetected, 0.0), findings
 
 
 def to_milligrams(
