@@ -38,7 +38,7 @@ class Treatment:
     bed_volumes : Bounded or None
         The bed's life: its `value`, `low` and `high`.
     ranking : pandas.DataFrame
-        The run's biochars, the best first; empty if one was named.
+        The table's biochars, the best first; empty if one was named.
     assays : pandas.DataFrame
         A bench sheet for `Model.calibrate`; empty unless the interval is too wide to act on.
     remarks : list of str

@@ -56,7 +56,7 @@ def descriptors(known: Experiments) -> list[str]:
 
 
 def _whose(known: Experiments, constants: dict[str | None, object], whose: Whose | None) -> Whose | None:
-    """A label alone names a biochar of the run. One that the run lacks is more likely a slip than a new biochar."""
+    """A label alone names a biochar of the table. One that the table lacks is more likely a slip than a new biochar."""
     label, labels = label_key(str(constants.get("material", "")).strip()), label_keys(known.frame, "material")
     is_described = any(name is None or name in descriptors(known) for name in set(constants) - {"material", "study"})
     if whose or not label or (labels[known.is_assay] == label).any() or is_described:
@@ -66,7 +66,7 @@ def _whose(known: Experiments, constants: dict[str | None, object], whose: Whose
         nearest = [typed[own] for own in get_close_matches(label, set(typed) - {""}, _MOST_NAMED, cutoff=0)]
         raise InputError(
             "unknown_material",
-            "the run has no biochar called '{label}'; the nearest are: {nearest}. One of your own needs assays or a "
+            "the model has no biochar called '{label}'; the nearest are: {nearest}. One of your own needs assays or a "
             "description.",
             Remedy.DESCRIBE_BIOCHAR,
             label=constants["material"],
@@ -113,14 +113,14 @@ def as_asked(predictor: Predictor, rows: pd.DataFrame, solutes: int) -> Biochars
 
 
 def of_the_run(predictor: Predictor, water: pd.DataFrame, question: Question) -> Biochars:
-    """Each biochar of the run that was measured with every solute to be removed; or, failing that, with the most."""
+    """Each biochar of the table that was measured with every solute to be removed; or, failing that, with the most."""
     known, wanted = predictor.known, {label_key(name) for name in question.exceeding}
     material, solute = known.groups["material"], label_keys(known.frame, "solute")
     is_offered = np.ones(len(known), bool)
     if (study := label_keys(water, "study").iloc[0]) and known.count("study") > 1:
         is_offered = (label_keys(known.frame, "study") == study).to_numpy()
     if not is_offered.any():
-        raise InputError("unknown_study", "the run has no study '{study}'.", study=water["study"].iloc[0])
+        raise InputError("unknown_study", "the model has no study '{study}'.", study=water["study"].iloc[0])
     measured = solute.where(solute.isin(wanted)).groupby(material).transform("nunique").to_numpy()
     is_offered = is_offered & (measured == measured[is_offered].max())
     described = known.frame.loc[is_offered, descriptors(known)].iloc[first_of_each(material[is_offered])[0]]

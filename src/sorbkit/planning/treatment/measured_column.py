@@ -33,7 +33,7 @@ def only_run(columns: ColumnRuns, question: Question) -> ColumnRun:
         raise InputError("other_solute", template, table=columns.name, theirs=theirs.name, solute=solute)
     setup = runs[0].setup
     if missing := [name for name in ("c0", "flow", "mass", "height", "diameter") if getattr(setup, name) is None]:
-        template = "{table} does not state the run's {missing}. Add a column for each, such as 'Flow (mL/min)'."
+        template = "{table} does not state the column's {missing}. Add a column for each, such as 'Flow (mL/min)'."
         words = [FACTS[name].words for name in missing]
         raise InputError("missing_dimensions", template, table=columns.name, missing=words)
     return runs[0]

@@ -1,4 +1,4 @@
-"""A run's biochars, in the order of the dose that one tank would need."""
+"""A table's biochars, in the order of the dose that one tank would need."""
 
 from dataclasses import dataclass, replace
 

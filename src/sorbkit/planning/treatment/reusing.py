@@ -46,7 +46,7 @@ class Reusing:
 
 
 def _measured(predictor: Predictor, rows: pd.DataFrame) -> list[Reuse]:
-    """The run's series of cycles with this biochar and any of these solutes."""
+    """The table's series of cycles with this biochar and any of these solutes."""
     train = predictor.train
     if "cycle" not in train.inputs:
         return []
@@ -75,7 +75,8 @@ def reusing(predictor: Predictor, rows: pd.DataFrame, question: Question) -> Reu
     if question.cycles and not found:
         raise InputError(
             "no_measured_loss",
-            "the run has no three cycles of reuse with this biochar, so {cycles} cycles need the loss for each, in %.",
+            "the model's table has no three cycles of reuse with this biochar, so {cycles} cycles need the loss for "
+            "each, in %.",
             cycles=question.cycles,
         )
     return max(found, key=lambda own: own.loss.value, default=None)

@@ -83,7 +83,7 @@ def _solute(text: str, known: Experiments) -> _Solute | None:
     ion, basis = parse_solute(text)
     if not ion and quantity_of(text) == "c0":
         if len(measured) > 1:
-            template = "the run has several solutes, so name one, as in {example}=20."
+            template = "the model has several solutes, so name one, as in {example}=20."
             raise InputError("solute_needed", template, example=measured[0])
         return _Solute(measured[0] if measured else UNNAMED, None, True)
     if ion and not basis:
@@ -116,7 +116,7 @@ def _concentration(text: str, typed: object, solute: _Solute, known: Experiments
         if unit.molar:
             mass = bases.get(str(theirs)) or known_masses(known.frame).get(solute.name) or molar_mass(solute.name)
             if not mass:
-                raise InputError("molar_mass_needed", "the run does not know what a mole of it weighs. Give mg/L.")
+                raise InputError("molar_mass_needed", "the model does not know what a mole of it weighs. Give mg/L.")
             value *= mass
         elif basis in bases and theirs in bases:
             value *= bases[str(theirs)] / bases[str(basis)]
@@ -131,8 +131,8 @@ def _background(text: str, typed: object, known: Experiments) -> float:
         solutes = column_or_gaps(known.frame, "solute").dropna().unique().tolist()
         raise InputError(
             "unknown_in_water",
-            "'{name}' is no solute of the run ({solutes}), no ion or salt such as Ca or NaCl, and no condition such as "
-            "pH.",
+            "'{name}' is no solute of the model ({solutes}), no ion or salt such as Ca or NaCl, and no condition "
+            "such as pH.",
             name=text,
             solutes=solutes or "its table names none, so write C0",
         )
@@ -161,7 +161,7 @@ def _check_solutes(solutes: Mapping[str, _Solute], limited: list[str], known: Ex
     measured = column_or_gaps(known.frame, "solute").dropna().unique().tolist()
     if strange := [name for name, own in solutes.items() if not own.is_measured and known.count("ion") < 2]:
         if not measured:
-            template = "the run's table does not name its solute, which may not be {name}. If it is, write C0 for it."
+            template = "the model's table does not name its solute, which may not be {name}. If it is, write C0 for it."
             raise InputError(
                 "run_without_solute",
                 template,
@@ -170,12 +170,14 @@ def _check_solutes(solutes: Mapping[str, _Solute], limited: list[str], known: Ex
                 constants={"solute": strange[0]},
             )
         template = (
-            "the run knows only {measured}, and so can say nothing of {name}. To leave that untreated, give a limit "
+            "the model knows only {measured}, and so can say nothing of {name}. To leave that untreated, give a limit "
             "for {measured} alone, by name."
         )
         raise InputError("other_solute", template, measured=measured, name=strange[0])
     if not solutes:
-        template = "the water holds nothing that the run knows ({measured}). Give a concentration, as in {example}=20."
+        template = (
+            "the water holds nothing that the model knows ({measured}). Give a concentration, as in {example}=20."
+        )
         raise InputError("no_solute", template, measured=measured or UNNAMED, example=next(iter(measured), "C0"))
     if absent := [name for name in limited if name not in solutes]:
         raise InputError("limit_without_feed", "there is a limit for {name}, but the water has none.", name=absent[0])
@@ -191,7 +193,7 @@ def _on_bases(solutes: Mapping[str, _Solute], known: Experiments) -> tuple[Messa
             return Message("basis", "Amounts of {solute} are shown in mg of {basis}.", solute=name, basis=basis)
         return Message(
             "unknown_basis",
-            "The run's table does not say whether its mg of {solute} are of {element} or of {species}, which differ "
+            "The model's table does not say whether its mg of {solute} are of {element} or of {species}, which differ "
             "{factor:.1f}-fold. They were taken to be the same as your water's.",
             solute=name,
             element=element,

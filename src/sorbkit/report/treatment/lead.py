@@ -27,7 +27,7 @@ def _needs(answer: Answer, design: Design) -> str:
     tank, two, bed = design.schemes
     name = biochar_name(design.biochar.rows.iloc[0], answer.predictor.known)
     if answer.ranked:
-        name = f"the best of the run's {counted(len(answer.ranked.biochars), 'biochar')}, {name},"
+        name = f"the best of the table's {counted(len(answer.ranked.biochars), 'biochar')}, {name},"
     if not any(own.is_reachable for own in design.schemes):
         return f"{capitalised(name)} cannot be expected to bring {duty(answer)}: it would take {OUT_OF_REACH} g/L."
     called = f"{design.confidence:.0%} interval" if design.confidence else ""
@@ -70,14 +70,14 @@ def _precipitation(answer: Answer) -> Iterator[str]:
 
 def _width(design: Design) -> Iterator[str]:
     if len(design.assays):
-        why = "The interval is too wide to act on" if design.confidence else "Nothing in the run supports an interval"
+        why = "The interval is too wide to act on" if design.confidence else "Nothing in the model supports an interval"
         helps = "narrow it" if design.confidence else "give one"
         of_own = "" if design.standing is Standing.DESCRIBED else " of your own batch"
         yield f"{why}: {counted(len(design.assays), 'assay')}{of_own}, listed below, would {helps}."
     elif design.is_too_wide:
         yield (
             "The interval is wide, but an assay already stands near this dose, so more would hardly narrow it: it is "
-            "mostly the scatter of the run's own flasks. Design for its upper end."
+            "mostly the scatter of the table's own flasks. Design for its upper end."
         )
 
 

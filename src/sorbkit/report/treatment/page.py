@@ -18,7 +18,7 @@ from sorbkit.system.numbers import rounded
 # The workbook has all of a ranking.
 _RANKS_SHOWN = 10
 _ASSAYS = (
-    "Run these flasks, fill in Ce, calibrate the run on them, and ask again for that biochar. "
+    "Run these flasks, fill in Ce, calibrate the model on them, and ask again for that biochar. "
     "Each solute is on its own, in a water that is otherwise yours."
 )
 
@@ -82,7 +82,7 @@ def _sections(
         Section("The schemes compared", [*charts[0], schemes, *on_the_costs(answer, design)]),
         Section("Stirred tanks", [on_the_tanks(design), *charts[1], *[outlets] * (len(answer.question.feed) > 1)]),
         Section("Fixed bed", [*on_the_bed(answer, design), *charts[2]]),
-        Section("The run's biochars", list(_ranking(answer, design, held_out, drawn=drawn))),
+        Section("The table's biochars", list(_ranking(answer, design, held_out, drawn=drawn))),
         Section("Assays to run", [_ASSAYS, Table("Assays to run", assays, "A bench sheet.")] if len(assays) else []),
         Section("What this rests on", list(remarks(answer))),
     ]

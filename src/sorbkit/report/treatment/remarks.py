@@ -50,7 +50,7 @@ def _on_the_biochar(answer: Answer, design: Design) -> Iterator[Message]:
         )
         labels = column_or_gaps(answer.predictor.assays, "material").dropna().unique().tolist()
         if labels and column_or_gaps(design.biochar.rows, "material").isna().all():
-            template = "The run's assays of {labels} were not used: they count only for a biochar of that label."
+            template = "The model's assays of {labels} were not used: they count only for a biochar of that label."
             yield Message("assays_unused", template, labels=listed(labels))
     elif design.standing is Standing.ASSAYED:
         yield Message("assayed", "The isotherm follows this biochar's assays: {flasks} in all.", flasks=flasks)
@@ -65,7 +65,9 @@ def _on_the_biochar(answer: Answer, design: Design) -> Iterator[Message]:
             dose=with_span(design.made_again, "g/L", OUT_OF_REACH),
         )
     if answer.predictor.spec.regressor:
-        yield Message("isotherm_model", "A regressor has no isotherm, so the run's isotherm model was used.")
+        yield Message(
+            "isotherm_model", "A regressor has no isotherm, so the isotherm model of the same table was used."
+        )
 
 
 def _on_the_evidence(answer: Answer, design: Design) -> Iterator[Message]:
@@ -95,7 +97,7 @@ def _on_the_evidence(answer: Answer, design: Design) -> Iterator[Message]:
         template = "It was never run at under {least} g/L, so this dose is extrapolated."
         yield Message("below_doses", template, least=rounded(least))
     if unseen := dict.fromkeys(own.values["name"] for own in design.notes.only(Code.UNSEEN) if own.rows.any()):
-        template = "No row of the run's table has this {names}, spelled as you gave it."
+        template = "No row of the model's table has this {names}, spelled as you gave it."
         yield Message("unseen", template, names=" or this ".join(map(in_words, unseen)))
     on_the_flask = ("dose", "ceiling") if design.standing is not Standing.DESCRIBED else ("ceiling",)
     notes = design.notes.only(*_CAUTIONS)
@@ -114,7 +116,7 @@ def _on_the_water(answer: Answer, design: Design) -> Iterator[Message]:
     conditions = [name for name in ("ph", "temperature", "time") if column_or_gaps(answer.water, name).notna().any()]
     idle = [setting(name, float(answer.water[name].iloc[0])) for name in conditions if name not in train.inputs]
     if idle := idle + list(question.background):
-        template = "The run's table says nothing of the effect of {idle} on uptake, so none is allowed for."
+        template = "The model's table says nothing of the effect of {idle} on uptake, so none is allowed for."
         yield Message("no_effect", template, idle=listed(idle))
     if has_ratio_alone(train):
         yield RATIO_ALONE
@@ -125,7 +127,7 @@ def _on_mixtures(answer: Answer, design: Design) -> Iterator[Message]:
     groups = sharing_groups(answer.question.feed)
     for rivals in (own for own in groups if len(own) > 1):
         if design.has_measured_mixture:
-            template = "{rivals} compete by ideal adsorbed solution theory, corrected on the run's own mixtures."
+            template = "{rivals} compete by ideal adsorbed solution theory, corrected on the table's own mixtures."
             yield Message("measured_mixture", template, rivals=listed(rivals))
         else:
             yield Message(
@@ -178,7 +180,7 @@ def on_the_tanks(design: Design) -> str:
     holds = (
         f"Each tank holds a batch of water for {duration(stirred.time)}"
         if stirred.time
-        else ("The run has no contact times, so each tank is taken to reach equilibrium")
+        else ("The model's table has no contact times, so each tank is taken to reach equilibrium")
     )
     volume = f", which takes {figure(stirred.volume)} m³" if stirred.volume else ""
     return f"{holds}{volume}. Of two, the second gets the fresh biochar, which then goes on to the first."
@@ -189,7 +191,7 @@ def _rate(answer: Answer, design: Design) -> str:
     if answer.question.bed.half_time:
         return f"Its rate is ln 2 over the half time that you gave, {halves}."
     if column_or_gaps(answer.predictor.known.frame, "time").nunique() < 3:
-        return f"The run has no kinetics, so its rate assumes a half time of {halves}, with wide doubt."
+        return f"The model's table has no kinetics, so the bed's rate assumes a half time of {halves}, with wide doubt."
     return f"Its rate is ln 2 over the flasks' half time, {halves}; granules are slower than a flask's powder."
 
 
@@ -213,7 +215,7 @@ def on_the_bed(answer: Answer, design: Design) -> Iterator[str]:
     yield f"{says}.{lasts}" + " It may well foul before then." * (design.bed.days.value > _YEAR)
     if design.column:
         yield (
-            f"Its capacity and rate are calibrated on the run '{design.column.run.name}', whose C/C0 it fits "
+            f"Its capacity and rate are calibrated on the column run '{design.column.run.name}', whose C/C0 it fits "
             f"with an RMSE of {design.column.fit.rmse:.2f}. The shape of its isotherm is the flasks'. "
             f"{_allowance(FROM_A_COLUMN)}"
         )
@@ -246,10 +248,10 @@ def on_the_costs(answer: Answer, design: Design) -> Iterator[str]:
 
 
 def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> Iterator[str]:
-    """`held_out` is how well the run's model ordered biochars that it had not seen."""
+    """`held_out` is how well the model ordered biochars that it had not seen."""
     table, count = ranked.biochars, len(ranked.biochars)
     if count == 1:
-        yield "Only one biochar of the run was measured with these solutes, so there is nothing to rank."
+        yield "Only one biochar of the table was measured with these solutes, so there is nothing to rank."
         return
     rivals, shortlist = (table["chance_to_beat_first"] > _SERIOUS_CHANCE).sum(), table.head(SHORTLIST)
     trust = (
@@ -266,7 +268,7 @@ def on_the_ranking(answer: Answer, ranked: Ranked, held_out: Ranking | None) -> 
             f"Held out, two biochars were put in the right order {held_out.correct:.0%} of the time (chance is 50%): "
             "that is how far a recipe alone can be trusted."
             if held_out and held_out.correct is not None
-            else "The run has no score of how well a recipe alone orders new biochars."
+            else "The model has no score of how well a recipe alone orders new biochars."
         )
         yield f"They come from {studies} studies, so part of each difference is between laboratories. {ordered}"
     if "ph" in answer.predictor.train.inputs and column_or_gaps(answer.water, "ph").isna().all():

@@ -98,7 +98,7 @@ def recipe_table(ranked: Ranked) -> pd.DataFrame:
 
 
 def assay_sheet(answer: Answer, design: Design) -> pd.DataFrame:
-    """A bench sheet that `calibrate` reads back, under the headers of the run's table."""
+    """A bench sheet that `calibrate` reads back, under the headers of the model's table."""
     train = answer.predictor.train
     if design.assays.empty:
         return design.assays
