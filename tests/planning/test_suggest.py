@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import sorbkit
+from sorbkit.planning.suggest import condition_grid
 
 
 @pytest.mark.slow
@@ -38,3 +39,9 @@ def test_filled_bench_rows_can_be_added_to_the_table(cli, small):
     assert cli("suggest", "run", "--goal", "maximize", "--vary", "c0", "-n", 2, "-o", "next.csv").status == 0
     filled = pd.read_csv("next.csv").fillna(5.0)
     assert len(sorbkit.read(pd.concat([table, filled]))) == len(table) + 2
+
+
+def test_a_measured_condition_is_offered_unrounded(small):
+    train = sorbkit.read(small.assign(**{"Contact time (min)": 1440}))
+    grid = condition_grid(train.frame.head(1).assign(time=float("nan"), dose=float("nan")), train)
+    assert set(grid["time"]) == {1440} and set(grid["dose"]) == {0.88, 1.5, 2.5}

@@ -66,6 +66,12 @@ def _say_of_solids(on_offer: pd.DataFrame, chosen: pd.DataFrame) -> None:
         log.warning(message)
 
 
+def _for_the_bench(quantile: float, measured: pd.Series) -> float:
+    """A value that was measured has been set before, as 1440 min has; only one in between is rounded."""
+    same = measured[np.isclose(measured, quantile, atol=0)]
+    return float(same.iloc[0]) if len(same) else float(f"{quantile:.{_GRID_DIGITS}g}")
+
+
 def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
     """Each described material under the table's usual conditions; those that the user gave stay as they are.
 
@@ -79,7 +85,7 @@ def condition_grid(described: pd.DataFrame, train: Experiments) -> pd.DataFrame:
             measured = (same if same[name].notna().any() else train.frame)[name].dropna()
             if name in _GRID and (measured > 0).any():
                 quantiles = measured[measured > 0].drop_duplicates().quantile(_GRID[name])
-                levels[name] = sorted({float(f"{value:.{_GRID_DIGITS}g}") for value in quantiles})
+                levels[name] = sorted({_for_the_bench(value, measured) for value in quantiles})
             else:
                 levels[name] = [measured.mode()[0]]
         grid = pd.DataFrame(product(*levels.values()), columns=list(levels))
