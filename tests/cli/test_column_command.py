@@ -34,7 +34,7 @@ def test_each_command_points_to_the_other(cli, cases, small):
     Path("volumes.csv").write_text("BV,C/C0\n0,0\n10,0.1\n20,0.5\n30,0.9\n40,1\n", encoding="utf-8")
     assert "`sorbkit curves`" in cli("column", "batch.csv").err
     for file in (cases / "simulated/column.csv", "volumes.csv"):
-        assert "`sorbkit column`" in cli("curves", file).err
+        assert "its column analysis" in cli("curves", file).err
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,21 @@ import pytest
 
 import sorbkit
 from sorbkit.cli.remedies import on_the_command_line
+from sorbkit.protocols.settings import Settings
+from sorbkit.report.model.run import _method
 from sorbkit.system.remedies import Remedy, in_python, plainly
+from sorbkit.tables.typed_inputs import read_value
 from sorbkit.web.remedies import in_the_app
 
 OPTION = re.compile(r"(?<![\w-])--[a-z]")
-VALUES = {"questions": {"Time": "h?"}, "map_lines": "x", "fixed": {"ph": 5}, "constants": {"dose": 1}, "run": "old"}
+VALUES = {
+    "questions": {"Time": "h?"},
+    "map_questions": {"Time": "h?"},
+    "map_lines": "x",
+    "fixed": {"ph": 5},
+    "constants": {"dose": 1},
+    "run": "old",
+}
 VALUES |= {"header": "Salt", "goals": {"dose": "min"}, "levels": {"A": "3:7"}}
 SOURCE = Path(sorbkit.__file__).parent
 
@@ -71,3 +81,18 @@ def test_braces_in_a_users_text_stay_text(text, small, tmp_path):
     assert header in message and "'{x}'" in message
     sorbkit.fit(table).save(tmp_path / "run")
     assert message in [finding.message for finding in sorbkit.load(tmp_path / "run").predictor.train.findings]
+
+
+def test_a_unit_that_cannot_be_converted_is_refused_without_an_option(small):
+    with pytest.raises(sorbkit.InputError, match=r"Give it as the model has it: .*mg/L"):
+        read_value("c0", "c0", "1 mM", sorbkit.read(small))
+
+
+def test_a_treatment_calls_the_model_a_model(small):
+    with pytest.raises(sorbkit.InputError, match="the model's table has no three cycles"):
+        sorbkit.fit(small).treat({"C0": 20}, 1, cycles=3)
+
+
+@pytest.mark.parametrize(("protocol", "words"), [("auto", "isotherm model"), ("classic", "published classic protocol")])
+def test_a_report_names_its_method_in_words(protocol, words):
+    assert _method(Settings(protocol)) == words

@@ -148,7 +148,7 @@ _QUANTITIES = [
     Quantity("cec", "Cation exchange capacity", "property", "exchange",
              "阳离子交换量|阳离子交换容量", 0, 2000, True),
     Quantity("material_ph", "Biochar pH", "property", "none",
-             "ph biochar|ph of biochar|adsorbent ph|ph bc|bc ph|ph h2o|生物炭ph|材料ph", high=14),
+             "ph biochar|ph of biochar|ph char|char ph|adsorbent ph|ph bc|bc ph|ph h2o|生物炭ph|材料ph", high=14),
     Quantity("pzc", "Point of zero charge", "property", "none", "phpzc|phzpc|零电荷点", high=14),
     Quantity("c0", "Initial concentration", "condition", "concentration",
              "ci|co|cin|c initial|initial c|starting concentration|start concentration|concentration|"

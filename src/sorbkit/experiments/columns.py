@@ -68,6 +68,11 @@ class Column:
     def question(self) -> str:
         return str(self.asks or "")
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The glossary's names for the quantities that its question offers, which only a column map needs."""
+        return tuple(self.asks.values.get("quantities", ())) if self.asks else ()
+
     def holding(self, quantity: str, unit: str | None = None, reason: Message | None = None) -> "Column":
         """This column, read as one of the glossary's quantities."""
         return replace(self, quantity=quantity, role=GLOSSARY[quantity].role, unit=unit, reason=reason, asks=None)

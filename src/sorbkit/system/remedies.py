@@ -13,7 +13,7 @@ class Remedy(Enum):
     """A comment names the values that a message with this remedy must have."""
 
     ADMIT_COLUMN = "admit_column"  # header
-    ANSWER_QUESTIONS = "answer_questions"  # questions, by column; map_lines, the same as TOML
+    ANSWER_QUESTIONS = "answer_questions"  # questions, by column; map_questions and map_lines, the same for a map
     CHOOSE_SHEET = "choose_sheet"
     DESCRIBE_BIOCHAR = "describe_biochar"  # constants, an example by name
     DESCRIBE_BLOCK = "describe_block"
@@ -112,7 +112,7 @@ def in_python(remedy: Remedy, values: Values) -> str:
         case Remedy.ANSWER_QUESTIONS:
             entries = "".join(
                 f"\n    {column!r}: {{'quantity': '?', 'unit': '?'}},  # {question}"
-                for column, question in values["questions"].items()
+                for column, question in values["map_questions"].items()
             )
             return (
                 "Put the unit in the header, or replace each ? and give this to sorbkit.read or sorbkit.Options:"

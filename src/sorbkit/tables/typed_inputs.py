@@ -50,8 +50,8 @@ def read_value(spelled: str, name: str, typed: object, train: Experiments, *, di
         if cell.unit and quantity:
             unit = parse_unit(cell.unit, str(quantity.dimension))
         if quantity and unit and (unit.molar or unit.basis not in (None, train.basis)):
-            template = "give it in the model's terms, as {name}=VALUE in {quantity}."
-            raise InputError("other_unit", template, name=name, quantity=label(name, train.basis))
+            template = "that unit cannot be converted here. Give it as the model has it: {quantity}."
+            raise InputError("other_unit", template, quantity=label(name, train.basis))
         value = cell.value * unit.factor + (0 if difference else unit.offset) if quantity and unit else cell.value
         if difference or not quantity:
             possible = not math.isnan(value)

@@ -107,3 +107,40 @@ def test_the_question_is_about_the_likeliest_column(text, content, asked):
     with pytest.raises(sorbkit.InputError) as refusal:
         text(content)
     assert list(refusal.value.values["questions"]) == [asked]
+
+
+MOLAR = pd.DataFrame({"Solute": "Cd", "C0 (mmol/L)": C0 / 100, "Ce (mmol/L)": CE / 100})
+MILLIMOLES_TAKEN, CADMIUM = (C0 - CE) / 100, 112.41
+
+
+@pytest.mark.parametrize("absent", [[], ["C0 (mmol/L)"]])
+def test_a_bare_q_beside_molar_concentrations_is_asked_about(absent):
+    table = MOLAR.drop(columns=absent).assign(qe=MILLIMOLES_TAKEN)
+    with pytest.raises(sorbkit.InputError, match="mmol/g or mg/g") as refusal:
+        sorbkit.read(table)
+    assert list(refusal.value.values["questions"]) == ["qe"]
+    answered = sorbkit.read(table, columns={"qe": {"unit": "mmol/g"}})
+    assert answered.q == pytest.approx(MILLIMOLES_TAKEN * CADMIUM, rel=1e-3)
+
+
+@pytest.mark.parametrize(("per_millimole", "absent"), [(1, []), (CADMIUM, []), (CADMIUM, ["Ce (mmol/L)"])])
+def test_the_mass_balance_settles_a_bare_q_beside_molar_concentrations(per_millimole, absent):
+    table = MOLAR.drop(columns=absent).assign(**{"Dose (g/L)": 1, "qe": MILLIMOLES_TAKEN * per_millimole})
+    assert sorbkit.read(table).q == pytest.approx(MILLIMOLES_TAKEN * CADMIUM, rel=1e-3)
+
+
+def test_a_question_is_in_words_and_its_map_names_the_quantities():
+    with pytest.raises(sorbkit.InputError) as refusal:
+        sorbkit.read(pd.DataFrame({"Dosage": [1, 2, 3], "q (mg/g)": [9, 7, 5]}))
+    values = refusal.value.values
+    assert "quantity" not in values["questions"]["Dosage"]
+    assert '"dose" or "mass"' in values["map_lines"] and '"dose" or "mass"' in str(refusal.value)
+
+
+def test_an_impossible_constant_is_refused_in_words(small):
+    with pytest.raises(sorbkit.InputError, match=r"pH = 15: .* between 0 and 14\."):
+        sorbkit.read(small, constants={"ph": 15})
+
+
+def test_the_ph_of_the_char_is_not_that_of_the_flask(small):
+    assert sorbkit.read(small.assign(pH_char=9.5)).columns[-1].quantity == "material_ph"

@@ -8,6 +8,7 @@ from sorbkit.chemistry.glossary import MATERIAL_ROLES
 from sorbkit.experiments.audit.designs import DESIGNED
 from sorbkit.experiments.audit.omissions import NO_CEILING, NO_SOLUTE, SAME_DESCRIPTION
 from sorbkit.experiments.audit.rules import NEGATIVE_Q
+from sorbkit.protocols.settings import Settings, protocol_for
 from sorbkit.report.figures.workflow import workflow
 from sorbkit.report.laboratory.fits import fit_panel
 from sorbkit.report.model.audit import audit_section
@@ -36,6 +37,12 @@ def _curves_section(examples: list[FittedSeries]) -> Section:
     )
     panels = [fit_panel([one], [""], [one.best], f"{one.subject}") for one in examples]
     return Section("Isotherms and kinetics", [plot("curves", "Curves", caption, panels)], folded=True)
+
+
+def _method(settings: Settings) -> str:
+    if (protocol := protocol_for(settings)) is None:
+        return "isotherm model"
+    return "one tuned regressor" if settings.model else f"published {protocol.name} protocol"
 
 
 def run_page(results: Results) -> Page:
@@ -72,7 +79,7 @@ def run_page(results: Results) -> Page:
     subtitle = (
         f"{len(train)} of {train.source.rows} rows · studies: {train.count('study')} · materials: "
         f"{train.count('material')} · "
-        f"protocol: {results.settings.protocol}{f' · amounts as {train.basis}' if train.basis else ''}"
+        f"{_method(results.settings)}{f' · amounts as {train.basis}' if train.basis else ''}"
     )
     return Page(
         f"Uptake model of {train.source.name}",

@@ -34,7 +34,7 @@ _FEWEST_AT_OUTLET = 5
 _MOST_STATISTICS = 12
 _SHARES = ("c/c0", "ct/c0", "ce/c0", "c/co", "ct/co")
 _THROUGHPUTS = ("bv", "v", "volume", "throughput")
-_READ_BY_COLUMN = "`sorbkit column` reads it."
+_READ_BY_COLUMN = "Ask for its column analysis, which fits breakthrough curves."
 _DESORPTION = re.compile(r"(\w+ )?de[s]+or[pç]\w*|解吸", re.IGNORECASE)
 _COMPARISON = re.compile(r"compar|literature|other (adsorbents|studies)|对比", re.IGNORECASE)
 

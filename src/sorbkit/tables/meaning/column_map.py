@@ -130,6 +130,12 @@ def map_entry(column: Column) -> str | dict[str, str]:
     return entry | ({"role": column.role} if column.role != GLOSSARY[column.quantity].role else {})
 
 
+def _question_in_map(column: Column) -> str:
+    """The question, and how an entry spells the quantities that it offers."""
+    names = " or ".join(f'"{name}"' for name in column.choices)
+    return f"{column.question} [quantity: {names}]" if names else column.question
+
+
 def map_lines(columns: Iterable[Column]) -> str:
     """One line of TOML per column. An open question leaves a `?`, so that an unedited map is not accepted."""
 
@@ -150,7 +156,7 @@ def map_lines(columns: Iterable[Column]) -> str:
             if isinstance(entry, str)
             else "{ " + ", ".join(f"{k} = {quoted(v)}" for k, v in entry.items()) + " }"
         )
-        remark = tidy(column.question or column.note)
+        remark = tidy(_question_in_map(column) or column.note)
         lines.append(f"{quoted(column.label)} = {value}" + (f"  # {remark}" if remark else ""))
     return "\n".join(lines)
 
@@ -192,6 +198,7 @@ class ColumnError(InputError):
                 Remedy.ANSWER_QUESTIONS,
                 problem=self.problem,
                 questions=questions,
+                map_questions={column.label: _question_in_map(column) for column in asked},
                 map_lines=map_lines(asked),
             )
         else:

@@ -1,12 +1,13 @@
 """Constants that a sheet leaves out, read like columns of their own."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 import pandas as pd
 
-from sorbkit.chemistry.glossary import GLOSSARY
+from sorbkit.chemistry.glossary import GLOSSARY, in_words
 from sorbkit.chemistry.units import Unit
 from sorbkit.experiments.audit.typed_values import without_impossible
 from sorbkit.experiments.columns import Column
@@ -22,11 +23,16 @@ _JUDGED_BY_VALUE = ("volume", "mass", "temperature")
 UNUSED_CONSTANT = FindingKind("unused", "The constant {name} was not used: every row has its own value.")
 
 
+def as_stated(name: str, value: object) -> str:
+    """A constant as a chemist writes it, such as `pH = 7`, to stand before a refusal."""
+    return f"{in_words(name)} = {value}"
+
+
 def constant_columns(constants: Mapping[str, object], own: list[str]) -> list[Column]:
     """A column for each constant. `own` lists a model's inputs that are not in the glossary."""
     columns = []
     for name, value in constants.items():
-        with at_place(f"{name}={value}"):
+        with at_place(as_stated(name, value)):
             columns.append(_column(name, str(value), own))
     return columns
 
@@ -52,10 +58,15 @@ def _column(name: str, value: str, own: list[str]) -> Column:
         return column.in_unit(quantity.unit)
     column = settle_unit(column, parse_numbers(pd.Series([value], name=name), Counter()))
     if column.asks or column.quantity is None or (bare and column.quantity != quantity.name):
-        raise InputError(
-            "unit_needed", "give one number with a known unit, as in {name}=2{unit}.", name=name, unit=quantity.unit
-        )
+        raise InputError("unit_needed", "give one number with a known unit, such as 2 {unit}.", unit=quantity.unit)
     return column
+
+
+def _possible_span(name: str) -> str:
+    quantity = GLOSSARY.get(name)
+    if not (quantity and math.isfinite(quantity.high - quantity.low)):
+        return ""
+    return f" It must lie between {quantity.low:g} and {quantity.high:g} {quantity.unit or ''}".rstrip() + "."
 
 
 def with_constant(
@@ -65,7 +76,7 @@ def with_constant(
     name, unit = column.name, column.parsed_unit
     values, faults = converted
     if faults or values.isna().any(axis=None) or without_impossible(values)[1]:
-        raise InputError("impossible_constant", "that is not a possible value.")
+        raise InputError("impossible_constant", "that is not a possible value.{span}", span=_possible_span(name))
     if table_unit and unit and (table_unit.molar != unit.molar or unit.basis not in (None, table_unit.basis)):
         raise InputError("other_unit", "give it in the unit of the table's own column, {unit}.", unit=table_unit.symbol)
     findings = [UNUSED_CONSTANT.at(name=name)] if name in frame and frame[name].notna().all() else []

@@ -3,22 +3,28 @@
 import pandas as pd
 
 from sorbkit.chemistry.balance import TOLERANCE
+from sorbkit.chemistry.units import Unit, parse_unit
 from sorbkit.experiments.audit.slips import balance_factor, explaining_factor
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import column_or_gaps, with_derived
+from sorbkit.experiments.derived import ceilings, column_or_gaps, with_derived
 from sorbkit.system.messages import Message
 from sorbkit.tables.meaning.column_map import in_doubt
 from sorbkit.tables.meaning.solutes import molar_masses
+from sorbkit.tables.meaning.unitless import is_unit_open
 
 # q may disagree with Ce by this share throughout, as when a nominal mass was used for it.
 _NEARLY_ONE = 0.08
 _FEWEST_ROWS = 3
-_SWAPPED = Message("swapped", "it and Ce balance only if they change places. Which is this: q or ce?")
+_SWAPPED = Message(
+    "swapped", "it and Ce balance only if they change places. Which is this: q or Ce?", quantities=("q", "ce")
+)
 _NOT_BY_FLASK = Message(
     "one_q", "it is the same in every flask while Ce is not, like a fitted capacity. If it is one, ignore it"
 )
 _APPLIED = Message(
-    "dilution_applied", "is Ce still to be multiplied by it? If so its quantity is dilution; if not, ignore it"
+    "dilution_applied",
+    "is Ce still to be multiplied by it? If so it is the dilution factor; if not, ignore it",
+    quantities=("dilution",),
 )
 
 
@@ -72,6 +78,30 @@ def ask_about_disagreement(frame: pd.DataFrame, columns: list[Column]) -> None:
         _ask(columns, "ce", _about_ce(frame))
     if "q" in units:
         _ask(columns, "q", _about_q(frame, columns, units["q"]))
+
+
+def _is_surely_in_milligrams(frame: pd.DataFrame, molar: Unit) -> bool:
+    """Whether the mass balance holds with q in mg/g, or the flasks held too little for a q in the `molar` unit."""
+    ceiling = ceilings(with_derived(frame))
+    left = column_or_gaps(frame, "ce") / column_or_gaps(frame, "c0")
+    removed = (1 - left).fillna(column_or_gaps(frame, "removal") / 100)
+    if abs((frame["q"] / (removed * ceiling)).median() - 1) <= _NEARLY_ONE:
+        return True
+    return bool((frame["q"] * molar.factor * molar_masses(frame) / ceiling).median() > TOLERANCE)
+
+
+def ask_about_bare_q(frame: pd.DataFrame, columns: list[Column], constants: list[Column]) -> None:
+    """Beside molar concentrations, a q without a unit is as likely to be molar too, so mg/g is not assumed."""
+    units = (column.parsed_unit for column in columns + constants if column.quantity in ("c0", "ce"))
+    concentration = next((unit for unit in units if unit and unit.molar), None)
+    is_bare = any(column.quantity == "q" and is_unit_open(column) for column in columns)
+    if not (concentration and is_bare and frame["q"].notna().any()):
+        return
+    molar = parse_unit("mmol/g" if concentration.factor >= 1 else "µmol/g", "uptake")
+    assert molar
+    if not _is_surely_in_milligrams(frame, molar):
+        question = "the concentrations are molar: is it in {unit} or {other}?"
+        _ask(columns, "q", Message("which_unit", question, unit=molar.symbol, other="mg/g"))
 
 
 def with_dilution(frame: pd.DataFrame, columns: list[Column]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sorbkit.chemistry.glossary import MEASUREMENTS
 from sorbkit.chemistry.units import is_unit, parse_unit
 from sorbkit.experiments.audit.designs import afterword, designed
 from sorbkit.experiments.columns import Column
@@ -14,13 +15,16 @@ from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning.column_map import ColumnError
 from sorbkit.tables.meaning.headers import is_prediction, name_and_unit
 
-_IS_UPTAKE = Message("is_uptake", "is this q (mg/g or mmol/g), ce or removal?")
+_WHICH_RESULT = "is this the uptake q (mg/g or mmol/g), the final concentration Ce, or the removal?"
+_IS_UPTAKE = Message("is_uptake", _WHICH_RESULT, quantities=MEASUREMENTS)
 _ARE_UPTAKES = Message(
-    "are_uptakes", "is this q (mg/g or mmol/g), ce or removal? Columns that hold the same are read as materials"
+    "are_uptakes", _WHICH_RESULT + " Columns that hold the same are read as materials", quantities=MEASUREMENTS
 )
 _RENAME_RESULT = "Rename the one that holds it.{design}"
 _ADD_RESULT = "Predictions are no measurements: add what you measured, in a column such as 'Ce (mg/L)'."
-_C0_UNIT = Message("c0_or_ceiling", "in mg/L or mmol/L? If it is C0/dose, its quantity is ceiling")
+_C0_UNIT = Message(
+    "c0_or_ceiling", "is this C0 (mg/L or mmol/L), or C0/dose (mg/g or mmol/g)?", quantities=("c0", "ceiling")
+)
 # Columns hold one quantity for several materials if they rise and fall together this closely, and are within this
 # factor of each other.
 _TOGETHER, _SAME_SIZE = 0.7, 20

@@ -17,9 +17,9 @@ from sorbkit.system.errors import at_place
 from sorbkit.tables.layout.sheet import Sheet
 from sorbkit.tables.meaning import solutes
 from sorbkit.tables.meaning.column_map import in_doubt, load_map
-from sorbkit.tables.meaning.constants import constant_columns, with_constant
+from sorbkit.tables.meaning.constants import as_stated, constant_columns, with_constant
 from sorbkit.tables.meaning.conversion import convert, to_milligrams
-from sorbkit.tables.meaning.disagreements import ask_about_disagreement, with_dilution
+from sorbkit.tables.meaning.disagreements import ask_about_bare_q, ask_about_disagreement, with_dilution
 from sorbkit.tables.meaning.filling import fill_down
 from sorbkit.tables.meaning.headers import meaning
 from sorbkit.tables.meaning.labels import with_blanks
@@ -67,7 +67,7 @@ def translate(
     units = {column.name: column.parsed_unit for column in columns if column.quantity}
     for constant in constants:
         table_unit = units.setdefault(constant.name, constant.parsed_unit)
-        with at_place(f"{constant.name}={constant.constant}"):
+        with at_place(as_stated(constant.name, constant.constant)):
             frame, unused = with_constant(frame, constant, convert(sheet, [constant], text), table_unit)
         findings += unused
     tables = np.zeros(len(frame), int) if sheet.tables is None else sheet.tables
@@ -86,6 +86,8 @@ def translate(
     frame = with_dilution(frame, columns)
     frame, initial = with_initial(frame, tables) if needs_q else (frame, [])
     ask_about_disagreement(frame, columns)
+    if needs_q:
+        ask_about_bare_q(frame, columns, constants)
     return Translation(frame, columns, [*findings, *weighed, *impossible, *dosed, *initial])
 
 

@@ -39,7 +39,15 @@ _SHARE_OFF_STEP = 0.5
 
 # A model's table may well have had these in another unit than the glossary's, and their values would not show it.
 _EASILY_MISREAD = ("c0", "ceiling", "dose", "time", "pyrolysis_time", "q")
-DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (quantity mass, in g or mg)?")
+DOSE_OR_MASS = Message("dose_or_mass", "a dose (g/L or mg/L), or a mass (g or mg)?", quantities=("dose", "mass"))
+_WHICH_TIME = Message(
+    "which_time", "contact time in h or min, or the pyrolysis time?", quantities=("time", "pyrolysis_time")
+)
+_WHICH_TEMPERATURE = Message(
+    "which_temperature",
+    "the solution's temperature in K, or the pyrolysis temperature in °C?",
+    quantities=("temperature", "pyrolysis_temperature"),
+)
 _OPEN_UNITS = ("unit_assumed", "implausible", "follows_balance", "grams_or_milligrams")
 TOO_HOT = Message("too_hot", "too hot for a solution")
 _UNIT_IN_CELLS = Message("unit_in_cells", "unit typed in the cells")
@@ -97,7 +105,7 @@ def settle_unit(column: Column, numbers: Numbers) -> Column:
     if name == "dose":
         return column.asking(DOSE_OR_MASS)
     if name == "time" and (values.max() < _LONG_IN_MINUTES or values.isin(_DAYS_IN_HOURS).mean() > _SHARE_OF_DAYS):
-        return column.asking(Message("which_time", "contact time in h or min, or the pyrolysis time?"))
+        return column.asking(_WHICH_TIME)
     if name == "pyrolysis_time" and middle < _SHORTEST_PYROLYSIS:
         return _either(column, "h", "min")
     if name == "mass" and middle > _MOST_GRAMS:
@@ -185,6 +193,4 @@ def _temperature(column: Column, values: pd.Series) -> Column:
     may_be_kelvin = liquid_in_kelvin and (values % _FINEST_FURNACE_STEP != 0).any()
     if low >= COOLEST_FURNACE and (unit or values.max() > _BOILING_KELVIN) and not may_be_kelvin:
         return column.holding("pyrolysis_temperature", column.unit or "°C", TOO_HOT)
-    return column.asking(
-        Message("which_temperature", "the solution's temperature in K, or the pyrolysis temperature in °C?")
-    )
+    return column.asking(_WHICH_TEMPERATURE)

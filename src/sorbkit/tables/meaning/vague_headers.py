@@ -13,8 +13,12 @@ from sorbkit.tables.meaning.cells import parse_labels
 from sorbkit.tables.meaning.headers import is_vague_concentration, is_weak, key, name_and_unit
 from sorbkit.tables.meaning.unitless import TOO_HOT
 
-_BEFORE_OR_AFTER = Message("which_concentration", "the initial concentration (c0), or the one that was left (ce)?")
-_WHICH_TIME = Message("which_time", "the contact time (time), or the time in the furnace (pyrolysis_time)?")
+_BEFORE_OR_AFTER = Message(
+    "which_concentration", "the initial concentration (C0), or the one that was left (Ce)?", quantities=("c0", "ce")
+)
+_WHICH_TIME = Message(
+    "which_time", "the contact time, or the time in the furnace?", quantities=("time", "pyrolysis_time")
+)
 # A concentration falls with time if it does so in this share of the steps forward. It takes a few steps to tell.
 _MOST_STEPS, _FEWEST_STEPS = 0.7, 2
 _PLAIN_TIME = ("time", "t", "时间")
