@@ -105,6 +105,7 @@ def test_an_explanation_has_the_effects_that_were_chosen(app, lab):
 def test_a_column_and_the_bed_that_it_calibrates(app, lab_model):
     bed = {"c0": "50", "flow": "0,3 L/h", "mass": "2", "height": "10", "diameter": "1"}
     fields = {name if name == "c0" else f"given__{name}": own for name, own in bed.items()}
+    assert "Use the tab Column runs" in app.get(app.upload("/new/check", COLUMN)).text
     column = app.ask(app.upload("/new/column", COLUMN), **fields)
     answer(app, column)
     assert summary(app, column)["runs"][0]["capacity"] == pytest.approx(200 * 0.005 * 50 / 2)

@@ -55,6 +55,8 @@ def on_the_command_line(remedy: Remedy, values: Values) -> str:
             return f"Give your own, as in {' '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given as in {_options('--set', values['constants'])}."
+        case Remedy.USE_COLUMN:
+            return "Use `sorbkit column`."
         case Remedy.USE_CURVES:
             return "For batch experiments, use `sorbkit curves`."
         case Remedy.USE_DEFAULT_MODEL:

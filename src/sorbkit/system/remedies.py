@@ -33,6 +33,7 @@ class Remedy(Enum):
     STATE_BED = "state_bed"  # constants, an example by name
     STATE_CONSTANTS = "state_constants"  # constants, an example by name
     STATE_LEVELS = "state_levels"  # levels, an example by name
+    USE_COLUMN = "use_column"
     USE_CURVES = "use_curves"
     USE_DEFAULT_MODEL = "use_default_model"
     USE_SURFACE = "use_surface"
@@ -88,6 +89,8 @@ def plainly(remedy: Remedy, values: Values) -> str:
             return f"State your own, as in: {', '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given as a constant, as in {_pairs(values['constants'])}."
+        case Remedy.USE_COLUMN:
+            return "Column runs have a report of their own."
         case Remedy.USE_CURVES:
             return "For batch experiments, ask for their curves."
         case Remedy.USE_DEFAULT_MODEL:
@@ -151,6 +154,8 @@ def in_python(remedy: Remedy, values: Values) -> str:
             return f"Give your own to sorbkit.column, as in {', '.join(examples)}."
         case Remedy.STATE_CONSTANTS:
             return f"A value for every row can be given to read or Options, as in constants={values['constants']}."
+        case Remedy.USE_COLUMN:
+            return "Use sorbkit.column."
         case Remedy.USE_CURVES:
             return "For batch experiments, use sorbkit.curves."
         case Remedy.USE_DEFAULT_MODEL:

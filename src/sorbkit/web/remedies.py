@@ -44,6 +44,8 @@ def in_the_app(remedy: Remedy, values: Values) -> str:
             return "Add it to your file as a column, or type it under 'What the sheet leaves out'."
         case Remedy.STATE_LEVELS:
             return "Type what −1 and +1 stand for in the question's form."
+        case Remedy.USE_COLUMN:
+            return "Use the tab Column runs."
         case Remedy.USE_CURVES:
             return "For batch experiments, use the tab Laboratory report."
         case Remedy.USE_DEFAULT_MODEL:

@@ -149,7 +149,8 @@ def nothing_to_read(opened: Opened) -> InputError:
     for kind in (Kind.COLUMN_RUN, Kind.STANDARDS, Kind.MODEL_CURVES, Kind.FITTED_PARAMETERS):
         for site, fate in opened.ledger.of_kind(kind).items():
             template = "it holds no batch experiments. {place}: {remark}"
-            return InputError(kind.value, template, place=capitalised(str(site)), remark=fate.remark)
+            remedy = Remedy.USE_COLUMN if kind is Kind.COLUMN_RUN else None
+            return InputError(kind.value, template, remedy, place=capitalised(str(site)), remark=fate.remark)
     if opened.has_report:
         template = "it is the workbook of a sorbkit report, and lists no runs to make. Give the table of your flasks."
         return InputError("own_report", template)
