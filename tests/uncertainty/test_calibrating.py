@@ -62,6 +62,6 @@ def test_a_regressors_assayed_material_gets_a_physical_curve(known, unseen):
 
 def test_assays_that_contradict_the_table_are_said_to(model, known):
     assays = known[2:6].reset_index(drop=True)
-    assert not model.calibrate(assays).findings
+    assert [finding.code for finding in model.calibrate(assays).findings] == ["flask_of_the_table"]
     [finding] = model.calibrate(assays.assign(**{Q: 0.5 * assays[Q]})).findings
     assert finding.code == "contradicting_assays" and "below" in finding.message

@@ -127,6 +127,44 @@ def test_a_sheet_corrects_its_own_flasks_whatever_was_changed(app):
     assert [own for name, own in back.items() if name.startswith("biochar")] == ["Renamed", "550"]
 
 
+def test_a_sheet_that_is_used_again_takes_nothing_from_the_list(app):
+    page = add(app, SHEET)
+    sheet = pd.read_excel(io.BytesIO(press(app, page, "download:" + first_key(page)).content), engine="calamine")
+    other = sheet.assign(**{"Material": "Other", "Final concentration (mg/L)": [13, 46, 321]})
+    copied = sheet[:1].assign(**{"Initial concentration (mg/L)": 80, "Final concentration (mg/L)": 20})
+    add(app, other)
+    page = add(app, copied)
+    assert list(results(page).values()) == ["12", "45", "320", "20", "13", "46", "321"]
+    clash = press(app, page, "check", **{f"biochar:{first_key(page)}:material": "other"})
+    assert "has a biochar called other already" in clash.text and fields(clash)["shown"] == fields(page)["shown"]
+
+
+def test_a_restored_list_is_the_one_that_opens(app):
+    press(app, add(app, SHEET), "calibrate")
+    app.ask(re.search(r'action="(/delete/assays/\w+)"', app.get("/").text)[1])
+    own = app.get("/runs/lab-calibrated/assays")
+    assert list(results(own).values()) == ["12", "45", "320"] and "follows 3 assays" in app.words(own)
+    assert not results(app.get(ASSAYS))
+    app.ask(re.search(r'action="(/bin/\w+/restore)"', app.get("/").text)[1])
+    assert results(app.get(ASSAYS)) == results(app.get("/runs/lab-calibrated/assays")) != results(own)
+
+
+def test_the_rows_of_a_mixture_stay_in_step(app, model, tmp_path):
+    model.save(tmp_path / "metals")
+    mixture = SHEET[:2].assign(Solute=["Pb", "Cd"], Flask="a")
+    page = add(app, mixture, "/runs/metals/assays")
+    edited = fields(press(app, page, "check", **{f"condition:{first_key(page)}:c0": "80"}))
+    assert [own for name, own in edited.items() if "Co-solute Pb" in name] == ["0", "80"]
+
+
+def test_a_model_of_ce_and_q_alone_suggests_flasks(app, tmp_path):
+    ce = pd.Series([1.0, 2, 5, 10, 20, 40, 80, 160])
+    sorbkit.fit(pd.DataFrame({"Ce (mg/L)": ce, "q (mg/g)": 5 * ce / (1 + 0.1 * ce)})).save(tmp_path / "plain")
+    page = app.ask("/runs/plain/assays/suggest", biochar="Mine")
+    assert len(results(page)) == 3 and "Dose (g/L)" in page.text
+    assert "Calibrate on 1 result" in press(app, page, "check", **{next(iter(results(page))): "3"}).text
+
+
 def test_doubtful_results_are_named_before_they_are_used(app):
     words = app.words(app.get(app.upload("/runs/lab/confirm", SHEET.assign(**{"Ce (mg/L)": [12, -45, None]}))))
     assert "2 of 3 rows can be used" in words and "more than the flask held" in words

@@ -46,6 +46,10 @@ def _learning_assays(model: Model, frame: pd.DataFrame, count: int) -> pd.DataFr
             rows.assign(c0=rows["ceiling"], dose=1.0),
             [*(name for name in shown if name != "ceiling"), "c0", "dose"],
         )
+    if "ce" in shown:  # nobody can set that; at 1 g/L, the C0 that should leave it is Ce + q
+        c0 = rows["ce"] + model.predictor.predict(rows, noted=0).q
+        rows = rows.assign(c0=c0.map(lambda value: float(f"{value:.2g}")), dose=1.0)
+        shown = [*(name for name in shown if name not in ("ce", "c0", "dose")), "c0", "dose"]
     return as_typed(rows[shown], train)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sorbkit.api import InputError
-from sorbkit.api.interactive.assays import Assay, description_value, redescribed
+from sorbkit.api.interactive.assays import Assay, description_value
+from sorbkit.api.interactive.correcting import redescribed, with_condition
 from sorbkit.api.interactive.reviewing import Review, Reviewed, heading
 from sorbkit.api.model import Model
 from sorbkit.web.forms import Typed
@@ -57,9 +58,9 @@ def edited(assays: Mapping[str, Assay], typed: Typed, model: Model) -> tuple[dic
             continue
         own = result[key]
         if part == "result":
-            result[key] = replace(own, result=text, was="")
+            result[key] = replace(own, result=text, was={})
         elif part == "condition":
-            result[key] = replace(own, conditions=own.conditions | {name: text})
+            result = with_condition(result, key, name, text)
         else:
             try:
                 others = {other: value for other, value in own.biochar.items() if other != name}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from sorbkit.api.interactive.assays import Assay, assays_in, fingerprint, new_key
+from sorbkit.api.interactive.assays import Assay, fingerprint, followed_by, new_key
 from sorbkit.api.interactive.reviewing import save_calibrated
 from sorbkit.api.interactive.workspace import Entry, Shelf, Workspace
 from sorbkit.api.model import Model
@@ -20,8 +20,10 @@ class AssayList:
 
     @classmethod
     def kept_for(cls, workspace: Workspace, run: str) -> "AssayList | None":
+        """One that the user has changed goes before one that a mere visit began, as when it is restored."""
         every = (cls(workspace, entry) for entry in workspace.entries(Shelf.ASSAYS))
-        return next((own for own in every if run in (own.entry.read()["run"], own.made)), None)
+        theirs = (own for own in every if run in (own.entry.read()["run"], own.made))
+        return max(theirs, key=lambda own: bool(own.changes), default=None)
 
     @classmethod
     def of(cls, workspace: Workspace, run: str) -> "AssayList":
@@ -30,8 +32,7 @@ class AssayList:
         if kept and (kept.changes or kept.made or kept.entry.read()["begun_on"] == version):
             return kept
         begun = kept or cls(workspace, workspace.new_entry(Shelf.ASSAYS))
-        own = assays_in(model.predictor.assays, model) if len(model.predictor.assays) else []
-        begun.entry.update(run=run, begun_on=version, assays={new_key(): assay for assay in own})
+        begun.entry.update(run=run, begun_on=version, assays={new_key(): assay for assay in followed_by(model)})
         return begun
 
     @property
@@ -79,13 +80,16 @@ class AssayList:
     @property
     def is_followed(self) -> bool:
         """Whether the calibrated run has the results as they are now."""
+        if not self.changes:  # it holds what its own run follows
+            return bool(self.assays)
         return bool(self.made) and self.entry.read().get("followed") == fingerprint(self.assays)
 
     def calibrate(self, run: str, calibrated: Model) -> str:
         """Write the calibrated run, or bring it up to date. Returns its name."""
+        if self.is_followed:
+            return self.run
         name = self.made or self.workspace.free_name(f"{run.partition('-calibrated')[0]}-calibrated")
-        if not self.is_followed:
-            save_calibrated(self.workspace.run(run), calibrated, self.workspace.root / name)
-            self.entry.update(assays={key: replace(own, was="") for key, own in self.assays.items()})
-            self.entry.update(made=name, version=self.workspace.version(name), followed=fingerprint(self.assays))
+        save_calibrated(self.workspace.run(run), calibrated, self.workspace.root / name)
+        self.entry.update(assays={key: replace(own, was={}) for key, own in self.assays.items()})
+        self.entry.update(made=name, version=self.workspace.version(name), followed=fingerprint(self.assays))
         return name

@@ -53,5 +53,5 @@ def test_each_solute_has_its_residual_error_and_one_without_skill_is_named():
 
 @pytest.mark.parametrize(("removal", "shown"), [(0.9, "×1.90 (×1.90 to ×1.90)"), (np.nan, "–")])
 def test_the_report_shows_the_residual_error(removal, shown):
-    table = score_sections(card(removal, 0.9))[0].parts[1].frame.map(plain).set_index("Measure")
+    table = score_sections(card(removal, 0.9))[1].parts[1].frame.map(plain).set_index("Measure")
     assert table.loc["Typical error of Ce/C0"].item() == shown

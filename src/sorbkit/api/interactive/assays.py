@@ -2,8 +2,8 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from sorbkit.api.model import Model
 from sorbkit.api.suggesting import bench_sheet
 from sorbkit.chemistry import balance
 from sorbkit.chemistry.glossary import MATERIAL_ROLES, is_label, label
-from sorbkit.experiments.derived import column_or_gaps, stated_ce
+from sorbkit.experiments.derived import column_or_gaps, final_concentrations, stated_ce
 from sorbkit.experiments.grouping import label_key
 from sorbkit.experiments.materials import agree
 from sorbkit.experiments.mixtures import co_solute_columns
@@ -28,6 +28,8 @@ from sorbkit.uncertainty.calibrating import MOST_ASSAYS, check_solutes
 _CODE = "Sample code"
 # A sheet in hours gives 1399.8 min for 1400.
 _SETTABLE_DIGITS = 4
+# This much of an upload's token tells its mixtures from another's.
+_MARK = 4
 
 
 def new_key() -> str:
@@ -39,7 +41,8 @@ def new_key() -> str:
 class Assay:
     """One flask, in the glossary's names and units. Its `conditions` and its `result` are texts, as in a form.
 
-    The result is the quantity that is `measured`: "ce" or "q". `was` is a result that an upload has replaced.
+    The result is the quantity that is `measured`: "ce" or "q". `was` has, by quantity, what the last upload replaced.
+    Its biochar may still be called by one of its `former_names` on a sheet that was printed earlier.
     """
 
     biochar: dict[str, Setting]
@@ -47,7 +50,8 @@ class Assay:
     conditions: dict[str, str]
     measured: str
     result: str = ""
-    was: str = ""
+    was: dict[str, str] = field(default_factory=dict)
+    former_names: list[str] = field(default_factory=list)
 
     @property
     def title(self) -> str:
@@ -62,7 +66,7 @@ class Assay:
 
 def fingerprint(assays: Mapping[str, Assay]) -> str:
     """Differs whenever anything does that a calibration would use."""
-    done = [replace(own, was="") for own in assays.values() if own.result]
+    done = [replace(own, was={}, former_names=[]) for own in assays.values() if own.result]
     return hashlib.sha256(to_json(done).encode()).hexdigest()
 
 
@@ -80,7 +84,7 @@ def description_value(name: str, text: str, model: Model) -> dict[str, Setting]:
     return {name: value_of(name, text, model.predictor.train)} if text else {}
 
 
-def _text(value: Setting) -> str:
+def as_text(value: Setting) -> str:
     # Without an exponent or a separator of thousands, so that it reads back the same in any locale.
     return value if isinstance(value, str) else np.format_float_positional(value, 6, fractional=False, trim="-")
 
@@ -103,9 +107,9 @@ def assays_in(frame: pd.DataFrame, model: Model) -> list[Assay]:
             Assay(
                 biochar={name: stated[name] for name in described if name in stated},
                 solute={name: stated[name] for name in of_the_solute if name in stated},
-                conditions={name: _text(stated[name]) for name in names if name not in of_the_solute},
+                conditions={name: as_text(stated[name]) for name in names if name not in of_the_solute},
                 measured="ce" if by_ce[at] else "q",
-                result="" if pd.isna(result) else _text(result),
+                result="" if pd.isna(result) else as_text(result),
             )
         )
     return assays
@@ -131,74 +135,15 @@ def uploaded(model: Model, table: TableLike, options: Options, mark: str) -> lis
     query = model.query(table, options, measured=True)
     frame, cells = query.frame, query.sheet.cells
     check_solutes(frame, model.predictor.train)
-    assays = assays_in(frame.assign(flask=f"{mark} " + frame["flask"]) if "flask" in frame else frame, model)
+    assays = assays_in(frame.assign(flask=f"{mark[:_MARK]} " + frame["flask"]) if "flask" in frame else frame, model)
     codes = cells.loc[frame.index, cells.columns == _CODE].astype(str).agg("".join, axis=1).reindex(frame.index)
     return [(str(code).strip(), assay) for code, assay in zip(codes, assays, strict=True)]
 
 
-def _solute(assay: Assay) -> Setting:
-    return assay.solute.get("solute")
-
-
-def _is_same_flask(one: Assay, other: Assay, train: Experiments) -> bool:
-    """A condition that only one of them states is no difference."""
-
-    def is_same(name: str) -> bool:
-        try:
-            first, second = (value_of(name, own.conditions[name], train) for own in (one, other))
-        except InputError:
-            return False
-        return first == second if isinstance(first, str) else bool(agree(first, second))
-
-    shared = [name for name, text in one.conditions.items() if text and other.conditions.get(name)]
-    return one.owner == other.owner and _solute(one) == _solute(other) and all(map(is_same, shared))
-
-
-def _is_same_result(one: Assay, other: Assay) -> bool:
-    return (one.measured, one.result.replace(",", ".")) == (other.measured, other.result.replace(",", "."))
-
-
-def redescribed(assays: Mapping[str, Assay], like: Assay, description: Mapping[str, Setting]) -> dict[str, Assay]:
-    """With this description for all the assays of one biochar: two descriptions would make two biochars of it."""
-    return {
-        key: replace(own, biochar=dict(description)) if own.owner == like.owner else own for key, own in assays.items()
-    }
-
-
-def _partners(held: Mapping[str, Assay], new: list[tuple[str, Assay]], train: Experiments) -> dict[int, str]:
-    """By position, the keys of the held assays that the new ones stand for. Each is taken once.
-
-    A code decides. Of the rest, unchanged results pair off first, so that a correction meets its own replicate.
-    """
-    tests: tuple[Callable[[str, str, Assay], bool], ...] = (
-        lambda key, code, own: key == code and _solute(held[key]) == _solute(own),
-        lambda key, code, own: _is_same_result(held[key], own) and _is_same_flask(held[key], own, train),
-        lambda key, code, own: _is_same_flask(held[key], own, train),
-    )
-    partners: dict[int, str] = {}
-    for test in tests:
-        for at, (code, own) in enumerate(new):
-            free = (key for key in held if key not in partners.values() and test(key, code, own))
-            if at not in partners and (key := next(free, None)):
-                partners[at] = key
-    return partners
-
-
-def merged(held: Mapping[str, Assay], new: list[tuple[str, Assay]], model: Model) -> dict[str, Assay]:
-    """The list with some assays, each with any code. What they state corrects the list; a gap takes nothing away."""
-    result = {key: replace(own, was="") for key, own in held.items()}
-    partners = _partners(held, new, model.predictor.train)
-    for at, (_, own) in enumerate(new):
-        key = partners.get(at) or new_key()
-        old = result.setdefault(key, own)
-        if own.result and not _is_same_result(old, own):
-            result[key] = replace(old, measured=own.measured, result=own.result, was=old.result)
-        result[key] = replace(result[key], conditions=old.conditions | own.conditions)
-        # The list's own names hold, since the biochar may have been renamed after its sheet was printed.
-        described = {name: value for name, value in own.biochar.items() if name not in ("study", "material")}
-        fellow = next(one for one in result.values() if one.owner == old.owner)
-        result = redescribed(result, old, fellow.biochar | described)
-    return result
+def followed_by(model: Model) -> list[Assay]:
+    """Those that a model was calibrated on. It keeps their q, from which Ce follows."""
+    own = model.predictor.assays
+    return assays_in(own.assign(ce=final_concentrations(own)), model) if len(own) else []
 
 
 def as_bench_sheet(coded: Mapping[str, Assay], model: Model) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """What a form can offer: the names that sorbkit knows, and the inputs and biochars of a model."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -154,6 +155,7 @@ def biochars(model: Model) -> list[Biochar]:
     required = [name for name in train.required() if name in names]
     needed = [name for name in names if name in required or name == "solute"]
     usual, found = known.frame[needed].mode().reindex([0]).iloc[0], []
+    alike = Counter[str]()
     ranks = _ranks(known.frame[names], known.groups["material"], required)
     for index, positions in enumerate(positions_by(known.groups["material"])):
         rows, is_assayed = known.frame.iloc[positions], bool(known.is_assay[positions].any())
@@ -164,5 +166,7 @@ def biochars(model: Model) -> list[Biochar]:
         order = not is_assayed, -rows[required].notna().all(axis=1).sum(), index
         description = [name for name in names if known.inputs[name] in MATERIAL_ROLES and pd.notna(values[name])]
         title = _title(identity, [values[name] for name in description], known)
+        alike[title] += 1  # descriptions may differ only beyond what a title has room for
+        title += f" #{alike[title]}" if alike[title] > 1 else ""
         found.append((order, Biochar(index, title, identity, values, description, is_assayed)))
     return [biochar for _, biochar in sorted(found, key=lambda own: own[0])]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from sorbkit.api import cell_text
-from sorbkit.api.interactive.menus import Input, biochars, inputs
+from sorbkit.api.interactive.menus import Biochar, Input, biochars, inputs
 from sorbkit.api.model import Model
 from sorbkit.web.forms import Field, Typed, menu, open_menu, span_or_levels, text
 
@@ -26,10 +26,14 @@ def input_field(own: Input, blank: str, *, prefix: str = "in", may_be_new: bool 
     return menu(name, own.label, ({} if own.name == "solute" else {"": blank}) | {level: level for level in own.levels})
 
 
+def biochar_choice(own: Biochar) -> str:
+    return f"{own.identity.get('material', '')}{_APART}{own.identity.get('study', '')}".strip()
+
+
 def biochar_menu(model: Model, blank: str) -> list[Field]:
     """Of those that have a label; no menu if none has."""
     choices = {
-        f"{own.identity['material']}{_APART}{own.identity.get('study', '')}".strip(): own.title
+        biochar_choice(own): own.title
         for own in sorted(biochars(model), key=lambda own: (not own.is_assayed, own.title.casefold()))
         if "material" in own.identity
     }

@@ -9,6 +9,7 @@ from fastapi.responses import Response
 from sorbkit.api import InputError, collected_remarks
 from sorbkit.api.interactive import assays as sheets
 from sorbkit.api.interactive.assays import Assay
+from sorbkit.api.interactive.correcting import merged, redescribed
 from sorbkit.api.interactive.reviewing import heading, review
 from sorbkit.api.model import Model
 from sorbkit.api.outputs.folders import write_bench_sheet
@@ -55,7 +56,7 @@ def show(subject: About, request: Request, view: str = "", start: int = 0) -> Re
         review=reviewed,
         cards=assay_form.cards(reviewed, model),
         boxes=assay_form.boxes(own.assays),
-        results={name: heading(name, model) for name in ("ce", "q")},
+        heading=partial(heading, model=model),
         seen=sheets.fingerprint(own.assays),
         new_key=sheets.new_key(),
         groups=_suggestion_form(model, own.titles),
@@ -71,7 +72,7 @@ def add_sheet(subject: About, sent: Form, files: Files) -> Response:
         return response
     model, own = subject.model, AssayList.of(subject.workspace, subject.run)
     new = sheets.uploaded(model, subject.file, subject.upload.options, subject.table)
-    own.keep(sheets.merged(own.assays, new, model))
+    own.keep(merged(own.assays, new, model))
     return see(replace(subject, table="").address(_TAB))
 
 
@@ -80,7 +81,7 @@ def add_planned(subject: About, typed: Form) -> Response:
     """Those that a treatment asks for."""
     model, own = subject.model, AssayList.of(subject.workspace, subject.run)
     sheet = Subject(subject.workspace, result=typed["result"]).folder / "assays.csv"
-    own.keep(sheets.merged(own.assays, [("", assay) for assay in sheets.planned(model, sheet)], model))
+    own.keep(merged(own.assays, [("", assay) for assay in sheets.planned(model, sheet)], model))
     return see(subject.address(_TAB))
 
 
@@ -99,7 +100,7 @@ def suggest(subject: About, typed: Form) -> Response:
         return refusal(subject, _TAB, worded(error))
     replaced = new[0].owner, new[0].solute
     kept = {key: old for key, old in own.assays.items() if old.result or (old.owner, old.solute) != replaced}
-    own.keep(sheets.redescribed(kept, new[0], new[0].biochar) | {sheets.new_key(): assay for assay in new})
+    own.keep(redescribed(kept, new[0], new[0].biochar) | {sheets.new_key(): assay for assay in new})
     # The description is in the list now. Left in the form, it would pass to the next biochar.
     still_typed = {name: typed[name] for name in ("biochar", "in:solute")}
     draft.update(typed=still_typed, remarks=list(dict.fromkeys(map(worded, remarks))))
@@ -123,7 +124,7 @@ def _after(step: str, key: str, assays: dict[str, Assay], typed: Typed) -> dict[
     if key not in assays:
         return assays
     if step == "repeat":
-        return assays | {typed["new_key"]: assays.get(typed["new_key"]) or replace(assays[key], result="", was="")}
+        return assays | {typed["new_key"]: assays.get(typed["new_key"]) or replace(assays[key], result="", was={})}
     if step == "discard":
         return {other: own for other, own in assays.items() if own.owner != assays[key].owner}
     return {other: own for other, own in assays.items() if (step, other) != ("delete", key)}

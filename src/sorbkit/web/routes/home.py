@@ -84,7 +84,7 @@ def home(here: Here) -> Response:
         failed=[listed_job(job) for job in every if job.has_failed],
         results=[listed_job(job) for job in every if job.is_done and not job.product],
         runs=[_run(here, name, time) for name, time in here.runs().items()],
-        biochars=[_assays(own) for own in lists if own.assays],
+        biochars=[_assays(own) for own in lists if own.assays and own.changes],
         tables=[_upload(here, entry.token, entry.read()) for entry in here.entries(Shelf.UPLOADS)],
         binned={entry.token: entry.read() for entry in here.entries(Shelf.BIN)},
         folder=here.root,

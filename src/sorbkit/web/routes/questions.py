@@ -87,12 +87,14 @@ def _about_the_table(subject: Subject, reader: Reader, view: str, start: int) ->
 
 
 def show_question(subject: About, tab: str, request: Request, view: str = "", start: int = 0) -> Response:
-    """`like` in the address fills the form as an earlier job had it, and `refused` shows why it was not started."""
+    """In the address, `like` fills the form as a job had it, `biochar` chooses one, and `refused` shows the problem."""
     workspace, question, draft = subject.workspace, question_on(subject, tab), draft_of(subject, tab).read()
     typed, problem = Typed(draft.get("typed", {})), draft.get("problem") if "refused" in request.query_params else None
     earlier = [job for job in jobs.every(workspace) if job.page == tab and job.subject.base == subject.base]
     if like := next((job for job in earlier if job.token == request.query_params.get("like")), None):
         typed, problem = like.typed, like.outcome.get("problem")
+    if biochar := request.query_params.get("biochar"):
+        typed["biochar"] = biochar
     is_waiting = bool(question.wants) and not subject.table and not question.is_optional
     assays = AssayList.kept_for(workspace, subject.run) if subject.run and tab != "assays" else None
     has_table = bool(subject.table) and question.reader is not None

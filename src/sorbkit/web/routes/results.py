@@ -8,6 +8,7 @@ from fastapi.responses import Response
 from sorbkit.api.interactive import menus
 from sorbkit.api.interactive.workspace import Shelf
 from sorbkit.web import jobs
+from sorbkit.web.questions.fields import biochar_choice
 from sorbkit.web.responses import About, json_response, page, see, served
 from sorbkit.web.subjects import Subject
 
@@ -79,6 +80,7 @@ def file(subject: About, name: str) -> Response:
 @router.get("/runs/{run}")
 @router.get("/runs/{run}/report")
 def report(subject: About) -> Response:
+    is_calibrated = (subject.folder / "calibration.html").exists()
     fitted = (job for job in jobs.every(subject.workspace) if job.made == subject.run and job.is_done)
     return page(
         "report",
@@ -86,7 +88,8 @@ def report(subject: About) -> Response:
         tab="report",
         remarks=next((job.outcome["remarks"] for job in fitted), []),
         downloads=_downloads(subject.folder),
-        is_calibrated=(subject.folder / "calibration.html").exists(),
+        is_calibrated=is_calibrated,
+        own_biochar=biochar_choice(menus.biochars(subject.model)[0]) if is_calibrated else "",
     )
 
 

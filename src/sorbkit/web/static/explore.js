@@ -53,7 +53,7 @@ function show(result, refusal) {
 async function update() {
   byId("reset").disabled = !Object.keys(state.edits).length;
   clearTimeout(remembering);
-  remembering = setTimeout(() => history.replaceState(null, "", `#${encodeURIComponent(JSON.stringify(state))}`), QUIET_MS);
+  remembering = setTimeout(() => history.replaceState(null, "", `#${encodeURIComponent(JSON.stringify({ ...state, biochar: biochars.get(state.biochar).title }))}`), QUIET_MS);
   if (busy) { stale = true; return; }
   busy = true;
   const started = performance.now(), asked = structuredClone(state);
@@ -89,7 +89,9 @@ function start(from) {
 function stateInAddress() {
   try {
     const kept = JSON.parse(decodeURIComponent(location.hash.slice(1)));
-    return biochars.has(kept.biochar) && kept.edits && kept.axes.length === axes.length && kept.axes.every((name) => inputs.has(name)) ? kept : null;
+    // By its title, since a calibration numbers the biochars anew.
+    const { index } = [...biochars.values()].find(({ title }) => title === kept.biochar);
+    return kept.edits && kept.axes.length === axes.length && kept.axes.every((name) => inputs.has(name)) ? { ...kept, biochar: index } : null;
   } catch {
     return null;
   }
