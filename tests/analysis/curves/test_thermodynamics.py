@@ -56,9 +56,15 @@ def test_each_solute_has_its_own_basis():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("solute", "asked"), [("Dye X", "molar_mass="), ("CR", "Congo red"), ("phosphate", "basis=P"), ("", "solute=")]
+    ("solute", "asked", "in_words"),
+    [
+        ("Dye X", "molar_mass=", "You can state the molar mass"),
+        ("CR", "Congo red", "Congo red"),
+        ("phosphate", "basis=P", "You can state the basis"),
+        ("", "solute=", "You can state the solute"),
+    ],
 )
-def test_without_a_molar_mass_the_enthalpy_stands_alone(cli, tmp_path, solute, asked):
+def test_without_a_molar_mass_the_enthalpy_stands_alone(cli, tmp_path, solute, asked, in_words):
     reaction(300).assign(Solute=solute).to_csv("t.csv", index=False)
     [result] = json.loads(cli("curves", "t.csv", "--json", "-o", "out").out)["thermodynamics"]
     assert result["delta_h"]["value"] == pytest.approx(20, rel=1e-5) and asked in result["note"]
@@ -66,9 +72,8 @@ def test_without_a_molar_mass_the_enthalpy_stands_alone(cli, tmp_path, solute, a
     assert pd.read_excel("out/tables.xlsx", "Thermodynamics", engine="calamine").filter(like="Δ").columns.tolist() == [
         "ΔH° (kJ/mol)"
     ]
-    assert asked in (tmp_path / "out/report.html").read_text(encoding="utf-8") and asked in " ".join(
-        cli("curves", "t.csv").out.split()
-    )
+    assert in_words in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert asked in " ".join(cli("curves", "t.csv").out.split())
 
 
 def test_ciprofloxacin_adsorbs_spontaneously(data):
