@@ -151,6 +151,11 @@ def following(predictor: Predictor, assays: pd.DataFrame) -> tuple[Predictor, li
     return replace(predictor, assays=assays.reset_index(drop=True), followed=followed), findings
 
 
+def is_impossible(measured: pd.DataFrame) -> pd.Series:
+    """Which rows have a q that is negative, or above what the flask held."""
+    return (measured["q"] < 0) | (measured["q"] > TOLERANCE * column_or_gaps(measured, "ceiling"))
+
+
 def tables_own_flasks(measured: pd.DataFrame, train: Experiments) -> list[Finding]:
     flask = [*train.inputs, "q"]
     return TABLES_OWN_FLASK.where(_already_held(measured[flask], train.frame[flask]))
@@ -174,7 +179,7 @@ def calibrate(predictor: Predictor, measured: pd.DataFrame) -> tuple[Predictor, 
     """A new Predictor that follows the measured rows. The table's own fit stays as it is."""
     q, train = measured["q"], predictor.train
     check_solutes(measured, train)
-    impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(measured, "ceiling"))
+    impossible = is_impossible(measured)
     read = (*train.other_origins, *train.inputs, *predictor.model.isotherms.reader.heeded)
     read += tuple(co_solute_columns(measured))
     kept = [name for name in dict.fromkeys(("study", "material", *read, "q")) if name in measured]

@@ -29,7 +29,7 @@ class AssayList:
     def of(cls, workspace: Workspace, run: str) -> "AssayList":
         """A run that was calibrated elsewhere begins with its own assays."""
         model, version, kept = workspace.model(run), workspace.version(run), cls.kept_for(workspace, run)
-        if kept and (kept.changes or kept.made or kept.entry.read()["begun_on"] == version):
+        if kept and (kept.changes or kept.entry.read()["begun_on"] == version):
             return kept
         begun = kept or cls(workspace, workspace.new_entry(Shelf.ASSAYS))
         begun.entry.update(run=run, begun_on=version, assays={new_key(): assay for assay in followed_by(model)})

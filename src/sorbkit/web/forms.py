@@ -64,6 +64,11 @@ class Group:
         return any(typed.get(own.name) for own in self.fields)
 
 
+def _parts(typed: str) -> list[str]:
+    """Semicolons separate them, and so does a comma that cannot be a decimal mark or a part of a name."""
+    return [part.strip() for part in re.split(r"[;；、]|(?<!\d)，|，(?!\d)|(?<=[)）]),", typed) if part.strip()]
+
+
 class Typed(dict[str, str]):
     """A form's answers. A field that was left empty, or is not there, gives an empty text."""
 
@@ -83,14 +88,15 @@ class Typed(dict[str, str]):
             raise InputError("not_whole", "{name}: '{text}' is not a whole number.", name=name, text=self[name])
         return None if number is None else int(number)
 
+    def count_or(self, name: str, usual: int) -> int:
+        """A typed zero is kept, for the job to refuse."""
+        return usual if (count := self.count(name)) is None else count
+
     def confidence(self, usual: float = 0.9) -> float:
         return usual if (percent := self.number("confidence")) is None else percent / 100
 
     def several(self, name: str) -> list[str]:
-        """Semicolons separate them, and so does a comma that cannot be a decimal mark or a part of a name."""
-        return [
-            part.strip() for part in re.split(r"[;；、]|(?<!\d)，|，(?!\d)|(?<=[)）]),", self[name]) if part.strip()
-        ]
+        return _parts(self[name])
 
     def pairs(self, name: str) -> dict[str, str]:
         """From `Ca = 40; Mg = 10`."""
@@ -107,7 +113,7 @@ class Typed(dict[str, str]):
 def span_or_levels(typed: str) -> str | list[str] | None:
     """`3 to 7` as sorbkit's `3:7`, and `a; b` as a list. None for one value."""
     pointed = re.sub(r"(?<=\d),(?=\d{1,2}(?!\d))|(?<=\b0),(?=\d)", ".", typed)  # a comma that cannot mark thousands
-    if len(levels := Typed(levels=pointed).several("levels")) > 1:
+    if len(levels := _parts(pointed)) > 1:
         return levels
     ends = re.split(r"(?<=\S)\s+to\s+(?=[-−\d.])|(?<=\d)\s*[-–~]\s*(?=[\d.])|\s*:\s*", pointed)
     return ":".join(ends) if len(ends) > 1 else None

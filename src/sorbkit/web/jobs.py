@@ -106,6 +106,10 @@ class Job:
                 self.entry.write({"state": "failed", "problem": "You cancelled it. Nothing was written."}, "outcome")
 
 
+def find(workspace: Workspace, token: str) -> Job:
+    return Job(workspace, workspace.entry(Shelf.RESULTS, token))
+
+
 def every(workspace: Workspace) -> list[Job]:
     """The newest first."""
     return [Job(workspace, entry) for entry in workspace.entries(Shelf.RESULTS)]

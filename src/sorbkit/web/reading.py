@@ -138,9 +138,7 @@ def keep_reading(subject: Subject, typed: Typed) -> None:
     subject.upload.describe(options, {} if typed["step"] == "reset" else choices)
 
 
-def reads_as_sent(subject: Subject, reader: Reader, typed: Typed) -> bool:
+def reads_as_sent(now: list[ColumnMenus], typed: Typed) -> bool:
     """Whether every column is read as its menus showed. One change can alter how another column is understood."""
-    read = preview(subject, reader)
-    now, sent = column_menus(subject, read), _sent_menus(typed)
-    is_open = any(own.question for own in now)
-    return not (read.problem or is_open) and (not sent or sent == {own.header: own.shown for own in now})
+    sent = _sent_menus(typed)
+    return not sent or sent == {own.header: own.shown for own in now}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sorbkit import Options
 from sorbkit.api import InputError, JsonObject, collected_remarks, plainly
-from sorbkit.api.interactive.workspace import Shelf, Workspace
-from sorbkit.web.jobs import Job
+from sorbkit.api.interactive.workspace import Workspace
+from sorbkit.web.jobs import Job, find
 from sorbkit.web.questions.catalogue import question_on
 from sorbkit.web.questions.question import Task
 from sorbkit.web.remedies import worded
@@ -34,7 +34,7 @@ def _answer(job: Job) -> JsonObject:
 
 
 def main(workspace: Workspace, token: str) -> None:
-    job = Job(workspace, workspace.entry(Shelf.RESULTS, token))
+    job = find(workspace, token)
     logging.getLogger("sorbkit").setLevel(logging.INFO)
     # What a fit says of its table is in the run's own report.
     with collected_remarks(logging.WARNING if job.made else logging.INFO) as remarks:

@@ -9,11 +9,9 @@ import pandas as pd
 
 from sorbkit.api.model import Model
 from sorbkit.api.reading import Checked, read_or_asked
-from sorbkit.chemistry.balance import TOLERANCE
 from sorbkit.chemistry.glossary import MEASUREMENTS
 from sorbkit.experiments.audit.rules import NO_Q
 from sorbkit.experiments.columns import Column
-from sorbkit.experiments.derived import column_or_gaps
 from sorbkit.experiments.findings import Finding, FindingKind, on_their_sheets
 from sorbkit.experiments.source import Source
 from sorbkit.system.errors import InputError
@@ -24,7 +22,7 @@ from sorbkit.tables.meaning.column_map import ColumnError
 from sorbkit.tables.options import Options, TableLike, Tables
 from sorbkit.tables.queries import read_query
 from sorbkit.tables.writing.marking import blocks_table, marks
-from sorbkit.uncertainty.calibrating import check_solutes, tables_own_flasks
+from sorbkit.uncertainty.calibrating import check_solutes, is_impossible, tables_own_flasks
 
 _IMPOSSIBLE_RESULT = FindingKind(
     "impossible_result",
@@ -122,10 +120,11 @@ def preview_design(table: Tables, options: Options) -> Preview:
 
 def _on_results(frame: pd.DataFrame, model: Model) -> list[Finding]:
     """What calibration or confirmation would meet in these measurements, said before either begins."""
-    q = frame["q"]
-    impossible = (q < 0) | (q > TOLERANCE * column_or_gaps(frame, "ceiling"))
-    on_cells = [*NO_Q.where(q.isna(), *MEASUREMENTS), *_IMPOSSIBLE_RESULT.where(impossible, *MEASUREMENTS)]
-    return [*on_cells, *tables_own_flasks(frame, model.predictor.train)]
+    return [
+        *NO_Q.where(frame["q"].isna(), *MEASUREMENTS),
+        *_IMPOSSIBLE_RESULT.where(is_impossible(frame), *MEASUREMENTS),
+        *tables_own_flasks(frame, model.predictor.train),
+    ]
 
 
 def preview_rows(

@@ -43,11 +43,10 @@ class Expected:
 
 @dataclass(frozen=True)
 class Reviewed:
-    """One assay. `unreadable` has, by name, what is wrong with its texts. Its `q` and `removal` may be NaN."""
+    """One assay. `unreadable` has, by name, what is wrong with its texts. Its `removal` may be NaN."""
 
     assay: Assay
     unreadable: dict[str, Message] = field(default_factory=dict)
-    q: float = np.nan
     removal: float = np.nan
     expected: Expected | None = None
     remarks: tuple[Message, ...] = ()
@@ -59,8 +58,11 @@ class Review:
 
     rows: dict[str, Reviewed]
     calibrated: Model | None = None
-    count: int = 0
     problem: InputError | None = None
+
+    @property
+    def count(self) -> int:
+        return len(self.calibrated.predictor.assays) if self.calibrated else 0
 
     @property
     def is_readable(self) -> bool:
@@ -127,8 +129,8 @@ def review(model: Model, assays: Mapping[str, Assay]) -> Review:
     for at, key in enumerate(keys):
         expected = _expected(predicted, at, assays[key].measured)
         remarks = _remarks(predicted, at, q[at], findings)
-        rows[key] = replace(rows[key], q=q[at], removal=removal[at], expected=expected, remarks=remarks)
-    return Review(rows, calibrated, len(calibrated.predictor.assays) if calibrated else 0, problem)
+        rows[key] = replace(rows[key], removal=removal[at], expected=expected, remarks=remarks)
+    return Review(rows, calibrated, problem)
 
 
 def heading(name: str, model: Model) -> str:

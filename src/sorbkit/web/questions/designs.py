@@ -64,16 +64,16 @@ def _factors(typed: Typed) -> dict[str, object]:
 
 
 def _design(task: Task) -> None:
-    typed, replicates = task.typed, task.typed.count("replicates")
+    typed = task.typed
     planned = design(
         typed["kind"],
         _factors(typed),
         fix=typed.pairs("held"),
         responses=typed.several("responses"),
         centre=typed.count("centre"),
-        replicates=1 if replicates is None else replicates,
+        replicates=typed.count_or("replicates", 1),
         resolution=typed.count("resolution"),
-        seed=typed.count("seed") or 0,
+        seed=typed.count_or("seed", 0),
     )
     report_design(planned, task.out)
 

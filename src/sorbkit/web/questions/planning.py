@@ -49,7 +49,6 @@ def _recipes(task: Task) -> None:
         raise InputError("goal_and_limit", template)
     fix, vary = fixed_and_varied(model, typed)
     cost = {typed["against"]: 1.0} if typed["against"] else {}
-    count = typed.count("recipes")
     optimize_run(
         task.subject.folder,
         task.out,
@@ -59,7 +58,7 @@ def _recipes(task: Task) -> None:
         fix=fix,
         cost=cost | {name: typed.number(f"price:{name}") for name in typed.under("price")},
         confidence=typed.confidence(),
-        n=_USUAL_RECIPES if count is None else count,
+        n=typed.count_or("recipes", _USUAL_RECIPES),
     )
 
 
@@ -81,7 +80,7 @@ def _next_form(subject: Subject, typed: Typed) -> list[Group]:
 
 def _next_runs(task: Task) -> None:
     subject, model, goal = task.subject, task.subject.model, task.typed["purpose"] or "maximize"
-    count = _USUAL_RUNS if (typed := task.typed.count("runs")) is None else typed
+    count = task.typed.count_or("runs", _USUAL_RUNS)
     if not 1 <= count <= _MOST_RUNS:
         raise InputError("bad_count", "ask for 1 to {most} runs.", most=_MOST_RUNS)
     fix, vary = ({}, {}) if subject.table else fixed_and_varied(model, task.typed)

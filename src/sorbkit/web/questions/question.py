@@ -59,3 +59,6 @@ class Question:
     wants: str = ""
     is_optional: bool = False
     makes: Makes = Makes.REPORT
+
+    def waits_for_a_table(self, subject: Subject) -> bool:
+        return bool(self.wants) and not self.is_optional and not subject.table

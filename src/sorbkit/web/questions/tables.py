@@ -79,7 +79,7 @@ def _fit(task: Task) -> None:
         protocol=task.typed["protocol"] or "auto",
         model=task.typed["regressor"] or None,
         trials=task.typed.count("trials"),
-        seed=task.typed.count("seed") or 0,
+        seed=task.typed.count_or("seed", 0),
         progress=task.progress,
     )
 

@@ -4,7 +4,7 @@ from sorbkit import Options, column
 from sorbkit.api import InputError
 from sorbkit.api.columns import Columns
 from sorbkit.api.interactive.menus import inputs
-from sorbkit.api.interactive.workspace import Shelf, Workspace
+from sorbkit.api.interactive.workspace import Workspace
 from sorbkit.api.model import Model
 from sorbkit.api.treating import treat_run
 from sorbkit.web import jobs
@@ -81,7 +81,7 @@ def _form(subject: Subject, typed: Typed) -> list[Group]:
 
 def _measured_column(workspace: Workspace, token: str) -> Columns:
     """Read again as it was for its own result."""
-    asked = jobs.Job(workspace, workspace.entry(Shelf.RESULTS, token))
+    asked = jobs.find(workspace, token)
     return column(asked.subject.upload.files, **column_options(workspace, asked.typed, Options(**asked.options)))
 
 

@@ -94,7 +94,7 @@ def suggest(subject: About, typed: Form) -> Response:
     known = {"material": typed["biochar"]} | next(same, {}) | typed.under("in")
     try:
         with collected_remarks() as remarks:
-            count = _USUAL_ASSAYS if (asked := typed.count("assays")) is None else asked
+            count = typed.count_or("assays", _USUAL_ASSAYS)
             new = sheets.suggested(review(model, own.assays).calibrated or model, known, count)
     except InputError as error:
         return refusal(subject, _TAB, worded(error))

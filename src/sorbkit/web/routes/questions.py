@@ -14,7 +14,7 @@ from sorbkit.api.interactive import menus
 from sorbkit.api.interactive.previewing import Preview
 from sorbkit.api.interactive.uploads import Sent, forerunner, store
 from sorbkit.api.interactive.workspace import Entry, Shelf
-from sorbkit.api.reading import check
+from sorbkit.api.reading import Checked, check
 from sorbkit.web import jobs, reading
 from sorbkit.web.assay_lists import AssayList
 from sorbkit.web.forms import Control, Group, Typed, answers_in_words
@@ -95,9 +95,8 @@ def show_question(subject: About, tab: str, request: Request, view: str = "", st
         typed, problem = like.typed, like.outcome.get("problem")
     if biochar := request.query_params.get("biochar"):
         typed["biochar"] = biochar
-    is_waiting = bool(question.wants) and not subject.table and not question.is_optional
+    is_waiting = question.waits_for_a_table(subject)
     assays = AssayList.kept_for(workspace, subject.run) if subject.run and tab != "assays" else None
-    has_table = bool(subject.table) and question.reader is not None
     return page(
         "question",
         subject=subject,
@@ -111,7 +110,7 @@ def show_question(subject: About, tab: str, request: Request, view: str = "", st
         remarks=like.outcome.get("remarks", []) if like and problem else [],
         uploads={entry.token: entry.read()["name"] for entry in workspace.entries(Shelf.UPLOADS)},
         earlier=[listed_job(job) for job in earlier if job != like and not job.has_failed],
-        **(_about_the_table(subject, question.reader, view, start) if has_table and question.reader else {}),
+        **(_about_the_table(subject, question.reader, view, start) if subject.table and question.reader else {}),
     )
 
 
@@ -135,12 +134,11 @@ def _answers(subject: Subject, groups: list[Group], sent: Typed, files: dict[str
     return answers
 
 
-def _copy(subject: Subject, kind: str) -> Response:
-    files, options = subject.upload.files, subject.upload.options
+def _copy(subject: Subject, checked: Checked, kind: str) -> Response:
     writers: dict[str, Callable[[Path], object]] = {
-        "marked": lambda path: check(files, options).write_marked(path),
-        "usable": lambda path: check(files, options).write_usable(path),
-        "map": lambda path: check(files, options, column_map=path),
+        "marked": checked.write_marked,
+        "usable": checked.write_usable,
+        "map": lambda path: check(subject.upload.files, subject.upload.options, column_map=path),
     }
     return download(_COPIES[kind], writers[kind])
 
@@ -172,11 +170,15 @@ def keep_form(subject: Subject, tab: str, sent: Typed, files: dict[str, list[Sen
         subject.upload.describe_as(earlier)
     if step in ("read", "reset", "inherit", "go"):
         return see(subject.address(target if target.isalpha() else tab))
-    if reader and not reading.reads_as_sent(subject, reader, sent):
-        read = reading.preview(subject, reader)
-        is_asked = read.problem or any(own.question for own in reading.column_menus(subject, read))
-        return see(subject.address(tab)) if is_asked else refusal(subject, tab, _READS_DIFFERENTLY)
-    return _copy(subject, target) if step == "download" and target in _COPIES else None
+    if not reader:
+        return None
+    read = reading.preview(subject, reader)
+    now = reading.column_menus(subject, read)
+    if read.problem or any(own.question for own in now):
+        return see(subject.address(tab))
+    if not reading.reads_as_sent(now, sent):
+        return refusal(subject, tab, _READS_DIFFERENTLY)
+    return _copy(subject, read.checked, target) if read.checked and step == "download" and target in _COPIES else None
 
 
 def refusal(subject: Subject, tab: str, problem: str) -> Response:
@@ -189,7 +191,7 @@ def ask(subject: About, tab: str, sent: Form, files: Files) -> Response:
     question = question_on(subject, tab)
     if response := keep_form(subject, tab, sent, files):
         return response
-    if not question.answer or (question.wants and not question.is_optional and not subject.table):
+    if not question.answer or question.waits_for_a_table(subject):
         return see(subject.address(tab))
     try:
         return _start(subject, tab, question, Typed(draft_of(subject, tab).read()["typed"]))

@@ -6,7 +6,6 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from sorbkit.api.interactive import menus
-from sorbkit.api.interactive.workspace import Shelf
 from sorbkit.web import jobs
 from sorbkit.web.questions.fields import biochar_choice
 from sorbkit.web.responses import About, json_response, page, see, served
@@ -25,7 +24,7 @@ _DOWNLOADS = {
 
 
 def _job(subject: Subject) -> jobs.Job:
-    return jobs.Job(subject.workspace, subject.workspace.entry(Shelf.RESULTS, subject.result))
+    return jobs.find(subject.workspace, subject.result)
 
 
 def _downloads(folder: Path) -> dict[str, str]:
